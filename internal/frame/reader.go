@@ -1,0 +1,205 @@
+package frame
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+)
+
+// A Reader reads one frame, and nothing after it. After a failure it returns
+// zeros, and Err and Finish return the error.
+type Reader struct {
+	format     Format
+	src        io.Reader
+	limit      int64
+	limitIsEnd bool // the limit is the size of the input, not the caller's choice
+	read       int64
+	version    uint32
+	sum        uint32
+	buf        []byte
+	unread     []byte // the rest of the current chunk
+	last       bool   // the current chunk ends the frame
+	err        error
+}
+
+// NewReader starts to read a frame of at most maxBytes from src.
+func (f Format) NewReader(src io.Reader, maxBytes int64) *Reader {
+	return &Reader{format: f, src: src, limit: maxBytes}
+}
+
+// Version returns the frame's version.
+func (r *Reader) Version() uint32 {
+	if r.read == 0 && r.err == nil {
+		r.readHeader()
+	}
+	return r.version
+}
+
+// Err returns the first failure.
+func (r *Reader) Err() error { return r.err }
+
+// Corruptf fails with an error that wraps [ErrCorrupt], unless r has failed.
+func (r *Reader) Corruptf(format string, args ...any) {
+	r.fail(fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...)))
+}
+
+// Expect reports whether count more items of size bytes each can fit within
+// the limit, and fails if not. Call it before allocating for a count that was
+// read.
+func (r *Reader) Expect(count uint64, size int) bool {
+	if room := max(r.limit-r.read, 0) + int64(len(r.unread)); count > uint64(room)/uint64(size) {
+		r.overLimit()
+	} else if r.last && count > uint64(len(r.unread)/size) {
+		r.Corruptf("it is cut short")
+	}
+	return r.err == nil
+}
+
+// Bytes fills p from the body.
+func (r *Reader) Bytes(p []byte) {
+	for len(p) > 0 && r.more() {
+		n := copy(p, r.unread)
+		p, r.unread = p[n:], r.unread[n:]
+	}
+	clear(p)
+}
+
+// Uvarint reads what [Writer.Uvarint] wrote.
+func (r *Reader) Uvarint() uint64 {
+	var buf [binary.MaxVarintLen64]byte
+	for i := range buf {
+		if r.Bytes(buf[i : i+1]); buf[i] < 0x80 {
+			break
+		}
+	}
+	v, n := binary.Uvarint(buf[:])
+	if n <= 0 {
+		r.Corruptf("a number overflows 64 bits")
+	}
+	if r.err != nil {
+		return 0
+	}
+	return v
+}
+
+// Uint64 reads eight bytes.
+func (r *Reader) Uint64() uint64 {
+	var buf [8]byte
+	r.Bytes(buf[:])
+	return binary.LittleEndian.Uint64(buf[:])
+}
+
+// Uint64s fills words from the body. It leaves the rest untouched on failure.
+func (r *Reader) Uint64s(words []uint64) {
+	for len(words) > 0 && r.more() {
+		n := min(len(words), len(r.unread)/8)
+		for i := range words[:n] {
+			words[i] = binary.LittleEndian.Uint64(r.unread[8*i:])
+		}
+		r.unread = r.unread[8*n:]
+		if n == 0 { // the word spans two chunks
+			words[0], n = r.Uint64(), 1
+		}
+		words = words[n:]
+	}
+}
+
+// Finish checks that the whole body was read, and returns the first failure.
+func (r *Reader) Finish() error {
+	if len(r.unread) == 0 && !r.last {
+		r.readChunk()
+	}
+	if len(r.unread) > 0 {
+		r.Corruptf("it is longer than its contents")
+	}
+	return r.err
+}
+
+// more makes unread bytes available, or fails.
+func (r *Reader) more() bool {
+	for len(r.unread) == 0 && r.err == nil {
+		if r.last {
+			r.Corruptf("it is cut short")
+		} else {
+			r.readChunk()
+		}
+	}
+	return r.err == nil
+}
+
+func (r *Reader) readHeader() {
+	header := r.next(headerSize)
+	if header == nil {
+		return
+	}
+	r.sum = crc32.Checksum(header, castagnoli)
+	r.version = binary.LittleEndian.Uint32(header[4:])
+	if magic := string(header[:4]); magic != r.format.Magic {
+		r.Corruptf("it starts with %q, not %q", magic, r.format.Magic)
+	}
+}
+
+func (r *Reader) readChunk() {
+	version := r.Version()
+	length := r.next(4)
+	if length == nil {
+		return
+	}
+	r.sum = crc32.Update(r.sum, castagnoli, length)
+	n := binary.LittleEndian.Uint32(length)
+	if n > chunkSize {
+		r.Corruptf("a chunk claims %d bytes", n)
+		return
+	}
+	chunk := r.next(int(n) + 4)
+	if chunk == nil {
+		return
+	}
+	r.sum = crc32.Update(r.sum, castagnoli, chunk[:n])
+	switch {
+	case r.sum != binary.LittleEndian.Uint32(chunk[n:]):
+		r.Corruptf("the checksum at byte %d is wrong", r.read-4)
+	case version == 0 || version > r.format.Version: // after the checksum, so that damage is not taken for a new format
+		r.fail(fmt.Errorf("format version %d is unknown; this release reads up to version %d", version, r.format.Version))
+	default:
+		r.unread, r.last = chunk[:n], n < chunkSize
+	}
+}
+
+// next returns the next n bytes of the source, or nil on failure.
+func (r *Reader) next(n int) []byte {
+	if r.read+int64(n) > r.limit {
+		r.overLimit()
+	}
+	if r.err != nil {
+		return nil
+	}
+	r.buf = slices.Grow(r.buf[:0], n)[:n]
+	switch _, err := io.ReadFull(r.src, r.buf); {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		r.Corruptf("it is cut short")
+		return nil
+	case err != nil:
+		r.fail(fmt.Errorf("reading: %w", err))
+		return nil
+	}
+	r.read += int64(n)
+	return r.buf
+}
+
+func (r *Reader) overLimit() {
+	if r.limitIsEnd {
+		r.Corruptf("it is cut short")
+	} else {
+		r.fail(fmt.Errorf("the data is larger than the limit of %d bytes", r.limit))
+	}
+}
+
+func (r *Reader) fail(err error) {
+	if r.err == nil {
+		r.err, r.unread = fmt.Errorf("%s: %w", r.format.Name, err), nil
+	}
+}

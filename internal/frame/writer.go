@@ -1,0 +1,83 @@
+package frame
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"io"
+)
+
+// A Writer writes one frame. After a failure it discards what it is given,
+// and Finish returns the error.
+type Writer struct {
+	name    string
+	dst     io.Writer
+	buf     []byte // the chunk being filled, after the header if that is unwritten
+	body    int    // where the chunk's bytes start in buf
+	sum     uint32
+	written int64
+	err     error
+}
+
+// NewWriter starts a frame on dst.
+func (f Format) NewWriter(dst io.Writer) *Writer {
+	buf := append(make([]byte, 0, 128), f.Magic...)
+	buf = binary.LittleEndian.AppendUint32(buf, f.Version)
+	return &Writer{name: f.Name, dst: dst, buf: buf[:headerSize+4], body: headerSize + 4}
+}
+
+// Bytes adds p to the body.
+func (w *Writer) Bytes(p []byte) {
+	for len(p) > 0 {
+		n := min(len(p), w.body+chunkSize-len(w.buf))
+		w.buf, p = append(w.buf, p[:n]...), p[n:]
+		if len(w.buf) == w.body+chunkSize {
+			w.flush()
+		}
+	}
+}
+
+// Uvarint adds v in the form of [binary.AppendUvarint].
+func (w *Writer) Uvarint(v uint64) {
+	var buf [binary.MaxVarintLen64]byte
+	w.Bytes(binary.AppendUvarint(buf[:0], v))
+}
+
+// Uint64 adds v as eight bytes.
+func (w *Writer) Uint64(v uint64) {
+	var buf [8]byte
+	w.Bytes(binary.LittleEndian.AppendUint64(buf[:0], v))
+}
+
+// Uint64s adds each word as eight bytes.
+func (w *Writer) Uint64s(words []uint64) {
+	var buf [1024]byte
+	for len(words) > 0 && w.err == nil {
+		n := min(len(words), len(buf)/8)
+		for i, v := range words[:n] {
+			binary.LittleEndian.PutUint64(buf[8*i:], v)
+		}
+		w.Bytes(buf[:8*n])
+		words = words[n:]
+	}
+}
+
+// Finish ends the frame, and returns the bytes written and the first error.
+func (w *Writer) Finish() (int64, error) {
+	w.flush()
+	return w.written, w.err
+}
+
+func (w *Writer) flush() {
+	if w.err == nil {
+		binary.LittleEndian.PutUint32(w.buf[w.body-4:], uint32(len(w.buf)-w.body))
+		w.sum = crc32.Update(w.sum, castagnoli, w.buf)
+		w.buf = binary.LittleEndian.AppendUint32(w.buf, w.sum)
+		n, err := w.dst.Write(w.buf)
+		w.written += int64(n)
+		if err != nil {
+			w.err = fmt.Errorf("%s: writing: %w", w.name, err)
+		}
+	}
+	w.buf, w.body = w.buf[:4], 4
+}
