@@ -1,0 +1,122 @@
+package shortener
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+)
+
+// The three definite answers that a [Store] gives, bare or wrapped. A
+// [Shortener] passes on the first two.
+var (
+	// ErrNotFound means that no record has the code.
+	ErrNotFound = errors.New("shortener: no such link")
+	// ErrExists means that the code is taken.
+	ErrExists = errors.New("shortener: code is taken")
+	// ErrConflict means that the record has changed or gone since it was read.
+	ErrConflict = errors.New("shortener: record has changed")
+)
+
+const (
+	// MaxCodeBytes is the length of the longest code.
+	MaxCodeBytes = 64
+	// MaxURLBytes is the length of the longest URL, once it is percent-encoded.
+	MaxURLBytes = 8192
+)
+
+// A Link leads from a code to a URL until it expires. It is a plain value.
+type Link struct {
+	Code    string
+	URL     string
+	Created time.Time
+	Expires time.Time // the first instant at which the link is gone
+}
+
+// A Record is a link as a [Store] keeps it. It is a plain value, and a store
+// gives back one that is == to the one it was given.
+//
+// A store may rely on these bounds:
+//
+//   - Code is 1 to [MaxCodeBytes] ASCII letters, digits, '-', '_' or '.'.
+//     Letter case matters.
+//   - URL is 1 to [MaxURLBytes] bytes of printable ASCII.
+//   - Every time is a whole number of milliseconds in the years 1970 to 9999,
+//     in the form that time.UnixMilli(ms).UTC() returns. The times may be in
+//     any order, and in the past.
+type Record struct {
+	Link
+	// Revision is drawn at random for each write, so a writer that lost its
+	// reply can tell whose write was applied. It uses all 64 bits: keep it as
+	// bytes or convert it to int64, but never pass it through a float.
+	Revision uint64
+	// Shared marks a link that is given to everyone who asks for its URL.
+	Shared bool
+	// Revoked marks a link that was withdrawn.
+	Revoked bool
+	// KeepUntil is the first instant at which the record may be dropped.
+	KeepUntil time.Time
+}
+
+// A Store keeps records by code. Goroutines may share it. The package
+// storetest checks an implementation against everything that is said here.
+//
+// Each of Get, Create and Swap is atomic. A write that returned nil is as
+// durable as the engine can make it, and every client sees it at once, so
+// reads never go to a replica that lags.
+//
+// [ErrNotFound], [ErrExists] and [ErrConflict] are the engine's own definite
+// answers. Any other error means that the outcome is unknown, and an outage
+// or damage is always such an error. A call whose context is already done
+// returns an error that wraps the context's. A driver may send a write twice
+// and report ErrExists or ErrConflict for the second: the caller reads the
+// record and finds its own revision.
+//
+// A store gives no meaning to any field but Code, Revision and KeepUntil. It
+// returns expired and revoked records like any other. It keeps a record at
+// least until KeepUntil. From then on it may drop the record at any moment,
+// even as it is written: by the engine's own expiry, or as a [Sweeper]. Until
+// it does, the record is present for all four methods alike.
+//
+// There is no method to delete. A rebalance removes a record by swapping in
+// one whose KeepUntil is long past. A sharded store notes its members in each
+// shard as an ordinary record, under a code that starts with a dot.
+type Store interface {
+	// Get returns the record with the code, or ErrNotFound.
+	Get(ctx context.Context, code string) (Record, error)
+
+	// Create adds r. If a record has r.Code, it changes nothing and returns
+	// ErrExists.
+	Create(ctx context.Context, r Record) error
+
+	// Swap replaces every field of the record with r.Code, if its revision is
+	// rev. If it has another, or there is no such record, Swap changes nothing
+	// and returns ErrConflict.
+	Swap(ctx context.Context, rev uint64, r Record) error
+
+	// All yields the records in any order, using bounded memory. A record that
+	// is present throughout is yielded at least once, in a state that it had
+	// during the loop; others may or may not be. The loop body may call the
+	// store and may be slow. An error is the last thing yielded.
+	All(ctx context.Context) iter.Seq2[Record, error]
+}
+
+// A Sweeper is a [Store] that drops old records on request. A store whose
+// engine drops them unasked need not be one.
+type Sweeper interface {
+	// Sweep drops the records whose KeepUntil is at or before now, and returns
+	// how many it dropped. For each record the test and the drop are one atomic
+	// step, so a record that is extended meanwhile stays.
+	Sweep(ctx context.Context, now time.Time) (int, error)
+}
+
+// A Leaser hands out ranges of a counter. Goroutines may share it.
+type Leaser interface {
+	// Lease reserves the n numbers from start. No other call, by any client
+	// and even after a restart, is given one of them. The counter begins at
+	// zero, and gaps are allowed: after an error the range is abandoned.
+	//
+	// It is an error, and the counter stays as it was, if n is zero or the
+	// counter would pass math.MaxInt64. Lease returns promptly once ctx is done.
+	Lease(ctx context.Context, n uint64) (start uint64, err error)
+}
