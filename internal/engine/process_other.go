@@ -1,0 +1,14 @@
+//go:build !linux
+
+package engine
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+// dieWithParent does nothing: here only the test's cleanup ends a server.
+func dieWithParent(*exec.Cmd) {}
+
+// unprivileged keeps the present user: here tests are not run as root.
+func unprivileged(_, _ string) (*syscall.SysProcAttr, error) { return nil, nil }

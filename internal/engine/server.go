@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"time"
+)
+
+// T is the part of testing.TB that a server needs.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Skipf(format string, args ...any)
+	Cleanup(func())
+	TempDir() string
+}
+
+const (
+	loopback = "127.0.0.1"
+
+	startTimeout = 2 * time.Minute // a busy machine starts a JVM slowly
+	pollInterval = 20 * time.Millisecond
+	startTries   = 3
+
+	// Ports come from below the range that the kernel gives to outgoing
+	// connections, so that a killed server finds its port free again.
+	// No engine's default port is in this range.
+	firstPort = 17000
+	portCount = 9000
+)
+
+var errExited = errors.New("the process ended")
+
+// A Server is one server process. The zero Server does not work. Only the
+// test's own goroutine may call the methods, since they can fail the test.
+type Server struct {
+	Addr string // host:port
+	URL  string // what the engine's driver connects with
+
+	t       T
+	dir     string
+	ready   string           // the log holds this once the server answers
+	command func() *exec.Cmd // builds the command line, afresh for each run
+	crash   os.Signal        // ends the server with no time to save; nil means kill
+
+	process *os.Process   // nil while the server is down
+	exited  chan struct{} // closed when process has ended
+}
+
+// Kill ends the server as a crash would, and waits until it has gone.
+// It does nothing to a server that is down.
+func (s *Server) Kill() {
+	if s.process == nil {
+		return
+	}
+	if s.crash == nil || s.process.Signal(s.crash) != nil {
+		_ = s.process.Kill() // fails only if the process has ended
+	}
+	<-s.exited
+	s.process = nil
+}
+
+// Restart kills the server if it is up, starts it on the same port and
+// folder, and waits until it answers.
+func (s *Server) Restart() {
+	s.t.Helper()
+	s.Kill()
+	if err := s.run(); err != nil {
+		s.t.Fatalf("%v", err)
+	}
+}
+
+// start runs the server for the first time. configure sets the addresses and
+// the command for a port. It is called again if the process ends at once,
+// as it does when another program has just taken the port.
+func (s *Server) start(configure func(port string)) {
+	s.t.Helper()
+	s.t.Cleanup(s.Kill)
+	for try := 1; ; try++ {
+		port := freePort(s.t)
+		s.Addr = net.JoinHostPort(loopback, port)
+		configure(port)
+		err := s.run()
+		if err == nil {
+			return
+		}
+		if try == startTries || !errors.Is(err, errExited) {
+			s.t.Fatalf("%v", err)
+		}
+	}
+}
+
+// run starts the process and waits until it is ready.
+func (s *Server) run() error {
+	log, err := os.Create(s.logPath())
+	if err != nil {
+		return fmt.Errorf("engine: %w", err)
+	}
+	defer log.Close()
+
+	cmd := s.command()
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, log, log
+	dieWithParent(cmd)
+	started, exited := make(chan error), make(chan struct{})
+	go func() {
+		// Linux takes the parent to be the thread that started the child.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(exited)
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			_ = cmd.Wait() // the log says more than the exit status
+		}
+	}()
+	if err := <-started; err != nil {
+		return fmt.Errorf("engine: %w", err)
+	}
+	s.process, s.exited = cmd.Process, exited
+	return s.awaitLog(s.ready)
+}
+
+func (s *Server) logPath() string { return filepath.Join(s.dir, "server.log") }
+
+// awaitLog waits until the running process has logged text, in either letter case.
+func (s *Server) awaitLog(text string) error {
+	want := bytes.ToLower([]byte(text))
+	return s.await(fmt.Sprintf("the log line %q", text), func() bool {
+		log, err := os.ReadFile(s.logPath())
+		return err == nil && bytes.Contains(bytes.ToLower(log), want)
+	})
+}
+
+// await polls done. If the process ends or takes too long, it is left down,
+// and the error holds the end of its log.
+func (s *Server) await(what string, done func() bool) error {
+	timeout := time.After(startTimeout)
+	for !done() {
+		var cause error
+		select {
+		case <-time.After(pollInterval):
+			continue
+		case <-s.exited:
+			cause = errExited
+		case <-timeout:
+			cause = os.ErrDeadlineExceeded
+		}
+		s.Kill()
+		log, _ := os.ReadFile(s.logPath()) // without a log, the cause stands alone
+		return fmt.Errorf("engine: waiting for %s on %s: %w\n%s", what, s.Addr, cause, log[max(0, len(log)-4096):])
+	}
+	return nil
+}
+
+// freePort returns a loopback port on which nothing listens.
+func freePort(t T) string {
+	t.Helper()
+	var err error
+	for range 100 {
+		port := strconv.Itoa(firstPort + rand.IntN(portCount))
+		var l net.Listener
+		if l, err = net.Listen("tcp", net.JoinHostPort(loopback, port)); err != nil {
+			continue
+		}
+		if err = l.Close(); err == nil {
+			return port
+		}
+	}
+	t.Fatalf("engine: no free port: %v", err)
+	return ""
+}
