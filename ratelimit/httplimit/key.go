@@ -1,0 +1,90 @@
+package httplimit
+
+import (
+	"iter"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// nat64 holds IPv4 clients as a translator shows them to an IPv6-only server
+// (RFC 6052). They all lie in one /64, but they are not one client.
+var nat64 = netip.MustParsePrefix("64:ff9b::/96")
+
+// ClientKey returns a key for the client that sent r: an IPv4 address such as
+// "192.0.2.7", or an IPv6 network such as "2001:db8:1:2::/64", since one
+// subscriber can use any address in a /64. An IPv4 address written as IPv6
+// gives the IPv4 key.
+//
+// The client is the peer of the connection, unless the peer lies in
+// trustedProxies. Then X-Forwarded-For is read from the right, and the client
+// is the first address that is not trusted. Whatever lies further left may be
+// forged, and is not read. If the header runs out, or has something other than
+// an address, the last trusted address stands as the client. Name only proxies
+// that append their own peer to that header.
+//
+// A peer without an IP address, as on a Unix socket, is never trusted, and its
+// key is r.RemoteAddr. The cost is O(hops × len(trustedProxies)).
+func ClientKey(r *http.Request, trustedProxies ...netip.Prefix) string {
+	client, ok := parseAddr(r.RemoteAddr)
+	if !ok {
+		return r.RemoteAddr
+	}
+	if trusts(trustedProxies, client) {
+		for hop := range hopsBackward(r.Header["X-Forwarded-For"]) {
+			addr, ok := parseAddr(hop)
+			if !ok {
+				break
+			}
+			client = addr
+			if !trusts(trustedProxies, client) {
+				break
+			}
+		}
+	}
+	if nat64.Contains(client) {
+		b := client.As16()
+		client = netip.AddrFrom4([4]byte(b[12:]))
+	}
+	if client.Is4() {
+		return client.String()
+	}
+	return netip.PrefixFrom(client, 64).Masked().String()
+}
+
+// parseAddr reads an IP address, with or without a port, and drops its zone.
+func parseAddr(s string) (netip.Addr, bool) {
+	if rest, ok := strings.CutPrefix(s, "["); ok {
+		if s, _, ok = strings.Cut(rest, "]"); !ok {
+			return netip.Addr{}, false
+		}
+	} else if strings.Count(s, ":") == 1 {
+		s, _, _ = strings.Cut(s, ":")
+	}
+	addr, err := netip.ParseAddr(s)
+	return addr.WithZone("").Unmap(), err == nil
+}
+
+func trusts(proxies []netip.Prefix, addr netip.Addr) bool {
+	mapped := netip.AddrFrom16(addr.As16())
+	return slices.ContainsFunc(proxies, func(p netip.Prefix) bool {
+		return p.Contains(addr) || p.Addr().Is4In6() && p.Contains(mapped)
+	})
+}
+
+// hopsBackward yields the items of a comma-separated header, last first.
+// Several lines of the header count as one list.
+func hopsBackward(lines []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, line := range slices.Backward(lines) {
+			for line != "" {
+				comma := strings.LastIndexByte(line, ',')
+				if hop := strings.Trim(line[comma+1:], " \t"); hop != "" && !yield(hop) {
+					return
+				}
+				line = line[:max(comma, 0)]
+			}
+		}
+	}
+}
