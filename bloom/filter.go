@@ -1,0 +1,129 @@
+package bloom
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/sysalgo/sysalgo/internal/bloomlayout"
+	"github.com/sysalgo/sysalgo/internal/murmur"
+)
+
+const (
+	// MaxBytes is the size of the largest filter: 256 GiB. On a 32-bit machine
+	// a filter must also be under 512 MiB.
+	MaxBytes int64 = 1 << 38
+
+	// MinRate is the lowest error rate that a filter can promise.
+	MinRate = 1e-24
+)
+
+var errZero = errors.New("bloom: the zero filter has no bits; make one with New or NewSync")
+
+// A Filter is a set of keys that can wrongly report a key present, but never
+// wrongly absent.
+//
+// Make one with [New] or [Read], or unmarshal into the zero Filter. Like a nil
+// map, the zero Filter is empty, and adding to it panics.
+// Goroutines may read a Filter together, but a writer needs it to itself.
+type Filter struct {
+	shape bloomlayout.Shape
+	bits  bitset.BitSet
+}
+
+// New returns an empty filter whose error rate is at most p while it holds at
+// most n keys. It takes all its memory at once. It fails if n is 0, if p is not
+// in [MinRate, 1), or if the filter exceeds [MaxBytes]. On Unix it also fails
+// if the system refuses that much memory.
+func New(n uint64, p float64) (*Filter, error) {
+	shape, err := bloomlayout.Size(n, p)
+	if err != nil {
+		return nil, fmt.Errorf("bloom: %w", err)
+	}
+	words, err := allocate(shape.Lines())
+	if err != nil {
+		return nil, fmt.Errorf("bloom: %d keys at error rate %v: %w", n, p, err)
+	}
+	return &Filter{shape, *bitset.From(words)}, nil
+}
+
+// Add adds key, and reports whether it was absent before. True is always right.
+// False is wrong at the filter's error rate. It costs one hash and one cache
+// miss for each probe, and allocates nothing.
+func (f *Filter) Add(key []byte) (isNew bool) { return f.add(murmur.Sum(key)) }
+
+// AddString is [Filter.Add] for a string.
+func (f *Filter) AddString(key string) (isNew bool) { return f.add(murmur.SumString(key)) }
+
+// Contains reports whether key was probably added. False is always right.
+// It costs no more than [Filter.Add].
+func (f *Filter) Contains(key []byte) bool { return f.contains(murmur.Sum(key)) }
+
+// ContainsString is [Filter.Contains] for a string.
+func (f *Filter) ContainsString(key string) bool { return f.contains(murmur.SumString(key)) }
+
+func (f *Filter) add(h1, h2 uint64) (isNew bool) {
+	f.mustHaveBits()
+	p := f.shape.First(h1, h2)
+	isNew = f.line(p.Line).set(p.Bits)
+	for range f.shape.Probes - 1 {
+		p = f.shape.Next(p)
+		isNew = f.line(p.Line).set(p.Bits) || isNew
+	}
+	return isNew
+}
+
+func (f *Filter) contains(h1, h2 uint64) bool {
+	if f.isZero() {
+		return false
+	}
+	p := f.shape.First(h1, h2)
+	for range f.shape.Probes - 1 {
+		if !f.line(p.Line).has(p.Bits) {
+			return false
+		}
+		p = f.shape.Next(p)
+	}
+	return f.line(p.Line).has(p.Bits)
+}
+
+// Union adds every key of g to f, in time proportional to their size. The two
+// must have been made with the same n and p. The error rate holds while they
+// have at most n distinct keys between them.
+func (f *Filter) Union(g *Filter) error {
+	if err := f.checkUnion(g); err != nil {
+		return err
+	}
+	f.bits.InPlaceUnion(&g.bits)
+	return nil
+}
+
+func (f *Filter) checkUnion(g *Filter) error {
+	if g == nil {
+		return errors.New("bloom: union with a nil filter")
+	}
+	if f.shape != g.shape {
+		return fmt.Errorf("bloom: union of different shapes, %+v and %+v", f.shape, g.shape)
+	}
+	return nil
+}
+
+// Clone returns an independent copy, in time proportional to the size.
+func (f *Filter) Clone() *Filter { return &Filter{f.shape, *f.bits.Clone()} }
+
+// Clear removes every key, in time proportional to the size. It keeps the memory.
+func (f *Filter) Clear() { f.bits.ClearAll() }
+
+func (f *Filter) line(i uint64) *line {
+	i *= bloomlayout.LineWords
+	return (*line)(f.bits.Words()[i : i+bloomlayout.LineWords])
+}
+
+func (f *Filter) isZero() bool { return f.shape.Probes == 0 }
+
+func (f *Filter) mustHaveBits() {
+	if f.isZero() {
+		panic(errZero)
+	}
+}

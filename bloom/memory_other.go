@@ -1,0 +1,5 @@
+//go:build !unix
+
+package bloom
+
+func checkMemory(int) error { return nil }

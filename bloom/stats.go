@@ -1,0 +1,81 @@
+package bloom
+
+import (
+	"math"
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/sysalgo/sysalgo/internal/bloomlayout"
+)
+
+// Stats describes a filter. It is overfull when ErrorRate exceeds TargetRate.
+// It then still finds every key that was added, but errs more often.
+type Stats struct {
+	Bits       uint64  // the size
+	Capacity   uint64  // the n that it was made with
+	TargetRate float64 // the p that it was made with
+
+	// EstimatedKeys is the number of distinct keys added, judged from the bits
+	// that are set. Once every bit is set, it rises no further.
+	EstimatedKeys uint64
+
+	// ErrorRate is the present chance that a key which was never added is
+	// reported present. It is computed from the bits, not from EstimatedKeys.
+	ErrorRate float64
+}
+
+// Stats measures the filter, in time proportional to its size.
+func (f *Filter) Stats() Stats {
+	if f.isZero() {
+		return Stats{}
+	}
+	var ones uint64
+	var rate float64
+	for segment := range f.shape.Segments {
+		segmentRate := 1.0
+		for column := range f.shape.Probes {
+			top := segment*f.shape.SegmentLines() + column
+			var sum float64
+			for row := range f.shape.Rows {
+				set, accepted := f.line(top + row*f.shape.Probes).count()
+				ones += set
+				sum += float64(accepted)
+			}
+			segmentRate = float64(segmentRate * (sum / linePatterns / float64(f.shape.Rows)))
+		}
+		rate += segmentRate
+	}
+	size := f.shape.Lines() * bloomlayout.LineBytes * 8
+	return Stats{
+		Bits:          size,
+		Capacity:      f.shape.Capacity,
+		TargetRate:    f.shape.Rate,
+		EstimatedKeys: estimateKeys(ones, size, f.shape.Probes*bloomlayout.LineWords),
+		ErrorRate:     rate / float64(f.shape.Segments),
+	}
+}
+
+// Stats is like [Filter.Stats].
+func (s *SyncFilter) Stats() Stats { return s.load().Stats() }
+
+// linePatterns is the number of ways to choose one bit in each word of a line.
+const linePatterns = 1 << (6 * bloomlayout.LineWords)
+
+// count returns the number of set bits, and of patterns made only of set bits.
+// Other goroutines may be setting the line.
+func (l *line) count() (set, accepted uint64) {
+	accepted = 1
+	for i := range l {
+		n := uint64(bits.OnesCount64(atomic.LoadUint64(&l[i])))
+		set += n
+		accepted *= n
+	}
+	return set, accepted
+}
+
+// estimateKeys returns the number of keys that would, on average, set ones of
+// size bits. Each key leaves a given bit clear with chance 1 - perKey/size.
+func estimateKeys(ones, size, perKey uint64) uint64 {
+	fill := float64(min(ones, size-1)) / float64(size)
+	return uint64(math.Round(math.Log1p(-fill) / math.Log1p(-float64(perKey)/float64(size))))
+}

@@ -1,0 +1,160 @@
+package bloom
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/sysalgo/sysalgo/internal/murmur"
+)
+
+// A SyncFilter is a [Filter] that goroutines may share. It sets the same bits,
+// and each type reads what the other saves.
+//
+// Lookups take no lock. When several goroutines add one key, at most one is
+// told that it is new. Methods that pass over the whole filter let adds go on:
+// they see every key added before the call, and may see those added during it.
+//
+// Make one with [NewSync] or [ReadSync], or unmarshal into the zero SyncFilter.
+// Like a nil map, the zero SyncFilter is empty, and adding to it panics.
+// A SyncFilter must not be copied.
+type SyncFilter struct {
+	filter atomic.Pointer[Filter] // its words are read and written atomically
+	_      [56]byte               // keeps lookups off the cache lines that adds fight over
+
+	// Adds of one key share a lock, so the second sees all the bits of the first.
+	locks [64]struct {
+		sync.Mutex
+		_ [56]byte
+	}
+}
+
+// NewSync is [New] for a SyncFilter.
+func NewSync(n uint64, p float64) (*SyncFilter, error) {
+	f, err := New(n, p)
+	if err != nil {
+		return nil, err
+	}
+	return share(f), nil
+}
+
+func share(f *Filter) *SyncFilter {
+	s := new(SyncFilter)
+	s.filter.Store(f)
+	return s
+}
+
+// load returns the present filter. It is never nil.
+func (s *SyncFilter) load() *Filter {
+	if f := s.filter.Load(); f != nil {
+		return f
+	}
+	return &zeroFilter
+}
+
+var zeroFilter Filter
+
+// Add is like [Filter.Add]. It takes a lock only if the key is absent.
+func (s *SyncFilter) Add(key []byte) (isNew bool) {
+	h1, h2 := murmur.Sum(key)
+	return s.add(s.load(), h1, h2)
+}
+
+// AddString is [SyncFilter.Add] for a string.
+func (s *SyncFilter) AddString(key string) (isNew bool) {
+	h1, h2 := murmur.SumString(key)
+	return s.add(s.load(), h1, h2)
+}
+
+// Contains is like [Filter.Contains].
+func (s *SyncFilter) Contains(key []byte) bool { return s.load().containsAtomic(murmur.Sum(key)) }
+
+// ContainsString is [SyncFilter.Contains] for a string.
+func (s *SyncFilter) ContainsString(key string) bool {
+	return s.load().containsAtomic(murmur.SumString(key))
+}
+
+func (s *SyncFilter) add(f *Filter, h1, h2 uint64) (isNew bool) {
+	if f.containsAtomic(h1, h2) {
+		return false
+	}
+	f.mustHaveBits()
+	lock := &s.locks[h1%uint64(len(s.locks))]
+	lock.Lock()
+	p := f.shape.First(h1, h2)
+	for range f.shape.Probes {
+		if l := f.line(p.Line); !l.hasAtomic(p.Bits) {
+			l.setAtomic(p.Bits)
+			isNew = true
+		}
+		p = f.shape.Next(p)
+	}
+	lock.Unlock()
+	return isNew
+}
+
+func (f *Filter) containsAtomic(h1, h2 uint64) bool {
+	if f.isZero() {
+		return false
+	}
+	p := f.shape.First(h1, h2)
+	for range f.shape.Probes - 1 {
+		if !f.line(p.Line).hasAtomic(p.Bits) {
+			return false
+		}
+		p = f.shape.Next(p)
+	}
+	return f.line(p.Line).hasAtomic(p.Bits)
+}
+
+// Union is like [Filter.Union]. Both filters may be in use.
+func (s *SyncFilter) Union(g *SyncFilter) error {
+	dst, src := s.load(), (*Filter)(nil)
+	if g != nil {
+		src = g.load()
+	}
+	if err := dst.checkUnion(src); err != nil {
+		return err
+	}
+	to, from := dst.bits.Words(), src.bits.Words()
+	for i := range to {
+		if w := atomic.LoadUint64(&from[i]); w&^atomic.LoadUint64(&to[i]) != 0 {
+			atomic.OrUint64(&to[i], w)
+		}
+	}
+	return nil
+}
+
+// Clone is like [Filter.Clone].
+func (s *SyncFilter) Clone() *SyncFilter { return share(s.Snapshot()) }
+
+// Snapshot returns a copy as a plain Filter, in time proportional to the size.
+func (s *SyncFilter) Snapshot() *Filter {
+	f := s.load()
+	words := make([]uint64, len(f.bits.Words()))
+	loadWords(words, f.bits.Words())
+	return &Filter{f.shape, *bitset.From(words)}
+}
+
+// Clear is like [Filter.Clear]. Adds of absent keys wait for it to end, and
+// then count in full.
+func (s *SyncFilter) Clear() {
+	for i := range s.locks {
+		s.locks[i].Lock()
+	}
+	words := s.load().bits.Words()
+	for i := range words {
+		atomic.StoreUint64(&words[i], 0)
+	}
+	for i := range s.locks {
+		s.locks[i].Unlock()
+	}
+}
+
+// loadWords fills dst from words that other goroutines may be setting.
+func loadWords(dst, src []uint64) {
+	for i := range dst {
+		dst[i] = atomic.LoadUint64(&src[i])
+	}
+}
