@@ -1,0 +1,107 @@
+package quadtree
+
+// The walks report false once yield has.
+
+func (n *node[T]) all(yield func(Point, T) bool) bool {
+	if b := n.branch; b != nil {
+		return b.kids[0].all(yield) && b.kids[1].all(yield) && b.kids[2].all(yield) && b.kids[3].all(yield)
+	}
+	for _, it := range n.items {
+		if !yield(it.point, it.value) {
+			return false
+		}
+	}
+	return true
+}
+
+// inRect yields the items in r, which must not be empty.
+func (n *node[T]) inRect(r *Rect, yield func(Point, T) bool) bool {
+	n = n.descend(r)
+	if r.covers(&n.box) {
+		return n.all(yield)
+	}
+	if b := n.branch; b != nil {
+		for i := range b.kids {
+			if kid := &b.kids[i]; r.meets(&kid.box) && !kid.inRect(r, yield) {
+				return false
+			}
+		}
+		return true
+	}
+	items := n.items
+	if len(items) > leafSize { // a pile that r does not cover
+		return true
+	}
+	// Choosing first and yielding after keeps unpredictable jumps out of both loops.
+	var chosen [leafSize + 1]uint8
+	count := 0
+	for i := range items {
+		chosen[count] = uint8(i)
+		count += r.tally(items[i].point)
+	}
+	for _, i := range chosen[:count] {
+		if it := &items[i]; !yield(it.point, it.value) {
+			return false
+		}
+	}
+	return true
+}
+
+// count returns the number of items in r, which must not be empty.
+func (n *node[T]) count(r *Rect) int {
+	n = n.descend(r)
+	if r.covers(&n.box) {
+		return n.len()
+	}
+	count := 0
+	if b := n.branch; b != nil {
+		for i := range b.kids {
+			if kid := &b.kids[i]; r.meets(&kid.box) {
+				count += kid.count(r)
+			}
+		}
+	} else if !n.isPile() {
+		for i := range n.items {
+			count += r.tally(n.items[i].point)
+		}
+	}
+	return count
+}
+
+// descend skips the branches that have all of r in one quarter.
+func (n *node[T]) descend(r *Rect) *node[T] {
+	for b := n.branch; b != nil; b = n.branch {
+		kid := b.child(r.Min)
+		if kid != b.child(r.Max) {
+			break
+		}
+		n = kid
+	}
+	return n
+}
+
+// tally is 1 if r holds p and 0 if not, without a jump.
+func (r *Rect) tally(p Point) int {
+	return bit(r.Min.X <= p.X) & bit(p.X <= r.Max.X) & bit(r.Min.Y <= p.Y) & bit(p.Y <= r.Max.Y)
+}
+
+// cells yields the cells that tile slot, with the empty ones that a branch skips.
+func (n *node[T]) cells(slot Rect, yield func(Rect) bool) bool {
+	b := n.branch
+	if b == nil {
+		return yield(slot)
+	}
+	mid := slot.center()
+	for q := range b.kids {
+		kid := &b.kids[q]
+		if slot != b.cell {
+			if kid = n; q != quadrant(mid, n.box.Min) {
+				kid = new(node[T])
+			}
+		}
+		if !kid.cells(slot.quarter(mid, q), yield) {
+			return false
+		}
+	}
+	return true
+}
