@@ -1,0 +1,262 @@
+package trie
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// A Map is a trie only near its root. A lookup costs what its cache misses
+// cost, and a node for every fork would be a miss for every fork. So keys live
+// in sorted leaves of up to 64, and a branch exists only for a prefix that has
+// outgrown a leaf.
+//
+// A branch shares out its keys by the byte that follows its prefix. Each child
+// takes a range of those bytes, so that rare letters share a leaf:
+//
+//	                   branch "car"
+//	   end to 'a'    'b' to 'c'       'd'          'e' to 0xff
+//	       |             |             |                |
+//	   leaf: car,    leaf: carb,   branch "card"   leaf: care, cargo,
+//	   carafe ...    carcass ...                   carp, cart ...
+//
+// These hold between calls:
+//   - The first range starts with "end": the key that equals the prefix.
+//   - A child that is a branch has a range of one byte.
+//   - A child with no keys is nil, and has only branches as neighbours.
+//   - A branch below the root holds more than mergeKeys keys, and does not
+//     hold them all in one further branch.
+type branch[V any] struct {
+	children []child[V]
+	prefix   string    // all that comes before the byte that picks a child
+	before   [4]uint8  // the bits set in the earlier words of starts
+	starts   [4]uint64 // bit c is set if a child's range starts at byte c
+	count    int       // keys below
+}
+
+// A child is a branch, a leaf or, with both nil, a range that has no keys.
+type child[V any] struct {
+	branch *branch[V]
+	leaf   *leaf[V]
+}
+
+func (c child[V]) len() int {
+	switch {
+	case c.leaf != nil:
+		return len(c.leaf.entries)
+	case c.branch != nil:
+		return c.branch.count
+	}
+	return 0
+}
+
+// newBranch returns a branch with one range, which holds c.
+func newBranch[V any](prefix string, c child[V]) *branch[V] {
+	return &branch[V]{children: []child[V]{c}, prefix: strings.Clone(prefix), count: c.len()}
+}
+
+// index returns the place of the child whose range holds key.
+func (b *branch[V]) index(key string) int {
+	if len(key) <= len(b.prefix) {
+		return 0
+	}
+	return b.rank(key[len(b.prefix)])
+}
+
+// rank returns the place of the child whose range holds the byte c.
+func (b *branch[V]) rank(c byte) int {
+	return int(b.before[c/64]) + bits.OnesCount64(b.starts[c/64]<<(63-c%64))
+}
+
+// flip starts or ends a range at byte c.
+func (b *branch[V]) flip(c byte) {
+	b.starts[c/64] ^= 1 << (c % 64)
+	for w := 1; w < len(b.starts); w++ {
+		b.before[w] = b.before[w-1] + uint8(bits.OnesCount64(b.starts[w-1]))
+	}
+}
+
+// cut makes a range start at byte c, and returns its place.
+// If the range is new, it has no keys.
+func (b *branch[V]) cut(c byte) int {
+	if b.starts[c/64]>>(c%64)&1 == 0 {
+		b.flip(c)
+		b.children = slices.Insert(b.children, b.rank(c), child[V]{})
+	}
+	return b.rank(c)
+}
+
+// uncut drops child i, which is not the first, and adds its range to the one before.
+func (b *branch[V]) uncut(i int) {
+	w := len(b.before) - 1
+	for int(b.before[w]) >= i {
+		w--
+	}
+	word := b.starts[w]
+	for range i - 1 - int(b.before[w]) {
+		word &= word - 1
+	}
+	b.flip(byte(64*w + bits.TrailingZeros64(word)))
+	b.children = shrunk(slices.Delete(b.children, i, i+1))
+}
+
+// insert adds a key that is absent.
+func (b *branch[V]) insert(key string, tag byte, v V) {
+	for {
+		i, depth := b.index(key), len(b.prefix)
+		c := &b.children[i]
+		switch {
+		case c.branch != nil:
+			// The byte at depth matches, since it chose the child.
+			if p := c.branch.prefix; len(p) > depth+1 && !strings.HasPrefix(key[depth:], p[depth:]) {
+				fork := newBranch(key[:depth+commonPrefixLen(key[depth:], p[depth:])], child[V]{})
+				fork.count = c.branch.count
+				fork.adopt(c.branch)
+				c.branch = fork
+			}
+			b.count++
+			b = c.branch
+		case c.leaf == nil:
+			c.leaf = new(leaf[V])
+		case len(c.leaf.entries) == leafKeys:
+			b.split(i)
+		default:
+			c.leaf.insert(c.leaf.search(key, depth), key, tag, v)
+			b.count++
+			return
+		}
+	}
+}
+
+// split divides the range of the full leaf i as evenly as it can. If one byte
+// has all the keys, the leaf moves down into a new branch, to be divided there.
+func (b *branch[V]) split(i int) {
+	l, depth := b.children[i].leaf, len(b.prefix)
+	first, last := l.entries[0].key, l.entries[len(l.entries)-1].key
+	if n := commonPrefixLen(first[depth:], last[depth:]); n > 0 {
+		b.children[i] = child[V]{}
+		b.adopt(newBranch(first[:depth+n], child[V]{leaf: l}))
+		return
+	}
+	at := l.middle(depth)
+	right := b.cut(l.entries[at].key[depth])
+	b.children[right].leaf = l.splitOff(at)
+}
+
+// adopt gives sub a one-byte range, cut from a range that has no keys.
+func (b *branch[V]) adopt(sub *branch[V]) {
+	c := sub.prefix[len(b.prefix)]
+	i := b.cut(c)
+	b.children[i].branch = sub
+	if c < 0xff {
+		b.merge(b.cut(c + 1))
+	}
+	b.merge(i - 2)
+}
+
+// merge joins children i and i+1, if both exist and one leaf would serve them.
+func (b *branch[V]) merge(i int) {
+	if i < 0 || i+1 >= len(b.children) {
+		return
+	}
+	left, right := &b.children[i], b.children[i+1]
+	switch {
+	case left.branch != nil || right.branch != nil:
+		return
+	case left.leaf == nil:
+		*left = right
+	case right.leaf == nil:
+	case left.len()+right.len() <= mergeKeys:
+		left.leaf = gather(*left, right)
+	default:
+		return
+	}
+	b.uncut(i + 1)
+}
+
+// remove deletes the keys of s, which lies on the path to key, and undoes the
+// splits that the keys left behind do not need.
+func (b *branch[V]) remove(key string, s keySpan[V]) {
+	i := b.index(key)
+	c := &b.children[i]
+	switch {
+	case c.len() == s.len():
+		*c = child[V]{}
+	case c.leaf != nil:
+		c.leaf.remove(s.lo, s.hi)
+	default:
+		c.branch.remove(key, s)
+		*c = c.branch.simplified()
+	}
+	b.count -= s.len()
+	if c.branch == nil {
+		b.merge(i)
+		b.merge(i - 1)
+	}
+}
+
+// simplified returns what should stand in the place of b after a removal.
+func (b *branch[V]) simplified() child[V] {
+	if b.count <= mergeKeys {
+		return child[V]{leaf: gather(b.children...)}
+	}
+	// A lone branch has an empty range before it and at most one after it.
+	if n := len(b.children); n == 2 || n == 3 {
+		if c := b.children[1]; c.branch != nil && c.branch.count == b.count {
+			return c
+		}
+	}
+	return child[V]{branch: b}
+}
+
+// longestPrefix returns the entry below b with the longest key that s starts
+// with, or nil. The caller has checked that s starts with b.prefix.
+func (b *branch[V]) longestPrefix(s string) *entry[V] {
+	depth := len(b.prefix)
+	var e *entry[V]
+	switch c := b.children[b.index(s)]; {
+	case c.leaf != nil:
+		e = c.leaf.longestPrefix(s, depth)
+	case c.branch != nil && strings.HasPrefix(s[depth:], c.branch.prefix[depth:]):
+		e = c.branch.longestPrefix(s)
+	}
+	if e != nil {
+		return e
+	}
+	if l := b.children[0].leaf; l != nil && len(l.entries[0].key) == depth {
+		return &l.entries[0]
+	}
+	return nil
+}
+
+func (b *branch[V]) clone() *branch[V] {
+	dup := *b
+	dup.children = slices.Clone(b.children)
+	for i, c := range dup.children {
+		switch {
+		case c.leaf != nil:
+			dup.children[i].leaf = gather(c)
+		case c.branch != nil:
+			dup.children[i].branch = c.branch.clone()
+		}
+	}
+	return &dup
+}
+
+func commonPrefixLen(a, b string) int {
+	n := min(len(a), len(b))
+	for i := range n {
+		if a[i] != b[i] {
+			return i
+		}
+	}
+	return n
+}
+
+// shrunk returns s, in a smaller array if most of its own is unused.
+func shrunk[E any](s []E) []E {
+	if len(s) <= cap(s)/3 {
+		return append([]E(nil), s...)
+	}
+	return s
+}

@@ -1,0 +1,165 @@
+package trie
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// All yields every key and value in increasing key order.
+// Like the other iterators, it takes amortised constant time for each key and
+// allocates nothing. See [Map] for loops that change the Map.
+func (m *Map[V]) All() iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { m.forward("", "", yield) }
+}
+
+// Prefix yields the keys that start with p, and their values, in increasing
+// order. It takes O(len(p)) time to find the first, and no longer than that to
+// check each of the others.
+func (m *Map[V]) Prefix(p string) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { m.forward(p, p, yield) }
+}
+
+// From yields the keys that are not less than key, and their values, in
+// increasing order. The key need not be in the Map.
+func (m *Map[V]) From(key string) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { m.forward(key, "", yield) }
+}
+
+// Backward yields every key and value in decreasing key order.
+func (m *Map[V]) Backward() iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { m.backward(keyBound{}, yield) }
+}
+
+// BackwardFrom yields the keys that are not greater than key, and their
+// values, in decreasing order. The key need not be in the Map.
+func (m *Map[V]) BackwardFrom(key string) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { m.backward(keyBound{key: key, set: true}, yield) }
+}
+
+// A keyBound is a point between keys, where a walk starts. The zero keyBound
+// leaves no key out.
+type keyBound struct {
+	key     string
+	set     bool
+	exclude bool // whether the walk leaves out key itself
+}
+
+// within returns the bound as it applies to a branch with the given prefix,
+// whose first depth bytes the bound's key shares. It also says whether the key
+// is before (-1), among (0) or after (+1) the strings with that prefix.
+func (k keyBound) within(prefix string, depth int) (keyBound, int) {
+	if !k.set {
+		return k, 0
+	}
+	side := strings.Compare(k.key[depth:min(len(k.key), len(prefix))], prefix[depth:])
+	k.set = side == 0
+	return k, side
+}
+
+// forward yields the keys from start onwards for as long as they have the
+// prefix. When yield adds or deletes a key, the nodes in hand may be stale, so
+// the walk starts again from the root, just past the key that it yielded.
+func (m *Map[V]) forward(start, prefix string, yield func(string, V) bool) {
+	from := keyBound{key: start, set: true}
+	for again := true; again && m.root != nil; {
+		again = false
+		version := m.version
+		m.root.ascend(from, func(run []entry[V]) bool {
+			n := countLeading(run, prefix)
+			for i := range run[:n] {
+				key := run[i].key
+				if !yield(key, run[i].value) {
+					return false
+				}
+				if m.version != version {
+					from, again = keyBound{key: key, set: true, exclude: true}, true
+					return false
+				}
+			}
+			return n == len(run)
+		})
+	}
+}
+
+// backward is the mirror of forward.
+func (m *Map[V]) backward(from keyBound, yield func(string, V) bool) {
+	for again := true; again && m.root != nil; {
+		again = false
+		version := m.version
+		m.root.descend(from, func(run []entry[V]) bool {
+			for i := len(run) - 1; i >= 0; i-- {
+				key := run[i].key
+				if !yield(key, run[i].value) {
+					return false
+				}
+				if m.version != version {
+					from, again = keyBound{key: key, set: true, exclude: true}, true
+					return false
+				}
+			}
+			return true
+		})
+	}
+}
+
+// ascend visits the entries after from, a leaf at a time, until visit returns
+// false. It reports whether it reached the end.
+func (b *branch[V]) ascend(from keyBound, visit func([]entry[V]) bool) bool {
+	children, depth := b.children, len(b.prefix)
+	if from.set {
+		children = children[b.index(from.key):]
+	}
+	for _, c := range children {
+		switch {
+		case c.leaf != nil:
+			run := c.leaf.entries
+			if from.set {
+				run = run[c.leaf.boundary(from.key, depth, from.exclude):]
+			}
+			if !visit(run) {
+				return false
+			}
+		case c.branch != nil:
+			if sub, side := from.within(c.branch.prefix, depth); side <= 0 && !c.branch.ascend(sub, visit) {
+				return false
+			}
+		}
+		from.set = false
+	}
+	return true
+}
+
+// descend is the mirror of ascend.
+func (b *branch[V]) descend(from keyBound, visit func([]entry[V]) bool) bool {
+	children, depth := b.children, len(b.prefix)
+	if from.set {
+		children = children[:b.index(from.key)+1]
+	}
+	for _, c := range slices.Backward(children) {
+		switch {
+		case c.leaf != nil:
+			run := c.leaf.entries
+			if from.set {
+				run = run[:c.leaf.boundary(from.key, depth, !from.exclude)]
+			}
+			if !visit(run) {
+				return false
+			}
+		case c.branch != nil:
+			if sub, side := from.within(c.branch.prefix, depth); side >= 0 && !c.branch.descend(sub, visit) {
+				return false
+			}
+		}
+		from.set = false
+	}
+	return true
+}
+
+// boundary returns the place just before key, or just past it.
+func (l *leaf[V]) boundary(key string, depth int, past bool) int {
+	if past {
+		return l.searchPast(key, depth)
+	}
+	return l.search(key, depth)
+}

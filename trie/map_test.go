@@ -1,0 +1,474 @@
+package trie
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"math/bits"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// sortedModel is an ordered map too simple to be wrong.
+type sortedModel struct {
+	values map[string]int
+	keys   []string
+}
+
+func (s *sortedModel) set(key string, v int) {
+	if i, found := slices.BinarySearch(s.keys, key); !found {
+		s.keys = slices.Insert(s.keys, i, key)
+	}
+	s.values[key] = v
+}
+
+func (s *sortedModel) deleteIf(doomed func(string) bool) {
+	s.keys = slices.DeleteFunc(s.keys, doomed)
+	maps.DeleteFunc(s.values, func(k string, _ int) bool { return doomed(k) })
+}
+
+func (s *sortedModel) delete(key string) {
+	if i, found := slices.BinarySearch(s.keys, key); found {
+		s.keys = slices.Delete(s.keys, i, i+1)
+	}
+	delete(s.values, key)
+}
+
+func (s *sortedModel) where(keep func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(s.keys), func(k string) bool { return !keep(k) })
+}
+
+// mapPair does everything to a Map and to the model, and compares them.
+type mapPair struct {
+	t     *testing.T
+	m     *Map[int]
+	model sortedModel
+}
+
+func newMapPair(t *testing.T) *mapPair {
+	return &mapPair{t, new(Map[int]), sortedModel{values: map[string]int{}}}
+}
+
+func (p *mapPair) same(op, key string, got int, ok bool) {
+	if want, had := p.model.values[key]; got != want || ok != had {
+		p.t.Fatalf("%s(%q) = %d, %t; want %d, %t", op, key, got, ok, want, had)
+	}
+}
+
+func (p *mapPair) set(key string, v int) {
+	old, ok := p.m.Set(key, v)
+	p.same("Set", key, old, ok)
+	p.model.set(key, v)
+}
+
+func (p *mapPair) delete(key string) {
+	old, ok := p.m.Delete(key)
+	p.same("Delete", key, old, ok)
+	p.model.delete(key)
+}
+
+func (p *mapPair) deletePrefix(prefix string) {
+	before := len(p.model.keys)
+	p.model.deleteIf(func(k string) bool { return strings.HasPrefix(k, prefix) })
+	require.Equal(p.t, before-len(p.model.keys), p.m.DeletePrefix(prefix), "DeletePrefix(%q)", prefix)
+}
+
+func (p *mapPair) yields(op, arg string, seq iter.Seq2[string, int], want []string) {
+	var got []string
+	for k, v := range seq {
+		p.same(op, k, v, true)
+		got = append(got, k)
+	}
+	if !slices.Equal(got, want) {
+		p.t.Fatalf("%s(%q) = %q; want %q", op, arg, got, want)
+	}
+}
+
+func (p *mapPair) query(key string) {
+	v, ok := p.m.Get(key)
+	p.same("Get", key, v, ok)
+
+	under := p.model.where(func(k string) bool { return strings.HasPrefix(k, key) })
+	p.yields("Prefix", key, p.m.Prefix(key), under)
+	require.Equal(p.t, len(under), p.m.CountPrefix(key), "CountPrefix(%q)", key)
+	p.yields("From", key, p.m.From(key), p.model.where(func(k string) bool { return k >= key }))
+	below := p.model.where(func(k string) bool { return k <= key })
+	slices.Reverse(below)
+	p.yields("BackwardFrom", key, p.m.BackwardFrom(key), below)
+
+	prefixes := p.model.where(func(k string) bool { return strings.HasPrefix(key, k) })
+	longest, v, ok := p.m.LongestPrefix(key)
+	require.Equal(p.t, len(prefixes) > 0, ok, "LongestPrefix(%q)", key)
+	if ok {
+		require.Equal(p.t, prefixes[len(prefixes)-1], longest, "LongestPrefix(%q)", key)
+		p.same("LongestPrefix", longest, v, true)
+	}
+}
+
+func (p *mapPair) check() {
+	require.Equal(p.t, len(p.model.keys), p.m.Len())
+	p.yields("All", "", p.m.All(), p.model.keys)
+	reversed := slices.Clone(p.model.keys)
+	slices.Reverse(reversed)
+	p.yields("Backward", "", p.m.Backward(), reversed)
+	if p.m.root != nil {
+		checkBranch(p.t, p.m.root)
+	}
+}
+
+// checkBranch checks what the comments on branch and leaf promise.
+func checkBranch(t *testing.T, b *branch[int]) {
+	must := func(ok bool, what string) {
+		if !ok {
+			t.Fatalf("branch %q: %s", b.prefix, what)
+		}
+	}
+	ranges, count := 1, 0
+	for _, w := range b.starts {
+		ranges += bits.OnesCount64(w)
+	}
+	must(ranges == len(b.children), "ranges and children differ")
+	for i, c := range b.children {
+		count += c.len()
+		switch {
+		case c.leaf != nil:
+			must(c.branch == nil && c.len() > 0, "empty or ambiguous leaf")
+			must(c.leaf.packed == packedLen(c.leaf.entries), "wrong packed size")
+			must(c.leaf.text.Cap() <= 3*c.leaf.packed+16, "text is mostly waste")
+			for j, e := range c.leaf.entries {
+				must(strings.HasPrefix(e.key, b.prefix) && b.index(e.key) == i, "key in the wrong range")
+				must(c.leaf.tags[j] == tagOf(e.key), "wrong tag")
+			}
+		case c.branch != nil:
+			next := c.branch.prefix[len(b.prefix)]
+			must(strings.HasPrefix(c.branch.prefix, b.prefix) && b.rank(next) == i, "branch in the wrong range")
+			must(i > 0 && (next == 0 || b.rank(next-1) < i) && (next == 0xff || b.rank(next+1) > i), "branch has a wide range")
+			must(c.len() > mergeKeys, "branch is too small")
+			for _, sub := range c.branch.children {
+				must(sub.branch == nil || sub.len() < c.len(), "branch does not fork")
+			}
+			checkBranch(t, c.branch)
+		default:
+			must(i == 0 || b.children[i-1].branch != nil, "empty range after a leaf")
+			must(i == len(b.children)-1 || b.children[i+1].branch != nil, "empty range before a leaf")
+		}
+	}
+	must(count == b.count, "wrong count")
+}
+
+func joinRandom(r *rand.Rand, parts []string, most int) string {
+	var s strings.Builder
+	for range r.IntN(most + 1) {
+		s.WriteString(parts[r.IntN(len(parts))])
+	}
+	return s.String()
+}
+
+// keyShapes make keys that collide often and stress different splits.
+var keyShapes = map[string]func(*rand.Rand) string{
+	"two letters": func(r *rand.Rand) string { return joinRandom(r, []string{"a", "b"}, 12) },
+	"edge bytes": func(r *rand.Rand) string {
+		return joinRandom(r, []string{"\x00", "\x01", "\x3f", "\x40", "\xfe", "\xff"}, 5)
+	},
+	"every byte": func(r *rand.Rand) string {
+		return string([]byte{byte(r.IntN(3) * 127), byte(r.IntN(256)), byte(r.IntN(2))})[:1+r.IntN(3)]
+	},
+	"long edges": func(r *rand.Rand) string {
+		key := []string{"http://a.example/", "http://a.example/docs/x/", "http://b.example/"}[r.IntN(3)] + fmt.Sprint(r.IntN(400))
+		if r.IntN(100) == 0 {
+			return key[:r.IntN(len(key))] + joinRandom(r, []string{"\x00", "z"}, 1)
+		}
+		return key
+	},
+	"chain": func(r *rand.Rand) string {
+		return strings.Repeat("a", r.IntN(maxPackedKey+50)) + joinRandom(r, []string{"\x00", "b"}, 1)
+	},
+}
+
+func TestMapAgainstModel(t *testing.T) {
+	for name, newKey := range keyShapes {
+		t.Run(name, func(t *testing.T) {
+			r, p := rand.New(rand.NewPCG(1, 2)), newMapPair(t)
+			for step := range 12000 {
+				key := newKey(r)
+				growing := step/2000%2 == 0
+				switch op := r.IntN(1000); {
+				case op < 2:
+					p.deletePrefix(key[:r.IntN(len(key)+1)])
+					p.check()
+				case op < 15:
+					p.query(key[:r.IntN(len(key)+1)] + joinRandom(r, []string{"\x00", "b", "\xff"}, 1))
+					p.query(key)
+				case op < 25:
+					p.check()
+				case growing == (op < 850):
+					p.set(key, step)
+				case !growing && len(p.model.keys) > 0:
+					p.delete(p.model.keys[r.IntN(len(p.model.keys))])
+				default:
+					p.delete(key)
+				}
+			}
+			p.check()
+		})
+	}
+}
+
+func FuzzMap(f *testing.F) {
+	f.Add("\x01abc,\x01abd,\x00ab,\x02abc,\x03abd,\x04a")
+	f.Add("\x01\xff\xff,\x01\x00,\x00,\x04\xff,\x03\x00")
+	f.Fuzz(func(t *testing.T, script string) {
+		p := newMapPair(t)
+		for i, op := range strings.Split(script[:min(len(script), 300)], ",") {
+			if op == "" {
+				continue
+			}
+			switch key := op[1:]; op[0] % 5 {
+			case 0:
+				p.set(key, i)
+			case 1: // enough keys to burst a leaf
+				for j := range leafKeys + 6 {
+					p.set(key+string([]byte{byte(j * int(op[0]))}), j)
+				}
+			case 2:
+				p.delete(key)
+			case 3:
+				p.deletePrefix(key)
+			case 4:
+				p.query(key)
+			}
+		}
+		p.check()
+	})
+}
+
+func TestMapOddKeys(t *testing.T) {
+	keys := []string{"", "\xff", "\xfe", "a", "a\x00", "\x00"}
+	p := newMapPair(t)
+	p.query("")
+	for i, key := range keys {
+		p.set(key, i)
+	}
+	require.Equal(t, len(keys), p.m.Len())
+	for _, key := range keys {
+		p.query(key)
+		p.delete(key)
+		p.check()
+	}
+}
+
+func TestMapWithARangeForEveryByte(t *testing.T) {
+	p := newMapPair(t)
+	p.set("", 0)
+	for c := range 256 {
+		for i := range leafKeys + 1 {
+			p.set(string([]byte{byte(c), byte(i)}), c)
+		}
+	}
+	require.Len(t, p.m.root.children, 257)
+	p.check()
+	p.query("\xff")
+	p.deletePrefix("\xff")
+	p.deletePrefix("\xfe")
+	p.deletePrefix("\x00")
+	p.check()
+}
+
+func TestMapDeleteLeavesSibling(t *testing.T) {
+	var m Map[int]
+	m.Set("a", 1)
+	m.Set("b", 2)
+	m.Delete("a")
+	require.Equal(t, map[string]int{"b": 2}, maps.Collect(m.All()))
+}
+
+func TestMapFromInsideAnEdge(t *testing.T) {
+	p := newMapPair(t)
+	for i := range 200 {
+		p.set(fmt.Sprintf("internal/%03d", i), i)
+	}
+	p.set("zoo", 0)
+	for _, key := range []string{"inter", "intea", "intez", "internal/", "internal/0505", "internal0", "zz"} {
+		p.query(key)
+	}
+}
+
+func TestMapChangedInsideLoop(t *testing.T) {
+	loops := map[string]struct {
+		seq      func(*Map[int]) iter.Seq2[string, int]
+		covers   func(string) bool
+		backward bool
+	}{
+		"All":          {(*Map[int]).All, func(string) bool { return true }, false},
+		"Backward":     {(*Map[int]).Backward, func(string) bool { return true }, true},
+		"Prefix":       {func(m *Map[int]) iter.Seq2[string, int] { return m.Prefix("ab") }, func(k string) bool { return strings.HasPrefix(k, "ab") }, false},
+		"From":         {func(m *Map[int]) iter.Seq2[string, int] { return m.From("abb") }, func(k string) bool { return k >= "abb" }, false},
+		"BackwardFrom": {func(m *Map[int]) iter.Seq2[string, int] { return m.BackwardFrom("baa") }, func(k string) bool { return k <= "baa" }, true},
+	}
+	newKey := keyShapes["two letters"]
+	for name, loop := range loops {
+		t.Run(name, func(t *testing.T) {
+			r, p := rand.New(rand.NewPCG(3, 4)), newMapPair(t)
+			for i := range 1500 {
+				p.set(newKey(r), i)
+			}
+			var seen []string
+			ahead := func() []string {
+				keys := p.model.where(func(k string) bool {
+					return loop.covers(k) && (seen == nil || k != seen[len(seen)-1] && k < seen[len(seen)-1] == loop.backward)
+				})
+				if loop.backward {
+					slices.Reverse(keys)
+				}
+				return keys
+			}
+			for key, v := range loop.seq(p.m) {
+				require.Equal(t, ahead()[0], key)
+				p.same(name, key, v, true)
+				seen = append(seen, key)
+				switch r.IntN(5) {
+				case 0:
+					p.delete(key)
+				case 1:
+					p.set(newKey(r), -len(seen))
+				case 2:
+					p.deletePrefix(key[:min(len(key), 8)] + "bb")
+				case 3:
+					if next := ahead(); len(next) > 0 {
+						p.set(next[0], -len(seen))
+					}
+				}
+			}
+			require.Empty(t, ahead())
+			p.check()
+
+			calls := 0
+			for range loop.seq(p.m) {
+				calls++
+				break
+			}
+			for range loop.seq(p.m) {
+				calls++
+				p.m.Clear()
+			}
+			require.Equal(t, 2, calls)
+		})
+	}
+}
+
+func TestMapClone(t *testing.T) {
+	p := newMapPair(t)
+	require.Zero(t, p.m.Clone().Len())
+	for i := range 1000 {
+		p.set(fmt.Sprint(i*7), i)
+	}
+	q := &mapPair{t, p.m.Clone(), sortedModel{maps.Clone(p.model.values), slices.Clone(p.model.keys)}}
+	for i := range 1000 {
+		p.set(fmt.Sprint(i*3), -i)
+		q.set(fmt.Sprint(i*5), i)
+		q.delete(fmt.Sprint(i * 14))
+	}
+	p.check()
+	q.check()
+}
+
+func TestMapHugeKeys(t *testing.T) {
+	p := newMapPair(t)
+	huge := strings.Repeat("x", 1<<20)
+	for i := range 100 {
+		p.set(fmt.Sprint("x", i), i)
+	}
+	p.set(huge, 1)
+	p.set(huge+"y", 2)
+	p.query(huge + "z")
+	p.delete(huge)
+	p.check()
+}
+
+func TestMapChainOfPrefixes(t *testing.T) {
+	const n = 10000
+	text := strings.Repeat("a", n+1)
+	var m Map[int]
+	for i := n; i > 0; i-- {
+		m.Set(text[:i], i)
+	}
+	want := 1
+	for key, v := range m.All() {
+		if len(key) != want || v != want {
+			t.Fatalf("key %d has length %d and value %d", want, len(key), v)
+		}
+		want++
+	}
+	require.Equal(t, n+1, want)
+	_, v, _ := m.LongestPrefix(text)
+	require.Equal(t, n, v)
+	v, _ = m.Delete(text[:n-1])
+	require.Equal(t, n-1, v)
+	require.Equal(t, n/2, m.DeletePrefix(text[:n/2]))
+	require.Equal(t, n/2-1, m.Len())
+}
+
+func heapInUse() int64 {
+	runtime.GC()
+	var s runtime.MemStats
+	runtime.ReadMemStats(&s)
+	return int64(s.HeapAlloc)
+}
+
+func TestMapGivesMemoryBack(t *testing.T) {
+	const n = 50000
+	base := heapInUse()
+	var m Map[int]
+	for i := range n {
+		m.Set(fmt.Sprint("key", i), i)
+	}
+	full := heapInUse() - base
+	for key, v := range m.All() {
+		if v%100 != 0 {
+			m.Delete(key)
+		}
+	}
+	require.Less(t, heapInUse()-base, full/20)
+	for key := range m.Backward() {
+		m.Delete(key)
+	}
+	require.Nil(t, m.root)
+}
+
+func TestMapDoesNotPinItsKeysSource(t *testing.T) {
+	base := heapInUse()
+	var m Map[int]
+	text := strings.Repeat("abcdefg", 1<<20)
+	for i := range 2 * maxPackedKey {
+		m.Set(text[i%7:][:i], i)
+	}
+	m.Set(text[:0], 0)
+	require.Less(t, heapInUse()-base, int64(1<<20))
+	runtime.KeepAlive(&m)
+}
+
+func TestMapReadsDoNotAllocate(t *testing.T) {
+	var m Map[int]
+	for i := range 5000 {
+		m.Set(fmt.Sprint(i), i)
+	}
+	keys := 0
+	require.Zero(t, testing.AllocsPerRun(5, func() {
+		m.Get("123")
+		m.Set("123", 0)
+		m.LongestPrefix("12345")
+		m.CountPrefix("12")
+		for range m.Prefix("1") {
+			keys++
+		}
+		for range m.Backward() {
+			keys++
+		}
+	}))
+	require.Equal(t, 6*(1111+5000), keys)
+}
