@@ -1,0 +1,19 @@
+// Package bitmap holds exact sets of uint64 IDs and counts them in constant
+// time. It answers "how many people read this post?" and "did this one?".
+//
+// A flat bitmap gives every possible ID one bit. That is ideal when most IDs
+// are present, but 1,000 readers among 500 million users cost 62 MB. A
+// [Bitmap] cuts the IDs into blocks of 65,536 and keeps each block in the form
+// that suits it:
+//
+//   - a few IDs stay whole, in one sorted tree that all such blocks share;
+//   - where IDs gather, a page holds their low 16 bits, in order;
+//   - where they are dense, the page holds one bit for each ID of the block.
+//
+// So memory follows the number of IDs and not their size. Row numbers,
+// snowflake IDs and 64-bit hashes all work.
+//
+// A [Counter] keeps one Bitmap for each key, such as a post, and goroutines
+// may share it. [FromRedis] and [Bitmap.AppendRedis] exchange sets with the
+// strings that Redis's SETBIT writes.
+package bitmap

@@ -1,0 +1,171 @@
+package bitmap
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/internal/frame"
+)
+
+func marshal(t testing.TB, b *Bitmap) []byte {
+	data, err := b.MarshalBinary()
+	require.NoError(t, err)
+	return data
+}
+
+func reloaded(t testing.TB, b *Bitmap) *Bitmap {
+	loaded := of(12345)
+	require.NoError(t, loaded.UnmarshalBinary(marshal(t, b)))
+	return loaded
+}
+
+// framed gives any body a valid header and checksum.
+func framed(t testing.TB, body ...[]byte) []byte {
+	data, err := format.Marshal(func(w *frame.Writer) { w.Bytes(slices.Concat(body...)) })
+	require.NoError(t, err)
+	return data
+}
+
+func uvarint(v uint64) []byte { return binary.AppendUvarint(nil, v) }
+
+func goldenIDs() []uint64 {
+	return slices.Concat(
+		[]uint64{0, 7, 65535},
+		generate(100, func(i int) uint64 { return 1<<16 + uint64(i*i) }),
+		generate(5000, func(i int) uint64 { return 1<<32 + uint64(13*i) }),
+		[]uint64{1541815603606036480, math.MaxUint64},
+	)
+}
+
+func TestGoldenFile(t *testing.T) {
+	data, err := os.ReadFile("testdata/v1.bitmap")
+	require.NoError(t, err)
+	var b Bitmap
+	require.NoError(t, b.UnmarshalBinary(data))
+	requireHolds(t, &b, goldenIDs())
+	require.Equal(t, data, marshal(t, of(goldenIDs()...)))
+}
+
+func TestSavedLayout(t *testing.T) {
+	require.Equal(t, framed(t, []byte{3, 0, 1, 1, 0, 2, 1, 2, 0, 5, 0}), marshal(t, of(1, 258, 3<<16+5)))
+}
+
+func TestRoundTripThroughOneStream(t *testing.T) {
+	r := newRand(1)
+	sets := [][]uint64{nil, sortedSet(generate(20000, func(int) uint64 { return r.Uint64() }))}
+	for range 20 {
+		sets = append(sets, mixed(r))
+	}
+	var stream bytes.Buffer
+	for _, ids := range sets {
+		b, before := of(ids...), stream.Len()
+		n, err := b.WriteTo(&stream)
+		require.NoError(t, err)
+		require.EqualValues(t, stream.Len()-before, n)
+		requireHolds(t, reloaded(t, b), ids)
+	}
+	short := iotest.OneByteReader(&stream)
+	for _, ids := range sets {
+		b, err := Read(short, 1<<20)
+		require.NoError(t, err)
+		requireHolds(t, b, ids)
+	}
+	require.Zero(t, stream.Len())
+}
+
+func TestBytesDoNotDependOnHistory(t *testing.T) {
+	ids := inBlock(newRand(2), 1<<20, maxOffsets+1)
+	b := of(ids...)
+	for _, n := range []int{maxOffsets, minDense, minPage} {
+		b.And(of(ids[:n]...))
+		require.Equal(t, marshal(t, of(ids[:n]...)), marshal(t, b))
+	}
+	b = of(ids...)
+	b.Remove(ids[0])
+	require.NotNil(t, b.pages.find(1<<20).bits)
+	require.Equal(t, marshal(t, of(ids[1:]...)), marshal(t, b))
+}
+
+func TestDamageIsAnError(t *testing.T) {
+	data := marshal(t, of(goldenIDs()[:103]...))
+	b := of(42)
+	for i := range data {
+		require.ErrorIs(t, b.UnmarshalBinary(data[:i]), ErrCorrupt)
+		for bit := range 8 {
+			data[i] ^= 1 << bit
+			require.ErrorIs(t, b.UnmarshalBinary(data), ErrCorrupt)
+			data[i] ^= 1 << bit
+		}
+	}
+	require.ErrorIs(t, b.UnmarshalBinary(append(data, 0)), ErrCorrupt)
+	requireHolds(t, b, []uint64{42})
+}
+
+func TestBadContentsWithAGoodChecksum(t *testing.T) {
+	for _, c := range []struct {
+		cause string
+		body  [][]byte
+	}{
+		{"out of order", [][]byte{{2, 0, 1, 9, 0, 8, 0}}},
+		{"out of order", [][]byte{{2, 0, 1, 9, 0, 9, 0}}},
+		{"too many", [][]byte{{1, 0, 1, 8, 0, 9, 0}}},
+		{"too many", [][]byte{uvarint(1 << 40), {0}, uvarint(blockSize)}},
+		{"beyond", [][]byte{{1}, uvarint(allBlocks), {0, 0, 0}}},
+		{"beyond", [][]byte{{2}, uvarint(allBlocks - 1), {0, 0, 0}, {0, 0, 0, 0}}},
+		{"beyond", [][]byte{{2, 0, 0, 0, 0}, uvarint(math.MaxUint64), {0, 0, 0}}},
+		{"claims 5000 IDs and holds 0", [][]byte{uvarint(5000), {0}, uvarint(4999), make([]byte, blockBytes)}},
+		{"cut short", [][]byte{uvarint(math.MaxUint64), {0, 0, 0, 0}}},
+		{"longer than its contents", [][]byte{{0, 0}}},
+	} {
+		b, err := Read(bytes.NewReader(framed(t, c.body...)), math.MaxInt64)
+		require.ErrorIs(t, err, ErrCorrupt)
+		require.ErrorContains(t, err, c.cause)
+		require.Nil(t, b)
+	}
+}
+
+func TestReadLimit(t *testing.T) {
+	data := marshal(t, of(goldenIDs()...))
+	_, err := Read(bytes.NewReader(data), int64(len(data)))
+	require.NoError(t, err)
+	_, err = Read(bytes.NewReader(data), int64(len(data)-1))
+	require.ErrorContains(t, err, "limit")
+	require.NotErrorIs(t, err, ErrCorrupt)
+}
+
+func TestStreamErrorsArePassedOn(t *testing.T) {
+	broken := errors.New("broken")
+	r, w := io.Pipe()
+	require.NoError(t, r.CloseWithError(broken))
+	_, err := of(1).WriteTo(w)
+	require.ErrorIs(t, err, broken)
+	_, err = Read(iotest.ErrReader(broken), 100)
+	require.ErrorIs(t, err, broken)
+}
+
+// FuzzUnmarshal tries its input as it is, and as a body with a good checksum.
+func FuzzUnmarshal(f *testing.F) {
+	f.Add([]byte{3, 0, 1, 1, 0, 2, 1, 2, 0, 5, 0})
+	f.Add(marshal(f, of(1, 1<<40)))
+	f.Add(slices.Concat(uvarint(blockSize), []byte{0}, uvarint(maxOffset), bytes.Repeat([]byte{0xff}, blockBytes)))
+	f.Fuzz(func(t *testing.T, input []byte) {
+		for _, data := range [][]byte{input, framed(t, input)} {
+			var b Bitmap
+			if b.UnmarshalBinary(data) != nil {
+				requireHolds(t, &b, nil)
+				continue
+			}
+			require.NoError(t, b.check())
+			requireHolds(t, reloaded(t, &b), slices.Collect(b.All()))
+		}
+	})
+}
