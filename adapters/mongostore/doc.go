@@ -1,0 +1,11 @@
+// Package mongostore keeps a shortener's links in MongoDB.
+//
+// Each link is a document whose _id is its code, so the index that every
+// collection has is what makes codes unique. Whatever the client's own settings,
+// a write waits for a majority of the replica set, and a read asks the primary
+// for what a majority holds. No link that was acknowledged, or seen, can be
+// rolled back by a failover.
+//
+// A TTL index drops each document some time after its KeepUntil. It only
+// reclaims space: the Shortener decides whether a link has expired.
+package mongostore

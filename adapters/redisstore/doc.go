@@ -1,0 +1,18 @@
+// Package redisstore keeps a shortener's links and counter in Redis or Valkey,
+// on one server or a Cluster.
+//
+// Each link is one string under the key NAME:CODE, which Redis drops by itself
+// when the record's KeepUntil has passed. Get is a GET, Create is a SET with
+// NX, and Swap is a script that compares the revision. Each touches one key,
+// so links spread over a Cluster's slots.
+//
+// Redis keeps links only if it is set up to:
+//
+//	maxmemory-policy noeviction
+//	appendonly yes
+//	appendfsync always
+//
+// Any other policy deletes links when memory runs short. Replication is
+// asynchronous, so even with these settings a failover can lose the last links
+// that were acknowledged.
+package redisstore

@@ -1,0 +1,112 @@
+package redisstore
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+// A Store is a [shortener.Store] and a [shortener.Leaser]. Make one with [New].
+// Goroutines may share it, and so may any number of processes.
+type Store struct {
+	client  redis.UniversalClient
+	prefix  string // of every link's key
+	counter string // the counter's key
+}
+
+var (
+	_ shortener.Store  = (*Store)(nil)
+	_ shortener.Leaser = (*Store)(nil)
+)
+
+// New returns the store whose keys begin with name, such as "links". Stores
+// with different names share nothing. New sends nothing to Redis, and the
+// client stays the caller's to close.
+//
+// The client is a [redis.Client] or a [redis.ClusterClient] that reads from
+// primaries. It must not use client-side caching, which serves old values.
+// Set its ContextTimeoutEnabled, or the driver ignores a context's deadline
+// while it waits for a reply.
+func New(client redis.UniversalClient, name string) (*Store, error) {
+	if name == "" {
+		return nil, errors.New("redisstore: the name is empty")
+	}
+	switch c := client.(type) {
+	case *redis.Client:
+	case *redis.ClusterClient:
+		if c.Options().ReadOnly {
+			return nil, errors.New("redisstore: the client reads from replicas, which lag: turn off ReadOnly, RouteByLatency and RouteRandomly")
+		}
+	default: // a Ring sends a dead shard's keys elsewhere, where they read as missing
+		return nil, fmt.Errorf("redisstore: the client is a %T, not a *redis.Client or a *redis.ClusterClient", client)
+	}
+	return &Store{client: client, prefix: name + ":", counter: name + "#counter"}, nil
+}
+
+// Get returns the record with the code, or [shortener.ErrNotFound].
+// It takes one round trip.
+func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
+	value, err := s.client.Get(ctx, s.prefix+code).Result()
+	switch {
+	case errors.Is(err, redis.Nil):
+		return shortener.Record{}, shortener.ErrNotFound
+	case err != nil:
+		return shortener.Record{}, fmt.Errorf("redisstore: reading %q: %w", code, err)
+	}
+	return decode(code, value)
+}
+
+// Create adds r, or returns [shortener.ErrExists]. It takes one round trip.
+//
+// The driver sends a write again when its reply is lost, so the record that
+// exists may be r itself. A Shortener sees this from the revision.
+func (s *Store) Create(ctx context.Context, r shortener.Record) error {
+	value, err := encode(r)
+	if err != nil {
+		return err
+	}
+	cmd := redis.NewStatusCmd(ctx, "set", s.prefix+r.Code, value, "nx", "pxat", expiry(r))
+	switch err := s.client.Process(ctx, cmd); {
+	case errors.Is(err, redis.Nil):
+		return shortener.ErrExists
+	case err != nil:
+		return fmt.Errorf("redisstore: creating %q: %w", r.Code, err)
+	}
+	return nil
+}
+
+// swapScript takes the head that the old value must have, the new value and
+// its expiry. The revision stays bytes, since Lua's numbers are floats.
+var swapScript = redis.NewScript(`
+if redis.call('GETRANGE', KEYS[1], 0, #ARGV[1] - 1) ~= ARGV[1] then
+	return 0
+end
+redis.call('SET', KEYS[1], ARGV[2], 'PXAT', ARGV[3])
+return 1
+`)
+
+// Swap replaces the record with r.Code if its revision is rev, or returns
+// [shortener.ErrConflict]. It takes one round trip once Redis has its script.
+func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
+	value, err := encode(r)
+	if err != nil {
+		return err
+	}
+	head := binary.BigEndian.AppendUint64([]byte{version}, rev)
+	swapped, err := swapScript.Run(ctx, s.client, []string{s.prefix + r.Code}, head, value, expiry(r)).Bool()
+	switch {
+	case err != nil:
+		return fmt.Errorf("redisstore: swapping %q: %w", r.Code, err)
+	case !swapped:
+		return shortener.ErrConflict
+	}
+	return nil
+}
+
+// expiry returns the argument of PXAT, which refuses zero.
+func expiry(r shortener.Record) int64 { return max(r.KeepUntil.UnixMilli(), 1) }
