@@ -1,0 +1,38 @@
+package shortener
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+var (
+	// ErrInvalid means that a request is refused for what it asks. The message
+	// of the error that wraps it gives the cause, and may be shown to whoever
+	// asked. It quotes their text, so escape it like any other.
+	ErrInvalid = errors.New("shortener: invalid request")
+	// ErrGone means that a link has expired or has been revoked.
+	ErrGone = errors.New("shortener: link has expired or been revoked")
+)
+
+// A LimitError means that a client is over its rate limit. It is returned as
+// a pointer.
+type LimitError struct {
+	Decision ratelimit.Decision
+}
+
+// Error says how long to wait.
+func (e *LimitError) Error() string {
+	return fmt.Sprintf("shortener: too many requests; try again in %v", e.Decision.RetryAfter)
+}
+
+// quote returns a user's text for a message, cut short if it is long.
+func quote(s string) string {
+	const most = 80
+	if len(s) > most {
+		return strconv.Quote(s[:most]) + "..."
+	}
+	return strconv.Quote(s)
+}

@@ -1,0 +1,220 @@
+package shortener
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+// maxAttempts bounds the codes tried for one link. With 1.8 billion links, a
+// random code is taken one time in 2,000.
+const maxAttempts = 2 * hashProbes
+
+// A Shortener makes, resolves and revokes links. Make one with [New].
+// Goroutines may share it, and any number of them may share one store. It
+// starts no goroutine, so there is nothing to close.
+//
+// Its errors are [ErrInvalid], [ErrNotFound], [ErrExists], [ErrGone] or a
+// [*LimitError]. Any other means that the store or a limiter failed, and is
+// meant for the operator's log.
+type Shortener struct {
+	store  Store
+	config Config
+	rules  *rules
+	coder  coder
+	cache  *cache // nil if there is none
+}
+
+// A Request asks for a link. Only URL is needed.
+type Request struct {
+	// URL is where the link leads. Space around it is dropped, a host that is
+	// not ASCII becomes punycode, and other spaces and bytes that are not
+	// ASCII are percent-encoded. Every other byte is kept.
+	URL string
+	// Alias is a code of the caller's choice: up to [MaxCodeBytes] ASCII
+	// letters, digits, '-' or '_'.
+	Alias string
+	// Client names who is asking, for Config.CreateLimiter. Requests that
+	// leave it empty share one allowance.
+	Client string
+	// TTL is how long the link lives, rounded up to a millisecond. Zero means
+	// Config.TTL.
+	TTL time.Duration
+}
+
+// New returns a Shortener that keeps its links in store. It does not call the
+// store.
+func New(store Store, c Config) (*Shortener, error) {
+	if store == nil {
+		return nil, errors.New("shortener: the store is nil")
+	}
+	c, err := c.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	s := &Shortener{store: store, config: c}
+	if s.rules, err = newRules(c); err != nil {
+		return nil, err
+	}
+	if s.coder, err = c.Strategy.newCoder(); err != nil {
+		return nil, err
+	}
+	if c.CacheSize > 0 {
+		if s.cache, err = newCache(store, c.CacheSize, c.CacheTTL); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// ShortURL returns the base URL, a slash and the code.
+func (s *Shortener) ShortURL(code string) string {
+	return s.rules.baseURL + code
+}
+
+// Shorten makes a link, with one write to the store unless the code is taken.
+// It returns [ErrInvalid] for a URL, alias or TTL that is refused, [ErrExists]
+// for an alias that is taken, and a [*LimitError] for a client over its limit.
+// If the store fails, the link may or may not have been made.
+func (s *Shortener) Shorten(ctx context.Context, r Request) (Link, error) {
+	url, err := s.rules.check(r)
+	if err != nil {
+		return Link{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	if err := charge(ctx, s.config.CreateLimiter, r.Client); err != nil {
+		return Link{}, err
+	}
+
+	ttl := cmp.Or(r.TTL, s.config.TTL)
+	now := time.UnixMilli(time.Now().UnixMilli()).UTC()
+	want := Record{Link: Link{Code: r.Alias, URL: url, Created: now, Expires: after(now, ttl)}}
+	want.KeepUntil = after(want.Expires, s.config.Retention)
+	if r.Alias != "" {
+		link, err := s.claim(ctx, want)
+		if errors.Is(err, ErrExists) {
+			err = fmt.Errorf("%w: %q", ErrExists, r.Alias)
+		}
+		return link, err
+	}
+
+	if ttl == s.config.TTL {
+		ttl = 0
+	}
+	for attempt := range maxAttempts {
+		want.Code, want.Shared = s.coder(ctx, url, ttl, attempt)
+		if s.rules.isReserved(want.Code) {
+			continue
+		}
+		if link, err := s.claim(ctx, want); !errors.Is(err, ErrExists) {
+			return link, err
+		}
+	}
+	return Link{}, fmt.Errorf("shortener: %d codes in a row were taken or reserved", maxAttempts)
+}
+
+// claim creates want. If the code holds a live shared link to the same URL,
+// it makes that one last as long instead. Otherwise it returns ErrExists.
+func (s *Shortener) claim(ctx context.Context, want Record) (Link, error) {
+	held, won, err := create(ctx, s.store, want)
+	for err == nil && !won {
+		if !want.Shared || !held.Shared || held.URL != want.URL || !held.liveAt(time.Now()) {
+			return Link{}, ErrExists
+		}
+		if !held.Expires.Before(want.Expires) {
+			break
+		}
+		longer := held
+		longer.Expires, longer.KeepUntil = want.Expires, want.KeepUntil
+		if held, won, err = swap(ctx, s.store, held.Revision, longer); errors.Is(err, ErrNotFound) {
+			held, won, err = create(ctx, s.store, want)
+		}
+	}
+	return held.Link, err
+}
+
+// Resolve returns the link with the code, with one read from the store or
+// none. It returns [ErrNotFound] for an unknown code and [ErrGone] for an
+// expired or revoked one. It is not rate-limited.
+func (s *Shortener) Resolve(ctx context.Context, code string) (Link, error) {
+	if !isCode(code) {
+		return Link{}, ErrNotFound
+	}
+	if s.cache != nil {
+		return s.cache.resolve(ctx, code)
+	}
+	return resolve(ctx, s.store, code)
+}
+
+// ResolveFor is [Shortener.Resolve] on behalf of a client. It returns a
+// [*LimitError] if the client is over Config.ResolveLimiter. Unknown codes are
+// charged too, which slows guessing.
+func (s *Shortener) ResolveFor(ctx context.Context, client, code string) (Link, error) {
+	if err := charge(ctx, s.config.ResolveLimiter, client); err != nil {
+		return Link{}, err
+	}
+	return s.Resolve(ctx, code)
+}
+
+// Revoke withdraws a link for good, with one read and one write. Its record is
+// kept as long as it would have been, so the code is not given out again. A
+// shared link is withdrawn for everyone. Revoking twice is not an error; an
+// unknown code is [ErrNotFound].
+func (s *Shortener) Revoke(ctx context.Context, code string) error {
+	if !isCode(code) {
+		return ErrNotFound
+	}
+	if s.cache != nil {
+		defer s.cache.forget(code) // even after an error: the write may have been applied
+	}
+	held, err := get(ctx, s.store, code)
+	for err == nil && !held.Revoked {
+		held.Revoked = true
+		held, _, err = swap(ctx, s.store, held.Revision, held)
+	}
+	return err
+}
+
+// Sweep drops the records that are past their retention, and returns how many
+// it dropped. Call it every hour or so, from any one server. It does nothing
+// if the store is not a [Sweeper].
+func (s *Shortener) Sweep(ctx context.Context) (int, error) {
+	return sweep(ctx, s.store, time.Now())
+}
+
+func resolve(ctx context.Context, store Store, code string) (Link, error) {
+	r, err := get(ctx, store, code)
+	if err != nil {
+		return Link{}, err
+	}
+	if !r.liveAt(time.Now()) {
+		return Link{}, ErrGone
+	}
+	return r.Link, nil
+}
+
+func (r *Record) liveAt(t time.Time) bool {
+	return !r.Revoked && t.Before(r.Expires)
+}
+
+func charge(ctx context.Context, l ratelimit.Limiter, client string) error {
+	if l == nil {
+		return nil
+	}
+	d, err := l.Take(ctx, client, 1)
+	if err != nil {
+		return fmt.Errorf("shortener: checking the rate limit: %w", err)
+	}
+	if !d.OK {
+		return &LimitError{Decision: d}
+	}
+	return nil
+}
+
+// after returns t+d, rounded up to a millisecond.
+func after(t time.Time, d time.Duration) time.Time {
+	return time.UnixMilli(t.Add(d).Add(time.Millisecond - 1).UnixMilli()).UTC()
+}
