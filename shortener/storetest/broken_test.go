@@ -1,0 +1,297 @@
+package storetest
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+type rec = shortener.Record
+
+var errDown = errors.New("connection refused")
+
+// A fake is a memory store with one fault, or none. Every call takes a moment,
+// as it would over a network.
+type fake struct {
+	fault string
+	mem   *shortener.MemoryStore
+	down  atomic.Bool
+	cache sync.Map      // what this client has read
+	first sync.Map      // each code's first KeepUntil
+	local atomic.Uint64 // a counter that only this client has
+}
+
+func (f *fake) call(ctx context.Context) (context.Context, error) {
+	time.Sleep(100 * time.Microsecond)
+	if f.down.Load() {
+		return ctx, errDown
+	}
+	if f.fault == "ignores the context" {
+		ctx = context.WithoutCancel(ctx)
+	}
+	return ctx, nil
+}
+
+// stored returns r as the engine would keep it.
+func (f *fake) stored(r rec) rec {
+	r.Code = f.key(r.Code)
+	switch f.fault {
+	case "cuts long URLs":
+		r.URL = r.URL[:min(len(r.URL), 8191)]
+	case "trims URLs":
+		r.URL = strings.TrimSpace(r.URL)
+	case "keeps whole seconds":
+		r.Expires = r.Expires.Truncate(time.Second)
+	case "keeps nanoseconds in an int64":
+		r.KeepUntil = time.Unix(0, r.KeepUntil.UnixNano()).UTC()
+	case "returns another time zone":
+		r.Created = r.Created.In(time.FixedZone("", 3600))
+	case "keeps revisions as floats":
+		r.Revision = uint64(float64(r.Revision % (1 << 62)))
+	case "loses Revoked":
+		r.Revoked = false
+	}
+	return r
+}
+
+func (f *fake) key(code string) string {
+	switch f.fault {
+	case "folds case":
+		return strings.ToLower(code)
+	case "cuts long codes":
+		return code[:min(len(code), 32)]
+	}
+	return code
+}
+
+func (f *fake) Get(ctx context.Context, code string) (rec, error) {
+	ctx, err := f.call(ctx)
+	if err != nil {
+		if f.fault == "reads an outage as not found" {
+			err = errors.Join(err, shortener.ErrNotFound)
+		}
+		return rec{}, err
+	}
+	r, err := f.mem.Get(ctx, f.key(code))
+	r.Code = code
+	switch f.fault {
+	case "caches misses":
+		if _, missed := f.cache.Load(code); missed || err != nil {
+			f.cache.Store(code, r)
+			return rec{}, shortener.ErrNotFound
+		}
+	case "caches hits":
+		if err == nil {
+			old, _ := f.cache.LoadOrStore(code, r)
+			r = old.(rec)
+		}
+	case "drops at expiry":
+		if time.Now().After(r.Expires) {
+			return rec{}, shortener.ErrNotFound
+		}
+	case "keeps its first TTL":
+		if until, ok := f.first.Load(code); ok && time.Now().After(until.(time.Time)) {
+			return rec{}, shortener.ErrNotFound
+		}
+	}
+	return r, err
+}
+
+// put writes r whatever is there.
+func (f *fake) put(ctx context.Context, r rec) error {
+	for f.mem.Create(ctx, r) != nil {
+		if old, _ := f.mem.Get(ctx, r.Code); f.mem.Swap(ctx, old.Revision, r) == nil {
+			break
+		}
+	}
+	return nil
+}
+
+func (f *fake) Create(ctx context.Context, r rec) error {
+	ctx, err := f.call(ctx)
+	if err != nil {
+		if f.fault == "reads an outage as taken" {
+			err = shortener.ErrExists
+		}
+		return err
+	}
+	r = f.stored(r)
+	f.first.LoadOrStore(r.Code, r.KeepUntil)
+	old, err := f.mem.Get(ctx, r.Code)
+	switch {
+	case f.fault == "overwrites",
+		f.fault == "overwrites expired links" && time.Now().After(old.Expires):
+		return f.put(ctx, r)
+	case f.fault == "checks, then creates" && err != nil:
+		time.Sleep(time.Millisecond)
+		return f.put(ctx, r)
+	}
+	return f.mem.Create(ctx, r)
+}
+
+func (f *fake) Swap(ctx context.Context, rev uint64, r rec) error {
+	ctx, err := f.call(ctx)
+	if err != nil {
+		return err
+	}
+	r = f.stored(r)
+	old, err := f.mem.Get(ctx, r.Code)
+	switch {
+	case f.fault == "upserts" && err != nil,
+		f.fault == "compares revisions as floats" && err == nil && float64(old.Revision) == float64(rev),
+		f.fault == "compares 32 bits" && err == nil && uint32(old.Revision) == uint32(rev):
+		return f.put(ctx, r)
+	case f.fault == "checks, then swaps" && old.Revision == rev:
+		time.Sleep(time.Millisecond)
+		return f.put(ctx, r)
+	case f.fault == "never clears Shared":
+		r.Shared = r.Shared || old.Shared
+	}
+	return f.mem.Swap(ctx, rev, r)
+}
+
+func (f *fake) All(ctx context.Context) iter.Seq2[rec, error] {
+	return func(yield func(rec, error) bool) {
+		ctx, err := f.call(ctx)
+		if err != nil {
+			if f.fault != "lists nothing in an outage" {
+				yield(rec{}, err)
+			}
+			return
+		}
+		if f.fault == "lists its counter" && !yield(record("counter", 1), nil) {
+			return
+		}
+		n := 0
+		for r, err := range f.mem.All(ctx) {
+			if n++; f.fault == "lists one page" && n > 1000 || !yield(r, err) {
+				return
+			}
+		}
+	}
+}
+
+func (f *fake) Sweep(ctx context.Context, now time.Time) (int, error) {
+	switch f.fault {
+	case "sweeps early":
+		now = now.Add(time.Millisecond)
+	case "sweeps late":
+		now = now.Add(-time.Millisecond)
+	case "lists, then sweeps":
+		var due []rec
+		for r := range f.mem.All(ctx) {
+			if !r.KeepUntil.After(now) {
+				due = append(due, r)
+			}
+		}
+		time.Sleep(time.Millisecond)
+		for _, r := range due {
+			_ = f.put(ctx, r)
+		}
+	}
+	return f.mem.Sweep(ctx, now)
+}
+
+func (f *fake) Lease(ctx context.Context, n uint64) (uint64, error) {
+	ctx, err := f.call(ctx)
+	switch {
+	case f.fault == "counts in the client":
+		return f.local.Add(n) - n, nil
+	case f.fault == "leases zero in an outage" && err != nil,
+		f.fault == "leases nothing" && n == 0,
+		f.fault == "overflows" && n > math.MaxInt64:
+		return 0, nil
+	case f.fault == "reads, then adds":
+		start := f.local.Load()
+		time.Sleep(time.Millisecond)
+		f.local.Store(start + n)
+		return start, nil
+	case err != nil:
+		return 0, err
+	}
+	start, err := f.mem.Lease(ctx, n)
+	if f.fault == "counts in floats" {
+		start = uint64(float64(start))
+	}
+	return start, err
+}
+
+func engine[C any](fault string, as func(*fake) C) Engine[C] {
+	f := &fake{fault: fault, mem: shortener.NewMemoryStore()}
+	connect := func() C { return as(&fake{fault: fault, mem: f.mem}) }
+	e := Engine[C]{Client: as(f), Connect: connect, Reopen: connect, Break: func() { f.down.Store(true) }}
+	switch fault {
+	case "forgets on restart":
+		e.Reopen = func() C { return as(&fake{mem: shortener.NewMemoryStore()}) }
+	case "reads, then adds":
+		e.Connect = nil
+	}
+	return e
+}
+
+func asStore(f *fake) shortener.Store   { return f }
+func asLeaser(f *fake) shortener.Leaser { return f }
+
+// catches requires that each check passes without a fault, and fails with each
+// of the faults listed for it.
+func catches[C any](t *testing.T, checks []check[C], as func(*fake) C, faults map[string][]string) {
+	t.Helper()
+	require.Len(t, faults, len(checks))
+	for _, c := range checks {
+		require.NotEmpty(t, faults[c.name], c.name)
+		for _, fault := range slices.Concat([]string{"no fault"}, faults[c.name]) {
+			t.Run(c.name+"/"+fault, func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					err := c.run(t.Context(), engine(fault, as))
+					require.NotErrorIs(t, err, errSkip)
+					require.Equal(t, fault != "no fault", err != nil, "error: %v", err)
+				})
+			})
+		}
+	}
+}
+
+func TestBrokenStoresAreCaught(t *testing.T) {
+	catches(t, storeChecks, asStore, map[string][]string{
+		"RoundTrip": {
+			"cuts long URLs", "trims URLs", "keeps whole seconds", "keeps nanoseconds in an int64",
+			"returns another time zone", "keeps revisions as floats", "loses Revoked", "never clears Shared",
+		},
+		"DistinctCodes": {"folds case", "cuts long codes"},
+		"Create":        {"overwrites", "overwrites expired links"},
+		"Swap":          {"upserts", "compares revisions as floats", "compares 32 bits"},
+		"CreateRace":    {"checks, then creates"},
+		"SwapRace":      {"checks, then swaps"},
+		"SecondClient":  {"caches misses", "caches hits"},
+		"All":           {"lists one page", "lists its counter"},
+		"Retention":     {"drops at expiry", "keeps its first TTL"},
+		"Sweep":         {"sweeps early", "sweeps late"},
+		"SweepRace":     {"lists, then sweeps"},
+		"Context":       {"ignores the context"},
+		"Reopen":        {"forgets on restart"},
+		"Outage":        {"reads an outage as not found", "reads an outage as taken", "lists nothing in an outage"},
+	})
+}
+
+func TestBrokenLeasersAreCaught(t *testing.T) {
+	catches(t, leaserChecks, asLeaser, map[string][]string{
+		"Race":     {"counts in the client", "reads, then adds"},
+		"Large":    {"counts in floats"},
+		"Refusals": {"leases nothing", "overflows"},
+		"Context":  {"ignores the context"},
+		"Reopen":   {"forgets on restart"},
+		"Outage":   {"leases zero in an outage"},
+	})
+}
