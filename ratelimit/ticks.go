@@ -28,6 +28,8 @@ func (t ticks) minus(u ticks) ticks {
 	return ticks{hi & keep, lo & keep}
 }
 
+func (t ticks) less(u ticks) bool { return t.hi < u.hi || t.hi == u.hi && t.lo < u.lo }
+
 func (t ticks) isZero() bool { return t.hi|t.lo == 0 }
 
 // atMost returns the smaller of t and limit, which must not be negative.

@@ -1,0 +1,210 @@
+package ratelimit
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A TokenBucket admits a burst at once, and a steady rate after it. However
+// many goroutines call it and however long it has been idle, it hands out at
+// most Burst + rate × time tokens in any stretch of time.
+//
+// Use [NewTokenBucket] to make one. Goroutines may share it.
+type TokenBucket struct {
+	// window is nil if there is none. The fields below leave out what has been
+	// spent through it, until lock folds that in.
+	window atomic.Pointer[window]
+	start  time.Time
+
+	mu       sync.Mutex
+	now      time.Duration // since start, as of lock
+	rate     rate
+	full     ticks // when the bucket will be full, if no waiter is paid
+	promised ticks // to the waiters
+	queue    queue
+}
+
+// NewTokenBucket returns a full bucket.
+func NewTokenBucket(l Limit) (*TokenBucket, error) {
+	r, err := newRate(l)
+	if err != nil {
+		return nil, err
+	}
+	b := &TokenBucket{start: time.Now(), rate: r}
+	b.queue.wake = b.wake
+	b.window.Store(newWindow(b.start, &r, ticks{}))
+	return b, nil
+}
+
+// Allow takes one token if there is one, and reports whether it did.
+// It costs one clock read and one compare-and-swap. A refusal writes nothing.
+func (b *TokenBucket) Allow() bool {
+	if w := b.window.Load(); w != nil {
+		if v, _, _ := w.take(1); v != undecided {
+			return v == admitted
+		}
+	}
+	b.lock()
+	defer b.unlock()
+	return b.take(1).OK
+}
+
+// Take takes n tokens if they are there, and does not wait. An n of 0 reads
+// the bucket and changes nothing. It is an error if n is negative, or above
+// Burst ([ErrTooLarge]). It costs what Allow does, and two divisions.
+func (b *TokenBucket) Take(n int64) (Decision, error) {
+	if w := b.window.Load(); w.covers(n) {
+		if v, spent, now := w.take(n); v != undecided {
+			return w.decision(v, spent, now, n), nil
+		}
+	}
+	b.lock()
+	defer b.unlock()
+	if err := checkTokens(n, b.rate.burst); err != nil {
+		return Decision{}, err
+	}
+	return b.take(n), nil
+}
+
+// Wait takes n tokens, and blocks until they are there. Waiters are served in
+// order of arrival, and while any waits, Allow and Take are refused.
+//
+// On an error it has taken nothing, and the waiters behind it move up. It
+// returns ctx.Err() if ctx ends. It fails at once if its turn would come after
+// the deadline of ctx ([context.DeadlineExceeded]), if n is negative, or if
+// the tokens would never come ([ErrTooLarge]). It does O(1) work.
+func (b *TokenBucket) Wait(ctx context.Context, n int64) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if w := b.window.Load(); w.covers(n) {
+		if v, _, _ := w.take(n); v == admitted {
+			return nil
+		}
+	}
+	w, err := b.join(ctx, n)
+	if w == nil {
+		return err
+	}
+	return w.await(ctx, b.cancel)
+}
+
+// SetLimit changes the limit. The bucket keeps the tokens that it holds, up to
+// the new Burst. Waiters keep their order and go on at the new rate, but one
+// whose tokens would never come fails with [ErrTooLarge]. It costs O(waiters).
+func (b *TokenBucket) SetLimit(l Limit) error {
+	r, err := newRate(l)
+	if err != nil {
+		return err
+	}
+	b.lock()
+	defer b.unlock()
+	debt := b.rate.convert(b.debt(), &r)
+	b.rate, b.full, b.promised = r, r.at(b.now).plus(debt), ticks{}
+	for range b.queue.len() {
+		w := b.queue.first()
+		if _, err := b.turn(w.tokens); err != nil {
+			b.queue.finish(w, err)
+			continue
+		}
+		b.promised = b.promised.plus(r.cost(w.tokens))
+		b.queue.waiters.MoveToBack(w.place)
+	}
+	b.serve()
+	return nil
+}
+
+// lock takes the lock, closes the window and brings the fields up to date.
+func (b *TokenBucket) lock() {
+	b.mu.Lock()
+	if w := b.window.Swap(nil); w != nil {
+		b.full = b.rate.at(b.now).plus(b.debt()).plus(w.close())
+	}
+	b.now = max(b.now, time.Since(b.start))
+	b.serve()
+}
+
+// unlock opens a new window, sets the timer and releases the lock.
+func (b *TokenBucket) unlock() {
+	w := newWindow(b.start.Add(b.now), &b.rate, b.debt().plus(b.promised))
+	var next time.Duration
+	if first := b.queue.first(); first != nil {
+		next = b.rate.delay(b.debt(), first.tokens)
+		if w != nil {
+			w.block(next)
+		}
+	}
+	b.queue.wakeAfter(next)
+	b.window.Store(w)
+	b.mu.Unlock()
+}
+
+func (b *TokenBucket) wake() {
+	b.lock()
+	b.unlock()
+}
+
+// debt leaves out what is promised to the waiters.
+func (b *TokenBucket) debt() ticks { return b.full.minus(b.rate.at(b.now)) }
+
+// serve pays the waiters whose turn has come. Each is charged as of that turn
+// and not as of now, so a late timer costs no tokens.
+func (b *TokenBucket) serve() {
+	for w := b.queue.first(); w != nil && b.rate.delay(b.debt(), w.tokens) == 0; w = b.queue.first() {
+		cost := b.rate.cost(w.tokens)
+		b.full, b.promised = b.full.plus(cost), b.promised.minus(cost)
+		b.queue.finish(w, nil)
+	}
+}
+
+func (b *TokenBucket) take(n int64) Decision {
+	delay := b.rate.delay(b.debt().plus(b.promised), n)
+	if delay == 0 {
+		b.full = b.rate.at(b.now).plus(b.debt()).plus(b.rate.cost(n))
+	}
+	return b.rate.decision(b.debt().plus(b.promised), delay)
+}
+
+// turn returns how long a new waiter for n tokens would wait.
+func (b *TokenBucket) turn(n int64) (time.Duration, error) {
+	if err := checkTokens(n, b.rate.burst); err != nil {
+		return 0, err
+	}
+	delay := b.rate.delay(b.debt().plus(b.promised), n)
+	if delay == Never {
+		return 0, fmt.Errorf("%w: the bucket will not refill by %d tokens", ErrTooLarge, n)
+	}
+	return delay, nil
+}
+
+// join takes n tokens or queues for them. The waiter is nil unless it queued.
+func (b *TokenBucket) join(ctx context.Context, n int64) (*waiter, error) {
+	b.lock()
+	defer b.unlock()
+	delay, err := b.turn(n)
+	if err != nil {
+		return nil, err
+	}
+	if delay == 0 {
+		b.take(n)
+		return nil, nil
+	}
+	if err := checkDeadline(ctx, delay); err != nil {
+		return nil, err
+	}
+	b.promised = b.promised.plus(b.rate.cost(n))
+	return b.queue.push(n), nil
+}
+
+func (b *TokenBucket) cancel(w *waiter, err error) {
+	b.lock()
+	defer b.unlock()
+	if w.place != nil {
+		b.promised = b.promised.minus(b.rate.cost(w.tokens))
+		b.queue.finish(w, err)
+		b.serve()
+	}
+}
