@@ -1,0 +1,141 @@
+package redisbitmap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/sysalgo/sysalgo/bitmap"
+)
+
+// lastBit is the greatest offset that SETBIT accepts.
+const lastBit uint64 = math.MaxUint32
+
+// Merge sends the bytes that have a bit set, as patches.
+const (
+	maxPatch     = 1024     // bytes; Lua can pass only a few thousand values at once
+	maxGap       = 16       // zero bytes that cost less to send than a new patch
+	maxStepBytes = 32 << 10 // in one call of the script
+	maxStepArgs  = 2000
+)
+
+// A bare SETBIT of 0 would create the key, or lengthen it, to hold that 0.
+var clearBit = redis.NewScript(`
+if redis.call('GETBIT', KEYS[1], ARGV[1]) == 0 then return 0 end
+return redis.call('SETBIT', KEYS[1], ARGV[1], 0)`)
+
+// orPatches takes pairs of a byte offset and the bytes to OR in there. Unlike
+// BITOP it needs no second key.
+var orPatches = redis.NewScript(`
+for i = 1, #ARGV, 2 do
+	local at, patch = ARGV[i], ARGV[i+1]
+	local old = redis.call('GETRANGE', KEYS[1], at, at + #patch - 1)
+	if string.find(old, '[^%z]') then
+		local new, was = {string.byte(patch, 1, -1)}, {string.byte(old, 1, -1)}
+		for j = 1, #was do new[j] = bit.bor(new[j], was[j]) end
+		patch = string.char(unpack(new))
+	end
+	redis.call('SETRANGE', KEYS[1], at, patch)
+end
+return 0`)
+
+// bitsForm keeps an ID as the bit at that offset of a string.
+type bitsForm struct {
+	client redis.UniversalClient
+	maxID  uint64
+}
+
+func (f bitsForm) check(id uint64) error {
+	if id > f.maxID {
+		return fmt.Errorf("ID %d is above the largest, %d", id, f.maxID)
+	}
+	return nil
+}
+
+func (f bitsForm) add(ctx context.Context, key string, id uint64) (bool, error) {
+	if err := f.check(id); err != nil {
+		return false, err
+	}
+	was, err := f.client.SetBit(ctx, key, int64(id), 1).Result()
+	return err == nil && was == 0, err
+}
+
+// remove and contains allocate nothing in Redis, so they look beyond maxID,
+// where a process with a higher limit may have written.
+func (f bitsForm) remove(ctx context.Context, key string, id uint64) (bool, error) {
+	if id > lastBit {
+		return false, nil
+	}
+	return clearBit.Run(ctx, f.client, []string{key}, id).Bool()
+}
+
+func (f bitsForm) contains(ctx context.Context, key string, id uint64) (bool, error) {
+	if id > lastBit {
+		return false, nil
+	}
+	bit, err := f.client.GetBit(ctx, key, int64(id)).Result()
+	return bit == 1, err
+}
+
+func (f bitsForm) count(ctx context.Context, key string) (uint64, error) {
+	return f.client.BitCount(ctx, key, nil).Uint64()
+}
+
+func (f bitsForm) get(ctx context.Context, key string) (*bitmap.Bitmap, error) {
+	s, err := f.client.Get(ctx, key).Bytes()
+	if err != nil && !errors.Is(err, redis.Nil) {
+		return nil, err
+	}
+	return bitmap.FromRedis(s), nil
+}
+
+func (f bitsForm) merge(ctx context.Context, key string, b *bitmap.Bitmap) error {
+	for id := range b.All() {
+		if err := f.check(id); err != nil {
+			return err
+		}
+	}
+	var args []any
+	size := 0
+	for at, patch := range patches(b) {
+		if size >= maxStepBytes || len(args) >= maxStepArgs {
+			if err := orPatches.Run(ctx, f.client, []string{key}, args...).Err(); err != nil {
+				return err
+			}
+			args, size = nil, 0
+		}
+		args, size = append(args, at, patch), size+len(patch)
+	}
+	return orPatches.Run(ctx, f.client, []string{key}, args...).Err()
+}
+
+// patches yields the parts of b's Redis string that are not zero, each with
+// its byte offset.
+func patches(b *bitmap.Bitmap) iter.Seq2[uint64, string] {
+	return func(yield func(uint64, string) bool) {
+		var buf [maxPatch]byte
+		var start, end uint64 // of the patch in buf
+		for id := range b.All() {
+			at := id / 8
+			if end > 0 && (at > end+maxGap || at >= start+maxPatch) {
+				if !yield(start, string(buf[:end-start])) {
+					return
+				}
+				clear(buf[:end-start])
+				end = 0
+			}
+			if end == 0 {
+				start = at
+			}
+			buf[at-start] |= 0x80 >> (id % 8)
+			end = at + 1
+		}
+		if end > 0 {
+			yield(start, string(buf[:end-start]))
+		}
+	}
+}

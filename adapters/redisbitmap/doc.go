@@ -1,0 +1,17 @@
+// Package redisbitmap counts the distinct IDs of each key in Redis or Valkey,
+// so that all servers share one count. It is [bitmap.Counter] for more than
+// one process.
+//
+// [New] keeps each key as a plain string of bits, written by SETBIT and
+// counted by BITCOUNT. A key costs one bit for every ID up to its greatest,
+// so this suits small IDs of which many are present. [NewSparse] keeps each
+// key as a plain set, written by SADD and counted by SCARD. A key costs some
+// tens of bytes for each ID that it has, and any uint64 will do.
+//
+// The Redis key is the prefix and then the key, with nothing added, so
+// redis-cli and programs in other languages read and write the same data.
+// Each command names one key, so all of them work on a Cluster.
+//
+// Redis cannot tell an evicted key from one that never was: its count is 0.
+// Use maxmemory-policy noeviction, and persistence, for counts that must last.
+package redisbitmap
