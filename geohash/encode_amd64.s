@@ -1,0 +1,137 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// Both routines map a coordinate to t = 1.5 + lat/180 or 1.5 + lon/360. For a
+// point on the globe t is in [1, 2], and its bits are
+//
+//	0x3ff | 30 bits of row or column | 22 bits of fraction
+//
+// The errors before the last rounding come to under half a unit of t. So t can
+// land on a grid line by mistake, but cannot cross one: the estimate is exact
+// unless the fraction is zero. One masked comparison tests the fraction and the
+// exponent, and leaves borders, NaN and points off the globe to the Go code.
+
+#define PAIR(name, lo, hi) \
+	DATA name<>+0(SB)/8, lo; \
+	DATA name<>+8(SB)/8, hi; \
+	GLOBL name<>(SB), RODATA|NOPTR, $16
+
+PAIR(scale, $0x3f76c16c16c16c17, $0x3f66c16c16c16c17) // 1/180, 1/360
+PAIR(offset, $1.5, $1.5)
+PAIR(tested, $0xfff00000003fffff, $0xfff00000003fffff)
+PAIR(exponent, $0x3ff0000000000000, $0x3ff0000000000000)
+PAIR(pairBytes, $0x0703060205010400, $0x0f0b0e0a0d090c08) // byte i of a row beside byte i of its column
+PAIR(nibble, $0x0f0f0f0f0f0f0f0f, $0x0f0f0f0f0f0f0f0f)
+PAIR(spreadNibble, $0x1514111005040100, $0x5554515045444140)
+PAIR(oneTwo, $0x0201020102010201, $0x0201020102010201)
+
+// func encode(p LatLon, chars int) (h Hash, err error)
+TEXT ·encode(SB), NOSPLIT, $0-48
+	MOVQ chars+16(FP), CX
+	LEAQ -1(CX), AX
+	CMPQ AX, ·fastChars(SB)
+	JAE  plain
+
+	VMOVSD    p_Lat+0(FP), X0
+	VMOVHPD   p_Lon+8(FP), X0, X0
+	VMULPD    scale<>(SB), X0, X0
+	VADDPD    offset<>(SB), X0, X0
+	VPAND     tested<>(SB), X0, X1
+	VPCMPEQD  exponent<>(SB), X1, X1
+	VMOVMSKPS X1, AX
+	CMPL      AX, $0b1010 // exponents equal, fractions not
+	JNE       plain
+
+	// A carry-less square moves bit i to bit 2i. With the row and the column in
+	// one word, it spreads both.
+	VPSRLQ     $20, X0, X0
+	VPSHUFD    $0b1000, X0, X0
+	VPCLMULQDQ $0, X0, X0, X0
+	VMOVQ      X0, AX
+	VPEXTRQ    $1, X0, DX
+	LEAQ       (AX)(DX*2), AX
+
+	LEAQ ·prefixMasks(SB), DX
+	ANDQ (DX)(CX*8), AX
+	ORQ  CX, AX
+	MOVQ AX, h_word+24(FP)
+	MOVQ $0, err_itable+32(FP)
+	MOVQ $0, err_data+40(FP)
+	RET
+
+plain:
+	JMP ·encodePlain(SB)
+
+// func encodeGroups(dst []Hash, points []LatLon, chars int) (n int)
+TEXT ·encodeGroups(SB), NOSPLIT, $0-64
+	XORL BX, BX
+	MOVQ chars+48(FP), CX
+	CMPQ CX, ·fastChars(SB)
+	JA   done
+	MOVQ points_len+32(FP), R8
+	ANDQ $-4, R8
+	JZ   done
+	MOVQ dst_base+0(FP), DI
+	MOVQ points_base+24(FP), SI
+
+	VBROADCASTI128 scale<>(SB), Y4
+	VBROADCASTI128 offset<>(SB), Y5
+	VBROADCASTI128 tested<>(SB), Y6
+	VBROADCASTI128 exponent<>(SB), Y7
+	VBROADCASTI128 pairBytes<>(SB), Y8
+	VBROADCASTI128 nibble<>(SB), Y9
+	VBROADCASTI128 spreadNibble<>(SB), Y10
+	VBROADCASTI128 oneTwo<>(SB), Y11
+	LEAQ           ·prefixMasks(SB), DX
+	VPBROADCASTQ   (DX)(CX*8), Y12
+	VMOVQ          CX, X13
+	VPBROADCASTQ   X13, Y13
+
+group:
+	VMULPD (SI), Y4, Y0   // points 0 and 1
+	VMULPD 32(SI), Y4, Y1 // points 2 and 3
+	VADDPD Y5, Y0, Y0
+	VADDPD Y5, Y1, Y1
+
+	VPAND     Y6, Y0, Y2
+	VPAND     Y6, Y1, Y3
+	VPCMPEQD  Y7, Y2, Y2
+	VPCMPEQD  Y7, Y3, Y3
+	VPACKSSDW Y3, Y2, Y2
+	VPMOVMSKB Y2, AX
+	CMPL      AX, $0xcccccccc
+	JNE       stop
+
+	// Each word gets one point's row and column, in the order 0, 2, 1, 3.
+	VPSRLQ  $20, Y0, Y0
+	VPSRLQ  $20, Y1, Y1
+	VSHUFPS $0b10001000, Y1, Y0, Y0
+	VPSHUFB Y8, Y0, Y0
+
+	// Spread each nibble by table, then add row + 2 × column.
+	VPSRLW     $4, Y0, Y1
+	VPAND      Y9, Y0, Y0
+	VPAND      Y9, Y1, Y1
+	VPSHUFB    Y0, Y10, Y0
+	VPSHUFB    Y1, Y10, Y1
+	VPMADDUBSW Y11, Y0, Y0
+	VPMADDUBSW Y11, Y1, Y1
+	VPSLLW     $8, Y1, Y1
+	VPOR       Y1, Y0, Y0
+
+	VPAND   Y12, Y0, Y0
+	VPOR    Y13, Y0, Y0
+	VPERMQ  $0b11011000, Y0, Y0
+	VMOVDQU Y0, (DI)(BX*8)
+	ADDQ    $64, SI
+	ADDQ    $4, BX
+	CMPQ    BX, R8
+	JB      group
+
+stop:
+	VZEROUPPER
+
+done:
+	MOVQ BX, n+56(FP)
+	RET
