@@ -67,6 +67,17 @@ func (r *Reader) Bytes(p []byte) {
 	clear(p)
 }
 
+// Sized reads what [Writer.Sized] wrote. Memory grows as the bytes arrive, so
+// a false length costs little.
+func (r *Reader) Sized() []byte {
+	var p []byte
+	for n := r.Uvarint(); n > 0 && r.more(); {
+		take := min(n, uint64(len(r.unread)))
+		p, r.unread, n = append(p, r.unread[:take]...), r.unread[take:], n-take
+	}
+	return p
+}
+
 // Uvarint reads what [Writer.Uvarint] wrote.
 func (r *Reader) Uvarint() uint64 {
 	var buf [binary.MaxVarintLen64]byte

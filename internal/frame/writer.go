@@ -37,6 +37,12 @@ func (w *Writer) Bytes(p []byte) {
 	}
 }
 
+// Sized adds the length of p as a uvarint, and then p.
+func (w *Writer) Sized(p []byte) {
+	w.Uvarint(uint64(len(p)))
+	w.Bytes(p)
+}
+
 // Uvarint adds v in the form of [binary.AppendUvarint].
 func (w *Writer) Uvarint(v uint64) {
 	var buf [binary.MaxVarintLen64]byte

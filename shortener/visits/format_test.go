@@ -1,0 +1,72 @@
+package visits
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/geohash"
+	"github.com/sysalgo/sysalgo/internal/frame"
+)
+
+var goldenLog = []Visit{
+	{"menu", 7, true, geohash.LatLon{Lat: 48.86, Lon: 2.35}, true},
+	{"map", 1 << 63, true, geohash.LatLon{Lat: 48.87, Lon: 2.33}, true},
+	{"menu", 8, true, geohash.LatLon{Lat: -33.87, Lon: 151.21}, true},
+	{"menu", 7, true, geohash.LatLon{Lat: 48.86, Lon: 2.35}, true},
+	{Code: "map"},
+}
+
+func save(tb testing.TB, s *Stats) []byte {
+	tb.Helper()
+	var buf bytes.Buffer
+	n, err := s.WriteTo(&buf)
+	require.NoError(tb, err)
+	require.Equal(tb, int64(buf.Len()), n)
+	return buf.Bytes()
+}
+
+func TestGoldenFile(t *testing.T) {
+	golden, err := os.ReadFile("testdata/v1.visits")
+	require.NoError(t, err)
+	s, err := Read(bytes.NewReader(golden), 1<<10)
+	require.NoError(t, err)
+	requireMatches(t, s, goldenLog)
+	require.Equal(t, golden, save(t, s))
+	require.Equal(t, golden, save(t, newStats(t, Config{}, goldenLog...)))
+}
+
+func TestDamage(t *testing.T) {
+	data := save(t, newStats(t, Config{}, goldenLog...))
+	for i := range data {
+		flipped := slices.Clone(data)
+		flipped[i] ^= 4
+		for _, damaged := range [][]byte{flipped, data[:i]} {
+			_, err := Read(bytes.NewReader(damaged), 1<<20)
+			require.ErrorIs(t, err, ErrCorrupt, "byte %d", i)
+		}
+	}
+	_, err := Read(bytes.NewReader(data), 20)
+	require.ErrorContains(t, err, "limit of 20 bytes")
+}
+
+// FuzzRead frames its input, so that the checksum does not turn it away.
+func FuzzRead(f *testing.F) {
+	data := save(f, newStats(f, Config{}, goldenLog...))
+	f.Add(data[12 : len(data)-4])
+	f.Fuzz(func(t *testing.T, body []byte) {
+		data, err := format.Marshal(func(w *frame.Writer) { w.Bytes(body) })
+		require.NoError(t, err)
+		s, err := Read(bytes.NewReader(data), 1<<20)
+		if err != nil {
+			return
+		}
+		saved := save(t, s)
+		again, err := Read(bytes.NewReader(saved), 1<<21)
+		require.NoError(t, err)
+		require.Equal(t, saved, save(t, again))
+	})
+}

@@ -1,0 +1,112 @@
+package visits
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/sysalgo/sysalgo/geohash"
+	"github.com/sysalgo/sysalgo/quadtree"
+)
+
+// A Summary is what is known of one link's visits.
+type Summary struct {
+	Visits   uint64
+	Visitors uint64      // distinct IDs
+	Cells    []CellCount // the busiest first, then in geohash order
+}
+
+// A CellCount is the number of visits from one cell.
+type CellCount struct {
+	Cell   geohash.Hash
+	Visits uint64
+}
+
+// A LinkCount is the number of visits to one link.
+type LinkCount struct {
+	Code   string
+	Visits uint64
+}
+
+// Get returns a link's summary, or false if it holds no visit to the link.
+// It sorts the link's cells.
+func (s *Stats) Get(code string) (Summary, bool) {
+	s.hold()
+	defer s.release()
+	l, ok := s.links[code]
+	if !ok {
+		return Summary{}, false
+	}
+	return Summary{Visits: l.visits, Visitors: l.visitors.Count(), Cells: l.cells()}, true
+}
+
+func (l *link) cells() []CellCount {
+	var cells []CellCount
+	for _, t := range l.tallies {
+		cells = append(cells, CellCount{t.cell, t.visits})
+	}
+	slices.SortFunc(cells, func(a, b CellCount) int {
+		return cmp.Or(cmp.Compare(b.Visits, a.Visits), a.Cell.Compare(b.Cell))
+	})
+	return cells
+}
+
+// TopNear returns the k links with the most visits near p, the busiest first
+// and then by code. Near means from p's own cell, or from one whose centre is
+// within meters of p. It reads only the counts of those cells.
+func (s *Stats) TopNear(p geohash.LatLon, meters float64, k int) ([]LinkCount, error) {
+	if k < 0 {
+		return nil, fmt.Errorf("visits: k %d is negative", k)
+	}
+	near, err := s.visitsNear(p, meters)
+	if err != nil {
+		return nil, fmt.Errorf("visits: %w", err)
+	}
+	var top []LinkCount
+	for code, visits := range near {
+		top = append(top, LinkCount{code, visits})
+	}
+	slices.SortFunc(top, func(a, b LinkCount) int {
+		return cmp.Or(cmp.Compare(b.Visits, a.Visits), cmp.Compare(a.Code, b.Code))
+	})
+	return slices.Clone(top[:min(k, len(top))]), nil
+}
+
+func (s *Stats) visitsNear(p geohash.LatLon, meters float64) (map[string]uint64, error) {
+	s.hold()
+	defer s.release()
+	own, err := geohash.Encode(p, s.config.Chars)
+	if err != nil {
+		return nil, err
+	}
+	hits, err := s.globe.AppendWithin(nil, quadtree.LatLon(p), meters)
+	if err != nil {
+		return nil, err
+	}
+	near := map[string]uint64{}
+	for _, h := range hits {
+		if h.Value.cell != own {
+			near[h.Value.link.code] += h.Value.visits
+		}
+	}
+	for _, t := range s.globe.InBox(quadtree.Box(own.Box())) {
+		if t.cell == own {
+			near[t.link.code] += t.visits
+		}
+	}
+	return near, nil
+}
+
+// Len returns the number of links held.
+func (s *Stats) Len() int {
+	s.hold()
+	defer s.release()
+	return len(s.links)
+}
+
+// Losses returns what has been given up so far.
+func (s *Stats) Losses() Losses {
+	s.hold()
+	defer s.release()
+	return s.losses
+}
