@@ -1,0 +1,36 @@
+package httpapi_test
+
+import (
+	"fmt"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+
+	"github.com/sysalgo/sysalgo/shortener"
+	"github.com/sysalgo/sysalgo/shortener/httpapi"
+	"github.com/sysalgo/sysalgo/shortener/visits"
+)
+
+func Example() {
+	links, err := shortener.New(shortener.NewMemoryStore(), shortener.Config{BaseURL: "https://sho.rt"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	var stats visits.Stats
+	config := httpapi.Config{OnVisit: func(_ *http.Request, l shortener.Link) {
+		stats.Record(visits.Visit{Code: l.Code})
+	}}
+	mux := http.NewServeMux()
+	mux.Handle("/", httpapi.Redirects(links, config))
+	mux.Handle("/api/", httpapi.API(links, config)) // wrap this one in your login
+
+	body := strings.NewReader(`{"url": "https://go.dev/doc/", "alias": "docs"}`)
+	mux.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest("POST", "/api/links", body))
+	w := httptest.NewRecorder()
+	mux.ServeHTTP(w, httptest.NewRequest("GET", "/docs", nil))
+
+	summary, _ := stats.Get("docs")
+	fmt.Println(w.Code, w.Header().Get("Location"), summary.Visits)
+	// Output: 302 https://go.dev/doc/ 1
+}

@@ -1,0 +1,97 @@
+// Package httpapi serves a [shortener.Shortener] over HTTP.
+//
+// There are two handlers. [Redirects] is for everyone. [API] makes and revokes
+// links for whoever reaches it, so put your own login in front of it, and an
+// [http.CrossOriginProtection] too if that login uses cookies.
+//
+// If the base URL has a path, both take requests with or without that prefix,
+// so it does not matter whether a router or proxy strips it.
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit/httplimit"
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+// Config tunes the handlers. A zero field means the default.
+type Config struct {
+	// Client names who is asking, for the Shortener's rate limits. The default
+	// is [httplimit.ClientKey] with no trusted proxy.
+	Client func(*http.Request) string
+	// OnVisit is called for each redirect of a GET, once it has been sent.
+	OnVisit func(*http.Request, shortener.Link)
+	// Timeout is how long a request waits for the store before it gets 503.
+	// The default is five seconds.
+	Timeout time.Duration
+	// Logger takes the store's failures, which clients are not shown. The
+	// default is [slog.Default].
+	Logger *slog.Logger
+}
+
+// A service is what the two handlers have in common.
+type service struct {
+	Config
+	links  *shortener.Shortener
+	prefix string // the base URL's path, ending in a slash
+}
+
+func newService(s *shortener.Shortener, c Config) *service {
+	if c.Client == nil {
+		c.Client = func(r *http.Request) string { return httplimit.ClientKey(r) }
+	}
+	if c.Timeout <= 0 {
+		c.Timeout = 5 * time.Second
+	}
+	if c.Logger == nil {
+		c.Logger = slog.Default()
+	}
+	prefix := "/"
+	if base, err := url.Parse(s.ShortURL("")); err == nil {
+		prefix = base.Path
+	}
+	return &service{c, s, prefix}
+}
+
+func (s *service) resolve(r *http.Request, code string) (shortener.Link, error) {
+	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
+	defer cancel()
+	return s.links.ResolveFor(ctx, s.Client(r), code)
+}
+
+// Status returns the HTTP status for an error from a Shortener, and a message
+// that may be shown to the client. For a 429 it adds the rate-limit headers to
+// h. Use it in handlers of your own, and log the error if the status is 503.
+func Status(h http.Header, err error) (status int, message string) {
+	if limited, ok := errors.AsType[*shortener.LimitError](err); ok {
+		httplimit.SetHeaders(h, limited.Decision)
+		return http.StatusTooManyRequests, "too many requests: try again later"
+	}
+	switch {
+	case errors.Is(err, shortener.ErrInvalid):
+		return http.StatusBadRequest, strings.TrimPrefix(err.Error(), shortener.ErrInvalid.Error()+": ")
+	case errors.Is(err, shortener.ErrNotFound):
+		return http.StatusNotFound, "there is no such link"
+	case errors.Is(err, shortener.ErrExists):
+		return http.StatusConflict, "that alias is taken"
+	case errors.Is(err, shortener.ErrGone):
+		return http.StatusGone, "the link has expired or been revoked"
+	}
+	return http.StatusServiceUnavailable, "the service is unavailable: try again later"
+}
+
+// status is Status, and logs a failure unless the client caused it by leaving.
+func (s *service) status(w http.ResponseWriter, r *http.Request, err error) (int, string) {
+	status, message := Status(w.Header(), err)
+	if status == http.StatusServiceUnavailable && r.Context().Err() == nil {
+		s.Logger.ErrorContext(r.Context(), "shortener failed", "method", r.Method, "path", r.URL.Path, "error", err)
+	}
+	return status, message
+}

@@ -1,0 +1,58 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+func TestTTLForms(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		`null`: 0, `""`: 0, `0`: 0, `90`: 90 * time.Second, `1.5`: 1500 * time.Millisecond,
+		`1e-30`: 1, `-1`: -time.Second, `"1h30m"`: 90 * time.Minute,
+	} {
+		got, err := parseRequest([]byte(`{"ttl": ` + text + "}\r\n"))
+		require.NoError(t, err, text)
+		require.Equal(t, want, got.TTL, text)
+	}
+}
+
+func TestBadBodies(t *testing.T) {
+	for body, want := range map[string]string{
+		``:                       "send JSON",
+		`url=https://a.example`:  "invalid character",
+		`{"url": 1}`:             "JSON number",
+		`[]`:                     "JSON array",
+		`{"tll": 5}`:             `unknown field "tll"`,
+		`{"ttl": "7d"}`:          `ttl "7d"`,
+		`{"ttl": 1e10}`:          "ttl 1e10",
+		`{"ttl": true}`:          "ttl true",
+		`{} {}`:                  "more follows",
+		"{\"url\": \"caf\xe9\"}": "UTF-8",
+	} {
+		_, err := parseRequest([]byte(body))
+		require.ErrorContains(t, err, want, body)
+	}
+}
+
+func FuzzParseRequest(f *testing.F) {
+	f.Add([]byte(`{"url": "https://example.com/?a\u0026b", "alias": "x", "ttl": 1.5}`))
+	f.Add([]byte(`{"ttl": "36h"}`))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		got, err := parseRequest(body)
+		if err != nil {
+			require.Equal(t, shortener.Request{}, got)
+			return
+		}
+		require.True(t, json.Valid(body))
+		plain, err := json.Marshal(map[string]string{"url": got.URL, "alias": got.Alias, "ttl": got.TTL.String()})
+		require.NoError(t, err)
+		again, err := parseRequest(plain)
+		require.NoError(t, err)
+		require.Equal(t, got, again)
+	})
+}
