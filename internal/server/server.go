@@ -1,0 +1,117 @@
+// Package server is the URL shortener that the examples run, on whichever
+// store they open: redirects, the API, and a page for people.
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+const (
+	maxClients   = 100_000
+	storeTimeout = 5 * time.Second
+	stopTimeout  = 2 * storeTimeout
+)
+
+// Run serves until ctx is done, and then lets the requests under way finish.
+// It sets the BaseURL and CreateLimiter of c from the options.
+func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Config, stdout, stderr io.Writer) error {
+	addr, err := o.check()
+	if err != nil {
+		return err
+	}
+	if o.Rate > 0 {
+		if c.CreateLimiter, err = ratelimit.NewKeyed(maxClients, ratelimit.Limit{Count: o.Rate, Per: time.Minute}); err != nil {
+			return fmt.Errorf("-rate: %w", err)
+		}
+	}
+	listener, err := net.ListenTCP("tcp", addr)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	local := localURL(listener.Addr().(*net.TCPAddr))
+	c.BaseURL = cmp.Or(o.BaseURL, local)
+	links, err := shortener.New(store, c)
+	if err != nil {
+		return err
+	}
+	logger := slog.New(slog.NewTextHandler(stderr, nil))
+	handler, err := newSite(links, o, logger)
+	if err != nil {
+		return err
+	}
+
+	authorization := ""
+	if o.Token != "" {
+		authorization = ` -H "Authorization: Bearer $` + tokenVariable + `"`
+	}
+	fmt.Fprintf(stdout, "Serving on %s\nOpen it in a browser, or try:\n  curl%s -d '{\"url\": \"https://go.dev/doc/\"}' %[1]s/api/links\n",
+		local, authorization)
+
+	var sweeper sync.WaitGroup
+	defer sweeper.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	sweeper.Go(func() { sweep(ctx, links, logger) })
+	return serve(ctx, listener, handler, logger)
+}
+
+// localURL returns the URL by which this machine reaches addr.
+func localURL(addr *net.TCPAddr) string {
+	if addr.IP.IsUnspecified() {
+		return "http://localhost:" + strconv.Itoa(addr.Port)
+	}
+	return "http://" + addr.String()
+}
+
+func serve(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       10 * time.Second,
+		WriteTimeout:      30 * time.Second,
+		IdleTimeout:       time.Minute,
+		MaxHeaderBytes:    32 << 10,
+		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelError),
+	}
+	defer server.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	if err := server.Shutdown(ctx); err != nil {
+		logger.Warn("closing the connections that are still busy", "after", stopTimeout)
+	}
+	return nil
+}
+
+// sweep drops old records at once, and then every hour until ctx is done.
+func sweep(ctx context.Context, links *shortener.Shortener, logger *slog.Logger) {
+	for {
+		if _, err := links.Sweep(ctx); err != nil && ctx.Err() == nil {
+			logger.Error("sweep failed", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Hour):
+		}
+	}
+}
