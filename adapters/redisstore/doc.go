@@ -1,7 +1,7 @@
 // Package redisstore keeps a shortener's links and counter in Redis or Valkey,
 // on one server or a Cluster.
 //
-// Each link is one string under the key NAME:CODE, which Redis drops by itself
+// Each link is one string under a prefix and its code. Redis drops it by itself
 // when the record's KeepUntil has passed. Get is a GET, Create is a SET with
 // NX, and Swap is a script that compares the revision. Each touches one key,
 // so links spread over a Cluster's slots.

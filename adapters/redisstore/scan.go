@@ -70,7 +70,7 @@ func (s *Store) page(ctx context.Context, node *redis.Client, cursor uint64) (pa
 	pipe := s.client.Pipeline()
 	gets := make(map[string]*redis.StringCmd, len(keys))
 	for _, key := range keys {
-		// The keys of a store named NAME:MORE match the pattern too.
+		// The counter matches the pattern too, as do the keys under a longer prefix.
 		if code := key[len(s.prefix):]; !strings.ContainsAny(code, ":#") {
 			gets[code] = pipe.Get(ctx, key)
 		}

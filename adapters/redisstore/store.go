@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -24,17 +25,17 @@ var (
 	_ shortener.Leaser = (*Store)(nil)
 )
 
-// New returns the store whose keys begin with name, such as "links". Stores
-// with different names share nothing. New sends nothing to Redis, and the
-// client stays the caller's to close.
+// New returns the store whose keys start with prefix, such as "links:". It must
+// end in a colon, so that stores with different prefixes share no key. New
+// sends nothing to Redis, and the client stays the caller's to close.
 //
 // The client is a [redis.Client] or a [redis.ClusterClient] that reads from
 // primaries. It must not use client-side caching, which serves old values.
 // Set its ContextTimeoutEnabled, or the driver ignores a context's deadline
 // while it waits for a reply.
-func New(client redis.UniversalClient, name string) (*Store, error) {
-	if name == "" {
-		return nil, errors.New("redisstore: the name is empty")
+func New(client redis.UniversalClient, prefix string) (*Store, error) {
+	if !strings.HasSuffix(prefix, ":") {
+		return nil, fmt.Errorf("redisstore: the prefix %q does not end in a colon", prefix)
 	}
 	switch c := client.(type) {
 	case *redis.Client:
@@ -45,7 +46,7 @@ func New(client redis.UniversalClient, name string) (*Store, error) {
 	default: // a Ring sends a dead shard's keys elsewhere, where they read as missing
 		return nil, fmt.Errorf("redisstore: the client is a %T, not a *redis.Client or a *redis.ClusterClient", client)
 	}
-	return &Store{client: client, prefix: name + ":", counter: name + "#counter"}, nil
+	return &Store{client: client, prefix: prefix, counter: prefix + "#counter"}, nil
 }
 
 // Get returns the record with the code, or [shortener.ErrNotFound].

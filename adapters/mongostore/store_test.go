@@ -1,0 +1,124 @@
+package mongostore
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/event"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/shortener"
+	"github.com/sysalgo/sysalgo/shortener/storetest"
+)
+
+func connect(t *testing.T, url string, more ...*options.ClientOptions) *mongo.Database {
+	client, err := mongo.Connect(append(more, options.Client().ApplyURI(url))...)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
+	return client.Database("test")
+}
+
+func open(t *testing.T, db *mongo.Database) *Store {
+	s, err := New(t.Context(), db.Collection(t.Name()))
+	require.NoError(t, err)
+	return s
+}
+
+func TestConformance(t *testing.T) {
+	t.Parallel()
+	server := engine.Mongo(t)
+	storetest.TestStore(t, crashtest.SetUp(server, func(t *testing.T) shortener.Store { return open(t, connect(t, server.URL)) }))
+}
+
+func TestCrash(t *testing.T) {
+	t.Parallel()
+	server := engine.Mongo(t)
+	url := server.URL + "&w=1&journal=false" // the store overrules these
+	require.NoError(t, crashtest.Links(server, open(t, connect(t, url)), open(t, connect(t, url))))
+}
+
+func TestServer(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	url := engine.Mongo(t, "--setParameter", "enableTestCommands=1", "--setParameter", "ttlMonitorSleepSecs=1").URL
+	db := connect(t, url)
+
+	t.Run("the client's settings are overruled", func(t *testing.T) {
+		var sent []string
+		monitor := &event.CommandMonitor{Started: func(_ context.Context, e *event.CommandStartedEvent) {
+			w, _ := e.Command.Lookup("writeConcern", "w").StringValueOK()
+			level, _ := e.Command.Lookup("readConcern", "level").StringValueOK()
+			sent = append(sent, e.CommandName+" "+w+level)
+		}}
+		// There is no secondary, so a read that asked for one would fail.
+		s := open(t, connect(t, url+"&w=0&readPreference=secondary&readConcernLevel=local",
+			options.Client().SetMonitor(monitor).SetBSONOptions(&options.BSONOptions{IntMinSize: true, OmitEmpty: true})))
+		r := golden
+		r.Revision, sent = 1, nil
+		require.NoError(t, s.Create(ctx, r))
+		require.NoError(t, s.Swap(ctx, r.Revision, r))
+		got, err := s.Get(ctx, r.Code)
+		require.NoError(t, err)
+		require.Equal(t, r, got)
+		require.Equal(t, []string{"insert majority", "update majority", "find majority"}, sent)
+	})
+	t.Run("a duplicate without a majority is not definite", func(t *testing.T) {
+		s := open(t, db)
+		require.NoError(t, s.Create(ctx, golden))
+		require.NoError(t, db.Client().Database("admin").RunCommand(ctx, bson.D{
+			{Key: "configureFailPoint", Value: "failCommand"},
+			{Key: "mode", Value: bson.M{"times": 1}},
+			{Key: "data", Value: bson.M{"failCommands": bson.A{"insert"}, "writeConcernError": bson.M{"code": 64, "errmsg": "no majority"}}},
+		}).Err())
+		err := s.Create(ctx, golden)
+		require.ErrorContains(t, err, "no majority")
+		require.NotErrorIs(t, err, shortener.ErrExists)
+	})
+	t.Run("the TTL index goes by KeepUntil", func(t *testing.T) {
+		s, due := open(t, db), golden
+		due.Code, due.KeepUntil = "due", time.UnixMilli(1).UTC()
+		require.NoError(t, errors.Join(s.Create(ctx, golden), s.Create(ctx, due)))
+		require.Eventually(t, func() bool {
+			_, err := s.Get(ctx, due.Code)
+			return errors.Is(err, shortener.ErrNotFound)
+		}, time.Minute, 20*time.Millisecond)
+		_, err := s.Get(ctx, golden.Code) // expired, but still kept
+		require.NoError(t, err)
+	})
+	t.Run("a collation is refused", func(t *testing.T) {
+		caseless := options.CreateCollection().SetCollation(&options.Collation{Locale: "en", Strength: 2})
+		require.NoError(t, db.CreateCollection(ctx, "caseless", caseless))
+		_, err := New(ctx, db.Collection("caseless"))
+		require.ErrorContains(t, err, `the collation "en"`)
+	})
+	t.Run("servers open it at once", func(t *testing.T) {
+		var wg sync.WaitGroup
+		errs := make([]error, 8)
+		for i := range errs {
+			wg.Go(func() { _, errs[i] = New(ctx, db.Collection("race")) })
+		}
+		wg.Wait()
+		require.NoError(t, errors.Join(errs...))
+	})
+	t.Run("a damaged document is an error", func(t *testing.T) {
+		s := open(t, db)
+		require.NoError(t, s.Create(ctx, golden))
+		_, err := s.links.UpdateByID(ctx, golden.Code, bson.M{"$unset": bson.M{"url": 1}})
+		require.NoError(t, err)
+		_, err = s.Get(ctx, golden.Code)
+		require.ErrorContains(t, err, `the field url of "aB3"`)
+		var errs []error
+		for _, err := range s.All(ctx) {
+			errs = append(errs, err)
+		}
+		require.Equal(t, []error{err}, errs)
+	})
+}

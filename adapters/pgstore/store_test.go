@@ -1,0 +1,156 @@
+package pgstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/shortener"
+	"github.com/sysalgo/sysalgo/shortener/storetest"
+)
+
+func connect(t *testing.T, url string) *pgxpool.Pool {
+	pool, err := pgxpool.New(context.Background(), url)
+	require.NoError(t, err)
+	t.Cleanup(pool.Close)
+	return pool
+}
+
+func open(t *testing.T, url, table string) *Store {
+	s, err := New(t.Context(), connect(t, url), table)
+	require.NoError(t, err)
+	return s
+}
+
+func record(code string) shortener.Record {
+	now := time.UnixMilli(time.Now().UnixMilli()).UTC()
+	return shortener.Record{
+		Link:      shortener.Link{Code: code, URL: "https://example.com/", Created: now, Expires: now.Add(time.Hour)},
+		Revision:  1<<63 + 7,
+		KeepUntil: now.Add(2 * time.Hour),
+	}
+}
+
+// roundTrip creates, swaps, reads and leases.
+func roundTrip(t *testing.T, s *Store) {
+	t.Helper()
+	ctx, r := t.Context(), record("aB3")
+	require.NoError(t, s.Create(ctx, r))
+	r.URL = `https://example.com/'; DROP TABLE links; --\`
+	require.NoError(t, s.Swap(ctx, r.Revision, r))
+	got, err := s.Get(ctx, r.Code)
+	require.NoError(t, err)
+	require.Equal(t, r, got)
+	start, err := s.Lease(ctx, 5)
+	require.NoError(t, err)
+	require.Zero(t, start)
+}
+
+func TestConformance(t *testing.T) {
+	t.Parallel()
+	server := engine.Postgres(t, "-c", "timezone=Asia/Kathmandu")
+	t.Run("Store", func(t *testing.T) {
+		storetest.TestStore(t, crashtest.SetUp(server, func(t *testing.T) shortener.Store { return open(t, server.URL, t.Name()) }))
+	})
+	t.Run("Leaser", func(t *testing.T) {
+		storetest.TestLeaser(t, crashtest.SetUp(server, func(t *testing.T) shortener.Leaser { return open(t, server.URL, t.Name()) }))
+	})
+}
+
+func TestCrash(t *testing.T) {
+	t.Parallel()
+	server := engine.Postgres(t)
+	a, b := open(t, server.URL, "links"), open(t, server.URL, "links")
+	require.NoError(t, crashtest.Links(server, a, b))
+	require.NoError(t, crashtest.Leases(server, a, b))
+}
+
+func TestSchema(t *testing.T) {
+	t.Parallel()
+	ctx, url := t.Context(), engine.Postgres(t).URL
+	pool := connect(t, url+"&pool_max_conns=8")
+	column := func(t *testing.T, sql string, args ...any) []string {
+		rows, _ := pool.Query(ctx, sql, args...)
+		values, err := pgx.CollectRows(rows, pgx.RowTo[string])
+		require.NoError(t, err)
+		return values
+	}
+
+	t.Run("servers make it at once", func(t *testing.T) {
+		for round := range 10 {
+			table := fmt.Sprint("race", round)
+			var wg sync.WaitGroup
+			errs := make([]error, 8)
+			for i := range errs {
+				wg.Go(func() { _, errs[i] = New(ctx, pool, table) })
+			}
+			wg.Wait()
+			require.NoError(t, errors.Join(errs...))
+			require.Equal(t, []string{"(code)", "(keep_until)"},
+				column(t, `SELECT substring(indexdef FROM '\(.*') FROM pg_indexes WHERE tablename = $1 ORDER BY 1`, table))
+		}
+	})
+	t.Run("columns", func(t *testing.T) {
+		open(t, url, "golden")
+		require.Equal(t, []string{
+			"revision int8", "created timestamptz", "expires timestamptz", "keep_until timestamptz",
+			"shared bool", "revoked bool", "code text C", "url text", "one bool", "next int8",
+		}, column(t, `SELECT concat_ws(' ', column_name, udt_name, collation_name) FROM information_schema.columns
+			WHERE table_name IN ('golden', 'golden_counter') ORDER BY table_name, ordinal_position`))
+	})
+	t.Run("a name stays text", func(t *testing.T) {
+		for _, table := range []string{`a"; DROP TABLE b; --`, "{counter} $1", "Links", "a.b", strings.Repeat("x", 55)} {
+			roundTrip(t, open(t, url, table))
+			require.Len(t, column(t, "SELECT tablename::text FROM pg_tables WHERE tablename IN ($1, $2)", table, table+"_counter"), 2)
+		}
+	})
+	t.Run("bad names", func(t *testing.T) {
+		for _, table := range []string{"", "a\x00b", strings.Repeat("x", 56)} {
+			_, err := New(ctx, pool, table)
+			require.ErrorContains(t, err, fmt.Sprintf("%q is not 1 to 55 bytes", table))
+		}
+	})
+	t.Run("another program's table", func(t *testing.T) {
+		column(t, "CREATE TABLE theirs (code text)")
+		_, err := New(ctx, pool, "theirs")
+		require.ErrorContains(t, err, `column "url" does not exist`)
+	})
+	t.Run("a role that may not create", func(t *testing.T) {
+		open(t, url, "granted")
+		column(t, "CREATE ROLE app LOGIN")
+		column(t, "GRANT SELECT, INSERT, UPDATE, DELETE ON granted, granted_counter TO app")
+		roundTrip(t, open(t, url+"&user=app", "granted"))
+	})
+	t.Run("no prepared statements", func(t *testing.T) {
+		for _, mode := range []string{"exec", "simple_protocol"} {
+			roundTrip(t, open(t, url+"&default_query_exec_mode="+mode, mode))
+		}
+	})
+}
+
+func TestAllHoldsNoConnection(t *testing.T) {
+	t.Parallel()
+	s := open(t, engine.Postgres(t).URL+"&pool_max_conns=1", "links")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for _, code := range []string{"a", "B", "_", "-"} {
+		require.NoError(t, s.Create(ctx, record(code)))
+	}
+	var codes []string
+	for r, err := range s.All(ctx) {
+		require.NoError(t, err)
+		require.NoError(t, s.Swap(ctx, r.Revision, r))
+		codes = append(codes, r.Code)
+	}
+	require.Equal(t, []string{"-", "B", "_", "a"}, codes)
+}

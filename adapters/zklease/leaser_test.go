@@ -1,0 +1,166 @@
+package zklease
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"math"
+	"net"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/go-zookeeper/zk"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/shortener"
+	"github.com/sysalgo/sysalgo/shortener/storetest"
+)
+
+func connect(t *testing.T, addr string, dial zk.Dialer) *zk.Conn {
+	conn, _, err := zk.Connect([]string{addr}, 30*time.Second, zk.WithDialer(dial), zk.WithLogger(log.New(io.Discard, "", 0)))
+	require.NoError(t, err)
+	t.Cleanup(conn.Close)
+	return conn
+}
+
+func open(t *testing.T, addr string) *Leaser {
+	l, err := New(connect(t, addr, net.DialTimeout), "/"+t.Name())
+	require.NoError(t, err)
+	return l
+}
+
+func TestConformance(t *testing.T) {
+	t.Parallel()
+	server := engine.ZooKeeper(t)
+	storetest.TestLeaser(t, crashtest.SetUp(server, func(t *testing.T) shortener.Leaser { return open(t, server.Addr) }))
+}
+
+func TestCrash(t *testing.T) {
+	t.Parallel()
+	server := engine.ZooKeeper(t)
+	require.NoError(t, crashtest.Leases(server, open(t, server.Addr), open(t, server.Addr)))
+}
+
+// A faultyConn calls onReply in place of passing on the reply to a write of 2000.
+type faultyConn struct {
+	net.Conn
+	onReply func()
+	armed   atomic.Bool
+}
+
+func (c *faultyConn) Write(p []byte) (int, error) {
+	if strings.Contains(string(p), "\x00\x00\x00\x042000") {
+		c.armed.Store(true)
+	}
+	return c.Conn.Write(p)
+}
+
+func (c *faultyConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if c.armed.Load() {
+		c.onReply()
+		return 0, io.ErrUnexpectedEOF
+	}
+	return n, err
+}
+
+func TestServer(t *testing.T) {
+	t.Parallel()
+	ctx, addr := t.Context(), engine.ZooKeeper(t).Addr
+	admin := connect(t, addr, net.DialTimeout)
+
+	// faulty returns a Leaser that has leased 1000, and will not hear of the next 1000.
+	faulty := func(t *testing.T, onReply func()) *Leaser {
+		l, err := New(connect(t, addr, func(network, addr string, timeout time.Duration) (net.Conn, error) {
+			conn, err := net.DialTimeout(network, addr, timeout)
+			return &faultyConn{Conn: conn, onReply: onReply}, err
+		}), "/"+t.Name())
+		require.NoError(t, err)
+		_, err = l.Lease(ctx, 1000)
+		require.NoError(t, err)
+		return l
+	}
+
+	t.Run("a lost reply abandons the range", func(t *testing.T) {
+		l := faulty(t, func() {})
+		_, err := l.Lease(ctx, 1000)
+		require.ErrorIs(t, err, zk.ErrConnectionClosed)
+		var start uint64
+		require.Eventually(t, func() bool {
+			start, err = l.Lease(ctx, 1)
+			return err == nil
+		}, time.Minute, 10*time.Millisecond)
+		require.EqualValues(t, 2000, start)
+	})
+	t.Run("the context ends a wait", func(t *testing.T) {
+		first, cancel := context.WithCancel(ctx)
+		defer cancel()
+		l := faulty(t, func() {
+			cancel()
+			<-t.Context().Done()
+		})
+		_, err := l.Lease(first, 1000)
+		require.ErrorIs(t, err, context.Canceled)
+
+		behind, cancel2 := context.WithTimeout(ctx, 10*time.Millisecond)
+		defer cancel2()
+		_, err = l.Lease(behind, 1)
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+	})
+	t.Run("the node", func(t *testing.T) {
+		l := open(t, addr)
+		_, err := l.Lease(ctx, 1234)
+		require.NoError(t, err)
+		data, _, err := admin.Get(l.node)
+		require.NoError(t, err)
+		require.Equal(t, "1234", string(data))
+
+		for _, damage := range []string{"", "-1", "12 apples", "9223372036854775808"} {
+			_, err = admin.Set(l.node, []byte(damage), -1)
+			require.NoError(t, err)
+			_, err = l.Lease(ctx, 1)
+			require.ErrorContains(t, err, fmt.Sprintf("holds %q", damage))
+		}
+	})
+	t.Run("an access list", func(t *testing.T) {
+		owner := connect(t, addr, net.DialTimeout)
+		require.NoError(t, owner.AddAuth("digest", []byte("links:secret")))
+		l, err := New(owner, "/private/counter", zk.AuthACL(zk.PermAll)...)
+		require.NoError(t, err)
+		_, err = l.Lease(ctx, 1)
+		require.NoError(t, err)
+
+		l, err = New(admin, "/private/counter")
+		require.NoError(t, err)
+		_, err = l.Lease(ctx, 1)
+		require.ErrorIs(t, err, zk.ErrNoAuth)
+	})
+	t.Run("bad paths", func(t *testing.T) {
+		for _, node := range []string{"", "/", "links", "/links/", "/a//b", "/a/../b"} {
+			_, err := New(admin, node)
+			require.ErrorContains(t, err, strconv.Quote(node))
+		}
+	})
+}
+
+func TestVersionThatMatchesAny(t *testing.T) {
+	_, err := parseCounter([]byte("5"), -1)
+	require.ErrorContains(t, err, "run out of versions")
+}
+
+func FuzzParseCounter(f *testing.F) {
+	f.Add([]byte("9223372036854775807"))
+	f.Add([]byte("007"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if n, err := parseCounter(data, 1); err == nil {
+			require.LessOrEqual(t, n, uint64(math.MaxInt64))
+			require.Equal(t, strings.TrimLeft(string(data), "0"), strings.TrimLeft(strconv.FormatUint(n, 10), "0"))
+		}
+	})
+}
