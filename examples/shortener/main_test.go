@@ -1,0 +1,170 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/internal/dataset"
+)
+
+const writers = 32
+
+// TestMain lets the test binary stand in for the program, so that it can be killed.
+func TestMain(m *testing.M) {
+	if os.Getenv("SHORTENER_TEST_CHILD") != "" {
+		main()
+		return
+	}
+	m.Run()
+}
+
+type process struct {
+	*exec.Cmd
+	url       string
+	transport *http.Transport // follows no redirect, so the links' URLs are never dialled
+}
+
+func start(t *testing.T, db string, args ...string) process {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), os.Args[0], append([]string{"-addr", "127.0.0.1:0", "-db", db}, args...)...)
+	cmd.Env = append(os.Environ(), "SHORTENER_TEST_CHILD=1", "SHORTENER_TOKEN=")
+	cmd.Stderr = t.Output()
+	stdout, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() })
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	require.NoError(t, err)
+	return process{cmd, strings.TrimSpace(strings.TrimPrefix(line, "Serving on ")), &http.Transport{MaxIdleConnsPerHost: writers}}
+}
+
+func (p process) send(method, path string, body []byte) (*http.Response, error) {
+	request, err := http.NewRequest(method, p.url+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	return p.transport.RoundTrip(request)
+}
+
+func (p process) shorten(url string) (code string, status int, err error) {
+	body, err := json.Marshal(map[string]string{"url": url})
+	if err != nil {
+		return "", 0, err
+	}
+	response, err := p.send(http.MethodPost, "/api/links", body)
+	if err != nil {
+		return "", 0, err
+	}
+	defer response.Body.Close()
+	var link struct{ Code string }
+	err = json.NewDecoder(response.Body).Decode(&link)
+	return link.Code, response.StatusCode, err
+}
+
+// encodeOnce is what a redirect should make of a URL with an ASCII host.
+func encodeOnce(url string) string {
+	var b strings.Builder
+	for _, c := range []byte(url) {
+		if c > '~' || c == ' ' {
+			fmt.Fprintf(&b, "%%%02X", c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return b.String()
+}
+
+// surviveKills sends the URLs to a server that is killed half-way, and again
+// once all are in. Every link that was acknowledged must still redirect.
+func surviveKills(t *testing.T, urls []string) {
+	db := filepath.Join(t.TempDir(), "links.db")
+	codes := make([]string, len(urls))
+	var acknowledged atomic.Int64
+	for _, killAt := range []int{len(urls) / 2, len(urls)} {
+		server := start(t, db, "-rate", "0")
+		var wg sync.WaitGroup
+		for w := range writers {
+			wg.Go(func() {
+				for i := w; i < len(urls); i += writers {
+					if codes[i] != "" {
+						continue
+					}
+					code, status, err := server.shorten(urls[i])
+					if err != nil {
+						return
+					}
+					if status != http.StatusCreated {
+						t.Errorf("%s: status %d", urls[i], status)
+						return
+					}
+					if codes[i] = code; acknowledged.Add(1) == int64(killAt) {
+						_ = server.Process.Kill()
+					}
+				}
+			})
+		}
+		wg.Wait()
+		require.GreaterOrEqual(t, acknowledged.Load(), int64(killAt))
+		require.Error(t, server.Wait())
+	}
+
+	server := start(t, db)
+	for i, code := range codes {
+		response, err := server.send(http.MethodGet, "/"+code, nil)
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		require.Equal(t, http.StatusFound, response.StatusCode)
+		require.Equal(t, encodeOnce(urls[i]), response.Header.Get("Location"))
+	}
+}
+
+func TestKilledUnderLoad(t *testing.T) {
+	urls := make([]string, 500)
+	for i := range urls {
+		urls[i] = fmt.Sprintf("https://example.com//straße/%d?a+b%%20c%%#d e", i)
+	}
+	surviveKills(t, urls)
+}
+
+func TestKilledUnderLoadOfRealURLs(t *testing.T) {
+	surviveKills(t, strings.Split(strings.TrimSpace(string(dataset.Read(t, "urls/real.txt"))), "\n"))
+}
+
+func TestRateLockAndShutdown(t *testing.T) {
+	db := filepath.Join(t.TempDir(), "links.db")
+	server := start(t, db, "-rate", "1")
+	for _, want := range []int{http.StatusCreated, http.StatusTooManyRequests} {
+		_, status, err := server.shorten("https://example.com")
+		require.NoError(t, err)
+		require.Equal(t, want, status)
+	}
+
+	err := run(t.Context(), []string{"-addr", "127.0.0.1:0", "-db", db}, io.Discard, io.Discard)
+	require.ErrorContains(t, err, "another process")
+
+	if runtime.GOOS != "windows" { // which cannot send an interrupt
+		require.NoError(t, server.Process.Signal(os.Interrupt))
+		require.NoError(t, server.Wait())
+	}
+}
+
+func TestHelp(t *testing.T) {
+	var usage strings.Builder
+	require.ErrorIs(t, run(t.Context(), []string{"-h"}, io.Discard, &usage), flag.ErrHelp)
+	require.Contains(t, usage.String(), "-base-url")
+}
