@@ -19,14 +19,14 @@ import (
 	"github.com/sysalgo/sysalgo/shortener/storetest"
 )
 
-func connect(t *testing.T, url string, more ...*options.ClientOptions) *mongo.Database {
+func connect(t testing.TB, url string, more ...*options.ClientOptions) *mongo.Database {
 	client, err := mongo.Connect(append(more, options.Client().ApplyURI(url))...)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
 	return client.Database("test")
 }
 
-func open(t *testing.T, db *mongo.Database) *Store {
+func open(t testing.TB, db *mongo.Database) *Store {
 	s, err := New(t.Context(), db.Collection(t.Name()))
 	require.NoError(t, err)
 	return s

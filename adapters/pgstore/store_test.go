@@ -19,14 +19,14 @@ import (
 	"github.com/sysalgo/sysalgo/shortener/storetest"
 )
 
-func connect(t *testing.T, url string) *pgxpool.Pool {
+func connect(t testing.TB, url string) *pgxpool.Pool {
 	pool, err := pgxpool.New(context.Background(), url)
 	require.NoError(t, err)
 	t.Cleanup(pool.Close)
 	return pool
 }
 
-func open(t *testing.T, url, table string) *Store {
+func open(t testing.TB, url, table string) *Store {
 	s, err := New(t.Context(), connect(t, url), table)
 	require.NoError(t, err)
 	return s

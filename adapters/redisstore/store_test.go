@@ -21,13 +21,13 @@ import (
 
 func init() { logging.Disable() }
 
-func connect(t *testing.T, addrs ...string) redis.UniversalClient {
+func connect(t testing.TB, addrs ...string) redis.UniversalClient {
 	client := redis.NewUniversalClient(&redis.UniversalOptions{Addrs: addrs, ContextTimeoutEnabled: true})
 	t.Cleanup(func() { _ = client.Close() })
 	return client
 }
 
-func open(t *testing.T, client redis.UniversalClient, prefix string) *Store {
+func open(t testing.TB, client redis.UniversalClient, prefix string) *Store {
 	s, err := New(client, prefix)
 	require.NoError(t, err)
 	return s

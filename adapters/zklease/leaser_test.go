@@ -22,14 +22,14 @@ import (
 	"github.com/sysalgo/sysalgo/shortener/storetest"
 )
 
-func connect(t *testing.T, addr string, dial zk.Dialer) *zk.Conn {
+func connect(t testing.TB, addr string, dial zk.Dialer) *zk.Conn {
 	conn, _, err := zk.Connect([]string{addr}, 30*time.Second, zk.WithDialer(dial), zk.WithLogger(log.New(io.Discard, "", 0)))
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
 	return conn
 }
 
-func open(t *testing.T, addr string) *Leaser {
+func open(t testing.TB, addr string) *Leaser {
 	l, err := New(connect(t, addr, net.DialTimeout), "/"+t.Name())
 	require.NoError(t, err)
 	return l

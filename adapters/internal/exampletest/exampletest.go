@@ -1,0 +1,71 @@
+// Package exampletest gives a package's Examples a real server, so that their
+// output can be checked.
+package exampletest
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/sysalgo/sysalgo/internal/engine"
+)
+
+// Main runs the tests with an environment variable set to the address that
+// start returns. If start skips, so do the Examples.
+func Main(m *testing.M, variable string, start func(engine.T) string) {
+	flag.Parse()
+	var h host
+	defer h.close()
+	var address string
+	if flag.Lookup("test.fuzzworker").Value.String() != "true" {
+		done := make(chan struct{})
+		go func() { // its own goroutine, so that Skipf can end it
+			defer close(done)
+			address = start(&h)
+		}()
+		<-done
+	}
+	err := os.Setenv(variable, address)
+	if address == "" {
+		err = flag.Set("test.skip", "^Example")
+	}
+	if err != nil {
+		h.Fatalf("%v", err)
+	}
+	m.Run()
+}
+
+// A host stands in for a test, where there is none yet.
+type host struct{ cleanups []func() }
+
+func (h *host) Helper()          {}
+func (h *host) Cleanup(f func()) { h.cleanups = append(h.cleanups, f) }
+
+func (h *host) Skipf(format string, args ...any) {
+	fmt.Println("skipping the Examples:", fmt.Sprintf(format, args...))
+	runtime.Goexit()
+}
+
+func (h *host) Fatalf(format string, args ...any) {
+	h.close()
+	log.Fatalf(format, args...)
+}
+
+func (h *host) TempDir() string {
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		h.Fatalf("%v", err)
+	}
+	h.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+func (h *host) close() {
+	for _, cleanup := range slices.Backward(h.cleanups) {
+		cleanup()
+	}
+}

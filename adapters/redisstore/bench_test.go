@@ -1,0 +1,26 @@
+package redisstore
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/internal/engine"
+)
+
+func BenchmarkGet(b *testing.B) {
+	ctx, client := b.Context(), connect(b, engine.Redis(b).Addr)
+	s := open(b, client, "links:")
+	require.NoError(b, s.Create(ctx, record("aB3")))
+	b.Run("impl=sysalgo", func(b *testing.B) {
+		for b.Loop() {
+			_, err := s.Get(ctx, "aB3")
+			require.NoError(b, err)
+		}
+	})
+	b.Run("impl=driver", func(b *testing.B) {
+		for b.Loop() {
+			require.NoError(b, client.Get(ctx, "links:aB3").Err())
+		}
+	})
+}

@@ -1,0 +1,12 @@
+package redisstore
+
+import (
+	"testing"
+
+	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
+	"github.com/sysalgo/sysalgo/internal/engine"
+)
+
+func TestMain(m *testing.M) {
+	exampletest.Main(m, "REDIS_URL", func(t engine.T) string { return engine.Redis(t).URL })
+}
