@@ -51,11 +51,11 @@ type LeakyBucket struct {
 	rate   rate
 	start  time.Time
 
-	mu     sync.Mutex
-	now    time.Duration // since start, as of lock
-	next   ticks         // the next turn, which is the first waiter's
-	idle   ticks         // one gap after a request last went
-	queue  queue
+	mu    sync.Mutex
+	now   time.Duration // since start, as of lock
+	next  ticks         // the next turn, which is the first waiter's
+	idle  ticks         // one gap after a request last went
+	queue queue
 }
 
 // NewLeakyBucket returns an empty bucket, which lets its first request go at once.

@@ -1,0 +1,88 @@
+package httplimit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"strconv"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+func twoAtFiveASecond(t *testing.T) ratelimit.Limiter {
+	k, err := ratelimit.NewKeyed(100, ratelimit.Limit{Count: 5, Per: time.Second, Burst: 2})
+	require.NoError(t, err)
+	return k
+}
+
+// site returns a function that sends a request through the middleware, and
+// gives the status, the headers and the body.
+func site(t *testing.T, l ratelimit.Limiter, c Config) func(peer, query string, forwarded ...string) string {
+	limit, err := Middleware(l, c)
+	require.NoError(t, err)
+	h := limit(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hello") }))
+	return func(peer, query string, forwarded ...string) string {
+		w, r := httptest.NewRecorder(), httptest.NewRequest("GET", "/?"+query, nil)
+		r.RemoteAddr, r.Header["X-Forwarded-For"] = peer, forwarded
+		h.ServeHTTP(w, r)
+		return fmt.Sprint(w.Code, " ", summary(w.Header()), " ", w.Body)
+	}
+}
+
+func TestMiddleware(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		get := site(t, twoAtFiveASecond(t), Config{TrustedProxies: proxies})
+		require.Equal(t, "200 2|1|1| hello", get("1.2.3.4:1", ""))
+		require.Equal(t, "200 2|0|1| hello", get("10.0.0.1:1", "", "1.2.3.4"))
+		require.Equal(t, "429 2|0|1|1 Too Many Requests\n", get("[::ffff:1.2.3.4]:2", "", "9.9.9.9"))
+		require.Equal(t, "200 2|1|1| hello", get("1.2.3.5:1", ""))
+		time.Sleep(200 * time.Millisecond)
+		require.Equal(t, "200 2|0|1| hello", get("1.2.3.4:1", ""))
+	})
+}
+
+func TestKeyCostAndRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		get := site(t, twoAtFiveASecond(t), Config{
+			Key: func(r *http.Request) string { return r.FormValue("user") },
+			Cost: func(r *http.Request) int64 {
+				n, _ := strconv.ParseInt(r.FormValue("n"), 10, 64)
+				return n
+			},
+			Refused: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }),
+		})
+		require.Equal(t, "200 2|0|1| hello", get("1.1.1.1:1", "user=1.2.3.4&n=2"))
+		require.Equal(t, "418 2|0|1|1 ", get("2.2.2.2:1", "user=1.2.3.4&n=1"))
+		require.Equal(t, "200 2|1|1| hello", get("1.2.3.4:1", "n=1"), "the address is not the user of that name")
+		require.Equal(t, "200 2|1|1| hello", get("1.2.3.5:1", "n=1"))
+		require.Equal(t, "418 ||| ", get("1.2.3.4:1", "n=3"))
+		require.Equal(t, "503 ||| Service Unavailable\n", get("1.2.3.4:1", "n=-1"))
+	})
+}
+
+type broken struct{}
+
+func (broken) Take(context.Context, string, int64) (ratelimit.Decision, error) {
+	return ratelimit.Decision{OK: true}, errors.New("private detail")
+}
+
+func TestFailed(t *testing.T) {
+	require.Equal(t, "503 ||| Service Unavailable\n", site(t, broken{}, Config{})("1.2.3.4:1", ""))
+	failed := func(w http.ResponseWriter, _ *http.Request, err error) { http.Error(w, err.Error(), 500) }
+	require.Equal(t, "500 ||| private detail\n", site(t, broken{}, Config{Failed: failed})("1.2.3.4:1", ""))
+}
+
+func TestBadConfig(t *testing.T) {
+	_, err := Middleware(nil, Config{})
+	require.ErrorContains(t, err, "nil")
+	_, err = Middleware(broken{}, Config{TrustedProxies: []netip.Prefix{proxies[0], {}}})
+	require.ErrorContains(t, err, "TrustedProxies[1]")
+}

@@ -1,0 +1,248 @@
+package ratelimit
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func newKeyed(t testing.TB, maxKeys int, limits ...Limit) *Keyed {
+	k, err := NewKeyed(maxKeys, limits...)
+	require.NoError(t, err)
+	return k
+}
+
+func takeKey(t *testing.T, k *Keyed, key string, n int64) Decision {
+	d, err := k.Take(context.Background(), key, n)
+	if err != nil {
+		t.Error(err)
+	}
+	return d
+}
+
+// checkTables checks that every entry can be found and has a refill in the
+// heap that is not too late. It returns the slots in use and allocated.
+func checkTables(t *testing.T, k *Keyed) (used, slots int) {
+	for i := range k.shards {
+		s := &k.shards[i]
+		for j, r := range s.refills {
+			if e := s.find(r.id); e == nil || r.at > s.refilledAt(e) || r.at < s.refills[max(j-1, 0)/2].at {
+				t.Fatalf("shard %d: refill %d is wrong", i, j)
+			}
+		}
+		for j := range s.slots {
+			if s.slot(j).id() != 0 {
+				used++
+			}
+		}
+		slots += s.slots
+		require.EqualValues(t, s.earliest(), k.earliest[i].Load())
+	}
+	require.EqualValues(t, used, k.entries.Load())
+	require.LessOrEqual(t, int64(used), k.maxKeys)
+	return used, slots
+}
+
+func TestKeyedBadInput(t *testing.T) {
+	_, err := NewKeyed(0, Limit{Burst: 1})
+	require.ErrorContains(t, err, "maxKeys 0")
+	_, err = NewKeyed(1)
+	require.ErrorContains(t, err, "no limit")
+
+	k := newKeyed(t, math.MaxInt, Limit{Burst: 9}, Limit{Burst: 2})
+	_, err = k.Take(t.Context(), "", -1)
+	require.ErrorContains(t, err, "-1")
+	_, err = k.Take(t.Context(), "", 3)
+	require.ErrorIs(t, err, ErrTooLarge)
+	require.Equal(t, Decision{OK: true, Limit: 2, Remaining: 2}, takeKey(t, k, "", 0))
+	require.Zero(t, k.Len())
+}
+
+func TestKeyedMatchesExactFractions(t *testing.T) {
+	sets := [][]Limit{
+		{{Count: 10, Per: time.Second}, {Count: 1000, Per: time.Hour}},
+		{{Count: 7, Per: time.Minute}, {Burst: 300}, {Count: 3, Per: time.Second, Burst: 5}},
+	}
+	for _, l := range testLimits {
+		sets = append(sets, []Limit{l})
+	}
+	for _, limits := range sets {
+		bubble(t, limits, func(t *testing.T) {
+			rng := rand.New(rand.NewPCG(6, 0))
+			var models [3][]*model
+			for i := range models {
+				for _, l := range limits {
+					models[i] = append(models[i], newModel(l))
+				}
+			}
+			k := newKeyed(t, len(models), limits...)
+			var last Decision
+			for step := range 1500 {
+				pause(rng, last)
+				key, n := rng.IntN(len(models)), anyScale(rng, k.burst)
+				last = takeFromModels(n, models[key]...)
+				if got := takeKey(t, k, strconv.Itoa(key), n); got != last {
+					t.Fatalf("step %d: %d tokens: %+v, want %+v", step, n, got, last)
+				}
+				if step%7 == 0 {
+					k.Len() // dropping refilled keys changes no decision
+				}
+			}
+		})
+	}
+}
+
+func TestKeyedChargesAllOrNone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := newKeyed(t, 1, Limit{Count: 3, Per: time.Hour}, Limit{Count: 1, Per: time.Second})
+		for range 3 {
+			require.True(t, takeKey(t, k, "a", 1).OK)
+			for range 100 {
+				require.False(t, takeKey(t, k, "a", 1).OK)
+			}
+			time.Sleep(time.Second)
+		}
+		require.Equal(t, 20*time.Minute-3*time.Second, takeKey(t, k, "a", 1).RetryAfter)
+	})
+}
+
+// The model is a map from each key in debt to the time at which it is full.
+// A newcomer is refused exactly when that map has maxKeys keys.
+func TestKeyedCapMatchesModel(t *testing.T) {
+	for _, maxKeys := range []int{1, 5, 700} {
+		bubble(t, maxKeys, func(t *testing.T) {
+			const burst = 4
+			perToken := time.Duration(maxKeys) * 10
+			rng := rand.New(rand.NewPCG(7, 0))
+			k := newKeyed(t, maxKeys, Limit{Count: 1, Per: perToken, Burst: burst})
+			full := map[int]time.Duration{}
+			var now time.Duration
+			keptOut := 0
+			for step := range 20_000 {
+				if step%(maxKeys/20+1) == 0 {
+					d := time.Duration(rng.Int64N(int64(10 * (maxKeys/20 + 1))))
+					time.Sleep(d)
+					now += d
+					for key, at := range full {
+						if at <= now {
+							delete(full, key)
+						}
+					}
+				}
+				key, n := rng.IntN(3*maxKeys), 1+rng.Int64N(burst)
+				at, known := full[key]
+				next := max(at, now) + time.Duration(n)*perToken
+				want := next-now <= burst*perToken
+				if !known && len(full) == maxKeys {
+					want = false
+					keptOut++
+				}
+				if want {
+					full[key] = next
+				}
+				if got := takeKey(t, k, strconv.Itoa(key), n); got.OK != want {
+					t.Fatalf("step %d: %+v", step, got)
+				}
+				if step%1000 == 999 {
+					checkTables(t, k)
+					require.Equal(t, len(full), k.Len())
+				}
+			}
+			require.Positive(t, keptOut)
+		})
+	}
+}
+
+func TestFloodForgivesNobody(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const maxKeys = 2000
+		k := newKeyed(t, maxKeys, Limit{Count: 1, Per: time.Minute, Burst: 100})
+		require.True(t, takeKey(t, k, "throttled", 100).OK)
+		admitted := 0
+		for i := range 10 * maxKeys {
+			if takeKey(t, k, strconv.Itoa(i), 1).OK {
+				admitted++
+			}
+		}
+		require.Equal(t, maxKeys-1, admitted)
+		require.False(t, takeKey(t, k, "throttled", 1).OK)
+		require.Equal(t, Decision{Limit: 100, RetryAfter: time.Minute, ResetAfter: time.Minute}, takeKey(t, k, "newcomer", 1))
+
+		// A flood that goes on reuses the places of the keys that have refilled.
+		for minute := 1; minute <= 20; minute++ {
+			time.Sleep(time.Minute)
+			for i := range maxKeys - 1 {
+				require.True(t, takeKey(t, k, strconv.Itoa(minute*10*maxKeys+i), 1).OK)
+			}
+		}
+		require.EqualValues(t, 20, takeKey(t, k, "throttled", 0).Remaining)
+		_, slots := checkTables(t, k)
+		require.Less(t, slots, 4*maxKeys)
+	})
+}
+
+func TestFullKeyedThatNeverRefills(t *testing.T) {
+	k := newKeyed(t, 1, Limit{Burst: 2})
+	require.True(t, takeKey(t, k, "a", 1).OK)
+	require.Equal(t, Never, takeKey(t, k, "b", 1).RetryAfter)
+	require.True(t, takeKey(t, k, "a", 1).OK)
+}
+
+func TestMemoryFollowsKeysInDebt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := newKeyed(t, 1<<30, Limit{Count: 1, Per: time.Second})
+		for i := range 50_000 {
+			takeKey(t, k, strconv.Itoa(i), 1)
+			time.Sleep(100 * time.Millisecond)
+		}
+		_, slots := checkTables(t, k)
+		require.Less(t, slots, 1000)
+		require.Equal(t, 9, k.Len())
+	})
+}
+
+func TestKeyedConcurrent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const maxKeys, burst = 300, 3
+		k := newKeyed(t, maxKeys, Limit{Count: burst, Per: time.Second})
+		for round := range 10 {
+			var admitted [2 * maxKeys]atomic.Int64
+			var wg sync.WaitGroup
+			for range 2 * burst {
+				wg.Go(func() {
+					for range burst {
+						for _, i := range rand.Perm(len(admitted)) {
+							if takeKey(t, k, strconv.Itoa(round*maxKeys+i), 1).OK {
+								admitted[i].Add(1)
+							}
+						}
+					}
+				})
+			}
+			wg.Wait()
+			keysByTokens := map[int64]int{}
+			for i := range admitted {
+				keysByTokens[admitted[i].Load()]++
+			}
+			require.Equal(t, map[int64]int{0: maxKeys, burst: maxKeys}, keysByTokens)
+			checkTables(t, k)
+			time.Sleep(time.Second)
+		}
+	})
+}
+
+func TestKeyedAllocatesNothing(t *testing.T) {
+	k := newKeyed(t, 1, Limit{Count: 50, Per: day}, Limit{Count: 100, Per: day})
+	require.Zero(t, testing.AllocsPerRun(100, func() {
+		takeKey(t, k, "held", 1)
+		takeKey(t, k, "kept out", 1)
+	}))
+}
