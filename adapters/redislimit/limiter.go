@@ -1,0 +1,114 @@
+package redislimit
+
+import (
+	"context"
+	_ "embed" // for the script
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+//go:embed take.lua
+var takeSource string
+
+var takeScript = redis.NewScript(takeSource)
+
+// A Limiter is a [ratelimit.Limiter] whose buckets are in Redis. Limiters with
+// the same prefix and the same limits, in the same order, share their buckets.
+// A change of limits starts new, full ones.
+//
+// Use [New] to make one. Goroutines may share it.
+type Limiter struct {
+	client redis.Scripter
+	script *redis.Script
+	prefix string // the caller's, and then a checksum of the limits
+	outage Outage
+	rates  []rate
+	burst  int64  // the smallest of any rate
+	one    []byte // the request for one token
+}
+
+// New returns a limiter that applies all the limits to each key. The names of
+// its Redis keys start with prefix, such as "api:". outage says what happens
+// while Redis is away, and must not be nil. New sends nothing to Redis.
+//
+// An empty bucket must refill within 100 years. Any Count up to 4 × 10^12 is
+// accepted, and a larger one if it is round enough to be counted exactly.
+func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimit.Limit) (*Limiter, error) {
+	switch {
+	case client == nil:
+		return nil, errors.New("redislimit: the client is nil")
+	case outage == nil:
+		return nil, errors.New("redislimit: outage is nil; choose Fail, Admit, Refuse or Fallback")
+	case len(limits) == 0:
+		return nil, errors.New("redislimit: no limit is given")
+	}
+	l := &Limiter{client: client, script: takeScript, outage: outage, burst: math.MaxInt64}
+	for _, limit := range limits {
+		r, err := newRate(limit)
+		if err != nil {
+			return nil, err
+		}
+		l.rates = append(l.rates, r)
+		l.burst = min(l.burst, r.burst)
+	}
+	l.one = l.request(1)
+	l.prefix = fmt.Sprintf("%s%08x:", prefix, crc32.ChecksumIEEE(l.one))
+	return l, nil
+}
+
+// Take takes n tokens from every bucket of key, if each has that many. An n of
+// 0 reads the buckets and changes nothing. It costs one round trip, and one
+// more the first time that a server sees the script.
+//
+// It is an error if n is negative or above any Burst ([ratelimit.ErrTooLarge]),
+// if ctx has already ended, or if ctx is cancelled. Any other failure, a
+// deadline that passes during the call included, goes to the limiter's
+// [Outage]. The client's own timeouts and retries set how soon that happens;
+// it cuts a read short at the deadline only with ContextTimeoutEnabled.
+func (l *Limiter) Take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
+	switch {
+	case n < 0:
+		return ratelimit.Decision{}, fmt.Errorf("redislimit: token count %d is negative", n)
+	case n > l.burst:
+		return ratelimit.Decision{}, fmt.Errorf("%w: %d tokens is above Burst %d", ratelimit.ErrTooLarge, n, l.burst)
+	case ctx.Err() != nil:
+		return ratelimit.Decision{}, ctx.Err()
+	}
+	d, err := l.take(ctx, key, n)
+	switch {
+	case err == nil:
+		return d, nil
+	case errors.Is(ctx.Err(), context.Canceled):
+		// A caller who hangs up must not get past the limit by way of Admit.
+		return ratelimit.Decision{}, ctx.Err()
+	}
+	return l.outage(ctx, key, n, fmt.Errorf("redislimit: %w", err))
+}
+
+func (l *Limiter) take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
+	request := l.one
+	if n != 1 {
+		request = l.request(n)
+	}
+	reply, err := l.script.Run(ctx, l.client, []string{l.prefix + key}, request).Text()
+	if err != nil {
+		return ratelimit.Decision{}, err
+	}
+	return decide(l.rates, reply, n)
+}
+
+// request returns the script's argument for n tokens.
+func (l *Limiter) request(n int64) []byte {
+	const bytesPerLimit = 40
+	request := make([]byte, 0, bytesPerLimit*len(l.rates))
+	for i := range l.rates {
+		request = l.rates[i].appendRequest(request, n)
+	}
+	return request
+}

@@ -1,0 +1,42 @@
+package redislimit
+
+import (
+	"context"
+	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+// An Outage answers a request that Redis could not, and err says why not.
+// Use [Fail], [Admit], [Refuse] or [Fallback], or wrap one of them to log or
+// count the errors. It may be called from many goroutines at once.
+type Outage func(ctx context.Context, key string, n int64, err error) (ratelimit.Decision, error)
+
+// Fail is the [Outage] that hands the error to the caller of Take.
+func Fail(_ context.Context, _ string, _ int64, err error) (ratelimit.Decision, error) {
+	return ratelimit.Decision{}, err
+}
+
+// Admit is the [Outage] that lets every request through.
+// Its decision has a Limit of 0, since the buckets are unknown.
+func Admit(context.Context, string, int64, error) (ratelimit.Decision, error) {
+	return ratelimit.Decision{OK: true}, nil
+}
+
+// Refuse is the [Outage] that refuses every request, with a RetryAfter of one
+// second. Its decision has a Limit of 0, since the buckets are unknown.
+func Refuse(context.Context, string, int64, error) (ratelimit.Decision, error) {
+	return ratelimit.Decision{RetryAfter: time.Second}, nil
+}
+
+// Fallback returns the [Outage] that asks another limiter, such as a
+// [ratelimit.Keyed] that holds this server's share of the limit.
+// If l is nil so is the result, which [New] refuses.
+func Fallback(l ratelimit.Limiter) Outage {
+	if l == nil {
+		return nil
+	}
+	return func(ctx context.Context, key string, n int64, _ error) (ratelimit.Decision, error) {
+		return l.Take(ctx, key, n)
+	}
+}

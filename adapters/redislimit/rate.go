@@ -1,0 +1,161 @@
+package redislimit
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/big"
+	"math/bits"
+	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+// The script is exact while its numbers stay below 2^53. These bounds leave
+// room for a sum of two, and for the clock until the year 2150.
+const (
+	maxRefill = 100 * 365 * 24 * time.Hour // for an empty bucket to fill
+	maxParts  = 1 << 52                    // in a microsecond
+	maxQuota  = 1 << 52                    // tokens in a bucket that never refills
+)
+
+// A span is an exact length of time: micros + part/rate.parts microseconds.
+type span struct{ micros, part uint64 }
+
+// A rate is a limit in the units of the script. One token is worth
+// perToken/parts microseconds, in lowest terms. In a bucket that never
+// refills, a token stands as one microsecond.
+type rate struct {
+	perToken, parts uint64
+	refills         bool
+	burst           int64
+	size            span // burst tokens
+}
+
+func newRate(l ratelimit.Limit) (rate, error) {
+	if err := l.Validate(); err != nil {
+		return rate{}, fmt.Errorf("redislimit: %w", err)
+	}
+	r := rate{perToken: 1, parts: 1, refills: l.Count > 0, burst: l.Burst}
+	if r.burst == 0 {
+		r.burst = l.Count
+	}
+	if r.refills {
+		nanos := big.NewRat(int64(l.Per), l.Count)
+		refill := new(big.Rat).Mul(nanos, big.NewRat(r.burst, 1))
+		if refill.Cmp(big.NewRat(int64(maxRefill), 1)) > 0 {
+			return rate{}, fmt.Errorf("redislimit: Burst %d at %d per %v takes over 100 years to refill", r.burst, l.Count, l.Per)
+		}
+		micros := nanos.Quo(nanos, big.NewRat(1000, 1))
+		if micros.Denom().Cmp(big.NewInt(maxParts)) > 0 {
+			return rate{}, fmt.Errorf("redislimit: %d per %v is too fine to count exactly; use a rounder Count", l.Count, l.Per)
+		}
+		r.perToken, r.parts = micros.Num().Uint64(), micros.Denom().Uint64()
+	} else if r.burst > maxQuota {
+		return rate{}, fmt.Errorf("redislimit: Burst %d with Count 0 is above 2^52", r.burst)
+	}
+	r.size = r.cost(r.burst)
+	return r, nil
+}
+
+// cost converts tokens, at most burst of them, to time.
+func (r *rate) cost(n int64) span {
+	hi, lo := bits.Mul64(uint64(n), r.perToken)
+	micros, part := bits.Div64(hi, lo, r.parts)
+	return span{micros, part}
+}
+
+// appendRequest appends what the script needs to charge n tokens.
+func (r *rate) appendRequest(dst []byte, n int64) []byte {
+	parts, cost := r.parts, r.cost(n)
+	if !r.refills {
+		parts = 0
+	}
+	for _, x := range [...]uint64{parts, cost.micros, cost.part, r.size.micros, r.size.part} {
+		dst = binary.BigEndian.AppendUint64(dst, math.Float64bits(float64(x)))
+	}
+	return dst
+}
+
+// spanBytes is the size of a span in the script's reply.
+const spanBytes = 16
+
+// readSpan reads a debt from the start of the script's reply.
+func (r *rate) readSpan(reply string) (s span, ok bool) {
+	micros := math.Float64frombits(binary.BigEndian.Uint64([]byte(reply[:8])))
+	part := math.Float64frombits(binary.BigEndian.Uint64([]byte(reply[8:spanBytes])))
+	if !(micros >= 0 && micros < 1<<53 && part >= 0 && part < float64(r.parts)) {
+		return span{}, false
+	}
+	return span{uint64(micros), uint64(part)}, true
+}
+
+func (r *rate) plus(a, b span) span {
+	if a.part+b.part >= r.parts {
+		return span{a.micros + b.micros + 1, a.part + b.part - r.parts}
+	}
+	return span{a.micros + b.micros, a.part + b.part}
+}
+
+// minus returns a - b, or zero if b is the longer.
+func (r *rate) minus(a, b span) span {
+	if a.part < b.part {
+		a.part, b.micros = a.part+r.parts, b.micros+1
+	}
+	if a.micros < b.micros {
+		return span{}
+	}
+	return span{a.micros - b.micros, a.part - b.part}
+}
+
+// duration rounds s up to a nanosecond.
+func (r *rate) duration(s span) time.Duration {
+	switch {
+	case s == span{}:
+		return 0
+	case !r.refills, s.micros >= uint64(ratelimit.Never/time.Microsecond):
+		return ratelimit.Never
+	}
+	return time.Duration(s.micros*1000 + (s.part*1000+r.parts-1)/r.parts)
+}
+
+// remaining returns the whole tokens in a bucket with this debt.
+func (r *rate) remaining(debt span) int64 {
+	held := r.minus(r.size, debt)
+	hi, lo := bits.Mul64(held.micros, r.parts)
+	lo, carry := bits.Add64(lo, held.part, 0)
+	n, _ := bits.Div64(hi+carry, lo, r.perToken)
+	return int64(n)
+}
+
+// decide returns the decision on n tokens, given the script's reply.
+func decide(rates []rate, reply string, n int64) (ratelimit.Decision, error) {
+	if len(reply) != spanBytes*len(rates) {
+		return ratelimit.Decision{}, fmt.Errorf("a reply of %d bytes does not fit %d limits", len(reply), len(rates))
+	}
+	var d ratelimit.Decision
+	debts := make([]span, 0, 4) // on the stack, for the usual few limits
+	for i := range rates {
+		r := &rates[i]
+		debt, ok := r.readSpan(reply[spanBytes*i:])
+		if !ok {
+			return ratelimit.Decision{}, fmt.Errorf("the state %x is not that of these limits", reply)
+		}
+		debts = append(debts, debt)
+		if n > 0 {
+			d.RetryAfter = max(d.RetryAfter, r.duration(r.minus(r.plus(debt, r.cost(n)), r.size)))
+		}
+	}
+	d.OK = d.RetryAfter == 0
+	for i, debt := range debts {
+		r := &rates[i]
+		if d.OK {
+			debt = r.plus(debt, r.cost(n))
+		}
+		if left := r.remaining(debt); i == 0 || left < d.Remaining {
+			d.Limit, d.Remaining = r.burst, left
+		}
+		d.ResetAfter = max(d.ResetAfter, r.duration(debt))
+	}
+	return d, nil
+}
