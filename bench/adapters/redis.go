@@ -1,0 +1,79 @@
+package adaptersbench
+
+import (
+	"errors"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/sysalgo/sysalgo/adapters/redisstore"
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+func startRedis(s *measure.Session) func(name string) table {
+	addr := engine.Redis(s).Addr
+	client := redis.NewClient(&redis.Options{Addr: addr})
+	s.Cleanup(func() { _ = client.Close() })
+	usedMemory := func() (float64, error) {
+		info := client.InfoMap(ctx, "memory")
+		if info.Err() != nil {
+			return 0, info.Err()
+		}
+		return strconv.ParseFloat(info.Item("Memory", "used_memory"), 64)
+	}
+
+	return func(name string) table {
+		store, err := redisstore.New(client, name+":")
+		s.Check(err)
+		empty, err := usedMemory()
+		s.Check(err)
+		return table{
+			store: store,
+			load:  func(links []shortener.Record) error { return loadRedis(addr, name, links) },
+			get: func(code string) (string, error) {
+				const head, checksum = 28, 4 // bytes around the URL
+				value, err := client.Get(ctx, name+":"+code).Result()
+				if err != nil {
+					return "", err
+				}
+				return value[head : len(value)-checksum], nil
+			},
+			create: func(r shortener.Record) error {
+				return client.SetNX(ctx, name+":"+r.Code, r.URL, time.Hour).Err()
+			},
+			size: func() (space, error) {
+				used, err := usedMemory()
+				return space{total: used - empty}, err
+			},
+			createNote: "The bare call is a SET NX of the URL alone. Redis saves nothing here, so no wait for the disk hides the difference.",
+			sizeNote:   "Memory: the growth of used_memory, with the key and its expiry.",
+		}
+	}
+}
+
+// loadRedis writes through connections of its own, and closes them so that
+// their buffers are not counted as links.
+func loadRedis(addr, name string, links []shortener.Record) error {
+	const writers = 16
+	client := redis.NewClient(&redis.Options{Addr: addr, PoolSize: writers})
+	defer client.Close()
+	store, err := redisstore.New(client, name+":")
+	if err != nil {
+		return err
+	}
+	var wg sync.WaitGroup
+	errs := make([]error, writers)
+	for w := range writers {
+		wg.Go(func() {
+			for i := w; i < len(links) && errs[w] == nil; i += writers {
+				errs[w] = store.Create(ctx, links[i])
+			}
+		})
+	}
+	wg.Wait()
+	return errors.Join(errs...)
+}
