@@ -32,7 +32,7 @@ func generate(n int, id func(i int) uint64) []uint64 {
 func sortedSet(ids []uint64) []uint64 { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
 // blockCounts lie on both sides of each change of form.
-var blockCounts = []int{0, 1, minPage - 1, minPage, maxLoose, maxLoose + 1, 200, minDense - 1, minDense, maxOffsets, maxOffsets + 1, 7000}
+var blockCounts = []int{0, 1, minPage - 1, minPage, maxLoose, maxLoose + 1, 200, minDense - 1, minDense, maxOffsets, maxOffsets + 1, maxSavedOffsets, maxSavedOffsets + 1}
 
 // inBlock returns n distinct IDs of a block. Two calls give sets that overlap.
 func inBlock(r *rand.Rand, base uint64, n int) []uint64 {
@@ -76,7 +76,7 @@ func TestAgainstMap(t *testing.T) {
 		steps int
 		id    func(*rand.Rand) uint64
 	}{
-		"one block":      {40000, func(r *rand.Rand) uint64 { return math.MaxUint64 - r.Uint64N(7000) }},
+		"one block":      {40000, func(r *rand.Rand) uint64 { return math.MaxUint64 - r.Uint64N(3500) }},
 		"pages or loose": {60000, func(r *rand.Rand) uint64 { return r.Uint64N(400)<<16 | r.Uint64N(20)*3449 }},
 		"three levels":   {80000, func(r *rand.Rand) uint64 { return r.Uint64N(30000) * 0x2545f4914f6c }},
 	} {

@@ -101,6 +101,10 @@ func (e *encoder) page(p *page) {
 func (e *encoder) block(id uint64, n int, offsets []uint16) {
 	buf := binary.AppendUvarint(e.buf[:0], id>>blockBits-e.next)
 	buf = binary.AppendUvarint(buf, uint64(n-1))
+	for ; len(offsets) >= 4; offsets = offsets[4:] {
+		four := uint64(offsets[0]) | uint64(offsets[1])<<16 | uint64(offsets[2])<<32 | uint64(offsets[3])<<48
+		buf = binary.LittleEndian.AppendUint64(buf, four)
+	}
 	for _, off := range offsets {
 		buf = binary.LittleEndian.AppendUint16(buf, off)
 	}
@@ -142,7 +146,9 @@ func (b *Bitmap) decode(r *frame.Reader) {
 			return
 		}
 		if n > maxLoose {
-			b.addPage(&page{base: base, offsets: slices.Clone(offsets), len: n})
+			p := &page{base: base, offsets: slices.Clone(offsets), len: n}
+			p.fit()
+			b.addPage(p)
 			continue
 		}
 		for _, off := range offsets {

@@ -13,16 +13,21 @@ const (
 	maxOffset  = blockSize - 1
 	blockWords = blockSize / 64
 	blockBytes = blockSize / 8
+
+	lineOffsets = 32 // offsets in a cache line
 )
 
-// A block moves to the next form when that form becomes the smaller one, and
-// moves back at half the count. The gap keeps a block whose count hovers from
-// being converted over and over.
+// A block gets a page once that takes no more memory than loose IDs do. The
+// page turns to bits once they cost four bytes an ID: offsets would be smaller
+// up to twice that count, but each insertion would shift kilobytes.
+//
+// A block moves back at half the count. The gap keeps a block whose count
+// hovers from being converted over and over.
 const (
 	maxLoose   = 15   // a block with more IDs gets a page
 	minPage    = 8    // a page with fewer is given up
-	maxOffsets = 4096 // a page with more holds bits
-	minDense   = 2048 // a page with fewer holds offsets
+	maxOffsets = 2048 // a page with more holds bits
+	minDense   = 1024 // a page with fewer holds offsets
 )
 
 // baseOf returns the first ID of id's block.
@@ -66,8 +71,8 @@ func (p *page) contains(off uint16) bool {
 	if p.bits != nil {
 		return p.bits.Test(uint(off))
 	}
-	i := countBelow(p.offsets, off)
-	return i < len(p.offsets) && p.offsets[i] == off
+	i := locate(p.offsets, off)
+	return p.offsets[min(i, len(p.offsets)-1)] == off // no branch on the answer
 }
 
 func (p *page) add(off uint16) (isNew bool) {
@@ -77,13 +82,17 @@ func (p *page) add(off uint16) (isNew bool) {
 		p.len += one(isNew)
 		return isNew
 	}
-	i := countBelow(p.offsets, off)
+	i := locate(p.offsets, off)
 	if i < len(p.offsets) && p.offsets[i] == off {
 		return false
 	}
 	if p.len == maxOffsets {
 		p.toBits()
 		return p.add(off)
+	}
+	if p.len == cap(p.offsets) && p.len < 4*lineOffsets {
+		// Below this size, insertAt would allocate every few IDs.
+		p.offsets = withRoom(p.offsets, min(p.len, lineOffsets))
 	}
 	p.offsets = insertAt(p.offsets, i, off)
 	p.len++
@@ -97,7 +106,7 @@ func (p *page) remove(off uint16) (removed bool) {
 	if p.bits != nil {
 		p.bits.Clear(uint(off))
 	} else {
-		i := countBelow(p.offsets, off)
+		i := locate(p.offsets, off)
 		p.offsets = slices.Delete(p.offsets, i, i+1)
 	}
 	p.len--
@@ -158,24 +167,29 @@ func (p *page) countRange(lo, hi uint64) int {
 func (p *page) fill(dst []uint64, lo uint64) (_ []uint64, full bool) {
 	first := uint16(max(lo, p.base))
 	if p.bits == nil {
-		rest := p.offsets[countBelow(p.offsets, first):]
-		n := min(len(rest), cap(dst)-len(dst))
-		for _, off := range rest[:n] {
-			dst = append(dst, p.base+uint64(off))
+		rest := p.offsets
+		if first > 0 {
+			rest = rest[locate(rest, first):]
 		}
-		return dst, n < len(rest)
+		n := min(len(rest), cap(dst)-len(dst))
+		out, base := dst[len(dst):][:n], p.base
+		for i, off := range rest[:n] {
+			out[i] = base + uint64(off)
+		}
+		return dst[:len(dst)+n], n < len(rest)
 	}
 	words, mask := p.words(), ^uint64(0)<<(first%64)
 	for i := int(first / 64); i < blockWords; i++ {
 		if cap(dst)-len(dst) < 64 {
 			return dst, true
 		}
-		for w := words[i] & mask; w != 0; w &= w - 1 {
-			dst = append(dst, p.base+uint64(i*64+bits.TrailingZeros64(w)))
+		w, base := words[i]&mask, p.base+uint64(64*i)
+		out := dst[len(dst):][:bits.OnesCount64(w)]
+		for j := range out {
+			out[j] = base + uint64(bits.TrailingZeros64(w))
+			w &= w - 1
 		}
-		mask = ^uint64(0)
+		dst, mask = dst[:len(dst)+len(out)], ^uint64(0)
 	}
 	return dst, false
 }
-
-func countWords(words *[blockWords]uint64) int { return andCountWords(words, words) }

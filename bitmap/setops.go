@@ -197,8 +197,7 @@ func (b *Bitmap) sift(dst, ids []uint64, want bool) []uint64 {
 			if p := b.pages.find(baseOf(id)); p != nil {
 				found = p.contains(uint16(id))
 			} else {
-				i := countBelow(leaf, id)
-				found = i < len(leaf) && leaf[i] == id
+				found = has(leaf, id)
 			}
 			dst[n] = id
 			n += one(found == want)

@@ -14,37 +14,53 @@ func one(b bool) int {
 	return 0
 }
 
-// countBelow returns how many elements of the sorted s are less than x.
+// floor returns the index of the last element of s that is at most x, or 0 if
+// there is none. Here and below, s is sorted and has no repeats.
+func floor[E element](s []E, x E) (i int) {
+	for n := len(s); n > 1; {
+		half := n >> 1
+		i += half & -one(s[i+half] <= x)
+		n -= half
+	}
+	return i
+}
+
+func has[E element](s []E, x E) bool { return len(s) > 0 && s[floor(s, x)] == x }
+
+// countBelow returns how many elements of s are less than x.
 func countBelow[E element](s []E, x E) int {
 	if len(s) == 0 {
 		return 0
 	}
-	i := 0
-	for n := len(s); n > 1; {
-		half := n >> 1
-		i += half & -one(s[i+half] < x)
-		n -= half
-	}
+	i := floor(s, x)
 	return i + one(s[i] < x)
 }
 
-// countUpTo returns how many elements of the sorted, distinct s are at most x.
+// countUpTo returns how many elements of s are at most x.
 func countUpTo[E element](s []E, x E) int {
-	i := countBelow(s, x)
-	return i + one(i < len(s) && s[i] == x)
+	if len(s) == 0 {
+		return 0
+	}
+	i := floor(s, x)
+	return i + one(s[i] <= x)
 }
 
 // insertAt is slices.Insert with slower growth. A large set is made of many
 // short slices, so their spare capacity is a large part of its memory.
 func insertAt[T any](s []T, i int, v T) []T {
-	dst := s
 	if len(s) == cap(s) {
-		dst = append(slices.Grow([]T(nil), len(s)+len(s)/4+1), s[:i]...)
+		s = withRoom(s, len(s)/4+1)
 	}
-	dst = dst[:len(s)+1]
-	copy(dst[i+1:], s[i:])
-	dst[i] = v
-	return dst
+	s = s[:len(s)+1]
+	copy(s[i+1:], s[i:])
+	s[i] = v
+	return s
+}
+
+// withRoom returns a copy of s with room for n more, and for as many as the
+// allocator's rounding gives.
+func withRoom[T any](s []T, n int) []T {
+	return append(slices.Grow([]T(nil), len(s)+n), s...)
 }
 
 // trim moves s to a smaller array if it fills less than half of its own.
@@ -78,6 +94,17 @@ func (o op) keeps(part op) bool { return o&part != 0 }
 // must be as long as a and b together.
 func merge[E element](buf, a, b []E, o op) []E {
 	var i, j, n int
+	if len(b) < len(a)/lopsided && o.keeps(leftOnly) {
+		// Most of a is unchanged, so copy it in runs.
+		for ; j < len(b) && i < len(a); j++ {
+			run := copy(buf[n:], a[i:i+countBelow(a[i:], b[j])])
+			i, n = i+run, n+run
+			inA := one(i < len(a) && a[i] == b[j])
+			buf[n] = b[j]
+			n += int(o) >> (inA + 2) & 1
+			i += inA
+		}
+	}
 	for i < len(a) && j < len(b) {
 		x, y := a[i], b[j]
 		inA, inB := one(x <= y), one(y <= x)

@@ -27,7 +27,7 @@ type node struct {
 	kids []node
 }
 
-func (n *node) kidFor(id uint64) int { return countUpTo(n.ids, id) - 1 }
+func (n *node) kidFor(id uint64) int { return floor(n.ids, id) }
 
 // leaf returns the members of the leaf that covers id, and the greatest ID
 // that it covers.
@@ -45,8 +45,7 @@ func (t *tree) leaf(id uint64) (ids []uint64, last uint64) {
 
 func (t *tree) contains(id uint64) bool {
 	ids, _ := t.leaf(id)
-	i := countBelow(ids, id)
-	return i < len(ids) && ids[i] == id
+	return has(ids, id)
 }
 
 // last returns the greatest member, or 0 if there is none.

@@ -2,8 +2,8 @@ package bitmap
 
 import "math/bits"
 
-// combineWords applies op to dst and src, in dst, and counts the result.
-func combineWords(dst, src *[blockWords]uint64, op op) (n int) {
+// combineWordsGo applies op to dst and src, in dst, and counts the result.
+func combineWordsGo(dst, src *[blockWords]uint64, op op) (n int) {
 	switch op {
 	case and:
 		for i := range dst {
@@ -22,13 +22,16 @@ func combineWords(dst, src *[blockWords]uint64, op op) (n int) {
 			dst[i] &^= src[i]
 		}
 	}
-	return andCountWords(dst, dst)
+	return andCountWordsGo(dst, dst)
 }
 
-// andCountWords returns the number of bits that are set in both a and b.
-func andCountWords(a, b *[blockWords]uint64) (n int) {
+// andCountWordsGo returns the number of bits that are set in both a and b.
+func andCountWordsGo(a, b *[blockWords]uint64) (n int) {
 	for i := range a {
 		n += bits.OnesCount64(a[i] & b[i])
 	}
 	return n
 }
+
+// countWords returns the number of bits that are set in words.
+func countWords(words *[blockWords]uint64) int { return andCountWords(words, words) }
