@@ -1,0 +1,14 @@
+// Package boltstore keeps a shortener's links in one file, with bbolt.
+//
+// A write returns once it is on disk. Syncing the disk is most of its cost, so
+// writes share commits: while one commit is under way the writers that arrive
+// queue up, and one of them then commits the whole queue. There is no timer,
+// so a lone writer never waits for company.
+//
+// bbolt has no checksums on its pages. This package adds one to each record,
+// and checks the file's structure when it opens it, so that damage is an error
+// and never a wrong redirect.
+//
+// One process has the file at a time. For several servers, use a store from
+// the adapters module.
+package boltstore
