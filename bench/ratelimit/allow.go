@@ -1,0 +1,106 @@
+package ratelimitbench
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	juju "github.com/juju/ratelimit"
+	"golang.org/x/time/rate"
+
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+var (
+	ample  = ratelimit.Limit{Count: 1e9, Per: time.Second, Burst: 1e9}
+	scarce = ratelimit.Limit{Count: 1, Per: 24 * time.Hour, Burst: 1}
+)
+
+func allow(s *measure.Session) {
+	ops := s.Size(200_000, 1000)
+	for cores := 1; cores <= 2; cores++ {
+		for _, c := range []struct {
+			answer string
+			limit  ratelimit.Limit
+		}{{"admit", ample}, {"refuse", scarce}} {
+			interval := c.limit.Per / time.Duration(c.limit.Count)
+			x := rate.NewLimiter(rate.Every(interval), int(c.limit.Burst))
+			j := juju.NewBucket(interval, c.limit.Burst)
+			x.Allow()
+			j.TakeAvailable(1)
+			floor := measure.Entrant{Name: "time.Since", Role: measure.Floor, Within: 1.2, Run: split(cores, ops, readClock)}
+			note := ""
+			if cores > 1 {
+				note = "Two goroutines share one bucket. The time is the wall time over all their calls."
+			}
+			s.Race(measure.Race{
+				Name: fmt.Sprintf("Allow/%s/cores=%d", c.answer, cores), Note: note,
+				Ops: ops, Procs: cores, NoAlloc: true, Headline: cores == 1 && c.limit == ample,
+				Ours: measure.Entrant{Run: split(cores, ops, allowing(s, c.limit))},
+				Others: []measure.Entrant{
+					{Name: "x/time/rate", Target: 2.5, Run: split(cores, ops, func(from, to int) (n uint64) {
+						for range to - from {
+							n += one(x.Allow())
+						}
+						return n
+					})},
+					{Name: "juju/ratelimit", Target: 1.6, Run: split(cores, ops, func(from, to int) (n uint64) {
+						for range to - from {
+							n += uint64(j.TakeAvailable(1))
+						}
+						return n
+					})},
+					floor,
+				},
+			})
+		}
+	}
+	s.Race(measure.Race{
+		Name: "Allow/awkward rate", Ops: ops, NoAlloc: true,
+		Note:   "12,500,000,001 a second shares no factor with a second's nanoseconds, so the bucket renews its window often.",
+		Ours:   measure.Entrant{Run: split(1, ops, allowing(s, ratelimit.Limit{Count: 12_500_000_001, Per: time.Second}))},
+		Others: []measure.Entrant{{Name: "a round rate", Role: measure.Self, Run: split(1, ops, allowing(s, ample))}},
+	})
+}
+
+// allowing returns a loop of Allow on a bucket that has given out one token.
+func allowing(s *measure.Session, l ratelimit.Limit) func(from, to int) uint64 {
+	b, err := ratelimit.NewTokenBucket(l)
+	s.Check(err)
+	b.Allow()
+	return func(from, to int) (n uint64) {
+		for range to - from {
+			n += one(b.Allow())
+		}
+		return n
+	}
+}
+
+func readClock(from, to int) (n uint64) {
+	start := time.Now()
+	for range to - from {
+		n += uint64(time.Since(start))
+	}
+	return n
+}
+
+// leaky measures the pace that one caller gets on real timers.
+func leaky(s *measure.Session) {
+	const perSecond = 10_000
+	calls := s.Size(3000, 20)
+	pace := func(wait func(context.Context) error) float64 {
+		start := time.Now()
+		for range calls + 1 { // the first goes at once
+			s.Check(wait(context.Background()))
+		}
+		return float64(calls) / time.Since(start).Seconds()
+	}
+	b, err := ratelimit.NewLeakyBucket(ratelimit.LeakyConfig{Count: perSecond, Per: time.Second, Capacity: 1})
+	s.Check(err)
+	s.Figure(measure.Figure{
+		Name: "LeakyBucket.Wait at 10,000 a second", Unit: "calls a second", Ours: pace(b.Wait),
+		Note:   "One caller waits in a loop. The peer has a burst of 1, its setting for even spacing, and loses the time by which each timer is late.",
+		Others: []measure.Value{{Name: "x/time/rate", Value: pace(rate.NewLimiter(perSecond, 1).Wait)}},
+	})
+}
