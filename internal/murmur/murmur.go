@@ -2,9 +2,73 @@
 // placement depend on.
 package murmur
 
-import "github.com/spaolacci/murmur3"
+import (
+	"encoding/binary"
+	"math/bits"
 
-// Sum returns the x64 128-bit MurmurHash3 of key, with seed 0.
+	"github.com/spaolacci/murmur3"
+)
+
+// Below this length, most of the library's time goes on setting up its state
+// and on reading the last bytes one by one.
+const shortKey = 128
+
+// Sum returns the x64 128-bit MurmurHash3 of key, with seed 0. Short keys take
+// a path that stays in registers, and gives the same sums as the library.
 func Sum(key []byte) (h1, h2 uint64) {
-	return murmur3.Sum128(key)
+	n := len(key)
+	switch {
+	case n >= shortKey:
+		return murmur3.Sum128(key)
+	case n < 8:
+		h1 = mix1(loadShort(key))
+	default:
+		for i := 0; i <= n-16; i += 16 {
+			block := key[i : i+16 : i+16]
+			h1 = (bits.RotateLeft64(h1^mix1(binary.LittleEndian.Uint64(block)), 27)+h2)*5 + 0x52dce729
+			h2 = (bits.RotateLeft64(h2^mix2(binary.LittleEndian.Uint64(block[8:])), 31)+h1)*5 + 0x38495ab5
+		}
+		if tail := uint(n) % 16; tail > 0 {
+			// Read whole words that end within the key, and shift out what
+			// comes before the tail. Mixing in an empty second word does nothing.
+			back := max(tail, 8)
+			h1 ^= mix1(binary.LittleEndian.Uint64(key[uint(n)-back:]) >> (8 * (back - tail) & 63))
+			h2 ^= mix2(binary.LittleEndian.Uint64(key[n-8:]) >> (8 * (16 - tail)))
+		}
+	}
+	h1, h2 = h1^uint64(n), h2^uint64(n)
+	h1 += h2
+	h1, h2 = avalanche(h1), avalanche(h2+h1)
+	h1 += h2
+	return h1, h2 + h1
+}
+
+// SumString is Sum for a string.
+func SumString(key string) (h1, h2 uint64) { return Sum(Bytes(key)) }
+
+// loadShort reads fewer than eight bytes as a little-endian word. Its reads
+// overlap, so that it needs no loop.
+func loadShort(b []byte) uint64 {
+	n := uint(len(b))
+	if n >= 4 {
+		return uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<(8*(n-4))
+	}
+	if n > 0 {
+		return uint64(b[0]) | uint64(b[n/2])<<(n/2*8) | uint64(b[n-1])<<(8*(n-1))
+	}
+	return 0
+}
+
+const (
+	c1 = 0x87c37b91114253d5
+	c2 = 0x4cf5ad432745937f
+)
+
+func mix1(k uint64) uint64 { return bits.RotateLeft64(k*c1, 31) * c2 }
+func mix2(k uint64) uint64 { return bits.RotateLeft64(k*c2, 33) * c1 }
+
+func avalanche(h uint64) uint64 {
+	h = (h ^ h>>33) * 0xff51afd7ed558ccd
+	h = (h ^ h>>33) * 0xc4ceb9fe1a85ec53
+	return h ^ h>>33
 }

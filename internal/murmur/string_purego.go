@@ -2,7 +2,5 @@
 
 package murmur
 
-// SumString is Sum for a string.
-func SumString(key string) (h1, h2 uint64) {
-	return Sum([]byte(key))
-}
+// Bytes returns key as a slice that must only be read.
+func Bytes(key string) []byte { return []byte(key) }
