@@ -51,42 +51,45 @@ func New(n uint64, p float64) (*Filter, error) {
 // Add adds key, and reports whether it was absent before. True is always right.
 // False is wrong at the filter's error rate. It costs one hash and one cache
 // miss for each probe, and allocates nothing.
-func (f *Filter) Add(key []byte) (isNew bool) { return f.add(murmur.Sum(key)) }
+func (f *Filter) Add(key []byte) (isNew bool) {
+	h1, h2 := murmur.Sum(key)
+	if f.shape.Probes == 1 {
+		return set(f.line(f.shape.OnlyLine(h1)), h2)
+	}
+	f.mustHaveBits()
+	p := f.shape.First(h1, h2)
+	for range f.shape.Probes - 1 {
+		isNew = set(f.line(p.Line), p.Bits) || isNew
+		p = f.shape.Next(p)
+	}
+	return set(f.line(p.Line), p.Bits) || isNew
+}
 
 // AddString is [Filter.Add] for a string.
-func (f *Filter) AddString(key string) (isNew bool) { return f.add(murmur.SumString(key)) }
+func (f *Filter) AddString(key string) (isNew bool) { return f.Add(murmur.Bytes(key)) }
 
 // Contains reports whether key was probably added. False is always right.
 // It costs no more than [Filter.Add].
-func (f *Filter) Contains(key []byte) bool { return f.contains(murmur.Sum(key)) }
-
-// ContainsString is [Filter.Contains] for a string.
-func (f *Filter) ContainsString(key string) bool { return f.contains(murmur.SumString(key)) }
-
-func (f *Filter) add(h1, h2 uint64) (isNew bool) {
-	f.mustHaveBits()
-	p := f.shape.First(h1, h2)
-	isNew = f.line(p.Line).set(p.Bits)
-	for range f.shape.Probes - 1 {
-		p = f.shape.Next(p)
-		isNew = f.line(p.Line).set(p.Bits) || isNew
+func (f *Filter) Contains(key []byte) bool {
+	h1, h2 := murmur.Sum(key)
+	if f.shape.Probes == 1 {
+		return has(f.line(f.shape.OnlyLine(h1)), h2)
 	}
-	return isNew
-}
-
-func (f *Filter) contains(h1, h2 uint64) bool {
 	if f.isZero() {
 		return false
 	}
 	p := f.shape.First(h1, h2)
 	for range f.shape.Probes - 1 {
-		if !f.line(p.Line).has(p.Bits) {
+		if !has(f.line(p.Line), p.Bits) {
 			return false
 		}
 		p = f.shape.Next(p)
 	}
-	return f.line(p.Line).has(p.Bits)
+	return has(f.line(p.Line), p.Bits)
 }
+
+// ContainsString is [Filter.Contains] for a string.
+func (f *Filter) ContainsString(key string) bool { return f.Contains(murmur.Bytes(key)) }
 
 // Union adds every key of g to f, in time proportional to their size. The two
 // must have been made with the same n and p. The error rate holds while they
@@ -110,14 +113,18 @@ func (f *Filter) checkUnion(g *Filter) error {
 }
 
 // Clone returns an independent copy, in time proportional to the size.
-func (f *Filter) Clone() *Filter { return &Filter{f.shape, *f.bits.Clone()} }
+func (f *Filter) Clone() *Filter {
+	words := makeWords(len(f.bits.Words()))
+	copy(words, f.bits.Words())
+	return &Filter{f.shape, *bitset.From(words)}
+}
 
 // Clear removes every key, in time proportional to the size. It keeps the memory.
 func (f *Filter) Clear() { f.bits.ClearAll() }
 
 func (f *Filter) line(i uint64) *line {
 	i *= bloomlayout.LineWords
-	return (*line)(f.bits.Words()[i : i+bloomlayout.LineWords])
+	return (*line)(f.bits.Words()[i : i+bloomlayout.LineWords : i+bloomlayout.LineWords])
 }
 
 func (f *Filter) isZero() bool { return f.shape.Probes == 0 }

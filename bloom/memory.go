@@ -17,5 +17,11 @@ func allocate(lines uint64) ([]uint64, error) {
 	if err := checkMemory(int(size)); err != nil {
 		return nil, fmt.Errorf("cannot allocate %d bytes: %w", size, err)
 	}
-	return make([]uint64, lines*bloomlayout.LineWords), nil
+	return makeWords(int(lines * bloomlayout.LineWords)), nil
+}
+
+func makeWords(n int) []uint64 {
+	words := make([]uint64, n)
+	useHugePages(words)
+	return words
 }

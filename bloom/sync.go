@@ -57,35 +57,28 @@ var zeroFilter Filter
 
 // Add is like [Filter.Add]. It takes a lock only if the key is absent.
 func (s *SyncFilter) Add(key []byte) (isNew bool) {
+	f := s.load()
 	h1, h2 := murmur.Sum(key)
-	return s.add(s.load(), h1, h2)
+	return !f.containsShared(h1, h2) && s.addLocked(f, h1, h2)
 }
 
 // AddString is [SyncFilter.Add] for a string.
-func (s *SyncFilter) AddString(key string) (isNew bool) {
-	h1, h2 := murmur.SumString(key)
-	return s.add(s.load(), h1, h2)
-}
+func (s *SyncFilter) AddString(key string) (isNew bool) { return s.Add(murmur.Bytes(key)) }
 
 // Contains is like [Filter.Contains].
-func (s *SyncFilter) Contains(key []byte) bool { return s.load().containsAtomic(murmur.Sum(key)) }
+func (s *SyncFilter) Contains(key []byte) bool { return s.load().containsShared(murmur.Sum(key)) }
 
 // ContainsString is [SyncFilter.Contains] for a string.
-func (s *SyncFilter) ContainsString(key string) bool {
-	return s.load().containsAtomic(murmur.SumString(key))
-}
+func (s *SyncFilter) ContainsString(key string) bool { return s.Contains(murmur.Bytes(key)) }
 
-func (s *SyncFilter) add(f *Filter, h1, h2 uint64) (isNew bool) {
-	if f.containsAtomic(h1, h2) {
-		return false
-	}
+func (s *SyncFilter) addLocked(f *Filter, h1, h2 uint64) (isNew bool) {
 	f.mustHaveBits()
 	lock := &s.locks[h1%uint64(len(s.locks))]
 	lock.Lock()
 	p := f.shape.First(h1, h2)
 	for range f.shape.Probes {
-		if l := f.line(p.Line); !l.hasAtomic(p.Bits) {
-			l.setAtomic(p.Bits)
+		if l := f.line(p.Line); !hasShared(l, p.Bits) {
+			setAtomic(l, p.Bits)
 			isNew = true
 		}
 		p = f.shape.Next(p)
@@ -94,18 +87,18 @@ func (s *SyncFilter) add(f *Filter, h1, h2 uint64) (isNew bool) {
 	return isNew
 }
 
-func (f *Filter) containsAtomic(h1, h2 uint64) bool {
-	if f.isZero() {
-		return false
+func (f *Filter) containsShared(h1, h2 uint64) bool {
+	if f.shape.Probes == 1 {
+		return hasShared(f.line(f.shape.OnlyLine(h1)), h2)
 	}
 	p := f.shape.First(h1, h2)
-	for range f.shape.Probes - 1 {
-		if !f.line(p.Line).hasAtomic(p.Bits) {
+	for range f.shape.Probes {
+		if !hasShared(f.line(p.Line), p.Bits) {
 			return false
 		}
 		p = f.shape.Next(p)
 	}
-	return f.line(p.Line).hasAtomic(p.Bits)
+	return !f.isZero()
 }
 
 // Union is like [Filter.Union]. Both filters may be in use.
@@ -132,7 +125,7 @@ func (s *SyncFilter) Clone() *SyncFilter { return share(s.Snapshot()) }
 // Snapshot returns a copy as a plain Filter, in time proportional to the size.
 func (s *SyncFilter) Snapshot() *Filter {
 	f := s.load()
-	words := make([]uint64, len(f.bits.Words()))
+	words := makeWords(len(f.bits.Words()))
 	loadWords(words, f.bits.Words())
 	return &Filter{f.shape, *bitset.From(words)}
 }

@@ -64,6 +64,13 @@ func (s *Shape) First(h1, h2 uint64) Probe {
 	return Probe{top + row*s.Probes, h2, pick, top}
 }
 
+// OnlyLine is a shorter way to the Line of [Shape.First], for a shape with one
+// probe. That probe's Bits are h2.
+func (s *Shape) OnlyLine(h1 uint64) uint64 {
+	line, _ := bits.Mul64(h1, s.Segments*s.Rows)
+	return line
+}
+
 // Next returns the probe after p. A key has s.Probes of them.
 //
 // It stirs all 128 bits with two Feistel rounds, which lose none of them.

@@ -78,7 +78,7 @@ func fewestRows(n uint64, p float64, probes uint64) uint64 {
 	return hi
 }
 
-// unluckyRate returns the error rate of a filter whose n keys fell three
+// unluckyRate returns the error rate of a filter whose n keys fell four
 // standard deviations worse than average. Large filters hardly vary, but one
 // of a few lines can be far from the average.
 func unluckyRate(n, rows, probes uint64) float64 {
@@ -88,7 +88,7 @@ func unluckyRate(n, rows, probes uint64) float64 {
 	variance := (square - float64(mean*mean)) / float64(rows)
 	square = pow(float64(mean*mean)+variance, probes)
 	mean = pow(mean, probes)
-	return mean + float64(3*math.Sqrt(max(square-float64(mean*mean), 0)))
+	return mean + float64(4*math.Sqrt(max(square-float64(mean*mean), 0)))
 }
 
 // lineMoments returns the expected error rate of one line, and the expected

@@ -1,0 +1,97 @@
+package bloom_test
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sysalgo/sysalgo/bloom"
+)
+
+// A crawler skips the pages that it has seen.
+func ExampleFilter() {
+	seen, err := bloom.New(1_000_000, 0.001) // a million keys; wrong once in a thousand
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, url := range []string{"/", "/about", "/"} {
+		if seen.AddString(url) {
+			fmt.Println("fetch", url)
+		}
+	}
+	fmt.Println(seen.ContainsString("/about"), seen.ContainsString("/contact"))
+	// Output:
+	// fetch /
+	// fetch /about
+	// true false
+}
+
+func ExampleFilter_AddBatch() {
+	seen, err := bloom.New(1000, 0.001)
+	if err != nil {
+		log.Fatal(err)
+	}
+	var isNew []bool // reused for each batch
+	for _, batch := range []string{"ant bee ant", "bee cat"} {
+		isNew = seen.AddBatch(isNew[:0], bytes.Fields([]byte(batch)))
+		fmt.Println(isNew)
+	}
+	// Output:
+	// [true true false]
+	// [false true]
+}
+
+func ExampleFilter_Stats() {
+	f, err := bloom.New(1000, 0.01)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for i := range 2000 {
+		f.AddString(fmt.Sprint(i))
+	}
+	if s := f.Stats(); s.ErrorRate > s.TargetRate {
+		fmt.Printf("overfull: about %d keys, wrong %.0f%% of the time\n", s.EstimatedKeys, 100*s.ErrorRate)
+	}
+	// Output: overfull: about 2015 keys, wrong 12% of the time
+}
+
+func ExampleRead() {
+	f, err := bloom.New(1000, 0.01)
+	if err != nil {
+		log.Fatal(err)
+	}
+	f.AddString("kept")
+
+	var file bytes.Buffer
+	if _, err := f.WriteTo(&file); err != nil {
+		log.Fatal(err)
+	}
+	loaded, err := bloom.Read(&file, 1<<20) // refuse more than 1 MiB
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(loaded.ContainsString("kept"))
+	// Output: true
+}
+
+// Eight workers get the same event, and one of them handles it.
+func ExampleSyncFilter() {
+	seen, err := bloom.NewSync(1_000_000, 1e-6)
+	if err != nil {
+		log.Fatal(err)
+	}
+	var handled atomic.Int32
+	var workers sync.WaitGroup
+	for range 8 {
+		workers.Go(func() {
+			if seen.AddString("order 1042 paid") {
+				handled.Add(1)
+			}
+		})
+	}
+	workers.Wait()
+	fmt.Println(handled.Load())
+	// Output: 1
+}

@@ -1,0 +1,5 @@
+//go:build !linux || purego
+
+package bloom
+
+func useHugePages([]uint64) {}

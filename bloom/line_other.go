@@ -1,0 +1,9 @@
+//go:build !amd64 || purego || race
+
+package bloom
+
+func has(l *line, bits uint64) bool          { return hasPlain(l, bits) }
+func hasShared(l *line, bits uint64) bool    { return hasAtomic(l, bits) }
+func set(l *line, bits uint64) bool          { return setPlain(l, bits) }
+func hasEach(probes []probe, found []bool)   { hasEachPlain(probes, found) }
+func setEach(probes []probe, changed []bool) { setEachPlain(probes, changed) }
