@@ -55,13 +55,14 @@ func Parse(s string) (Hash, error) {
 
 // parseError says what is wrong with s, quoting only the start of a long one.
 func parseError(s string) error {
-	for i := range min(len(s), MaxChars+1) {
-		if digits[s[i]] == notDigit {
-			_, size := utf8.DecodeRuneInString(s[i:])
-			return fmt.Errorf("geohash: character %q in %.32q is not one of %s", s[i:i+size], s, alphabet)
+	start := strings.Clone(s[:min(len(s), 32)]) // a copy, so that s may stay on its caller's stack
+	for i := range min(len(start), MaxChars+1) {
+		if digits[start[i]] == notDigit {
+			_, size := utf8.DecodeRuneInString(start[i:])
+			return fmt.Errorf("geohash: character %q in %q is not one of %s", start[i:i+size], start, alphabet)
 		}
 	}
-	return fmt.Errorf("geohash: length %d of %.32q is outside [1, %d]", len(s), s, MaxChars)
+	return fmt.Errorf("geohash: length %d of %q is outside [1, %d]", len(s), start, MaxChars)
 }
 
 // spell writes all the characters of h, padded with '0'.

@@ -1,0 +1,76 @@
+package geohash_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/sysalgo/sysalgo/geohash"
+)
+
+func ExampleEncode() {
+	h, err := geohash.Encode(geohash.LatLon{Lat: 57.64911, Lon: 10.40744}, 7)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(h, h.Truncate(4)) // u4pruyd u4pr
+	// Output: u4pruyd u4pr
+}
+
+func ExampleHash() {
+	h, err := geohash.Parse("U4PRUYD")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.4f\n", h.Center())
+	fmt.Println(h.AppendNeighbors(nil))
+	// Output:
+	// {57.6487 10.4075}
+	// [u4pruyf u4pruyg u4pruye u4pruy7 u4pruy6 u4pruy3 u4pruy9 u4pruyc]
+}
+
+// Two people in Greenwich stand on either side of the prime meridian.
+func ExampleHash_DistanceRange() {
+	west, _ := geohash.Encode(geohash.LatLon{Lat: 51.4779, Lon: -0.0001}, 7)
+	east, _ := geohash.Encode(geohash.LatLon{Lat: 51.4779, Lon: 0.0001}, 7)
+	shared := geohash.CommonPrefix(west, east).Len()
+	lo, hi := west.DistanceRange(east)
+	fmt.Printf("%v and %v share %d characters, and are %.0f to %.0f m apart\n", west, east, shared, lo, hi)
+	// Output: gcpuzgr and u10hb52 share 0 characters, and are 0 to 244 m apart
+}
+
+func ExampleCharsFor() {
+	home := geohash.LatLon{Lat: 48.8584, Lon: 2.2945}
+	cell, err := geohash.Encode(home, geohash.CharsFor(1000, home.Lat))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("somewhere in", cell)
+	// Output: somewhere in u09tu
+}
+
+func ExampleCoverCircle() {
+	here := geohash.LatLon{Lat: 51.4779, Lon: 0}
+	cells, err := geohash.CoverCircle(here, 500, 8)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, r := range geohash.Ranges(cells) {
+		fmt.Printf("hash BETWEEN '%v' AND '%v'\n", r.First, r.Last)
+	}
+	// Output:
+	// hash BETWEEN 'gcpuzf' AND 'gcpuzgzzzzzz'
+	// hash BETWEEN 'gcpuzuj' AND 'gcpuzujzzzzz'
+	// hash BETWEEN 'gcpuzun' AND 'gcpuzupzzzzz'
+	// hash BETWEEN 'u10hb4' AND 'u10hb5zzzzzz'
+	// hash BETWEEN 'u10hbh' AND 'u10hbhzzzzzz'
+}
+
+func ExampleCoverBox() {
+	fiji := geohash.Box{South: -19.3, West: 176.8, North: -15.7, East: -178.2}
+	cells, err := geohash.CoverBox(fiji, 8)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(cells)
+	// Output: [2h 2j0 2j1 ru rvj rvn rvp]
+}

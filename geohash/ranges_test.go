@@ -1,0 +1,54 @@
+package geohash
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestRangesMerge(t *testing.T) {
+	cells := parseAll(t, "v0 u4 uz u4p u5 u4 uyz 7")
+	given := slices.Clone(cells)
+	var bounds []Hash
+	for _, r := range Ranges(cells) {
+		bounds = append(bounds, r.First, r.Last)
+	}
+	require.Equal(t, parseAll(t, "7 7zzzzzzzzzzz  u4 u5zzzzzzzzzz  uyz v0zzzzzzzzzz"), bounds)
+	require.Equal(t, given, cells)
+	require.Empty(t, Ranges(nil))
+	require.Equal(t, []Range{{Last: mustParse(t, "zzzzzzzzzzzz")}}, Ranges([]Hash{{}}))
+}
+
+func TestRangesSelectWhatTheCellsContain(t *testing.T) {
+	rng := newRand()
+	draw := func(chars int) (h Hash) {
+		for range chars {
+			h = h.child([...]int{0, 1, 30, 31}[rng.IntN(4)])
+		}
+		return h
+	}
+	for range 500 {
+		var cells []Hash
+		for range rng.IntN(20) {
+			cells = append(cells, draw(1+rng.IntN(3)))
+		}
+		ranges := Ranges(cells)
+		for i := 1; i < len(ranges); i++ {
+			require.Greater(t, ranges[i].First.Int64(), ranges[i-1].Last.Int64()+1)
+		}
+		for range 100 {
+			h := draw(3 + rng.IntN(10))
+			want := slices.ContainsFunc(cells, func(c Hash) bool { return c.Contains(h) })
+			byText := slices.ContainsFunc(ranges, func(r Range) bool {
+				return r.First.String() <= h.String() && h.String() <= r.Last.String()
+			})
+			byInt := slices.ContainsFunc(ranges, func(r Range) bool {
+				return r.First.Int64() <= h.Int64() && h.Int64() <= r.Last.Int64()
+			})
+			if byText != want || byInt != want {
+				t.Fatalf("%v in %v: %v by text and %v by integer, want %v", h, cells, byText, byInt, want)
+			}
+		}
+	}
+}
