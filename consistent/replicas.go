@@ -82,9 +82,9 @@ func (w *walk) finish(z *zones) {
 // have points if there are fewer. The first is the owner, and a smaller n gives
 // a prefix of the same list.
 //
-// Without zones the nodes come in clockwise order, so each is the key's owner
-// once those before it are removed. With zones, the first node clockwise in each
-// zone comes before the second of any, and so on.
+// Without zones the nodes come in clockwise order. So under Murmur3 each is the
+// key's owner once those before it are removed. With zones, the first node
+// clockwise in each zone comes before the second of any, and so on.
 //
 // It walks clockwise until it has met those nodes. That takes about n steps when
 // n is small, and about w more if it needs a node or zone with 1/w of the weight.

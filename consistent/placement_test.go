@@ -1,0 +1,38 @@
+package consistent
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// These values must never change: users' data lies where they say.
+func TestPlacementIsStable(t *testing.T) {
+	nodes := []Node{
+		{Name: "a:11211", Zone: "east"},
+		{Name: "b:11211", Weight: 2, Zone: "east"},
+		{Name: "c:11212", Weight: 0.3, Zone: "west"},
+		{Name: "узел"},
+	}
+	for _, c := range []struct {
+		placement             Placement
+		fingerprint, position uint64
+		replicas              string // digest of the replicas of 10,000 keys
+	}{
+		{Murmur3, 0xf383fe09a177c0e6, 0xcd01081bf0aa3a68, "c10e8bd76193af77"},
+		{Ketama, 0xf5da3ccfed775e6b, 0x18dfda5600000000, "1ae0dff2e5b97df2"},
+		{Libmemcached, 0x079cc8655477f264, 0x18dfda5600000000, "6da0075437e7dabc"},
+	} {
+		s := mustNew(t, Config{Placement: c.placement}, nodes...).Snapshot()
+		require.Equal(t, c.fingerprint, s.Fingerprint())
+		require.Equal(t, c.position, s.Position("user:42"))
+		digest := sha256.New()
+		for _, key := range keys(10_000) {
+			digest.Write([]byte(strings.Join(s.AppendReplicas(nil, key, 4), " ") + "\n"))
+		}
+		require.Equal(t, c.replicas, fmt.Sprintf("%.8x", digest.Sum(nil)), c.placement)
+	}
+}
