@@ -1,0 +1,51 @@
+package main
+
+import (
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheRingMovesOneKeyInN(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, run([]string{"-nodes", "9", "-keys", "50000"}, nil, &out, io.Discard))
+	require.Contains(t, out.String(), "add node-10")
+	require.Contains(t, out.String(), "remove node-1 ")
+
+	// Each change gives the ring's figure, its forecast, and that of mod N.
+	want := []float64{0, 0, 10, 10, 90, 10, 10, 90}
+	var got []float64
+	for _, match := range regexp.MustCompile(`([\d.]+)%`).FindAllStringSubmatch(out.String(), -1) {
+		percent, err := strconv.ParseFloat(match[1], 64)
+		require.NoError(t, err)
+		got = append(got, percent)
+	}
+	require.Len(t, got, len(want))
+	require.InDeltaSlice(t, want, got, 1.5)
+}
+
+func TestANodeWithNoKeysIsTheIdlest(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, run([]string{"-nodes", "4", "-keys", "1"}, nil, &out, io.Discard))
+	require.Regexp(t, `start +ring +4\.00 +0\.00`, out.String())
+}
+
+func TestFlags(t *testing.T) {
+	var help strings.Builder
+	require.NoError(t, run([]string{"-h"}, nil, io.Discard, &help))
+	require.Contains(t, help.String(), "-nodes")
+
+	for args, want := range map[string]string{
+		"-nodes 0":   "-nodes 0",
+		"-keys -5":   "-keys -5",
+		"-points -1": "Points -1",
+		"-nodes ten": `"ten"`,
+		"fleet.csv":  `"fleet.csv"`,
+	} {
+		require.ErrorContains(t, run(strings.Fields(args), nil, io.Discard, io.Discard), want)
+	}
+}
