@@ -1,0 +1,111 @@
+package trie
+
+import (
+	"slices"
+	"sync"
+)
+
+// A search takes the text a block at a time. It runs the automaton backwards
+// over the block, then reports the matches that start there, going forwards.
+// The first block is small, for callers who stop early.
+const firstMatchBlock, lastMatchBlock = 256, 4096
+
+// A matchBlock is the working memory of a search.
+type matchBlock struct {
+	states  []uint32
+	starts  []uint32 // the positions at which some pattern starts
+	folded  []byte
+	offsets []uint32 // from folded back to the text; empty if the block was not folded
+}
+
+var matchBlocks = sync.Pool{New: func() any { return new(matchBlock) }}
+
+func (m *Matcher) search(text string, overlapping bool, yield func(Match) bool) {
+	if m.Len() == 0 {
+		return
+	}
+	b := matchBlocks.Get().(*matchBlock)
+	defer matchBlocks.Put(b)
+	next := 0 // where the next match may start
+	for base, size := 0, firstMatchBlock; base < len(text); size = min(2*size, lastMatchBlock) {
+		// A block is read with the longest pattern's length of text after it.
+		// It must be long beside that, or the search would not be linear.
+		n := min(max(size, 4*m.longest), len(text)-base)
+		b.read(m, text[base:], n)
+		for _, at := range b.starts {
+			start := base + b.offset(at)
+			if start < next || m.config.WholeWords && endsInWord(text[:start]) {
+				continue
+			}
+			p := m.automaton.found[b.states[at]]
+			if m.config.WholeWords && startsInWord(text[base+b.offset(at+m.patterns[p].length):]) {
+				p = m.patterns[p].shorter
+			}
+			for ; p != 0; p = m.patterns[p].shorter {
+				end := base + b.offset(at+m.patterns[p].length)
+				if !yield(Match{int(p - 1), start, end}) {
+					return
+				}
+				if !overlapping {
+					next = end
+					break
+				}
+				for twin := m.patterns[p].twin; twin != 0; twin = m.patterns[twin].twin {
+					if !yield(Match{int(twin - 1), start, end}) {
+						return
+					}
+				}
+			}
+		}
+		base = max(base+n, next)
+	}
+}
+
+// offset turns a position in the block into a distance from its start in the text.
+func (b *matchBlock) offset(at uint32) int {
+	if len(b.offsets) > 0 {
+		at = b.offsets[at]
+	}
+	return int(at)
+}
+
+// read finds the states and starts of the first n bytes of text.
+func (b *matchBlock) read(m *Matcher, text string, n int) {
+	a := &m.automaton
+	b.offsets = b.offsets[:0]
+	if window := text[:min(len(text), n+m.longest)]; !m.config.IgnoreCase || onlyASCII(window) {
+		b.states = resized(b.states, n)
+		traceStates(a, b.states, window, m.longest)
+	} else {
+		b.states = resized(b.states, b.fold(text[:min(len(text), n+3*m.longest)], n))
+		traceStates(a, b.states, b.folded, m.longest)
+	}
+
+	starts, found, count := resized(b.starts, len(b.states)), a.found, 0
+	for at, s := range b.states {
+		starts[count] = uint32(at)
+		count += int(-found[s] >> 31) // 1 if there is a pattern, without a jump
+	}
+	b.starts = starts[:count]
+}
+
+// fold folds text, and returns how much of the result comes from runes that
+// start in the first n bytes.
+func (b *matchBlock) fold(text string, n int) int {
+	b.offsets = resized(b.offsets, len(text)+1)
+	b.folded = foldText(b.folded[:0], b.offsets, text)
+	end := len(b.folded)
+	for i := end - 1; i >= 0; i-- {
+		if b.folded[i]&0xC0 == 0x80 { // inside a rune, where no offset is set and no match starts
+			continue
+		}
+		if int(b.offsets[i]) < n {
+			break
+		}
+		end = i
+	}
+	return end
+}
+
+// resized returns a slice of n elements, whose values do not matter.
+func resized(s []uint32, n int) []uint32 { return slices.Grow(s[:0], n)[:n] }
