@@ -1,0 +1,128 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/bloom"
+	"github.com/sysalgo/sysalgo/internal/dataset"
+)
+
+func dedup(input string, args ...string) (stdout, stderr string, err error) {
+	var out, log strings.Builder
+	err = run(args, strings.NewReader(input), &out, &log)
+	return out.String(), log.String(), err
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for _, input := range []string{
+		"b\nЖ\nb\na\nЖ\n",
+		"\ufeffb\r\nЖ\r\nb\na\r\nЖ",
+		"b\rЖ\rb\r\ra\r",
+		"\nb\n \nЖ\n\r\n\na",
+		"\xff\xfeb\x00\n\x00\x16\x04\n\x00b\x00\n\x00a\x00", // UTF-16
+	} {
+		out, log, err := dedup(input, "-n", "100")
+		require.NoError(t, err)
+		require.Equal(t, "b\nЖ\na\n", out, "%q", input)
+		require.Empty(t, log)
+	}
+	distinct := "\xe9\n\xe8\na\na \nA\n" + strings.Repeat("long", 100_000) + "\n"
+	out, _, err := dedup(distinct+distinct, "-n", "100")
+	require.NoError(t, err)
+	require.Equal(t, distinct, out)
+}
+
+func TestRealWordsMatchAMap(t *testing.T) {
+	words := strings.Fields(strings.TrimPrefix(string(dataset.Read(t, "words/sherlock.txt")), "\ufeff"))
+	var want strings.Builder
+	seen := map[string]bool{}
+	for _, word := range words {
+		if !seen[word] {
+			seen[word] = true
+			want.WriteString(word + "\n")
+		}
+	}
+	out, _, err := dedup(strings.Join(words, "\n"), "-n", fmt.Sprint(len(seen)))
+	require.NoError(t, err)
+	require.Equal(t, want.String(), out)
+}
+
+func TestFileRemembersEarlierRuns(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "seen")
+	out, _, err := dedup("a\nb\n", "-n", "3", "-file", path)
+	require.NoError(t, err)
+	require.Equal(t, "a\nb\n", out)
+
+	// A run that fails remembers nothing.
+	_, _, err = dedup("c\n", "-n", "4", "-file", path)
+	require.ErrorContains(t, err, "was made with -n 3 -p 1e-09")
+	_, _, err = dedup("c\n"+strings.Repeat("x", maxLineBytes), "-file", path)
+	require.ErrorContains(t, err, "line 2 is over the limit")
+	r, closed := io.Pipe()
+	require.NoError(t, r.Close())
+	require.ErrorIs(t, run([]string{"-file", path}, strings.NewReader("c\n"), closed, io.Discard), io.ErrClosedPipe)
+
+	out, log, err := dedup("b\nc\na\nd\n", "-file", path)
+	require.NoError(t, err)
+	require.Equal(t, "c\nd\n", out)
+	require.Contains(t, log, "line 4: the filter is past its 3 lines")
+	files, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	require.Len(t, files, 1)
+}
+
+func TestBadFileIsLeftAlone(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "notes.txt")
+	require.NoError(t, os.WriteFile(path, []byte("not a filter"), 0o600))
+	_, _, err := dedup("a\n", "-file", path)
+	require.ErrorIs(t, err, bloom.ErrCorrupt)
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, "not a filter", string(data))
+}
+
+func TestBadArguments(t *testing.T) {
+	for want, args := range map[string][]string{
+		"capacity 0":   {"-n", "0"},
+		"error rate 2": {"-p", "2"},
+		`"many"`:       {"-n", "many"},
+		"< input.txt":  {"input.txt"},
+		"cannot save":  {"-file", filepath.Join(t.TempDir(), "missing", "seen")},
+	} {
+		out, _, err := dedup("a\n", args...)
+		require.ErrorContains(t, err, want)
+		require.Empty(t, out)
+	}
+	_, log, err := dedup("", "-h")
+	require.NoError(t, err)
+	require.Contains(t, log, "-file path")
+}
+
+func TestOutputFollowsInput(t *testing.T) {
+	stdin, feed := io.Pipe()
+	output, stdout := io.Pipe()
+	done := make(chan error)
+	go func() { done <- run([]string{"-n", "10"}, stdin, stdout, io.Discard) }()
+	_, err := io.WriteString(feed, "first\n")
+	require.NoError(t, err)
+	line, err := bufio.NewReader(output).ReadString('\n')
+	require.NoError(t, err)
+	require.Equal(t, "first\n", line)
+	require.NoError(t, feed.Close())
+	require.NoError(t, <-done)
+}
+
+func TestProgress(t *testing.T) {
+	_, log, err := dedup("a"+strings.Repeat("\n", progressLines), "-n", "10")
+	require.NoError(t, err)
+	require.Equal(t, "dedup: 5000000 lines read, 1 kept\n", log)
+}
