@@ -179,7 +179,7 @@ func (s *Shortener) Revoke(ctx context.Context, code string) error {
 }
 
 // Sweep drops the records that are past their retention, and returns how many
-// it dropped. Call it every hour or so, from any one server. It does nothing
+// it dropped. Call it about once a day, from any one server. It does nothing
 // if the store is not a [Sweeper].
 func (s *Shortener) Sweep(ctx context.Context) (int, error) {
 	return sweep(ctx, s.store, time.Now())

@@ -4,8 +4,14 @@
 // Call [TestStore] or [TestLeaser] from a test, with a function that sets up an
 // empty [Engine]. Each check is a subtest with an engine of its own. The checks
 // cover exact round trips, races that must have one winner, a second client,
-// retention and sweeping, reopening, and an outage. They take a few seconds at most
-// on a local engine, and each writes about a thousand records or fewer.
+// retention and sweeping, reopening, and an outage. None writes more than 1,200
+// records.
+//
+//	func TestStore(t *testing.T) {
+//		storetest.TestStore(t, func(t *testing.T) storetest.Engine[shortener.Store] {
+//			return storetest.Engine[shortener.Store]{Client: newEmptyStore(t)}
+//		})
+//	}
 //
 // The suite is itself tested against stores that are broken on purpose, one
 // for each mistake that it claims to catch.

@@ -15,7 +15,7 @@ func checkRetention(ctx context.Context, e storeEngine) error {
 	s := e.Client
 	expired, retired := record("expired", 1), record("retired", 2)
 	expired.Expires = expired.Created.Add(-time.Hour)
-	retired.KeepUntil = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+	retired.KeepUntil = time.Date(1990, 1, 1, 0, 0, 0, 0, time.UTC)
 	if err := errors.Join(
 		create(ctx, s, expired, record("retired", 1)),
 		expect("Swap to a past KeepUntil", s.Swap(ctx, 1, retired), nil),

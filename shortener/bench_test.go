@@ -1,0 +1,68 @@
+package shortener
+
+import (
+	"fmt"
+	"net/url"
+	"testing"
+)
+
+func BenchmarkShorten(b *testing.B) {
+	for _, name := range []string{"random", "md5", "hmac", "counter"} {
+		b.Run(fmt.Sprintf("strategy=%s/impl=sysalgo", name), func(b *testing.B) {
+			store := NewMemoryStore()
+			s := newShortener(b, store, Config{Strategy: strategies(store)[name]})
+			for b.Loop() {
+				link, err := s.Shorten(b.Context(), Request{URL: page})
+				if err != nil {
+					b.Fatal(err)
+				}
+				delete(store.records, link.Code)
+			}
+		})
+	}
+}
+
+func BenchmarkResolve(b *testing.B) {
+	const n = 1000
+	ctx, store := b.Context(), NewMemoryStore()
+	codes, plain := make([]string, n), map[string]string{}
+	for i := range codes {
+		codes[i] = shorten(b, newShortener(b, store, Config{}), Request{URL: page}).Code
+		plain[codes[i]] = page
+	}
+	for _, size := range []int{0, n} {
+		b.Run(fmt.Sprintf("n=%d/cache=%d/impl=sysalgo", n, size), func(b *testing.B) {
+			s := newShortener(b, store, Config{CacheSize: size})
+			for i := 0; b.Loop(); i++ {
+				if _, err := s.Resolve(ctx, codes[i%n]); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+	b.Run(fmt.Sprintf("n=%d/cache=0/impl=map", n), func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			if plain[codes[i%n]] == "" {
+				b.Fatal("not found")
+			}
+		}
+	})
+}
+
+func BenchmarkCleanURL(b *testing.B) {
+	const raw = "https://www.example.com/articles/2026/a-long-title?utm_source=feed#top"
+	b.Run("impl=sysalgo", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := cleanURL(raw, isWeb); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("impl=net-url", func(b *testing.B) {
+		for b.Loop() {
+			if u, err := url.Parse(raw); err != nil || u.String() != raw {
+				b.Fatal(u, err)
+			}
+		}
+	})
+}

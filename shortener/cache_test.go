@@ -1,0 +1,148 @@
+package shortener
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// twoServers returns a server with a cache and another without, on one store.
+func twoServers(t *testing.T, c Config) (cached, other *Shortener, store *faultyStore) {
+	t.Helper()
+	store = &faultyStore{MemoryStore: NewMemoryStore()}
+	other = newShortener(t, store.MemoryStore, c)
+	c.CacheSize = 10
+	return newShortener(t, store, c), other, store
+}
+
+func TestCrawlDoesNotFlushTheCache(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, other, store := twoServers(t, Config{})
+		hot := shorten(t, other, Request{URL: page})
+		requireResolves(t, s, hot, hot, hot, hot)
+		require.EqualValues(t, 2, store.reads.Load())
+
+		var crawl []Link
+		for i := range 5000 {
+			crawl = append(crawl, shorten(t, other, Request{URL: page, Alias: fmt.Sprint("n", i)}))
+		}
+		requireResolves(t, s, crawl...)
+		requireResolves(t, s, hot)
+		require.EqualValues(t, 5002, store.reads.Load())
+
+		for _, link := range crawl[:100] {
+			requireResolves(t, s, link, link, hot)
+		}
+		require.EqualValues(t, 5202, store.reads.Load(), "the link in use stays")
+		require.Len(t, s.cache.entries, 10)
+		require.Equal(t, 10, s.cache.recency.Len())
+		require.Empty(t, s.cache.reads)
+	})
+}
+
+func TestCacheLag(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, other, _ := twoServers(t, Config{})
+		here, there := shorten(t, s, Request{URL: page}), shorten(t, s, Request{URL: page})
+		brief := shorten(t, s, Request{URL: page, TTL: time.Second})
+		requireResolves(t, s, here, here, there, there, brief, brief)
+
+		require.NoError(t, s.Revoke(t.Context(), here.Code))
+		require.ErrorIs(t, resolveErr(t, s, here.Code), ErrGone)
+		require.NoError(t, other.Revoke(t.Context(), there.Code))
+		time.Sleep(time.Second)
+		require.ErrorIs(t, resolveErr(t, s, brief.Code), ErrGone)
+		requireResolves(t, s, there)
+		time.Sleep(defaultCacheTTL - time.Second)
+		require.ErrorIs(t, resolveErr(t, s, there.Code), ErrGone)
+		require.Empty(t, s.cache.entries)
+	})
+}
+
+func TestCachedLinkThatWasExtendedElsewhere(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, other, _ := twoServers(t, Config{Strategy: MD5Codes(), TTL: 2 * time.Second})
+		link := shorten(t, s, Request{URL: page})
+		requireResolves(t, s, link, link)
+		time.Sleep(time.Second)
+		link = shorten(t, other, Request{URL: page})
+		time.Sleep(time.Second)
+		requireResolves(t, s, link)
+	})
+}
+
+func TestConcurrentMissesShareARead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, other, store := twoServers(t, Config{})
+		link := shorten(t, other, Request{URL: page})
+		store.replyDelay = time.Millisecond
+		for _, c := range []struct {
+			code  string
+			read  fault
+			want  error
+			reads int64
+		}{{link.Code, none, nil, 1}, {"unknown", none, ErrNotFound, 2}, {link.Code, fail, errDown, 1}} {
+			store.onRead = always(c.read)
+			store.reads.Store(0)
+			errs := make([]error, 50)
+			together(50, func(i int) { errs[i] = resolveErr(t, s, c.code) })
+			for _, err := range errs {
+				require.ErrorIs(t, err, c.want)
+			}
+			require.Equal(t, c.reads, store.reads.Load())
+		}
+	})
+}
+
+func TestSlowReadDoesNotHideANewLink(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, other, store := twoServers(t, Config{})
+		store.replyDelay = time.Second
+		go func() { _ = resolveErr(t, s, "new") }()
+		synctest.Wait()
+		requireResolves(t, s, shorten(t, other, Request{URL: page, Alias: "new"}))
+	})
+}
+
+func TestSlowReadDoesNotReviveALink(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, other, store := twoServers(t, Config{})
+		link := shorten(t, other, Request{URL: page})
+		requireResolves(t, s, link)
+		store.replyDelay = time.Second
+		go func() {
+			time.Sleep(time.Second / 2) // so that it reads before the swap, and returns after
+			_ = resolveErr(t, s, link.Code)
+		}()
+		require.NoError(t, s.Revoke(t.Context(), link.Code))
+		time.Sleep(time.Second)
+		require.ErrorIs(t, resolveErr(t, s, link.Code), ErrGone)
+	})
+}
+
+func TestOneCallerGivesUp(t *testing.T) {
+	for quitter := range 2 {
+		synctest.Test(t, func(t *testing.T) {
+			s, other, store := twoServers(t, Config{})
+			link := shorten(t, other, Request{URL: page})
+			store.replyDelay = time.Second
+			var errs [2]error
+			together(2, func(i int) {
+				time.Sleep(time.Duration(i))
+				timeout := time.Hour
+				if i == quitter {
+					timeout = time.Millisecond
+				}
+				ctx, cancel := context.WithTimeout(t.Context(), timeout)
+				defer cancel()
+				_, errs[i] = s.Resolve(ctx, link.Code)
+			})
+			requireFailure(t, errs[quitter], context.DeadlineExceeded)
+			require.NoError(t, errs[1-quitter])
+		})
+	}
+}

@@ -1,0 +1,137 @@
+package shortener
+
+import (
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestRebalanceMovesOnlyWhatItMust(t *testing.T) {
+	ctx, f := t.Context(), fleet{}
+	links := shortenMany(t, f.open(t, "abc"), 1000)
+	for _, step := range []struct {
+		members, leaving string
+		changed          rune
+	}{{"abcd", "", 'd'}, {"abcd", "", 0}, {"acd", "b", 'b'}, {"abcd", "", 'b'}} {
+		before, writes := f.places(t), int64(0)
+		for _, store := range f {
+			store.writes.Store(0)
+		}
+		moved, err := Rebalance(ctx, f.shards(step.members), f.shards(step.leaving)...)
+		require.NoError(t, err)
+		for _, store := range f {
+			writes += store.writes.Load()
+		}
+		require.LessOrEqual(t, writes, int64(2*moved+4*len(f)))
+
+		after, changed := f.places(t), 0
+		for code, from := range before {
+			if to := after[code]; to != from {
+				require.Contains(t, []rune{from, to}, step.changed)
+				changed++
+			}
+		}
+		require.Equal(t, changed, moved)
+		requireResolves(t, f.open(t, step.members), links...)
+	}
+}
+
+func TestRebalanceCanStopAnywhere(t *testing.T) {
+	for limit, finished := int64(0), false; !finished; limit++ {
+		for _, undo := range []bool{false, true} {
+			ctx, f := t.Context(), fleet{}
+			s := f.open(t, "ab")
+			links := shortenMany(t, s, 20)
+			require.NoError(t, s.Revoke(ctx, links[0].Code))
+
+			var writes atomic.Int64
+			f.shards("c")
+			for _, store := range f {
+				store.onWrite = func() fault {
+					if writes.Add(1) > limit {
+						return fail
+					}
+					return fault(limit%2) * loseReply
+				}
+			}
+			_, err := Rebalance(ctx, f.shards("bc"), f.shards("a")...)
+			finished = err == nil
+			for _, store := range f {
+				store.onWrite = nil
+			}
+			for _, names := range []string{"ab", "bc"} {
+				if store, err := OpenSharded(ctx, f.shards(names)...); err == nil {
+					requireResolves(t, newShortener(t, store, Config{}), links[1:]...)
+				} else {
+					require.ErrorIs(t, err, ErrMembers)
+				}
+			}
+
+			members, leaving := "bc", "a"
+			if undo {
+				members, leaving = "ab", "c"
+			}
+			_, err = Rebalance(ctx, f.shards(members), f.shards(leaving)...)
+			require.NoError(t, err)
+			s = f.open(t, members)
+			requireResolves(t, s, links[1:]...)
+			require.ErrorIs(t, resolveErr(t, s, links[0].Code), ErrGone)
+			require.Len(t, f.places(t), len(links))
+		}
+	}
+}
+
+func TestServerLeftRunning(t *testing.T) {
+	for _, sweeps := range []bool{true, false} {
+		f := fleet{}
+		stale := f.open(t, "a")
+		links, members := shortenMany(t, stale, 50), f.shards("ab")
+		if !sweeps {
+			members[0].Store = struct{ Store }{members[0].Store}
+		}
+		_, err := Rebalance(t.Context(), members)
+		require.NoError(t, err)
+		for _, link := range links {
+			if _, moved := f['b'].records[link.Code]; moved {
+				requireFailure(t, resolveErr(t, stale, link.Code), ErrMembers)
+			} else {
+				requireResolves(t, stale, link)
+			}
+			requireFailure(t, stale.Revoke(t.Context(), link.Code), ErrMembers)
+		}
+		_, err = stale.Shorten(t.Context(), Request{URL: page})
+		requireFailure(t, err, ErrMembers)
+
+		n, err := Copy(t.Context(), NewMemoryStore(), f.open(t, "ab").store)
+		require.NoError(t, err)
+		require.Equal(t, len(links), n)
+		_, err = Rebalance(t.Context(), members[:1], members[1])
+		require.NoError(t, err)
+		requireResolves(t, f.open(t, "a"), links...)
+	}
+}
+
+func TestShardingAPlainStore(t *testing.T) {
+	f := fleet{}
+	links := shortenMany(t, newShortener(t, f.shards("a")[0].Store, Config{}), 50)
+	_, err := OpenSharded(t.Context(), f.shards("ab")...)
+	require.ErrorIs(t, err, ErrMembers)
+	_, err = Rebalance(t.Context(), f.shards("ab"))
+	require.NoError(t, err)
+	requireResolves(t, f.open(t, "ab"), links...)
+}
+
+func TestRebalanceMistakesLoseNothing(t *testing.T) {
+	f := fleet{}
+	links := shortenMany(t, f.open(t, "ab"), 50)
+	_, err := Rebalance(t.Context(), f.shards("ac"))
+	require.ErrorContains(t, err, `shard "b" may hold links`)
+	requireResolves(t, f.open(t, "ab"), links...)
+
+	_, err = Rebalance(t.Context(), append(f.shards("ab"), Shard{Name: "c", Store: f['a']}))
+	require.ErrorContains(t, err, "one store has two names")
+	_, err = Rebalance(t.Context(), f.shards("ab"), f.shards("c")...)
+	require.NoError(t, err)
+	requireResolves(t, f.open(t, "ab"), links...)
+}

@@ -1,0 +1,178 @@
+package shortener
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sysalgo/sysalgo/consistent"
+)
+
+// MaxShards is the most shards in a [ShardedStore], or in one [Rebalance].
+const MaxShards = 100
+
+// ErrMembers means that the shards hold links placed for other members than
+// those given. [Rebalance] mends that.
+var ErrMembers = errors.New("shortener: the shards need a rebalance")
+
+// A Shard is one member of a [ShardedStore].
+type Shard struct {
+	// Name decides which codes the shard owns, so it must outlast any change of
+	// address. It has the form of an alias.
+	Name  string
+	Store Store
+	// Weight scales the shard's share of the codes. Zero means 1.
+	Weight float64
+}
+
+// A ShardedStore is a [Store] and [Sweeper] that spreads records over other
+// stores with a consistent hash ring. Make one with [OpenSharded]. Goroutines
+// may share it.
+//
+// Each record is in one shard. A shard that is down is an error for its own
+// codes, and the others go on. Finding a link takes one call to its shard. A
+// write or a miss takes a second, to see that the shard is still the owner: one
+// that was wiped or rebalanced gives [ErrMembers], never "not found".
+type ShardedStore struct {
+	ring   *consistent.Snapshot
+	shards map[string]Store
+	names  []string          // sorted
+	notes  map[string]string // what each shard's note must say
+}
+
+// OpenSharded returns a store over the shards, in any order. If they are all
+// empty, it notes the members in each. Otherwise each must already have a note
+// of exactly these names and weights, or the error is [ErrMembers]. Every shard
+// must be up.
+func OpenSharded(ctx context.Context, shards ...Shard) (*ShardedStore, error) {
+	s, err := newSharded(shards)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.adopt(ctx); err != nil {
+		return nil, err
+	}
+	for _, name := range s.names {
+		if err := s.confirm(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func newSharded(shards []Shard) (*ShardedStore, error) {
+	stores, err := byName(shards)
+	if err != nil {
+		return nil, err
+	}
+	nodes := make([]consistent.Node, len(shards))
+	for i, shard := range shards {
+		nodes[i] = consistent.Node{Name: shard.Name, Weight: shard.Weight}
+	}
+	ring, err := consistent.New(consistent.Config{}, nodes...)
+	if err != nil {
+		return nil, fmt.Errorf("shortener: %w", err)
+	}
+	s := &ShardedStore{ring: ring.Snapshot(), shards: stores, names: slices.Sorted(maps.Keys(stores)), notes: map[string]string{}}
+	state := fmt.Sprintf("%016x", s.ring.Fingerprint())
+	for _, name := range s.names {
+		s.notes[name] = note(name, state, s.names)
+	}
+	return s, nil
+}
+
+func byName(shards []Shard) (map[string]Store, error) {
+	if len(shards) == 0 || len(shards) > MaxShards {
+		return nil, fmt.Errorf("shortener: %d shards is outside 1 to %d", len(shards), MaxShards)
+	}
+	stores := map[string]Store{}
+	for _, shard := range shards {
+		switch {
+		case !isCode(shard.Name):
+			return nil, fmt.Errorf("shortener: shard name %s must be 1 to %d ASCII letters, digits, '-' or '_'", quote(shard.Name), MaxCodeBytes)
+		case shard.Store == nil:
+			return nil, fmt.Errorf("shortener: the store of shard %q is nil", shard.Name)
+		case stores[shard.Name] != nil:
+			return nil, fmt.Errorf("shortener: two shards are named %q", shard.Name)
+		}
+		stores[shard.Name] = shard.Store
+	}
+	return stores, nil
+}
+
+func (s *ShardedStore) owner(code string) string {
+	name, _ := s.ring.Get(code)
+	return name
+}
+
+// Get returns the record from the shard that owns the code.
+func (s *ShardedStore) Get(ctx context.Context, code string) (Record, error) {
+	name := s.owner(code)
+	r, err := s.shards[name].Get(ctx, code)
+	if errors.Is(err, ErrNotFound) || err == nil && r.KeepUntil.Equal(movedAway) {
+		if err := s.confirm(ctx, name); err != nil {
+			return Record{}, err
+		}
+	}
+	return r, inShard(name, err)
+}
+
+// Create adds r to the shard that owns its code.
+func (s *ShardedStore) Create(ctx context.Context, r Record) error {
+	name := s.owner(r.Code)
+	if err := s.confirm(ctx, name); err != nil {
+		return err
+	}
+	return inShard(name, s.shards[name].Create(ctx, r))
+}
+
+// Swap replaces the record in the shard that owns r's code.
+func (s *ShardedStore) Swap(ctx context.Context, rev uint64, r Record) error {
+	name := s.owner(r.Code)
+	if err := s.confirm(ctx, name); err != nil {
+		return err
+	}
+	return inShard(name, s.shards[name].Swap(ctx, rev, r))
+}
+
+// All yields the records of each shard in turn, in order of name.
+func (s *ShardedStore) All(ctx context.Context) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for _, name := range s.names {
+			for r, err := range s.shards[name].All(ctx) {
+				if err != nil {
+					yield(Record{}, inShard(name, err))
+					return
+				}
+				if r.Code != membersCode && s.owner(r.Code) == name && !yield(r, nil) {
+					return
+				}
+			}
+			if err := s.confirm(ctx, name); err != nil {
+				yield(Record{}, err)
+				return
+			}
+		}
+	}
+}
+
+// Sweep sweeps each shard that is a [Sweeper]. One that fails does not stop
+// the others.
+func (s *ShardedStore) Sweep(ctx context.Context, now time.Time) (dropped int, err error) {
+	for _, name := range s.names {
+		n, failure := sweep(ctx, s.shards[name], now)
+		dropped, err = dropped+n, errors.Join(err, inShard(name, failure))
+	}
+	return dropped, err
+}
+
+func inShard(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("shard %q: %w", name, err)
+}

@@ -1,0 +1,165 @@
+package shortener
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/internal/dataset"
+)
+
+var longest = page + strings.Repeat("x", MaxURLBytes-len(page))
+
+var keptURLs = []string{
+	"https://example.com", "https://example.com?a+b", "https://example.com/%20/%2f?a#b", "https://example.com/a//b/../c",
+	"https://example.com/100%", "https://example.com/?", "https://example.com#", `https://example.com/a\b"<>{}|^`,
+	"HTTPS://Example.COM/", "https://my_host.example.com/", "https://r3---sn-x.example.com/", "https://example.com.:8443/",
+	"https://example.com:/", "https://example.com/@me?to=a@b", "http://192.0.2.1/", "http://[2001:DB8::1]:80/", longest,
+}
+
+var changedURLs = map[string]string{
+	" \thttps://example.com/ \r\n":      "https://example.com/",
+	"https://münchen.de/straße":         "https://xn--mnchen-3ya.de/stra%C3%9Fe",
+	"https://faß.de:81/a b%20c?d e#é":   "https://xn--fa-hia.de:81/a%20b%20c?d%20e#%C3%A9",
+	"https://ＥＸＡＭＰＬＥ。com/":              "https://example.com/",
+	"https://my_host.r3---x.münchen.de": "https://my_host.r3---x.xn--mnchen-3ya.de",
+	"https://example.com/\xff":          "https://example.com/%FF",
+}
+
+var refusedURLs = map[string]string{
+	" ":                                  "is empty",
+	"example.com/x":                      `"example.com/x" has no scheme; start it with https://`,
+	"//example.com":                      "has no scheme",
+	"example.com:8080/x":                 "start the URL with https://",
+	"javascript:alert(1)":                `scheme "javascript" is not allowed`,
+	"java\tscript:alert(1)":              "control byte 0x09 at offset 4",
+	"https://example.com/\r\nX: y":       "control byte 0x0d",
+	"\x00https://example.com/":           "control byte 0x00",
+	"https://example.com/\x7f":           "write %7F",
+	"https://user:secret@example.com/":   "user name or password",
+	"https://good.example\\@example.com": "user name or password",
+	"https://evil.example\\.example.com": "must be letters",
+	"https:example.com":                  "no host",
+	"https:///example.com":               "no host",
+	"https://:80/":                       "must be letters",
+	"https://ev%69l.example/":            "must be letters",
+	"https://evil.example／.com/":         "must be letters",
+	"https://exa mple.com/":              "must be letters",
+	"https://example.com../":             "single dots",
+	"https://\xff.com/":                  "not a valid international name",
+	"https://example.com:65536/":         `port "65536"`,
+	"https://example.com:+1/":            `port "+1"`,
+	"https://[::1/":                      "not an IPv6 address",
+	"https://[fe80::1%25eth0]/":          "not an IPv6 address",
+	"https://3221225985/":                "ends in a number",
+	"https://0xC0.0.2.1/":                "ends in a number",
+	"https://192.0.2.01/":                "ends in a number",
+
+	longest + "x":                          "8193 bytes",
+	page + strings.Repeat("é", 2000):       "once it is percent-encoded",
+	"https://" + strings.Repeat("é", 4000): "longer than 253 bytes",
+}
+
+func TestCleanURL(t *testing.T) {
+	s := newShortener(t, NewMemoryStore(), Config{})
+	for _, raw := range keptURLs {
+		require.Equal(t, raw, shorten(t, s, Request{URL: raw}).URL)
+	}
+	for raw, want := range changedURLs {
+		require.Equal(t, want, shorten(t, s, Request{URL: raw}).URL)
+	}
+	for raw, want := range refusedURLs {
+		_, err := s.Shorten(t.Context(), Request{URL: raw})
+		require.ErrorIs(t, err, ErrInvalid, raw)
+		require.ErrorContains(t, err, want)
+		require.NotContains(t, err.Error(), "secret")
+		require.Less(t, len(err.Error()), 300)
+	}
+}
+
+// checkCleaning requires what holds for any input.
+func checkCleaning(t *testing.T, raw string) (target, error) {
+	t.Helper()
+	anyScheme := func(string) bool { return true }
+	got, err := cleanURL(raw, anyScheme)
+	if err != nil {
+		return got, err
+	}
+	require.LessOrEqual(t, len(got.url), MaxURLBytes)
+	require.False(t, strings.ContainsFunc(got.url, func(r rune) bool { return r <= ' ' || r > '~' }), "%q", got.url)
+	again, err := cleanURL(got.url, anyScheme)
+	require.NoError(t, err)
+	require.Equal(t, got, again)
+	if u, err := url.Parse(got.url); err == nil && !strings.HasPrefix(u.Host, "[") {
+		require.Equal(t, strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), got.host, "%q", raw)
+	}
+	require.True(t, strings.HasSuffix(servedPath(got.rest), "/"))
+	return got, nil
+}
+
+func FuzzCleanURL(f *testing.F) {
+	for _, raw := range keptURLs {
+		f.Add(raw)
+	}
+	for _, table := range []map[string]string{changedURLs, refusedURLs} {
+		for raw := range table {
+			f.Add(raw)
+		}
+	}
+	f.Fuzz(func(t *testing.T, raw string) { _, _ = checkCleaning(t, raw) })
+}
+
+func TestWebPlatformURLs(t *testing.T) {
+	var items []json.RawMessage
+	require.NoError(t, json.Unmarshal(dataset.Read(t, "urls/wpt.json"), &items))
+	// The kinds that are refused: a user name, and a host with punctuation or an empty label.
+	refused := regexp.MustCompile(`^https?://(\.|[^/]*(@|!|\.\.))`)
+	kept := 0
+	for _, item := range items {
+		var c struct{ Input, Href, Hostname string }
+		if json.Unmarshal(item, &c) != nil {
+			continue // a comment
+		}
+		got, err := checkCleaning(t, c.Input)
+		if !strings.HasPrefix(c.Href, "http:") && !strings.HasPrefix(c.Href, "https:") {
+			continue
+		}
+		if err == nil && isWeb(got.scheme) {
+			_, browsers, err := cleanHost(c.Hostname)
+			require.NoError(t, err)
+			require.Equal(t, browsers, got.host, "browsers see another host in %q", c.Input)
+		}
+		if got, err = checkCleaning(t, c.Href); refused.MatchString(c.Href) {
+			require.Error(t, err, c.Href)
+			continue
+		}
+		require.NoError(t, err, c.Href)
+		require.Equal(t, c.Href, got.url)
+		kept++
+	}
+	require.Greater(t, kept, 150)
+}
+
+func TestRealURLs(t *testing.T) {
+	lines := strings.Fields(string(dataset.Read(t, "urls/real.txt")))
+	require.Greater(t, len(lines), 10_000)
+	s := newShortener(t, NewMemoryStore(), Config{Strategy: MD5Codes()})
+	for _, raw := range lines {
+		var want strings.Builder
+		for _, c := range []byte(raw) {
+			if c < 0x80 {
+				want.WriteByte(c)
+			} else {
+				fmt.Fprintf(&want, "%%%02X", c)
+			}
+		}
+		link := shorten(t, s, Request{URL: raw})
+		require.Equal(t, want.String(), link.URL)
+		requireResolves(t, s, link)
+	}
+}
