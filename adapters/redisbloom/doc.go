@@ -1,0 +1,18 @@
+// Package redisbloom keeps a Bloom filter in Redis or Valkey, where every server
+// shares it. It uses plain strings, so Redis needs no module. It needs Redis 6
+// or later, single or Cluster.
+//
+// The filter has the same bits as a [bloom.Filter], so one can be built in
+// memory and uploaded, or downloaded and saved. The bits are split into shards
+// of under 8 MiB, named NAME:bloom:0, NAME:bloom:1 and so on. All the bits of a
+// key are in one shard. So a lookup is one command, and an add is one script,
+// which tells at most one caller that the key is new.
+//
+// Redis reads a missing string as zeros, which would say "never seen" of every
+// key. So each shard ends in a trailer that holds the filter's parameters and
+// a random ID, and every command checks it. A shard that was evicted, deleted
+// or replaced gives [ErrLost], not a wrong answer.
+//
+// The filter remembers only as well as Redis does. A failover, a restart from
+// an old snapshot, or a read from a replica can miss the latest keys.
+package redisbloom

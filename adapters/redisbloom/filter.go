@@ -1,0 +1,216 @@
+package redisbloom
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/sysalgo/sysalgo/internal/bloomlayout"
+	"github.com/sysalgo/sysalgo/internal/murmur"
+)
+
+var (
+	// ErrNotFound means that Redis has no filter of that name.
+	ErrNotFound = errors.New("no such filter")
+	// ErrExists means that the name is taken.
+	ErrExists = errors.New("the filter already exists")
+	// ErrMismatch means that the name holds a filter with other parameters, or
+	// something that is not a filter.
+	ErrMismatch = errors.New("the name holds something else")
+	// ErrLost means that part of the filter is gone from Redis. If another
+	// server has replaced the filter, open it again. Otherwise call [Delete]
+	// and rebuild it.
+	ErrLost = errors.New("a shard is missing or belongs to another filter")
+
+	errZero = errors.New("redisbloom: the zero Filter has no client; make one with New, Open or Upload")
+)
+
+const (
+	keysPerTrip    = 10_000 // keeps a pipeline well within the client's read timeout
+	bitsPerCommand = 1024   // four arguments each, and Lua unpacks fewer than 8,000
+)
+
+// A Filter is a handle on a Bloom filter in Redis. Make one with [New], [Open]
+// or [Upload]: the methods of the zero Filter fail. Goroutines may share it.
+type Filter struct {
+	client redis.UniversalClient
+	name   string
+	id     uint64 // random, so that a later filter of the same name is told apart
+	shape  bloomlayout.Shape
+}
+
+// Add adds key, and reports whether it was absent before. Of all the servers
+// that add one key, at most one is told that it is new. It takes one round trip.
+//
+// If the reply is lost, Add fails and the key may have been added. The client
+// does not send it again, as the second answer would hide that the key was new.
+func (f *Filter) Add(ctx context.Context, key []byte) (isNew bool, err error) {
+	answers, err := f.AddBatch(ctx, nil, [][]byte{key})
+	return err == nil && answers[0], err
+}
+
+// AddString is [Filter.Add] for a string.
+func (f *Filter) AddString(ctx context.Context, key string) (isNew bool, err error) {
+	return f.Add(ctx, murmur.Bytes(key))
+}
+
+// Contains reports whether key was probably added. It takes one round trip.
+func (f *Filter) Contains(ctx context.Context, key []byte) (bool, error) {
+	answers, err := f.ContainsBatch(ctx, nil, [][]byte{key})
+	return err == nil && answers[0], err
+}
+
+// ContainsString is [Filter.Contains] for a string.
+func (f *Filter) ContainsString(ctx context.Context, key string) (bool, error) {
+	return f.Contains(ctx, murmur.Bytes(key))
+}
+
+// AddBatch adds the keys in order, and appends to dst whether each was new. It
+// takes one round trip for each 10,000 keys, to all of a Cluster's nodes at
+// once. Each key is added in one step, but the batch is not: after an error,
+// any of the keys may have been added, and dst is returned as it was.
+func (f *Filter) AddBatch(ctx context.Context, dst []bool, keys [][]byte) ([]bool, error) {
+	answers, err := f.batch(ctx, dst, keys, f.setBits)
+	for i := len(dst); i < len(answers); i++ {
+		answers[i] = !answers[i]
+	}
+	return answers, err
+}
+
+// ContainsBatch appends to dst what [Filter.Contains] reports for each key, in
+// as many round trips as [Filter.AddBatch]. After an error, dst is returned as
+// it was.
+func (f *Filter) ContainsBatch(ctx context.Context, dst []bool, keys [][]byte) ([]bool, error) {
+	return f.batch(ctx, dst, keys, f.getBits)
+}
+
+// A request is the keys of one shard that one command serves.
+type request struct {
+	shard   uint64
+	keys    []int    // places in the batch
+	offsets []uint64 // the bits of each key in turn
+	reply   *redis.IntSliceCmd
+}
+
+// A command makes the Redis command for a request, and sets its reply. The
+// reply is the shard's stamp, and then the value that each bit had.
+type command func(context.Context, *request) redis.Cmder
+
+// batch appends to dst whether all the bits of each key were set.
+func (f *Filter) batch(ctx context.Context, dst []bool, keys [][]byte, build command) ([]bool, error) {
+	if f.client == nil {
+		return dst, errZero
+	}
+	answers := append(dst, make([]bool, len(keys))...)
+	for start := 0; start < len(keys); start += keysPerTrip {
+		requests := f.group(keys[start:min(start+keysPerTrip, len(keys))])
+		if err := f.send(ctx, requests, build); err != nil {
+			return dst, f.fail(err)
+		}
+		for _, r := range requests {
+			if err := f.readReply(r, answers[len(dst)+start:]); err != nil {
+				return dst, f.fail(err)
+			}
+		}
+	}
+	return answers, nil
+}
+
+// group sorts keys into requests. The keys of a shard keep their order.
+func (f *Filter) group(keys [][]byte) []*request {
+	var requests []*request
+	filling := map[uint64]*request{}
+	for i, key := range keys {
+		p := f.shape.First(murmur.Sum(key))
+		shard := p.Line / f.shape.SegmentLines()
+		r := filling[shard]
+		if r == nil || len(r.offsets)+f.bitsPerKey() > bitsPerCommand {
+			r = &request{shard: shard, offsets: make([]uint64, 0, f.bitsPerKey())}
+			requests, filling[shard] = append(requests, r), r
+		}
+		r.keys = append(r.keys, i)
+		for range f.shape.Probes {
+			start := (p.Line - shard*f.shape.SegmentLines()) * bloomlayout.LineBytes * 8
+			for word := range bloomlayout.LineWords {
+				// Words are little-endian, but Redis counts from the top bit of a byte.
+				r.offsets = append(r.offsets, start+64*uint64(word)+(bloomlayout.Bit(p.Bits, word)^7))
+			}
+			p = f.shape.Next(p)
+		}
+	}
+	return requests
+}
+
+func (f *Filter) send(ctx context.Context, requests []*request, build command) error {
+	if len(requests) == 1 {
+		return f.client.Process(ctx, build(ctx, requests[0]))
+	}
+	_, err := f.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+		for _, r := range requests {
+			if err := pipe.Process(ctx, build(ctx, r)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return err
+}
+
+func (f *Filter) readReply(r *request, allSet []bool) error {
+	reply := r.reply.Val()
+	if len(reply) != 1+len(r.offsets) || reply[0] != f.stamp(r.shard) {
+		return f.lost(r.shard)
+	}
+	for i, place := range r.keys {
+		allSet[place] = !slices.Contains(reply[1+i*f.bitsPerKey():][:f.bitsPerKey()], 0)
+	}
+	return nil
+}
+
+func (f *Filter) getBits(ctx context.Context, r *request) redis.Cmder {
+	args := make([]any, 0, 5+3*len(r.offsets))
+	args = append(args, "bitfield_ro", f.key(r.shard), "get", "i64", 8*f.shardBytes())
+	for _, offset := range r.offsets {
+		args = append(args, "get", "u1", offset)
+	}
+	r.reply = redis.NewIntSliceCmd(ctx, args...)
+	return r.reply
+}
+
+// setScript checks the stamp before it writes, because a write would bring a
+// lost shard back empty. Its arguments are the stamp's offset, the stamp, and
+// the offsets of the bits. It is short, so it is sent whole: that is one round
+// trip even after a restart has emptied the script cache.
+const setScript = `
+local stamp = redis.call('bitfield_ro', KEYS[1], 'get', 'i64', ARGV[1])
+if stamp[1] ~= tonumber(ARGV[2]) then return stamp end
+local args = {'get', 'i64', ARGV[1]}
+for i = 3, #ARGV do
+	local n = 4*i - 8
+	args[n], args[n+1], args[n+2], args[n+3] = 'set', 'u1', ARGV[i], '1'
+end
+return redis.call('bitfield', KEYS[1], unpack(args))`
+
+func (f *Filter) setBits(ctx context.Context, r *request) redis.Cmder {
+	args := make([]any, 0, 6+len(r.offsets))
+	args = append(args, "eval", setScript, 1, f.key(r.shard), 8*f.shardBytes(), f.stamp(r.shard))
+	for _, offset := range r.offsets {
+		args = append(args, offset)
+	}
+	r.reply = redis.NewIntSliceCmd(ctx, args...)
+	r.reply.SetFirstKeyPos(3)
+	return sendOnce{r.reply}
+}
+
+// sendOnce is a command that go-redis does not repeat after a network error.
+type sendOnce struct{ redis.Cmder }
+
+func (sendOnce) NoRetry() bool { return true }
+
+func (f *Filter) bitsPerKey() int { return int(f.shape.Probes) * bloomlayout.LineWords }
+
+// fail gives err the package's name and the filter's.
+func (f *Filter) fail(err error) error { return fmt.Errorf("redisbloom: %q: %w", f.name, err) }
