@@ -1,0 +1,38 @@
+package main
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+// An address is an engine's URL, with an optional #NAME for its shard.
+type address struct{ url, scheme, hosts, path, shard string }
+
+var notInName = regexp.MustCompile(`[^0-9A-Za-z_]+`)
+
+// parseAddress does without net/url, which refuses some lists of hosts and
+// puts the password in its errors.
+func parseAddress(text string) (address, error) {
+	var a address
+	a.url, a.shard, _ = strings.Cut(text, "#")
+	scheme, rest, ok := strings.Cut(a.url, "://")
+	rest, _, _ = strings.Cut(rest, "?")
+	hosts, path, _ := strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], "/")
+	if !ok || hosts == "" {
+		return address{}, errors.New("a URL needs a scheme and a host, as in redis://HOST:PORT")
+	}
+	a.scheme, a.hosts, a.path = scheme, hosts, strings.TrimSuffix(path, "/")
+	if a.shard == "" {
+		a.shard = notInName.ReplaceAllString(a.place(), "-")
+		a.shard = a.shard[:min(len(a.shard), shortener.MaxCodeBytes)]
+	}
+	return a, nil
+}
+
+func (a address) place() string { return strings.TrimSuffix(a.hosts+"/"+a.path, "/") }
+
+// String leaves out the user, the password and the options.
+func (a address) String() string { return a.scheme + "://" + a.place() }

@@ -1,0 +1,241 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/redis/go-redis/v9/logging"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+func TestMain(m *testing.M) {
+	logging.Disable()
+	_ = os.Unsetenv("SHORTENER_TOKEN")
+	_ = os.Setenv(keyVariable, "a key for these tests alone")
+	m.Run()
+}
+
+// A site is a running server.
+type site struct {
+	t         *testing.T
+	url       string
+	transport *http.Transport // follows no redirect, so the links' URLs are never dialled
+	stop      func()
+}
+
+func start(t *testing.T, args ...string) site {
+	t.Helper()
+	ctx, cancel := context.WithCancel(context.Background())
+	r, w := io.Pipe()
+	done := make(chan error, 1)
+	go func() {
+		err := run(ctx, append([]string{"-addr", "127.0.0.1:0", "-rate", "0"}, args...), w, io.Discard)
+		w.CloseWithError(err)
+		done <- err
+	}()
+	s := site{t: t, transport: new(http.Transport)}
+	s.stop = sync.OnceFunc(func() {
+		s.transport.CloseIdleConnections()
+		cancel()
+		require.NoError(t, <-done)
+	})
+	t.Cleanup(s.stop)
+	line, err := bufio.NewReader(r).ReadString('\n')
+	require.NoError(t, err)
+	s.url = strings.TrimSpace(strings.TrimPrefix(line, "Serving on "))
+	return s
+}
+
+// A reply holds the parts of a response that the tests look at.
+type reply struct {
+	status         int
+	location, code string
+}
+
+func (s site) send(method, path, body string) reply {
+	request, err := http.NewRequest(method, s.url+path, strings.NewReader(body))
+	require.NoError(s.t, err)
+	response, err := s.transport.RoundTrip(request)
+	require.NoError(s.t, err)
+	defer response.Body.Close()
+	var link struct{ Code string }
+	if response.StatusCode == http.StatusCreated {
+		require.NoError(s.t, json.NewDecoder(response.Body).Decode(&link))
+	}
+	return reply{response.StatusCode, response.Header.Get("Location"), link.Code}
+}
+
+func (s site) post(url string) reply {
+	return s.send(http.MethodPost, "/api/links", fmt.Sprintf(`{"url": %q}`, url))
+}
+
+// shorten makes n links, and returns their URLs by code.
+func (s site) shorten(n int) map[string]string {
+	links := map[string]string{}
+	for i := range n {
+		url := fmt.Sprint("https://example.com/", i)
+		r := s.post(url)
+		require.Equal(s.t, http.StatusCreated, r.status)
+		links[r.code] = url
+	}
+	require.Len(s.t, links, n)
+	return links
+}
+
+func (s site) requireRedirects(links map[string]string) {
+	for code, url := range links {
+		require.Equal(s.t, reply{status: http.StatusFound, location: url}, s.send(http.MethodGet, "/"+code, ""))
+	}
+}
+
+func TestTwoServers(t *testing.T) {
+	t.Parallel()
+	for name, startEngine := range map[string]func(engine.T) []string{
+		"Redis": func(t engine.T) []string {
+			url := engine.Redis(t).URL
+			return []string{"-store", url, "-leaser", url}
+		},
+		"Cluster": func(t engine.T) []string { return []string{"-store", engine.RedisCluster(t).Nodes[0].URL} },
+		"PostgreSQL": func(t engine.T) []string {
+			url := engine.Postgres(t).URL
+			return []string{"-store", url, "-leaser", url}
+		},
+		"MongoDB": func(t engine.T) []string { return []string{"-store", engine.Mongo(t).URL} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			args := startEngine(t)
+			a, b := start(t, args...), start(t, args...)
+			a.requireRedirects(b.shorten(20))
+
+			require.Equal(t, http.StatusNotFound, b.send(http.MethodGet, "/docs", "").status)
+			require.Equal(t, "docs", a.send(http.MethodPost, "/api/links", `{"url": "https://go.dev/", "alias": "docs"}`).code)
+			b.requireRedirects(map[string]string{"docs": "https://go.dev/"})
+			require.Equal(t, http.StatusNoContent, a.send(http.MethodDelete, "/api/links/docs", "").status)
+			require.Equal(t, http.StatusGone, b.send(http.MethodGet, "/docs", "").status)
+		})
+	}
+}
+
+func TestServersShareTheRate(t *testing.T) {
+	t.Parallel()
+	args := []string{"-store", engine.Redis(t).URL, "-rate", "1"}
+	a, b := start(t, args...), start(t, args...)
+	require.Equal(t, http.StatusCreated, a.post("https://go.dev/").status)
+	require.Equal(t, http.StatusTooManyRequests, b.post("https://go.dev/").status)
+}
+
+func TestZooKeeperOutage(t *testing.T) {
+	t.Parallel()
+	keeper := engine.ZooKeeper(t)
+	args := []string{"-store", engine.Redis(t).URL, "-leaser", keeper.URL + "/my/counter"}
+	a := start(t, args...)
+	before := a.shorten(10)
+
+	keeper.Kill()
+	b := start(t, args...) // it has no range, and can get none
+	b.requireRedirects(before)
+	b.requireRedirects(a.shorten(10))
+	a.requireRedirects(b.shorten(10))
+	b.stop()
+
+	keeper.Restart()
+	var e engines
+	defer e.close()
+	leaser, err := e.openZooKeeper(address{hosts: keeper.Addr, path: "my/counter"})
+	require.NoError(t, err)
+	next, err := leaser.Lease(t.Context(), 1)
+	require.NoError(t, err)
+	require.EqualValues(t, 1_000_000, next, "the first server leased one range")
+}
+
+func TestShards(t *testing.T) {
+	t.Parallel()
+	ctx, redis := t.Context(), engine.Redis(t, engine.DurableRedis()...)
+	first, second := []string{"-store", redis.URL}, []string{"-store", engine.Postgres(t).URL + "#east"}
+	both := slices.Concat(first, second)
+	refused := func(args []string) {
+		t.Helper()
+		err := run(ctx, append([]string{"-addr", "127.0.0.1:0"}, args...), io.Discard, io.Discard)
+		require.ErrorIs(t, err, shortener.ErrMembers)
+		require.ErrorContains(t, err, "-rebalance")
+	}
+	rebalance := func(args ...string) (moved int) {
+		t.Helper()
+		var out strings.Builder
+		require.NoError(t, run(ctx, append(args, "-rebalance"), &out, io.Discard))
+		_, err := fmt.Sscanf(out.String(), "Links moved: %d", &moved)
+		require.NoError(t, err)
+		return moved
+	}
+
+	s := start(t, first...)
+	links := s.shorten(40)
+	s.stop()
+
+	refused(both)
+	moved := rebalance(both...)
+	require.Positive(t, moved)
+	require.Less(t, moved, len(links))
+	refused(first)
+	s = start(t, slices.Concat(second, first)...)
+	s.requireRedirects(links)
+
+	redis.Kill()
+	var mu sync.Mutex
+	var wg sync.WaitGroup
+	statuses := map[int]int{}
+	for code := range links {
+		wg.Go(func() { // together, since each failure waits for the driver's retries
+			status := s.send(http.MethodGet, "/"+code, "").status
+			mu.Lock()
+			defer mu.Unlock()
+			statuses[status]++
+		})
+	}
+	wg.Wait()
+	require.Equal(t, map[int]int{http.StatusFound: moved, http.StatusServiceUnavailable: len(links) - moved}, statuses)
+	s.stop()
+	redis.Restart()
+
+	require.Equal(t, len(links)-moved, rebalance(append(second, "-drain", redis.URL)...))
+	start(t, second...).requireRedirects(links)
+}
+
+func TestBadFlags(t *testing.T) {
+	t.Parallel()
+	up, down := engine.Redis(t), engine.Redis(t)
+	down.Kill()
+	for want, args := range map[string][]string{
+		"-store is needed":        {},
+		"-drain needs -rebalance": {"-store", up.URL, "-drain", up.URL},
+		"needs a scheme":          {"-store", "me:secret@" + up.Addr},
+		"links are kept in":       {"-store", "zk://me:secret@" + up.Addr},
+		"a counter is kept in":    {"-store", up.URL, "-leaser", "mongodb://" + up.Addr},
+		"invalid port":            {"-store", "redis://me:secret@127.0.0.1:port"},
+		"two shards are named":    {"-store", up.URL, "-store", up.URL + "/"},
+		"-store " + down.URL:      {"-store", "redis://me:secret@" + down.Addr},
+		"-store postgres://":      {"-store", "postgres://me:secret@" + down.Addr + "/db"},
+	} {
+		err := run(t.Context(), append(args, "-addr", "127.0.0.1:0"), io.Discard, io.Discard)
+		require.ErrorContains(t, err, want)
+		require.NotContains(t, err.Error(), "secret")
+	}
+
+	var help strings.Builder
+	require.ErrorIs(t, run(t.Context(), []string{"-h"}, io.Discard, &help), flag.ErrHelp)
+	require.Contains(t, help.String(), "-leaser URL")
+}
