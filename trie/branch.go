@@ -8,17 +8,17 @@ import (
 
 // A Map is a trie only near its root. A lookup costs what its cache misses
 // cost, and a node for every fork would be a miss for every fork. So keys live
-// in sorted leaves of up to 64, and a branch exists only for a prefix that has
+// in sorted leaves of up to 128, and a branch exists only for a prefix that has
 // outgrown a leaf.
 //
 // A branch shares out its keys by the byte that follows its prefix. Each child
 // takes a range of those bytes, so that rare letters share a leaf:
 //
-//	                   branch "car"
-//	   end to 'a'    'b' to 'c'       'd'          'e' to 0xff
-//	       |             |             |                |
-//	   leaf: car,    leaf: carb,   branch "card"   leaf: care, cargo,
-//	   carafe ...    carcass ...                   carp, cart ...
+//	                branch "car"
+//	end to 'a'    'b' to 'c'       'd'          'e' to 0xff
+//	    |             |             |                |
+//	leaf: car,    leaf: carb,   branch "card"   leaf: care, cargo,
+//	carafe ...    carcass ...                   carp, cart ...
 //
 // These hold between calls:
 //   - The first range starts with "end": the key that equals the prefix.
@@ -43,7 +43,7 @@ type child[V any] struct {
 func (c child[V]) len() int {
 	switch {
 	case c.leaf != nil:
-		return len(c.leaf.entries)
+		return c.leaf.len()
 	case c.branch != nil:
 		return c.branch.count
 	}
@@ -101,7 +101,7 @@ func (b *branch[V]) uncut(i int) {
 }
 
 // insert adds a key that is absent.
-func (b *branch[V]) insert(key string, tag byte, v V) {
+func (b *branch[V]) insert(key string, mark keyMark, v V) {
 	for {
 		i, depth := b.index(key), len(b.prefix)
 		c := &b.children[i]
@@ -118,10 +118,10 @@ func (b *branch[V]) insert(key string, tag byte, v V) {
 			b = c.branch
 		case c.leaf == nil:
 			c.leaf = new(leaf[V])
-		case len(c.leaf.entries) == leafKeys:
+		case c.leaf.len() == leafKeys:
 			b.split(i)
 		default:
-			c.leaf.insert(c.leaf.search(key, depth), key, tag, v)
+			c.leaf.insert(c.leaf.search(key, depth), key, mark, v)
 			b.count++
 			return
 		}
@@ -132,14 +132,14 @@ func (b *branch[V]) insert(key string, tag byte, v V) {
 // has all the keys, the leaf moves down into a new branch, to be divided there.
 func (b *branch[V]) split(i int) {
 	l, depth := b.children[i].leaf, len(b.prefix)
-	first, last := l.entries[0].key, l.entries[len(l.entries)-1].key
+	first, last := l.key(0), l.key(l.len()-1)
 	if n := commonPrefixLen(first[depth:], last[depth:]); n > 0 {
 		b.children[i] = child[V]{}
 		b.adopt(newBranch(first[:depth+n], child[V]{leaf: l}))
 		return
 	}
 	at := l.middle(depth)
-	right := b.cut(l.entries[at].key[depth])
+	right := b.cut(l.key(at)[depth])
 	b.children[right].leaf = l.splitOff(at)
 }
 
@@ -209,24 +209,24 @@ func (b *branch[V]) simplified() child[V] {
 	return child[V]{branch: b}
 }
 
-// longestPrefix returns the entry below b with the longest key that s starts
-// with, or nil. The caller has checked that s starts with b.prefix.
-func (b *branch[V]) longestPrefix(s string) *entry[V] {
+// longestPrefix returns the leaf and place of the longest key below b that s
+// starts with, or a place of -1. The caller has checked that s starts with b.prefix.
+func (b *branch[V]) longestPrefix(s string) (*leaf[V], int) {
 	depth := len(b.prefix)
-	var e *entry[V]
 	switch c := b.children[b.index(s)]; {
 	case c.leaf != nil:
-		e = c.leaf.longestPrefix(s, depth)
+		if i := c.leaf.longestPrefix(s, depth); i >= 0 {
+			return c.leaf, i
+		}
 	case c.branch != nil && strings.HasPrefix(s[depth:], c.branch.prefix[depth:]):
-		e = c.branch.longestPrefix(s)
+		if l, i := c.branch.longestPrefix(s); i >= 0 {
+			return l, i
+		}
 	}
-	if e != nil {
-		return e
+	if l := b.children[0].leaf; l != nil && len(l.key(0)) == depth {
+		return l, 0
 	}
-	if l := b.children[0].leaf; l != nil && len(l.entries[0].key) == depth {
-		return &l.entries[0]
-	}
-	return nil
+	return nil, -1
 }
 
 func (b *branch[V]) clone() *branch[V] {

@@ -65,11 +65,11 @@ func (m *Map[V]) forward(start, prefix string, yield func(string, V) bool) {
 	for again := true; again && m.root != nil; {
 		again = false
 		version := m.version
-		m.root.ascend(from, func(run []entry[V]) bool {
-			n := countLeading(run, prefix)
-			for i := range run[:n] {
-				key := run[i].key
-				if !yield(key, run[i].value) {
+		m.root.ascend(from, func(l *leaf[V], lo, hi int) bool {
+			end := l.prefixEnd(lo, prefix)
+			for i := lo; i < end; i++ {
+				key := l.key(i)
+				if !yield(key, l.value(i)) {
 					return false
 				}
 				if m.version != version {
@@ -77,7 +77,7 @@ func (m *Map[V]) forward(start, prefix string, yield func(string, V) bool) {
 					return false
 				}
 			}
-			return n == len(run)
+			return end == hi
 		})
 	}
 }
@@ -87,10 +87,10 @@ func (m *Map[V]) backward(from keyBound, yield func(string, V) bool) {
 	for again := true; again && m.root != nil; {
 		again = false
 		version := m.version
-		m.root.descend(from, func(run []entry[V]) bool {
-			for i := len(run) - 1; i >= 0; i-- {
-				key := run[i].key
-				if !yield(key, run[i].value) {
+		m.root.descend(from, func(l *leaf[V], lo, hi int) bool {
+			for i := hi - 1; i >= lo; i-- {
+				key := l.key(i)
+				if !yield(key, l.value(i)) {
 					return false
 				}
 				if m.version != version {
@@ -103,9 +103,9 @@ func (m *Map[V]) backward(from keyBound, yield func(string, V) bool) {
 	}
 }
 
-// ascend visits the entries after from, a leaf at a time, until visit returns
+// ascend visits the keys after from, a leaf at a time, until visit returns
 // false. It reports whether it reached the end.
-func (b *branch[V]) ascend(from keyBound, visit func([]entry[V]) bool) bool {
+func (b *branch[V]) ascend(from keyBound, visit func(l *leaf[V], lo, hi int) bool) bool {
 	children, depth := b.children, len(b.prefix)
 	if from.set {
 		children = children[b.index(from.key):]
@@ -113,11 +113,11 @@ func (b *branch[V]) ascend(from keyBound, visit func([]entry[V]) bool) bool {
 	for _, c := range children {
 		switch {
 		case c.leaf != nil:
-			run := c.leaf.entries
+			lo := 0
 			if from.set {
-				run = run[c.leaf.boundary(from.key, depth, from.exclude):]
+				lo = c.leaf.boundary(from.key, depth, from.exclude)
 			}
-			if !visit(run) {
+			if !visit(c.leaf, lo, c.leaf.len()) {
 				return false
 			}
 		case c.branch != nil:
@@ -131,7 +131,7 @@ func (b *branch[V]) ascend(from keyBound, visit func([]entry[V]) bool) bool {
 }
 
 // descend is the mirror of ascend.
-func (b *branch[V]) descend(from keyBound, visit func([]entry[V]) bool) bool {
+func (b *branch[V]) descend(from keyBound, visit func(l *leaf[V], lo, hi int) bool) bool {
 	children, depth := b.children, len(b.prefix)
 	if from.set {
 		children = children[:b.index(from.key)+1]
@@ -139,11 +139,11 @@ func (b *branch[V]) descend(from keyBound, visit func([]entry[V]) bool) bool {
 	for _, c := range slices.Backward(children) {
 		switch {
 		case c.leaf != nil:
-			run := c.leaf.entries
+			hi := c.leaf.len()
 			if from.set {
-				run = run[:c.leaf.boundary(from.key, depth, !from.exclude)]
+				hi = c.leaf.boundary(from.key, depth, !from.exclude)
 			}
-			if !visit(run) {
+			if !visit(c.leaf, 0, hi) {
 				return false
 			}
 		case c.branch != nil:

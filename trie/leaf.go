@@ -3,65 +3,109 @@ package trie
 import (
 	"bytes"
 	"hash/maphash"
-	"slices"
 	"sort"
 	"strings"
 )
 
 const (
-	leafKeys  = 64           // a leaf splits rather than hold more
+	leafKeys  = 128          // a leaf splits rather than hold more
 	mergeKeys = leafKeys / 2 // leaves join when they hold no more than this together
 
-	// A longer key has an allocation of its own, so that repacking a leaf
-	// copies a bounded number of bytes.
-	maxPackedKey = 256
+	// A key of this length or more has an allocation of its own. That bounds a
+	// leaf's text, so offsets fit in 16 bits and repacking it is cheap.
+	longKey = 255
 )
 
-// A leaf holds 1 to leafKeys entries in key order.
+// A leaf holds 1 to leafKeys keys and their values. They fill slots as they come,
+// so an insertion moves no value. A key's place is its position in key order.
 //
-// A lookup scans the tags, and so reads one entry and one key as a rule. The
-// keys' bytes lie together in text, which is only ever appended to or replaced.
-// That lets an iterator hand out each key as a string with no copy.
+// A lookup scans the slots for the key's mark, then fetches one key and its
+// value at the same time: two waits for memory in all. Short keys lie together
+// in text, which is only ever appended to or replaced. That lets an iterator
+// hand out each as a string with no copy, and leaves the garbage collector no
+// pointers to follow.
 type leaf[V any] struct {
-	entries []entry[V]
-	tags    [leafKeys]byte // tagOf each entry's key
-	text    strings.Builder
-	packed  int // bytes of text that belong to keys still here
+	values []V // by slot
+	text   strings.Builder
+	long   []string
+	packed int // bytes of text that belong to keys still here
+	slots  [leafKeys]keySlot
+	order  [leafKeys]uint8 // the slot at each place
 }
 
-type entry[V any] struct {
-	key   string
-	value V
+// A keySlot says where a key is: at an offset in text or, if it is long, at an
+// index in long.
+type keySlot struct {
+	mark keyMark
+	at   uint16
 }
 
-var tagSeed = maphash.MakeSeed()
+// A keyMark is a byte of a key's hash, above a byte of its length, capped at
+// longKey. The hash affects speed, never a result.
+type keyMark uint16
 
-// tagOf returns a one-byte hash of key. It affects speed, never a result.
-func tagOf(key string) byte {
-	return byte(maphash.String(tagSeed, key))
+var markSeed = maphash.MakeSeed()
+
+func markOf(key string) keyMark {
+	return keyMark(maphash.String(markSeed, key)<<8) | keyMark(min(len(key), longKey))
 }
 
-// find returns the place of key, or -1.
-func (l *leaf[V]) find(key string, tag byte) int {
-	tags := l.tags[:len(l.entries)]
-	for i := 0; ; i++ {
-		skip := bytes.IndexByte(tags[i:], tag)
-		if skip < 0 {
-			return -1
-		}
-		if i += skip; l.entries[i].key == key {
+func (s keySlot) size() int { return int(s.mark & 0xff) }
+
+func (s keySlot) key(text string, long []string) string {
+	if s.size() == longKey {
+		return long[s.at]
+	}
+	return text[s.at:][:s.size()]
+}
+
+func (l *leaf[V]) len() int { return len(l.values) }
+
+// key returns the key at place i.
+func (l *leaf[V]) key(i int) string { return l.slots[l.order[i]].key(l.text.String(), l.long) }
+
+// value returns the value at place i.
+func (l *leaf[V]) value(i int) V { return l.values[l.order[i]] }
+
+// place returns the place of the key in a slot.
+func (l *leaf[V]) place(slot int) int { return bytes.IndexByte(l.order[:], uint8(slot)) }
+
+// find returns the slot of key, or -1.
+func (l *leaf[V]) find(key string, mark keyMark) int {
+	for i, s := range l.slots[:l.len()] {
+		if s.mark == mark && s.key(l.text.String(), l.long) == key {
 			return i
 		}
 	}
+	return -1
+}
+
+// prefetch reads a byte from each cache line that a search may need. The reads
+// do not depend on each other, as a search's do, so their misses overlap.
+// The result means nothing, but without it the compiler would drop them.
+//
+//go:noinline
+func (l *leaf[V]) prefetch() (sum byte) {
+	const line, worthwhile = 64, 2048
+	for i := 0; i < leafKeys; i += line / 4 {
+		sum += byte(l.slots[i].at) + l.order[i]
+	}
+	if text := l.text.String(); len(text) <= worthwhile {
+		for i := 0; i < len(text); i += line {
+			sum += text[i]
+		}
+	}
+	return sum
 }
 
 // search returns the number of keys less than key.
 // Every key here must share its first depth bytes with key.
 func (l *leaf[V]) search(key string, depth int) int {
+	l.prefetch()
 	key = key[depth:]
-	lo, hi := 0, len(l.entries)
+	lo, hi := 0, l.len()
 	for lo < hi {
-		if mid := (lo + hi) / 2; l.entries[mid].key[depth:] < key {
+		if mid := (lo + hi) / 2; l.key(mid)[depth:] < key {
 			lo = mid + 1
 		} else {
 			hi = mid
@@ -73,148 +117,33 @@ func (l *leaf[V]) search(key string, depth int) int {
 // searchPast is like search, but counts key itself too.
 func (l *leaf[V]) searchPast(key string, depth int) int {
 	i := l.search(key, depth)
-	if i < len(l.entries) && l.entries[i].key == key {
+	if i < l.len() && l.key(i) == key {
 		i++
 	}
 	return i
 }
 
-// countLeading returns how many of the sorted entries start with p.
-// None may be less than p.
-func countLeading[V any](entries []entry[V], p string) int {
-	n := len(entries)
-	if n == 0 || strings.HasPrefix(entries[n-1].key, p) {
+// prefixEnd returns the first place from lo onwards whose key does not start
+// with p. None of those keys may be less than p.
+func (l *leaf[V]) prefixEnd(lo int, p string) int {
+	n := l.len()
+	if lo == n || p == "" || strings.HasPrefix(l.key(n-1), p) {
 		return n
 	}
-	return sort.Search(n-1, func(i int) bool { return !strings.HasPrefix(entries[i].key, p) })
+	return lo + sort.Search(n-1-lo, func(i int) bool { return !strings.HasPrefix(l.key(lo+i), p) })
 }
 
-// longestPrefix returns the entry with the longest key that s starts with, or
-// nil. The prefixes of s sort before it, the longest nearest, and none is
-// longer than what s shares with a key that lies between them.
-func (l *leaf[V]) longestPrefix(s string, depth int) *entry[V] {
+// longestPrefix returns the place of the longest key that s starts with, or -1.
+// The prefixes of s sort before it, the longest nearest, and none is longer
+// than what s shares with a key that lies between them.
+func (l *leaf[V]) longestPrefix(s string, depth int) int {
 	for i := l.searchPast(s, depth) - 1; i >= 0; i-- {
-		e := &l.entries[i]
-		if len(e.key) > len(s) {
-			continue
-		}
-		s = s[:depth+commonPrefixLen(e.key[depth:], s[depth:])]
-		if len(s) == len(e.key) {
-			return e
+		if key := l.key(i); len(key) <= len(s) {
+			s = s[:depth+commonPrefixLen(key[depth:], s[depth:])]
+			if len(s) == len(key) {
+				return i
+			}
 		}
 	}
-	return nil
-}
-
-// insert puts a copy of key at place i. The leaf must not be full.
-func (l *leaf[V]) insert(i int, key string, tag byte, v V) {
-	n := len(l.entries)
-	if n == cap(l.entries) {
-		l.entries = withRoom(l.entries)
-	}
-	e := entry[V]{l.keep(key), v}
-	l.entries = l.entries[:n+1]
-	copy(l.entries[i+1:], l.entries[i:])
-	copy(l.tags[i+1:], l.tags[i:n])
-	l.entries[i], l.tags[i] = e, tag
-}
-
-// withRoom copies entries to an array with some space to spare.
-// It spares less than append would, since most of a Map's memory is here.
-func withRoom[V any](entries []entry[V]) []entry[V] {
-	n := len(entries)
-	return append(slices.Grow([]entry[V](nil), min(n+n/3+1, leafKeys)), entries...)
-}
-
-// keep returns the leaf's own copy of key.
-func (l *leaf[V]) keep(key string) string {
-	if len(key) > maxPackedKey {
-		return strings.Clone(key)
-	}
-	if l.text.Cap()-l.text.Len() < len(key) {
-		l.repack(len(key) + l.packed/3)
-	}
-	return l.pack(key)
-}
-
-// pack appends key to the text and returns it as it lies there.
-func (l *leaf[V]) pack(key string) string {
-	at := l.text.Len()
-	l.text.WriteString(key)
-	l.packed += len(key)
-	return l.text.String()[at:]
-}
-
-// repack moves the keys to a new text, with space for spare bytes more.
-func (l *leaf[V]) repack(spare int) {
-	l.text.Reset()
-	l.text.Grow(packedLen(l.entries) + spare)
-	l.packed = 0
-	for i := range l.entries {
-		if e := &l.entries[i]; len(e.key) <= maxPackedKey {
-			e.key = l.pack(e.key)
-		}
-	}
-}
-
-// packedLen returns how many bytes of text the keys of entries need.
-func packedLen[V any](entries []entry[V]) int {
-	n := 0
-	for i := range entries {
-		if size := len(entries[i].key); size <= maxPackedKey {
-			n += size
-		}
-	}
-	return n
-}
-
-// remove deletes entries lo to hi-1.
-func (l *leaf[V]) remove(lo, hi int) {
-	l.packed -= packedLen(l.entries[lo:hi])
-	copy(l.tags[lo:], l.tags[hi:])
-	l.entries = shrunk(slices.Delete(l.entries, lo, hi))
-	if l.packed < l.text.Cap()/3 {
-		l.repack(0)
-	}
-}
-
-// middle returns the place nearest the middle of the leaf where the byte at
-// depth changes. There must be one.
-func (l *leaf[V]) middle(depth int) int {
-	changes := func(i int) bool {
-		a, b := l.entries[i-1].key, l.entries[i].key
-		return len(a) == depth || a[depth] != b[depth]
-	}
-	for lo, hi := len(l.entries)/2, len(l.entries)/2; ; lo, hi = lo-1, hi+1 {
-		if changes(hi) {
-			return hi
-		}
-		if changes(lo) {
-			return lo
-		}
-	}
-}
-
-// splitOff moves the entries from place i onwards to a new leaf.
-func (l *leaf[V]) splitOff(i int) *leaf[V] {
-	right := &leaf[V]{entries: withRoom(l.entries[i:])}
-	copy(right.tags[:], l.tags[i:])
-	right.repack(packedLen(right.entries) / 3)
-	l.entries = withRoom(l.entries[:i])
-	l.repack(packedLen(l.entries) / 3)
-	return right
-}
-
-// gather returns a new leaf with the entries of neighbouring children, none of
-// which is a branch.
-func gather[V any](children ...child[V]) *leaf[V] {
-	l := new(leaf[V])
-	for _, c := range children {
-		if c.leaf != nil {
-			copy(l.tags[len(l.entries):], c.leaf.tags[:])
-			l.entries = append(l.entries, c.leaf.entries...)
-		}
-	}
-	l.repack(0)
-	return l
+	return -1
 }

@@ -27,8 +27,10 @@ func (m *Map[V]) Len() int {
 // Get returns the value under key, and whether there is one.
 // It takes O(len(key)) time and allocates nothing.
 func (m *Map[V]) Get(key string) (V, bool) {
-	if l, i := m.find(key, tagOf(key)); i >= 0 {
-		return l.entries[i].value, true
+	if mark, l := markOf(key), m.leafFor(key); l != nil {
+		if slot := l.find(key, mark); slot >= 0 {
+			return l.values[slot], true
+		}
 	}
 	var zero V
 	return zero, false
@@ -37,15 +39,18 @@ func (m *Map[V]) Get(key string) (V, bool) {
 // Set puts v under key. It returns the value that it replaced, if any.
 // It takes amortised O(len(key)) time.
 func (m *Map[V]) Set(key string, v V) (old V, replaced bool) {
-	tag := tagOf(key)
-	if l, i := m.find(key, tag); i >= 0 {
-		old, l.entries[i].value = l.entries[i].value, v
-		return old, true
+	mark := markOf(key)
+	if l := m.leafFor(key); l != nil {
+		l.prefetch()
+		if slot := l.find(key, mark); slot >= 0 {
+			old, l.values[slot] = l.values[slot], v
+			return old, true
+		}
 	}
 	if m.root == nil {
 		m.root = newBranch("", child[V]{})
 	}
-	m.root.insert(key, tag, v)
+	m.root.insert(key, mark, v)
 	m.version++
 	return old, false
 }
@@ -53,14 +58,15 @@ func (m *Map[V]) Set(key string, v V) (old V, replaced bool) {
 // Delete removes key. It returns the value that was under it, if any.
 // It takes amortised O(len(key)) time, and the Map shrinks as its keys go.
 func (m *Map[V]) Delete(key string) (V, bool) {
-	l, i := m.find(key, tagOf(key))
-	if i < 0 {
-		var zero V
-		return zero, false
+	if mark, l := markOf(key), m.leafFor(key); l != nil {
+		if slot := l.find(key, mark); slot >= 0 {
+			v, i := l.values[slot], l.place(slot)
+			m.remove(key, keySpan[V]{child[V]{leaf: l}, i, i + 1})
+			return v, true
+		}
 	}
-	v := l.entries[i].value
-	m.remove(key, keySpan[V]{child[V]{leaf: l}, i, i + 1})
-	return v, true
+	var zero V
+	return zero, false
 }
 
 // CountPrefix returns the number of keys that start with p.
@@ -83,8 +89,8 @@ func (m *Map[V]) DeletePrefix(p string) int {
 // It takes O(len(s)) time and allocates nothing.
 func (m *Map[V]) LongestPrefix(s string) (key string, v V, ok bool) {
 	if m.root != nil {
-		if e := m.root.longestPrefix(s); e != nil {
-			return e.key, e.value, true
+		if l, i := m.root.longestPrefix(s); i >= 0 {
+			return l.key(i), l.value(i), true
 		}
 	}
 	return "", v, false
@@ -105,21 +111,21 @@ func (m *Map[V]) Clone() *Map[V] {
 	return &Map[V]{root: m.root.clone()}
 }
 
-// find returns the leaf that holds key and its place there, or a place of -1.
+// leafFor returns the only leaf that could hold key, or nil.
 // It reads one byte of the key at each branch and skips the bytes between,
 // because the leaf compares the whole key.
-func (m *Map[V]) find(key string, tag byte) (*leaf[V], int) {
+func (m *Map[V]) leafFor(key string) *leaf[V] {
 	for b := m.root; b != nil; {
 		c := b.children[b.index(key)]
 		if c.leaf != nil {
-			return c.leaf, c.leaf.find(key, tag)
+			return c.leaf
 		}
 		b = c.branch
 	}
-	return nil, -1
+	return nil
 }
 
-// A keySpan is a run of neighbouring keys: entries lo to hi-1 of a leaf, or
+// A keySpan is a run of neighbouring keys: places lo to hi-1 of a leaf, or
 // all hi keys of a branch.
 type keySpan[V any] struct {
 	in     child[V]
@@ -145,7 +151,7 @@ func (m *Map[V]) span(p string) keySpan[V] {
 		return keySpan[V]{}
 	}
 	lo := c.leaf.search(p, depth)
-	return keySpan[V]{c, lo, lo + countLeading(c.leaf.entries[lo:], p)}
+	return keySpan[V]{c, lo, c.leaf.prefixEnd(lo, p)}
 }
 
 // remove deletes the keys of s, which lies on the path to key.

@@ -138,11 +138,12 @@ func checkBranch(t *testing.T, b *branch[int]) {
 		switch {
 		case c.leaf != nil:
 			must(c.branch == nil && c.len() > 0, "empty or ambiguous leaf")
-			must(c.leaf.packed == packedLen(c.leaf.entries), "wrong packed size")
+			must(c.leaf.packed == c.leaf.packedLen(0, c.len()), "wrong packed size")
 			must(c.leaf.text.Cap() <= 3*c.leaf.packed+16, "text is mostly waste")
-			for j, e := range c.leaf.entries {
-				must(strings.HasPrefix(e.key, b.prefix) && b.index(e.key) == i, "key in the wrong range")
-				must(c.leaf.tags[j] == tagOf(e.key), "wrong tag")
+			for j := range c.len() {
+				key := c.leaf.key(j)
+				must(strings.HasPrefix(key, b.prefix) && b.index(key) == i, "key in the wrong range")
+				must(c.leaf.slots[c.leaf.order[j]].mark == markOf(key), "wrong mark")
 			}
 		case c.branch != nil:
 			next := c.branch.prefix[len(b.prefix)]
@@ -186,7 +187,7 @@ var keyShapes = map[string]func(*rand.Rand) string{
 		return key
 	},
 	"chain": func(r *rand.Rand) string {
-		return strings.Repeat("a", r.IntN(maxPackedKey+50)) + joinRandom(r, []string{"\x00", "b"}, 1)
+		return strings.Repeat("a", r.IntN(longKey+50)) + joinRandom(r, []string{"\x00", "b"}, 1)
 	},
 }
 
@@ -194,11 +195,11 @@ func TestMapAgainstModel(t *testing.T) {
 	for name, newKey := range keyShapes {
 		t.Run(name, func(t *testing.T) {
 			r, p := rand.New(rand.NewPCG(1, 2)), newMapPair(t)
-			for step := range 12000 {
+			for step := range 24000 {
 				key := newKey(r)
-				growing := step/2000%2 == 0
+				growing := step/4000%2 == 0
 				switch op := r.IntN(1000); {
-				case op < 2:
+				case op < 1:
 					p.deletePrefix(key[:r.IntN(len(key)+1)])
 					p.check()
 				case op < 15:
@@ -289,7 +290,7 @@ func TestMapDeleteLeavesSibling(t *testing.T) {
 
 func TestMapFromInsideAnEdge(t *testing.T) {
 	p := newMapPair(t)
-	for i := range 200 {
+	for i := range 400 {
 		p.set(fmt.Sprintf("internal/%03d", i), i)
 	}
 	p.set("zoo", 0)
@@ -377,10 +378,21 @@ func TestMapClone(t *testing.T) {
 	q.check()
 }
 
+// A leaf of the longest keys that it packs comes nearest to overflowing its offsets.
+func TestMapFullestText(t *testing.T) {
+	p := newMapPair(t)
+	key := func(i int) string { return fmt.Sprintf("%0*d", longKey-1, i) }
+	for i := range 8 * leafKeys {
+		p.delete(key(i - leafKeys))
+		p.set(key(i), i)
+		p.check()
+	}
+}
+
 func TestMapHugeKeys(t *testing.T) {
 	p := newMapPair(t)
 	huge := strings.Repeat("x", 1<<20)
-	for i := range 100 {
+	for i := range 2 * leafKeys {
 		p.set(fmt.Sprint("x", i), i)
 	}
 	p.set(huge, 1)
@@ -444,7 +456,7 @@ func TestMapDoesNotPinItsKeysSource(t *testing.T) {
 	base := heapInUse()
 	var m Map[int]
 	text := strings.Repeat("abcdefg", 1<<20)
-	for i := range 2 * maxPackedKey {
+	for i := range 2 * longKey {
 		m.Set(text[i%7:][:i], i)
 	}
 	m.Set(text[:0], 0)
