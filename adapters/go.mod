@@ -2,7 +2,7 @@ module github.com/sysalgo/sysalgo/adapters
 
 go 1.26.0
 
-require github.com/sysalgo/sysalgo v0.0.0
+require github.com/sysalgo/sysalgo v0.0.0-00010101000000-000000000000
 
 require (
 	github.com/bits-and-blooms/bitset v1.30.0 // indirect

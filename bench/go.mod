@@ -3,8 +3,8 @@ module github.com/sysalgo/sysalgo/bench
 go 1.26.0
 
 require (
-	github.com/sysalgo/sysalgo v0.0.0
-	github.com/sysalgo/sysalgo/adapters v0.0.0
+	github.com/sysalgo/sysalgo v0.0.0-00010101000000-000000000000
+	github.com/sysalgo/sysalgo/adapters v0.0.0-00010101000000-000000000000
 )
 
 require (
