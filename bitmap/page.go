@@ -13,19 +13,17 @@ const (
 	maxOffset  = blockSize - 1
 	blockWords = blockSize / 64
 	blockBytes = blockSize / 8
-
-	lineOffsets = 32 // offsets in a cache line
 )
 
-// A block gets a page once that takes no more memory than loose IDs do. The
+// A block gets a page once that takes about the memory of its loose IDs. The
 // page turns to bits once they cost four bytes an ID: offsets would be smaller
 // up to twice that count, but each insertion would shift kilobytes.
 //
 // A block moves back at half the count. The gap keeps a block whose count
 // hovers from being converted over and over.
 const (
-	maxLoose   = 15   // a block with more IDs gets a page
-	minPage    = 8    // a page with fewer is given up
+	maxLoose   = 11   // a block with more IDs gets a page
+	minPage    = 6    // a page with fewer is given up
 	maxOffsets = 2048 // a page with more holds bits
 	minDense   = 1024 // a page with fewer holds offsets
 )
@@ -82,21 +80,13 @@ func (p *page) add(off uint16) (isNew bool) {
 		p.len += one(isNew)
 		return isNew
 	}
-	i := locate(p.offsets, off)
-	if i < len(p.offsets) && p.offsets[i] == off {
-		return false
-	}
-	if p.len == maxOffsets {
+	if p.len == maxOffsets && !p.contains(off) {
 		p.toBits()
 		return p.add(off)
 	}
-	if p.len == cap(p.offsets) && p.len < 4*lineOffsets {
-		// Below this size, insertAt would allocate every few IDs.
-		p.offsets = withRoom(p.offsets, min(p.len, lineOffsets))
-	}
-	p.offsets = insertAt(p.offsets, i, off)
-	p.len++
-	return true
+	isNew = insertOffset(&p.offsets, off)
+	p.len = len(p.offsets)
+	return isNew
 }
 
 func (p *page) remove(off uint16) (removed bool) {

@@ -17,7 +17,14 @@ func one(b bool) int {
 // floor returns the index of the last element of s that is at most x, or 0 if
 // there is none. Here and below, s is sorted and has no repeats.
 func floor[E element](s []E, x E) (i int) {
-	for n := len(s); n > 1; {
+	n := len(s)
+	for n >= 4 {
+		// Three probes at once halve the steps that wait for each other.
+		q := n >> 2
+		i += q * (one(s[i+q] <= x) + one(s[i+2*q] <= x) + one(s[i+3*q] <= x))
+		n -= 3 * q
+	}
+	for n > 1 {
 		half := n >> 1
 		i += half & -one(s[i+half] <= x)
 		n -= half

@@ -25,7 +25,7 @@ func growth(s *measure.Session) {
 		{"gathered-x10", "Ten times the IDs among four times the users.", workload{n: 10 * middling.n, users: 4 * middling.users}.ids(1), usualGathered},
 		{"descending", "Each ID goes in front of all the others.", descending, usual},
 		{"snowflake", "Ascending, with a timestamp in the high bits.", generate(n, func(i uint64) uint64 { return (1_700_000_000_000+i)<<22 | i%1024<<12 }), usual},
-		{"smallest-pages", "Each block has just enough IDs for a page, and blocks are 2^40 apart.", generate(n, func(i uint64) uint64 { return i/16<<40 | i%16 }), usual},
+		{"smallest-pages", "Each block has 13 IDs, the count at which a page costs most, and blocks are 2^40 apart.", generate(n, func(i uint64) uint64 { return i/13<<40 | i%13 }), usual},
 	} {
 		_, size := measure.Heap(func() *bitmap.Bitmap { return buildOurs(c.ids) })
 		_, usualSize := measure.Heap(func() *bitmap.Bitmap { return buildOurs(c.usual) })

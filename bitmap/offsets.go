@@ -1,7 +1,24 @@
 package bitmap
 
-// window is how many offsets locate compares around its guess.
-const window = 16
+const (
+	window      = 16 // offsets that locate compares around its guess
+	lineOffsets = 32 // offsets in a cache line
+)
+
+// insertOffsetGo puts off in its place in *offsets, unless it is there.
+func insertOffsetGo(offsets *[]uint16, off uint16) (isNew bool) {
+	s := *offsets
+	i := locate(s, off)
+	if i < len(s) && s[i] == off {
+		return false
+	}
+	if len(s) == cap(s) && len(s) < 4*lineOffsets {
+		// Below this size, insertAt would allocate every few IDs.
+		s = withRoom(s, min(len(s), lineOffsets))
+	}
+	*offsets = insertAt(s, i, off)
+	return true
+}
 
 // locate returns how many of the sorted offsets are less than off.
 //

@@ -64,3 +64,55 @@ loop:
 	SUM
 	MOVQ AX, ret+16(FP)
 	RET
+
+// LEFT sets one low bit of AX for each offset from index CX to the end, and
+// copies the low 32 to K1.
+#define LEFT \
+	MOVQ  DX, BX     \
+	SUBQ  CX, BX     \
+	BZHIQ BX, R8, AX \
+	KMOVD AX, K1
+
+// func insertAVX512(s *uint16, n int, off uint16) (isNew bool)
+TEXT ·insertAVX512(SB), NOSPLIT, $0-25
+	MOVQ         s+0(FP), DI
+	MOVQ         n+8(FP), DX
+	MOVWLZX      off+16(FP), SI
+	VPBROADCASTW SI, Z0
+	MOVQ         $-1, R8
+	XORQ         CX, CX
+
+search:
+	LEFT
+	VPCMPEQW (DI)(CX*2), Z0, K1, K2
+	KORTESTD K2, K2
+	JNZ      found
+	ADDQ     $const_lineOffsets, CX
+	CMPQ     CX, DX
+	JB       search
+
+	// From the top down, s[i+1] = min(s[i+1], max(s[i], off)). Offsets below
+	// off stay, those above it move up, and off lands between them.
+shift:
+	SUBQ      $const_lineOffsets, CX
+	LEFT
+	SHRQ      $1, AX
+	KMOVD     AX, K2 // s[n] is left out of the min
+	VPMAXUW.Z (DI)(CX*2), Z0, K1, Z1
+	VPMINUW   2(DI)(CX*2), Z1, K2, Z1
+	VMOVDQU16 Z1, K1, 2(DI)(CX*2)
+	TESTQ     CX, CX
+	JNZ       shift
+
+	MOVWLZX (DI), AX
+	CMPL    SI, AX
+	CMOVLCS SI, AX
+	MOVW    AX, (DI)
+	VZEROUPPER
+	MOVB    $1, isNew+24(FP)
+	RET
+
+found:
+	VZEROUPPER
+	MOVB $0, isNew+24(FP)
+	RET
