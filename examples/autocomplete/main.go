@@ -1,0 +1,116 @@
+// Autocomplete is a search box for the terminal. It loads a word list, and
+// answers each line typed with completions, corrections or keypad words.
+package main
+
+import (
+	"bufio"
+	_ "embed"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/sysalgo/sysalgo/internal/textfile"
+	"github.com/sysalgo/sysalgo/trie"
+)
+
+const usage = `usage: autocomplete [flags] [FILE]
+
+Answers each line of standard input with completions, corrections or, for
+digits, the words that they spell on a telephone keypad.
+
+FILE has one word or phrase a line. A whole number at the end of a line, after a
+space, tab, comma or semicolon, is its count: higher counts are suggested first.
+Without FILE, a small built-in list is used.
+
+`
+
+//go:embed words.txt
+var builtIn string
+
+func main() {
+	err := run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	if err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "autocomplete:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
+	flags := flag.NewFlagSet("autocomplete", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	flags.Usage = func() {
+		fmt.Fprint(stderr, usage)
+		flags.PrintDefaults()
+	}
+	k := flags.Int("n", 5, "the most suggestions of each kind")
+	edits := flags.Int("edits", 2, "the most typing mistakes to forgive")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	switch {
+	case *k < 1:
+		return fmt.Errorf("-n is %d, and must be at least 1", *k)
+	case *edits < 0 || *edits > trie.MaxEdits:
+		return fmt.Errorf("-edits is %d, and must be from 0 to %d", *edits, trie.MaxEdits)
+	case flags.NArg() > 1:
+		return fmt.Errorf("unexpected argument %q: give the flags, then one file", flags.Arg(1))
+	}
+
+	name, list := "built-in list", io.Reader(strings.NewReader(builtIn))
+	if flags.NArg() == 1 {
+		f, err := os.Open(flags.Arg(0))
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		name, list = f.Name(), f
+	}
+	dict, err := load(list, stderr)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	fmt.Fprintf(stderr, "%d words. Type a prefix, a misspelt word or keypad digits, then Enter.\n", dict.Len())
+
+	lines := bufio.NewScanner(textfile.NewReader(stdin))
+	for lines.Scan() {
+		if query := strings.TrimSpace(lines.Text()); query != "" {
+			if _, err := fmt.Fprintf(stdout, "%s\n%s", query, answer(dict, query, *edits, *k)); err != nil {
+				return err
+			}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("reading a query: %w", err)
+	}
+	return nil
+}
+
+// answer returns a line for each kind of suggestion that there is for query.
+func answer(dict *trie.Dict, query string, edits, k int) string {
+	text := line("completions", dict.Complete(query, k))
+	switch {
+	case strings.Trim(query, "0123456789") == "":
+		text += line("keypad", dict.T9(query, k))
+	case text == "":
+		text = line("corrections", dict.Correct(query, edits, k)) +
+			line("near completions", dict.CompleteFuzzy(query, edits, k))
+	}
+	if text == "" {
+		return "  nothing found\n"
+	}
+	return text
+}
+
+func line(kind string, found []trie.Suggestion) string {
+	if len(found) == 0 {
+		return ""
+	}
+	words := make([]string, len(found))
+	for i, s := range found {
+		words[i] = s.Word
+	}
+	return fmt.Sprintf("  %s: %s\n", kind, strings.Join(words, ", "))
+}

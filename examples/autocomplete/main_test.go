@@ -1,0 +1,96 @@
+package main
+
+import (
+	"flag"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestBuiltInList(t *testing.T) {
+	var out strings.Builder
+	queries := "new y\r\n\nrecieve\n4663\n564236\nqqqqqqqq\n"
+	require.NoError(t, run([]string{"-n", "3", "-edits", "1"}, strings.NewReader(queries), &out, io.Discard))
+	require.Equal(t, `new y
+  completions: New York
+recieve
+  corrections: receive
+  near completions: receive
+4663
+  keypad: good, home, gone
+564236
+  keypad: привет
+qqqqqqqq
+  nothing found
+`, out.String())
+}
+
+func TestFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "words.txt")
+	require.NoError(t, os.WriteFile(path, []byte("car 1\ncart 5\n"), 0o600))
+	var out strings.Builder
+	require.NoError(t, run([]string{path}, strings.NewReader("CA"), &out, io.Discard))
+	require.Equal(t, "CA\n  completions: cart, car\n", out.String())
+}
+
+func TestArguments(t *testing.T) {
+	var help strings.Builder
+	require.ErrorIs(t, run([]string{"-h"}, nil, io.Discard, &help), flag.ErrHelp)
+	require.Contains(t, help.String(), "-edits")
+	for args, want := range map[string]string{"-n 0": "-n is 0", "-edits 9": "-edits is 9", "a b": `"b"`, "absent.txt": "absent.txt"} {
+		require.ErrorContains(t, run(strings.Fields(args), nil, io.Discard, io.Discard), want)
+	}
+}
+
+func TestListsAsPeopleSaveThem(t *testing.T) {
+	for _, list := range []string{
+		"New York 30\nмир 2\nrare\n",
+		"\ufeffNew York\t30\r\n\r\n  мир   2 \r\nrare",
+		"Word,Count\nNew York,30\n,\nмир,2\nrare,\n",
+		"COUNT;WORD\n30;New York\n2;мир\n;rare\n",
+		"\"New York\",\"30\"\nмир\nмир\nrare\n",
+	} {
+		dict, err := load(strings.NewReader(list), io.Discard)
+		require.NoError(t, err, list)
+		require.Equal(t, map[string]uint64{"New York": 30, "мир": 2, "rare": 1}, maps.Collect(dict.All()), list)
+	}
+	dict, err := load(strings.NewReader("New York\nParis, Texas\n"), io.Discard)
+	require.NoError(t, err)
+	require.Equal(t, map[string]uint64{"New York": 1, "Paris, Texas": 1}, maps.Collect(dict.All()))
+}
+
+func TestBadLists(t *testing.T) {
+	for list, want := range map[string]string{
+		"My words\n\ncar 1\n":       `line 1: "My words" has several words and no count`,
+		"car 1\ncat many\n":         `line 2: "cat many"`,
+		"car 1\ncat 1.5\n":          `line 2: count "1.5"`,
+		"car -1\n":                  `line 1: count "-1"`,
+		"car 1,234\n":               "line 1: cannot tell where the count starts",
+		"car\ncaf\xe9\n":            `line 2: "caf\xe9" is not a line of UTF-8`,
+		"\n\n":                      "no words",
+		strings.Repeat("a", 70_000): "line 1: bufio.Scanner: token too long",
+	} {
+		_, err := load(strings.NewReader(list), io.Discard)
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add("word,count\nNew York,30\n\"a\" 1\n")
+	f.Add("count word\n1 a\n")
+	f.Fuzz(func(t *testing.T, list string) {
+		dict, err := load(strings.NewReader(list), io.Discard)
+		if err != nil {
+			return
+		}
+		for word := range dict.All() {
+			require.NotEmpty(t, word)
+			require.Contains(t, answer(dict, word, 1, dict.Len()), word)
+		}
+	})
+}
