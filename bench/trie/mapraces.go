@@ -1,0 +1,146 @@
+package triebench
+
+import (
+	"hash/maphash"
+	"math/rand/v2"
+	"runtime"
+
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+)
+
+// targets holds a race's target for each contender, in their order.
+type targets [5]float64
+
+// enter adds the contenders to r. The entrant function returns one with no Run
+// for a contender that cannot take part.
+func enter(r measure.Race, all []contender, want targets, entrant func(i int) measure.Entrant) measure.Race {
+	r.Ours = entrant(0)
+	for i := 1; i < len(all); i++ {
+		if e := entrant(i); e.Run != nil {
+			e.Name, e.Target = all[i].name, want[i]
+			r.Others = append(r.Others, e)
+		}
+	}
+	return r
+}
+
+func running(op func(batch) uint64, b batch) measure.Entrant {
+	if op == nil {
+		return measure.Entrant{}
+	}
+	return measure.Entrant{Run: func() uint64 { return op(b) }}
+}
+
+// filled returns a contender that holds keys, and its bytes for each.
+func filled(create func() contender, keys []string) (contender, float64) {
+	c, size := measure.Heap(func() contender {
+		c := create()
+		c.set(owned(keys))
+		return c
+	})
+	runtime.KeepAlive(keys)
+	return c, size / float64(len(keys))
+}
+
+// owned returns a batch of copies, so that the keys that a map keeps are counted.
+func owned(keys []string) batch {
+	b := newBatch(keys)
+	b.text = make([]string, len(keys))
+	for i, key := range b.bytes {
+		b.text[i] = string(key)
+	}
+	return b
+}
+
+func raceReads(s *measure.Session, set keySet) {
+	var all []contender
+	memory := measure.Figure{Name: set.row("Memory"), Note: "A key and an int, with the key's bytes.", Unit: "bytes a key", AtMost: set.maxBytes}
+	for i, create := range contenders {
+		c, size := filled(create, set.keys)
+		all = append(all, c)
+		if i == 0 {
+			memory.Ours = size
+		} else {
+			memory.Others = append(memory.Others, measure.Value{Name: c.name, Value: size})
+		}
+	}
+	s.Figure(memory)
+
+	present := newBatch(sample(set.keys, 30_000, 5))
+	get := enter(measure.Race{Name: set.row("Get"), Note: set.source, Ops: len(present.text), NoAlloc: true, Headline: set.headline},
+		all, targets{1: 2, 2: 2, 3: 2}, func(i int) measure.Entrant { return running(all[i].get, present) })
+	get.Others = append(get.Others, lookupFloor(present.text, int(memory.Ours)*len(set.keys)))
+	s.Race(get)
+
+	for _, scan := range []struct {
+		name          string
+		length, count int
+	}{{"Prefix/short", set.wide, 100}, {"Prefix/long", set.narrow, 5000}} {
+		prefixes := sample(set.keys, scan.count, 6)
+		for i, key := range prefixes {
+			prefixes[i] = key[:min(len(key), scan.length)]
+		}
+		b := newBatch(prefixes)
+		s.Race(enter(measure.Race{
+			Name: set.row(scan.name), Note: "An operation is one whole scan. A short prefix has hundreds of keys or more, and a long one a few.",
+			Ops: len(prefixes), NoAlloc: true, Headline: set.headline && scan.length == set.wide,
+		}, all, targets{1: 1.5, 2: 1.5}, func(i int) measure.Entrant { return running(all[i].scan, b) }))
+	}
+
+	longer := sample(set.keys, 20_000, 7)
+	for i := range longer {
+		longer[i] += "/more"
+	}
+	extended := newBatch(longer)
+	s.Race(enter(measure.Race{Name: set.row("LongestPrefix"), Ops: len(longer), NoAlloc: true},
+		all, targets{}, func(i int) measure.Entrant { return running(all[i].longest, extended) }))
+
+	doomed := newBatch(sample(set.keys, len(set.keys)/100, 8))
+	s.Race(enter(measure.Race{Name: set.row("Delete"), Ops: len(doomed.text)}, all, targets{}, func(i int) measure.Entrant {
+		e := running(all[i].del, doomed)
+		e.Reset = func() { all[i].set(doomed) }
+		return e
+	}))
+}
+
+// lookupFloor hashes each key and reads one place in a table of the given size.
+// Each place depends on the read before, so that the misses do not overlap.
+func lookupFloor(keys []string, size int) measure.Entrant {
+	table := make([]uint64, size/8+1)
+	for i := range table {
+		table[i] = rand.Uint64()
+	}
+	seed := maphash.MakeSeed()
+	return measure.Entrant{Name: "one hash and one cache miss", Role: measure.Floor, Run: func() (last uint64) {
+		for _, key := range keys {
+			last = table[(maphash.String(seed, key)^last)>>32*uint64(len(table))>>32]
+		}
+		return last
+	}}
+}
+
+// building returns an entrant that fills an empty map.
+func building(create func() contender, b batch) measure.Entrant {
+	return measure.Entrant{Ops: len(b.text), Reset: runtime.GC, Run: func() uint64 { return create().set(b) }}
+}
+
+func raceSet(s *measure.Session, set keySet) {
+	var all []contender
+	for _, create := range contenders {
+		all = append(all, create())
+	}
+	const immutable = 2 // its place among the contenders
+	whole, tenth := newBatch(set.keys), newBatch(set.keys[:len(set.keys)/10])
+	s.Race(enter(measure.Race{
+		Name: set.row("Set"), Headline: set.headline,
+		Note: "Each map is filled from empty. Only sysalgo copies the keys. " +
+			"go-immutable-radix uses one transaction and, to save time, takes a tenth of the keys, which favours it.",
+	}, all, targets{1: 1.5, 2: 1.5, 3: 1.5}, func(i int) measure.Entrant {
+		if i != immutable {
+			return building(contenders[i], whole)
+		}
+		e := building(contenders[i], tenth)
+		e.Differs = true
+		return e
+	}))
+}

@@ -1,0 +1,109 @@
+package triebench
+
+import (
+	"slices"
+
+	"github.com/sysalgo/sysalgo/trie"
+)
+
+// A topList keeps the best suggestions that it is offered. It is a heap with
+// the worst on top, so most offers cost one comparison.
+type topList []trie.Suggestion
+
+func before(a, b trie.Suggestion) bool {
+	switch {
+	case a.Edits != b.Edits:
+		return a.Edits < b.Edits
+	case a.Weight != b.Weight:
+		return a.Weight > b.Weight
+	}
+	return a.Word < b.Word
+}
+
+func (t *topList) offer(s trie.Suggestion) {
+	h := *t
+	if len(h) < shown {
+		h = append(h, s)
+		for i := len(h) - 1; i > 0 && before(h[(i-1)/2], h[i]); i = (i - 1) / 2 {
+			h[i], h[(i-1)/2] = h[(i-1)/2], h[i]
+		}
+		*t = h
+		return
+	}
+	if !before(s, h[0]) {
+		return
+	}
+	h[0] = s
+	for i, c := 0, 1; c < len(h); i, c = c, 2*c+1 {
+		if c+1 < len(h) && before(h[c], h[c+1]) {
+			c++
+		}
+		if before(h[c], h[i]) {
+			return
+		}
+		h[i], h[c] = h[c], h[i]
+	}
+}
+
+func (t topList) sorted() []trie.Suggestion {
+	slices.SortFunc(t, func(a, b trie.Suggestion) int {
+		if before(a, b) {
+			return -1
+		}
+		return 1
+	})
+	return t
+}
+
+// A scanner corrects a word by measuring its distance to every other.
+type scanner struct {
+	top  topList
+	rows []int
+}
+
+func (s *scanner) correct(words []trie.Suggestion, query string, maxEdits int) []trie.Suggestion {
+	s.top = s.top[:0]
+	s.rows = slices.Grow(s.rows[:0], 3*(len(query)+2))[:3*(len(query)+2)]
+	for _, w := range words {
+		if gap := len(w.Word) - len(query); max(gap, -gap) > maxEdits {
+			continue
+		}
+		if w.Edits = s.distance(w.Word, query, maxEdits); w.Edits > maxEdits {
+			continue
+		}
+		if s.top.offer(w); len(s.top) == shown {
+			maxEdits = s.top[0].Edits
+		}
+	}
+	return s.top.sorted()
+}
+
+// distance returns the optimal string alignment distance, or more than limit if
+// it is more. It fills only the cells within limit of the diagonal.
+func (s *scanner) distance(a, b string, limit int) int {
+	n := len(b) + 2
+	older, old, row := s.rows[:n], s.rows[n:2*n], s.rows[2*n:]
+	for j := range min(limit+2, n) {
+		old[j] = j
+	}
+	for i := 1; i <= len(a); i++ {
+		lo, hi := max(1, i-limit), min(len(b), i+limit)
+		row[lo-1], row[hi+1] = i, limit+1
+		least := i
+		for j := lo; j <= hi; j++ {
+			cost := old[j-1]
+			if a[i-1] != b[j-1] {
+				cost = min(cost, old[j], row[j-1]) + 1
+				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+					cost = min(cost, older[j-2]+1)
+				}
+			}
+			row[j], least = cost, min(least, cost)
+		}
+		if least > limit {
+			return least
+		}
+		older, old, row = old, row, older
+	}
+	return old[len(b)]
+}
