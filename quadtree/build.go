@@ -45,15 +45,16 @@ func build[T comparable](slot Rect, items []item[T]) node[T] {
 	if len(items) <= leafSize || box.Min == box.Max {
 		return node[T]{box: box, items: append([]item[T](nil), items...)}
 	}
-	b := newBranch[T](slot.narrow(box), len(items))
-	lower, upper := splitY(items, b.mid.Y)
+	cell := slot.narrow(box)
+	n := newBranch[T](cell, box, len(items))
+	lower, upper := splitY(items, n.mid.Y)
 	var parts [4][]item[T]
-	parts[0], parts[east] = splitX(lower, b.mid.X)
-	parts[north], parts[north|east] = splitX(upper, b.mid.X)
+	parts[0], parts[east] = splitX(lower, n.mid.X)
+	parts[north], parts[north|east] = splitX(upper, n.mid.X)
 	for q, part := range parts {
-		b.kids[q] = build(b.cell.quarter(b.mid, q), part)
+		n.branch.kids[q] = build(cell.quarter(n.mid, q), part)
 	}
-	return node[T]{box: box, branch: b}
+	return n
 }
 
 func boxAround[T comparable](items []item[T]) Rect {

@@ -5,8 +5,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-
-	"github.com/sysalgo/sysalgo/internal/sphere"
 )
 
 // A Globe holds values at positions on the Earth. Distances are in meters along
@@ -82,7 +80,7 @@ func (g *Globe[T]) Count(b Box) int {
 	count := 0
 	for _, r := range b.rects() {
 		if !r.empty() {
-			count += g.index.root.count(&r)
+			count += g.index.root.countIn(&r)
 		}
 	}
 	return count
@@ -133,14 +131,11 @@ func (g *Globe[T]) AppendNearest(dst []Hit[LatLon, T], p LatLon, k int, radius f
 	hits, sorted := dst[start:], true
 	for i := range hits {
 		hit := &hits[i]
-		hit.Distance = sphere.Distance(p.Lat, p.Lon, hit.Point.Lat, hit.Point.Lon)
+		hit.Distance = s.meters(hit.Point.point())
 		sorted = sorted && (i == 0 || hits[i-1].Distance <= hit.Distance)
 	}
 	if !sorted {
 		slices.SortFunc(hits, nearerFirst)
-	}
-	for len(dst) > start && dst[len(dst)-1].Distance > radius {
-		dst = dst[:len(dst)-1]
 	}
 	return dst, nil
 }

@@ -5,8 +5,8 @@ import "slices"
 // The layout, which Tree, Globe and Tracker share.
 //
 // A node is a leaf, with its items in one slice, or points to a branch, which
-// holds its four children side by side. On 64-bit machines a node is one cache
-// line and a branch is five.
+// holds its four children side by side. The node, not the branch, has the point
+// that picks a child, so each step down waits for memory only once.
 //
 // Every node has a box around its points, which is usually much smaller than
 // its cell. Searches prune by boxes and updates steer by cells. A box does not
@@ -21,7 +21,7 @@ import "slices"
 // and is called a pile once it is over leafSize.
 
 const (
-	leafSize  = 48           // a leaf splits above this
+	leafSize  = 96           // a leaf splits above this; a position in it must fit a byte
 	mergeSize = leafSize / 2 // a branch becomes a leaf at this; the gap prevents thrashing
 )
 
@@ -31,17 +31,16 @@ type item[T comparable] struct {
 }
 
 type node[T comparable] struct {
-	box    Rect // meaningless in an empty leaf
+	mid    Point // the centre of the branch's cell
 	branch *branch[T]
+	count  int  // of the items under the branch
+	box    Rect // meaningless in an empty leaf
 	items  []item[T]
 }
 
 type branch[T comparable] struct {
-	mid   Point
-	count int
-	cell  Rect
-	_     int // keeps the children on cache lines
-	kids  [4]node[T]
+	kids [4]node[T]
+	cell Rect
 }
 
 // An index is the tree itself. Its methods trust that points are in bounds.
@@ -50,43 +49,38 @@ type index[T comparable] struct {
 	piles map[Point]*pileIndex[T]
 }
 
-func newBranch[T comparable](cell Rect, count int) *branch[T] {
-	return &branch[T]{mid: cell.center(), count: count, cell: cell}
+func newBranch[T comparable](cell, box Rect, count int) node[T] {
+	return node[T]{mid: cell.center(), branch: &branch[T]{cell: cell}, count: count, box: box}
 }
 
-func (b *branch[T]) child(p Point) *node[T] {
-	return &b.kids[quadrant(b.mid, p)&3]
+func (n *node[T]) child(p Point) *node[T] {
+	return &n.branch.kids[quadrant(n.mid, p)&3]
 }
 
-// slot returns the quarter of b in which p lies, or bounds above the root.
-func (b *branch[T]) slot(bounds *Rect, p Point) Rect {
-	if b == nil {
+// slot returns the quarter of n in which p lies. Above the root n is nil, and
+// the slot is the bounds.
+func (n *node[T]) slot(bounds *Rect, p Point) Rect {
+	if n == nil {
 		return *bounds
 	}
-	return b.cell.quarter(b.mid, quadrant(b.mid, p))
+	return n.branch.cell.quarter(n.mid, quadrant(n.mid, p))
 }
 
-func (n *node[T]) len() int {
-	if n.branch != nil {
-		return n.branch.count
-	}
-	return len(n.items)
-}
+func (n *node[T]) len() int { return n.count + len(n.items) }
 
-func (n *node[T]) empty() bool { return n.branch == nil && len(n.items) == 0 }
+func (n *node[T]) empty() bool { return n.len() == 0 }
 
 func (n *node[T]) isPile() bool { return len(n.items) > leafSize }
 
 func (x *index[T]) insert(bounds *Rect, p Point, v T) {
-	var parent *branch[T]
+	var parent *node[T]
 	n := &x.root
 	for n.branch != nil {
 		if !n.box.holds(p) {
 			n.stretch(parent, bounds, p)
 		}
-		parent = n.branch
-		parent.count++
-		n = parent.child(p)
+		n.count++
+		parent, n = n, n.child(p)
 	}
 	switch {
 	case len(n.items) == 0:
@@ -103,15 +97,15 @@ func (x *index[T]) insert(bounds *Rect, p Point, v T) {
 		}
 	default:
 		n.fork(parent.slot(bounds, p).narrow(n.box.with(p)), p)
-		n.branch.count++
-		n = n.branch.child(p)
+		n.count++
+		n = n.child(p)
 		n.box = Rect{p, p}
 	}
 	n.push(item[T]{p, v})
 }
 
 // stretch makes room for p in a branch whose box does not hold it.
-func (n *node[T]) stretch(parent *branch[T], bounds *Rect, p Point) {
+func (n *node[T]) stretch(parent *node[T], bounds *Rect, p Point) {
 	box := n.box.with(p)
 	if !n.branch.cell.owns(p) {
 		if cell := parent.slot(bounds, p).narrow(box); cell != n.branch.cell {
@@ -123,9 +117,9 @@ func (n *node[T]) stretch(parent *branch[T], bounds *Rect, p Point) {
 
 // fork moves n under a new branch, whose cell parts it from p.
 func (n *node[T]) fork(cell Rect, p Point) {
-	b := newBranch[T](cell, n.len())
-	*b.child(n.box.Min) = *n
-	*n = node[T]{box: n.box.with(p), branch: b}
+	old := *n
+	*n = newBranch[T](cell, old.box.with(p), old.len())
+	*n.child(old.box.Min) = old
 }
 
 // push appends to a leaf. It grows the slice by less than append would, because
@@ -144,18 +138,19 @@ func (x *index[T]) remove(n *node[T], p Point, v T) bool {
 	if b == nil {
 		return x.removeFromLeaf(n, p, v)
 	}
-	child := b.child(p)
+	child := n.child(p)
 	if !x.remove(child, p, v) {
 		return false
 	}
-	b.count--
-	if b.count <= mergeSize {
-		items := n.appendItems(make([]item[T], 0, b.count))
+	n.count--
+	if n.count <= mergeSize {
+		items := n.appendItems(make([]item[T], 0, n.count))
 		*n = node[T]{box: boxAround(items), items: items}
 	} else if child.empty() {
 		for i := range b.kids {
-			if b.kids[i].len() == b.count {
+			if b.kids[i].len() == n.count {
 				*n = b.kids[i]
+				break
 			}
 		}
 	}
@@ -207,9 +202,11 @@ func (x *index[T]) moveInPlace(from, to Point, v T) bool {
 			}
 			n.box = n.box.with(to)
 		}
-		if n = b.child(from); n != b.child(to) {
+		kid := n.child(from)
+		if kid != n.child(to) {
 			return false
 		}
+		n = kid
 	}
 	if n.isPile() {
 		return false
@@ -229,9 +226,10 @@ func (n *node[T]) appendItems(dst []item[T]) []item[T] {
 }
 
 func (n *node[T]) clone() node[T] {
-	c := node[T]{box: n.box, items: slices.Clone(n.items)}
+	c := *n
+	c.items = slices.Clone(n.items)
 	if b := n.branch; b != nil {
-		c.branch = newBranch[T](b.cell, b.count)
+		c.branch = &branch[T]{cell: b.cell}
 		for i := range b.kids {
 			c.branch.kids[i] = b.kids[i].clone()
 		}

@@ -21,6 +21,8 @@ type metric struct {
 	origin         Point
 	globe          bool
 	sinLat, cosLat float64
+	radius         float64 // in meters
+	rim            float64 // ranks up to this are surely within the radius
 
 	limit  float64 // the greatest rank still wanted
 	cut    float64
@@ -37,7 +39,7 @@ const (
 )
 
 func (m *metric) startOnPlane(p Point, radius float64) {
-	m.origin, m.weight = p, 1
+	m.origin, m.cosLat, m.weight, m.rim = p, 1, 1, radius
 	m.setLimit(radius)
 	m.focus()
 }
@@ -45,14 +47,31 @@ func (m *metric) startOnPlane(p Point, radius float64) {
 func (m *metric) startOnGlobe(p Point, meters float64) {
 	m.origin, m.globe = p, true
 	m.sinLat, m.cosLat = sin(p.Y), cos(p.Y)
-	m.limit = math.Inf(1)
-	// The extra micrometer leaves the last word on the rim to sphere.Distance.
-	if half := (meters + 1e-6) / (2 * sphere.Radius * sphere.Degree); half <= 45 {
-		m.limit = square(sin(half))
-	} else if half < 90 {
-		m.limit = farRank(square(cos(half)))
-	}
+	m.radius, m.rim, m.limit = meters, rankAt(meters-1e-6), rankAt(meters+1e-6)
 	m.focus()
+}
+
+// rankAt returns the rank of a point that is so many meters away.
+func rankAt(meters float64) float64 {
+	switch half := meters / (2 * sphere.Radius * sphere.Degree); {
+	case half < 0:
+		return -1
+	case half <= 45:
+		return square(sin(half))
+	case half < 90:
+		return farRank(square(cos(half)))
+	}
+	return math.Inf(1)
+}
+
+// pastRim reports whether a point that is within the limit is outside the radius
+// after all. Within a micrometer of the rim, the reported distance decides.
+func (m *metric) pastRim(p Point, rank float64) bool {
+	return rank > m.rim && m.meters(p) > m.radius
+}
+
+func (m *metric) meters(p Point) float64 {
+	return sphere.Distance(m.origin.Y, m.origin.X, p.Y, p.X)
 }
 
 // setLimit lowers the limit.
@@ -82,17 +101,16 @@ func (m *metric) focus() {
 		stretch = m.weight / (m.weight - m.limit)
 	}
 	m.scale = stretch * (slack * 4 / (sphere.Degree * sphere.Degree))
-	m.wide = !(m.limit < m.weight/1024)
 	m.setLimit(m.limit)
+	if m.flat(180-math.Abs(m.origin.X), 0) <= m.cut {
+		m.weight = 0 // dx means nothing if the search reaches across the antimeridian
+	}
+	m.wide = !(m.limit < m.weight/1024)
 }
 
-// flat returns the flat measure of p.
-func (m *metric) flat(p Point) float64 {
-	dx := math.Abs(p.X - m.origin.X)
-	if dx > 180 && m.globe {
-		dx = lonGap(p.X, m.origin.X)
-	}
-	return float64(m.weight*dx*dx) + square(p.Y-m.origin.Y)
+// flat returns the flat measure of an offset from the origin.
+func (m *metric) flat(dx, dy float64) float64 {
+	return float64(m.weight*dx*dx) + square(dy)
 }
 
 // rank returns a number that grows with the distance to p.
@@ -111,27 +129,21 @@ func (m *metric) rank(p Point) float64 {
 // antipode. There the plain haversine is too close to 1 to tell points apart.
 func farRank(h float64) float64 { return 1 / (4 * h) }
 
-// flatBound returns the least flat measure of any point in box.
-func (m *metric) flatBound(box *Rect) float64 {
-	dx, dy := m.gaps(box)
-	return float64(m.weight*dx*dx) + square(dy)
+// gaps returns how far box is from the origin along each axis, without wrapping.
+func (m *metric) gaps(box *Rect) (dx, dy float64) {
+	return gap(m.origin.X, box.Min.X, box.Max.X), gap(m.origin.Y, box.Min.Y, box.Max.Y)
 }
 
-// gaps returns how far box is from the origin along each axis.
-func (m *metric) gaps(box *Rect) (dx, dy float64) {
-	o := m.origin
-	dx = max(box.Min.X-o.X, o.X-box.Max.X, 0)
-	if m.globe && (o.X-box.Min.X > 180 || box.Max.X-o.X > 180) && dx > 0 {
-		dx = min(lonGap(box.Min.X, o.X), lonGap(box.Max.X, o.X))
-	}
-	return dx, max(box.Min.Y-o.Y, o.Y-box.Max.Y, 0)
-}
+func gap(x, lo, hi float64) float64 { return max(lo-x, x-hi, 0) }
 
 // rankBound returns a rank that no point in box is below.
 func (m *metric) rankBound(box *Rect) float64 {
 	dx, dy := m.gaps(box)
 	if !m.globe {
 		return hypot(dx, dy) / slack
+	}
+	if dx > 0 {
+		dx = min(lonGap(box.Min.X, m.origin.X), lonGap(box.Max.X, m.origin.X))
 	}
 	// The nearest point is on the nearest meridian: at one end, or at the foot
 	// of the perpendicular if the distance is falling at the southern end and
@@ -162,8 +174,8 @@ func (m *metric) rankBound(box *Rect) float64 {
 // lonGap returns the angle between two longitudes, from 0 to 180. Measuring
 // each from the antimeridian keeps the precision of a small gap across it.
 func lonGap(a, b float64) float64 {
-	if gap := math.Abs(a - b); gap <= 180 {
-		return gap
+	if d := math.Abs(a - b); d <= 180 {
+		return d
 	}
 	return (180 - math.Abs(a)) + (180 - math.Abs(b))
 }

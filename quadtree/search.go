@@ -3,6 +3,7 @@ package quadtree
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -55,17 +56,16 @@ func nearerFirst[P, T any](a, b Hit[P, T]) int { return cmp.Compare(a.Distance, 
 func (s *search[P, T]) spread(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
 	b := n.branch
 	if b == nil {
-		if n.empty() || s.flatBound(&n.box) > s.cut {
+		if n.empty() || s.flat(s.gaps(&n.box)) > s.cut {
 			return dst
 		}
+		n.prefetch()
 		return s.scan(dst, n)
 	}
-	home := b.child(s.origin)
+	home := n.child(s.origin)
 	dst = s.spread(dst, home)
-	// The other quarters lie beyond the dividing lines, or around the globe.
-	o := s.origin
-	if s.flat(Point{b.mid.X, o.Y}) > s.cut && s.flat(Point{o.X, b.mid.Y}) > s.cut &&
-		(!s.globe || s.flat(Point{180, o.Y}) > s.cut) {
+	// The other quarters lie beyond the dividing lines.
+	if s.flat(n.mid.X-s.origin.X, 0) > s.cut && s.flat(0, n.mid.Y-s.origin.Y) > s.cut {
 		return dst
 	}
 	return s.visit(dst, b, home)
@@ -84,10 +84,11 @@ func (s *search[P, T]) visit(dst []Hit[P, T], b *branch[T], done *node[T]) []Hit
 		if kid == done || kid.empty() {
 			continue
 		}
-		bound := s.flatBound(&kid.box)
+		bound := s.flat(s.gaps(&kid.box))
 		if bound > s.cut {
 			continue
 		}
+		kid.prefetch()
 		if wide {
 			bound = s.rankBound(&kid.box)
 		}
@@ -112,36 +113,85 @@ func (s *search[P, T]) visit(dst []Hit[P, T], b *branch[T], done *node[T]) []Hit
 	return dst
 }
 
-// scan offers each item of a leaf.
+// scan offers the items of a leaf that may be within the limit.
 func (s *search[P, T]) scan(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
-	before := s.limit
-	items := n.items
+	items, origin := n.items, s.origin
+	if n.isPile() {
+		for i, near := 0, true; near && i < len(items); i++ {
+			dst, near = s.offer(dst, &items[i])
+		}
+		s.focus()
+		return dst
+	}
+	var offered [leafSize]bool
+	if s.k <= fewHits && s.wide && len(dst)-s.start < s.k {
+		dst = s.seed(dst, items, &offered)
+	}
+	// Choosing first and offering after keeps a hard jump out of the long loop.
+	var chosen [leafSize + 1]uint8
+	count := 0
 	for i := range items {
-		it := &items[i]
-		if s.flat(it.point) > s.cut && !n.isPile() {
-			continue
-		}
-		rank := s.rank(it.point)
-		if rank > s.limit || rank == s.limit && len(dst)-s.start == s.k {
-			if n.isPile() { // the rest are no nearer
-				break
-			}
-			continue
-		}
-		if s.keep != nil && !s.keep(it.value) {
-			continue
-		}
-		hit := Hit[P, T]{s.convert(it.point), it.value, rank}
-		if s.k <= fewHits {
-			dst = s.addToList(dst, hit)
-		} else {
-			dst = s.addToHeap(dst, hit)
-		}
+		p := items[i].point
+		chosen[count] = uint8(i)
+		count += bit(s.flat(p.X-origin.X, p.Y-origin.Y) <= s.cut) &^ bit(offered[i])
+	}
+	before := s.limit
+	for _, i := range chosen[:count] {
+		dst, _ = s.offer(dst, &items[i])
 	}
 	if s.limit < before {
 		s.focus()
 	}
 	return dst
+}
+
+// seed offers the k items that look nearest, in order. That brings the limit
+// close to its final value, so few of the others need a rank.
+func (s *search[P, T]) seed(dst []Hit[P, T], items []item[T], offered *[leafSize]bool) []Hit[P, T] {
+	var keys [leafSize]uint64 // a rough distance, with the position in the low byte
+	for i := range items {
+		p := items[i].point
+		rough := square((p.X-s.origin.X)*s.cosLat) + square(p.Y-s.origin.Y)
+		keys[i] = math.Float64bits(rough)&^0xff | uint64(i)
+	}
+	var floor uint64
+	for range min(s.k, len(items)) {
+		key := leastFrom(keys[:len(items)], floor)
+		floor = key + 1
+		offered[uint8(key)] = true
+		dst, _ = s.offer(dst, &items[uint8(key)])
+	}
+	s.focus()
+	return dst
+}
+
+// leastFrom returns the least key that is at least floor. Smaller keys wrap
+// round to the top. Inlined, the compiler would turn each min into a jump.
+//
+//go:noinline
+func leastFrom(keys []uint64, floor uint64) uint64 {
+	a, b := keys[0]-floor, keys[len(keys)-1]-floor
+	for i := 1; i < len(keys); i += 2 {
+		a, b = min(a, keys[i-1]-floor), min(b, keys[i]-floor)
+	}
+	return min(a, b) + floor
+}
+
+// offer adds an item to the hits if it earns a place. It reports whether the
+// item was near enough, even if the filter refused it.
+func (s *search[P, T]) offer(dst []Hit[P, T], it *item[T]) (_ []Hit[P, T], near bool) {
+	rank := s.rank(it.point)
+	if rank > s.limit || rank == s.limit && len(dst)-s.start == s.k || s.pastRim(it.point, rank) {
+		return dst, false
+	}
+	if s.keep != nil && !s.keep(it.value) {
+		return dst, true
+	}
+	hit := Hit[P, T]{s.convert(it.point), it.value, rank}
+	if s.k <= fewHits {
+		return s.addToList(dst, hit), true
+	}
+	return s.addToHeap(dst, hit), true
 }
 
 // addToList keeps the hits sorted, and drops the last when there are too many.

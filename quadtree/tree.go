@@ -94,7 +94,7 @@ func (t *Tree[T]) Count(r Rect) int {
 	if r.empty() {
 		return 0
 	}
-	return t.index.root.count(&r)
+	return t.index.root.countIn(&r)
 }
 
 // Cells yields the rectangles into which the tree has cut its bounds, empty ones

@@ -4,6 +4,9 @@ package quadtree
 
 func (n *node[T]) all(yield func(Point, T) bool) bool {
 	if b := n.branch; b != nil {
+		for i := range b.kids {
+			b.kids[i].prefetch()
+		}
 		return b.kids[0].all(yield) && b.kids[1].all(yield) && b.kids[2].all(yield) && b.kids[3].all(yield)
 	}
 	for _, it := range n.items {
@@ -21,8 +24,9 @@ func (n *node[T]) inRect(r *Rect, yield func(Point, T) bool) bool {
 		return n.all(yield)
 	}
 	if b := n.branch; b != nil {
-		for i := range b.kids {
-			if kid := &b.kids[i]; r.meets(&kid.box) && !kid.inRect(r, yield) {
+		var buf [4]*node[T]
+		for _, kid := range b.meeting(r, &buf) {
+			if !kid.inRect(r, yield) {
 				return false
 			}
 		}
@@ -47,8 +51,8 @@ func (n *node[T]) inRect(r *Rect, yield func(Point, T) bool) bool {
 	return true
 }
 
-// count returns the number of items in r, which must not be empty.
-func (n *node[T]) count(r *Rect) int {
+// countIn returns the number of items in r, which must not be empty.
+func (n *node[T]) countIn(r *Rect) int {
 	n = n.descend(r)
 	if r.covers(&n.box) {
 		return n.len()
@@ -57,7 +61,7 @@ func (n *node[T]) count(r *Rect) int {
 	if b := n.branch; b != nil {
 		for i := range b.kids {
 			if kid := &b.kids[i]; r.meets(&kid.box) {
-				count += kid.count(r)
+				count += kid.countIn(r)
 			}
 		}
 	} else if !n.isPile() {
@@ -68,11 +72,24 @@ func (n *node[T]) count(r *Rect) int {
 	return count
 }
 
+// meeting returns the children whose boxes meet r, and prefetches them.
+func (b *branch[T]) meeting(r *Rect, buf *[4]*node[T]) []*node[T] {
+	count := 0
+	for i := range b.kids {
+		if kid := &b.kids[i]; r.meets(&kid.box) {
+			kid.prefetch()
+			buf[count] = kid
+			count++
+		}
+	}
+	return buf[:count]
+}
+
 // descend skips the branches that have all of r in one quarter.
 func (n *node[T]) descend(r *Rect) *node[T] {
-	for b := n.branch; b != nil; b = n.branch {
-		kid := b.child(r.Min)
-		if kid != b.child(r.Max) {
+	for n.branch != nil {
+		kid := n.child(r.Min)
+		if kid != n.child(r.Max) {
 			break
 		}
 		n = kid

@@ -1,0 +1,78 @@
+package quadtree_test
+
+import (
+	"fmt"
+	"log"
+	"maps"
+
+	"github.com/sysalgo/sysalgo/quadtree"
+)
+
+func ExampleGlobe() {
+	var towns quadtree.Globe[string]
+	err := towns.Load(maps.All(map[quadtree.LatLon]string{
+		{Lat: -18.14, Lon: 178.44}:  "Suva",
+		{Lat: -16.43, Lon: 179.38}:  "Labasa",
+		{Lat: -21.14, Lon: -175.20}: "Nukuʻalofa",
+	}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	hits, err := towns.Nearest(quadtree.LatLon{Lat: -17, Lon: -179.5}, 2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, hit := range hits {
+		fmt.Printf("%s, %.0f km\n", hit.Value, hit.Distance/1000)
+	}
+	// Output:
+	// Labasa, 135 km
+	// Suva, 252 km
+}
+
+func ExampleTree() {
+	level, err := quadtree.New[string](quadtree.Rect{Max: quadtree.Point{X: 1000, Y: 1000}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for name, p := range map[string]quadtree.Point{"chest": {X: 30, Y: 40}, "door": {X: 500, Y: 20}} {
+		if err := level.Insert(p, name); err != nil {
+			log.Fatal(err)
+		}
+	}
+	screen := quadtree.Rect{Max: quadtree.Point{X: 320, Y: 200}}
+	for p, name := range level.InRect(screen) {
+		fmt.Println(name, "is on screen at", p)
+	}
+	// Output: chest is on screen at {30 40}
+}
+
+func ExampleTracker() {
+	var taxis quadtree.Tracker[string]
+	for _, report := range []struct {
+		id       string
+		lat, lon float64
+	}{
+		{"cab-1", 51.5080, -0.1280},
+		{"cab-2", 51.5500, -0.1000},
+		{"cab-3", 51.4700, -0.4500},
+		{"cab-2", 51.5110, -0.1200}, // it has moved
+	} {
+		if err := taxis.Set(report.id, quadtree.LatLon{Lat: report.lat, Lon: report.lon}); err != nil {
+			log.Fatal(err)
+		}
+	}
+	busy := map[string]bool{"cab-1": true}
+
+	// The three nearest free taxis within 2 km.
+	rider := quadtree.LatLon{Lat: 51.5074, Lon: -0.1278}
+	free := func(id string) bool { return !busy[id] }
+	hits, err := taxis.AppendNearest(nil, rider, 3, 2000, free)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, hit := range hits {
+		fmt.Printf("%s is %.0f m away\n", hit.Value, hit.Distance)
+	}
+	// Output: cab-2 is 672 m away
+}

@@ -1,0 +1,47 @@
+package quadtree
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/sysalgo/sysalgo/internal/sphere"
+)
+
+func TestSinAndHypotMatchMath(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	for range 50_000 {
+		a := math.Ldexp(rng.Float64()*180-90, -rng.IntN(10))
+		if got, want := sin(a), math.Sin(a*sphere.Degree); math.Abs(got-want) > 1e-15*math.Abs(want) {
+			t.Fatalf("sin(%v) = %v, want %v", a, got, want)
+		}
+		scale := rng.IntN(2000) - 1000
+		x, y := math.Ldexp(rng.Float64(), scale), math.Ldexp(-rng.Float64(), scale-rng.IntN(40))
+		if got, want := hypot(x, y), math.Hypot(x, y); math.Abs(got-want) > 1e-15*want {
+			t.Fatalf("hypot(%v, %v) = %v, want %v", x, y, got, want)
+		}
+	}
+}
+
+// TestBoundsNeverPruneAHit sets the limit to a point's own rank, the tightest
+// that must let it through.
+func TestBoundsNeverPruneAHit(t *testing.T) {
+	for name, crowd := range crowds {
+		rng := rand.New(rand.NewPCG(8, uint64(len(name))))
+		for i := range 30_000 {
+			from := [...]LatLon{crowd(rng), antipode(crowd(rng)), anywhere(rng)}[i%3]
+			p := crowd(rng).point()
+			box := Rect{p, p}
+			for range i % 4 {
+				box = box.with(crowd(rng).point())
+			}
+			var m metric
+			m.startOnGlobe(from.point(), inf)
+			m.setLimit(m.rank(p))
+			m.focus()
+			if m.flat(p.X-from.Lon, p.Y-from.Lat) > m.cut || m.flat(m.gaps(&box)) > m.cut || m.rankBound(&box) > m.limit {
+				t.Fatalf("%s: from %v, %v in %v is pruned", name, from, p, box)
+			}
+		}
+	}
+}

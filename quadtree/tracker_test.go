@@ -1,0 +1,107 @@
+package quadtree
+
+import (
+	"math/rand/v2"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTrackerAgainstMap(t *testing.T) {
+	for name, crowd := range crowds {
+		t.Run(name, func(t *testing.T) {
+			rng := rand.New(rand.NewPCG(9, uint64(len(name))))
+			var tracker Tracker[int]
+			positions := map[int]LatLon{}
+			for step := range 8000 {
+				id := rng.IntN(900)
+				want, known := positions[id]
+				if got, ok := tracker.Get(id); got != want || ok != known {
+					t.Fatalf("Get(%d) = %v, %v", id, got, ok)
+				}
+				if rng.IntN(8) == 0 {
+					require.Equal(t, known, tracker.Delete(id))
+					delete(positions, id)
+				} else {
+					p := crowd(rng)
+					if known && rng.IntN(2) == 0 { // a small move
+						p = LatLon{want.Lat * (1 - rng.Float64()/1e4), want.Lon * (1 - rng.Float64()/1e4)}
+					}
+					require.NoError(t, tracker.Set(id, p))
+					positions[id] = p
+				}
+				if step%400 != 0 {
+					continue
+				}
+				var model []entry[LatLon]
+				for id := range 900 {
+					if p, ok := positions[id]; ok {
+						model = append(model, entry[LatLon]{p, id})
+					}
+				}
+				verify(t, &tracker.globe.index, world)
+				require.Equal(t, len(model), tracker.Len())
+				require.Equal(t, tallies(pairs(model), nil), tallies(tracker.All(), nil))
+				checkNearest(t, rng, tracker.AppendNearest, model, crowd(rng), groundDistance, 1e-7)
+			}
+		})
+	}
+}
+
+func TestSmallMoveIsInPlace(t *testing.T) {
+	var tracker Tracker[int]
+	for id := range 1000 {
+		require.NoError(t, tracker.Set(id, LatLon{float64(id%30) + 0.1, float64(id/30) + 0.1}))
+	}
+	order := func() (ids []int) {
+		for _, id := range tracker.All() {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	before := order()
+	for p, id := range tracker.All() { // the body may call the tracker
+		require.NoError(t, tracker.Set(id, LatLon{p.Lat + 1e-6, p.Lon + 1e-6}))
+	}
+	require.Equal(t, before, order())
+
+	tracker.Clear()
+	_, ok := tracker.Get(1)
+	require.False(t, ok)
+	require.Empty(t, order())
+}
+
+func TestTrackerRefusesBadInput(t *testing.T) {
+	var tracker Tracker[float64]
+	require.NoError(t, tracker.Set(1, LatLon{1, 2}))
+	require.EqualError(t, tracker.Set(1, LatLon{1, 200}), "quadtree: longitude 200 is outside [-180, 180]")
+	require.EqualError(t, tracker.Set(nan, LatLon{}), "quadtree: ID NaN is not equal to itself")
+	p, _ := tracker.Get(1)
+	require.Equal(t, LatLon{1, 2}, p)
+	require.Equal(t, 1, tracker.Len())
+}
+
+func TestMovingObjectsAreNeverMissing(t *testing.T) {
+	const n = 200
+	var tracker Tracker[int]
+	for id := range n {
+		require.NoError(t, tracker.Set(id, LatLon{}))
+	}
+	var wg sync.WaitGroup
+	for seed := range uint64(4) {
+		wg.Go(func() {
+			rng := rand.New(rand.NewPCG(10, seed))
+			for range 200 {
+				if err := tracker.Set(rng.IntN(n), anywhere(rng)); err != nil {
+					t.Error(err)
+				}
+				hits, err := tracker.Nearest(anywhere(rng), n+1)
+				if err != nil || len(hits) != n || tracker.Count(Box{-90, -180, 90, 180}) != n {
+					t.Errorf("found %d objects, with error %v", len(hits), err)
+				}
+			}
+		})
+	}
+	wg.Wait()
+}
