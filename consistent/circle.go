@@ -3,6 +3,7 @@ package consistent
 import (
 	"iter"
 	"math"
+	"math/bits"
 )
 
 // A point holds a 32-bit position above the index of its owner, so one load
@@ -70,33 +71,35 @@ func newCircle(a, b []point) circle {
 
 func (c *circle) home(position uint32) int { return int(uint64(position) * c.homes >> 32) }
 
-// find returns the slot of the first point at or after a key's position, or of
-// an end marker. The circle must not be empty.
-func (c *circle) find(position uint64) int {
+// find returns the first point at or after a key's position, or an end marker,
+// and its slot. The circle must not be empty.
+func (c *circle) find(position uint64) (p point, slot int) {
 	key := newPoint(uint32(position>>32), 0)
-	i := c.home(key.position())
+	home := c.home(key.position())
 	// A loop's exit would be mispredicted, which costs more than the hash.
-	w := (*[window]point)(c.slots[i : i+window])
-	i += oneIf(w[0] < key) + oneIf(w[1] < key) + oneIf(w[2] < key) + oneIf(w[3] < key)
+	w := (*[window]point)(c.slots[home : home+window])
+	i := stepIfLess(uint64(home), w[0], key)
+	i = stepIfLess(i, w[1], key)
+	i = stepIfLess(i, w[2], key)
+	i = stepIfLess(i, w[3], key)
 	for c.slots[i] < key {
 		i++
 	}
-	return i
+	return c.slots[i], int(i)
 }
 
-// oneIf compiles to a flag read, with no branch.
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
+// stepIfLess adds one to i if a < b, in two instructions and with no branch.
+func stepIfLess(i uint64, a, b point) uint64 {
+	_, borrow := bits.Sub64(uint64(a), uint64(b), 0)
+	i, _ = bits.Add64(i, 0, borrow)
+	return i
 }
 
 // clockwise yields the owners of the points from a key's position on, with
 // repeats, round and round until the caller stops.
 func (c *circle) clockwise(position uint64) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := c.find(position); ; i++ {
+		for _, i := c.find(position); ; i++ {
 			if i >= c.end {
 				i = 0
 			}

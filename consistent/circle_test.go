@@ -28,7 +28,7 @@ func TestFindOnACrowdedCircle(t *testing.T) {
 			position := draw(3)
 			want := all[max(0, slices.IndexFunc(all, func(p point) bool { return p.position() >= position }))]
 			key := uint64(position)<<32 | rng.Uint64N(math.MaxUint32)
-			if got := c.slots[c.find(key)]; got.owner() != want.owner() {
+			if got, _ := c.find(key); got.owner() != want.owner() {
 				t.Fatalf("%x finds %x, want %x, among %x", key, got, want, all)
 			}
 		}

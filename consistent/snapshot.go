@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/sysalgo/sysalgo/internal/murmur"
 )
 
 // A Snapshot is the state of a [Ring] at one moment. It never changes, so
@@ -53,8 +55,14 @@ func (s *Snapshot) Get(key string) (name string, ok bool) {
 	if len(s.nodes) == 0 {
 		return "", false
 	}
-	i := s.circle.find(s.config.Placement.position(key))
-	return s.nodes[s.circle.slots[i].owner()].Name, true
+	var position uint64
+	if s.config.Placement == Murmur3 {
+		position, _ = murmur.SumString(key) // what Position gives, less one call
+	} else {
+		position = s.Position(key)
+	}
+	p, _ := s.circle.find(position)
+	return s.nodes[p.owner()].Name, true
 }
 
 // Position returns the place of key on the circle, to compare with the bounds

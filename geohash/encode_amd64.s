@@ -2,15 +2,16 @@
 
 #include "textflag.h"
 
-// Both routines map a coordinate to t = 1.5 + lat/180 or 1.5 + lon/360. For a
-// point on the globe t is in [1, 2], and its bits are
+// Both routines map a coordinate to t = 16.5 + lat/180 or 16.5 + lon/360. For a
+// point on the globe t is in [16, 17], and its bits are
 //
-//	0x3ff | 30 bits of row or column | 22 bits of fraction
+//	0x4030 | 30 bits of row or column | 18 bits of fraction
 //
 // The errors before the last rounding come to under half a unit of t. So t can
 // land on a grid line by mistake, but cannot cross one: the estimate is exact
-// unless the fraction is zero. One masked comparison tests the fraction and the
-// exponent, and leaves borders, NaN and points off the globe to the Go code.
+// unless the fraction is zero. One comparison demands that the top 16 bits are
+// the prefix and that no other 16 are zero. That leaves borders, NaN, points off
+// the globe and about one ordinary point in 10,000 to the Go code.
 
 #define PAIR(name, lo, hi) \
 	DATA name<>+0(SB)/8, lo; \
@@ -18,9 +19,9 @@
 	GLOBL name<>(SB), RODATA|NOPTR, $16
 
 PAIR(scale, $0x3f76c16c16c16c17, $0x3f66c16c16c16c17) // 1/180, 1/360
-PAIR(offset, $1.5, $1.5)
-PAIR(tested, $0xfff00000003fffff, $0xfff00000003fffff)
-PAIR(exponent, $0x3ff0000000000000, $0x3ff0000000000000)
+PAIR(offset, $16.5, $16.5)
+PAIR(prefix, $0x4030000000000000, $0x4030000000000000)
+PAIR(gather, $0x0d0c0b0a05040302, $0) // the row, then the column
 PAIR(pairBytes, $0x0703060205010400, $0x0f0b0e0a0d090c08) // byte i of a row beside byte i of its column
 PAIR(nibble, $0x0f0f0f0f0f0f0f0f, $0x0f0f0f0f0f0f0f0f)
 PAIR(spreadNibble, $0x1514111005040100, $0x5554515045444140)
@@ -37,16 +38,14 @@ TEXT ·encode(SB), NOSPLIT, $0-48
 	VMOVHPD   p_Lon+8(FP), X0, X0
 	VMULPD    scale<>(SB), X0, X0
 	VADDPD    offset<>(SB), X0, X0
-	VPAND     tested<>(SB), X0, X1
-	VPCMPEQD  exponent<>(SB), X1, X1
-	VMOVMSKPS X1, AX
-	CMPL      AX, $0b1010 // exponents equal, fractions not
+	VPCMPEQW  prefix<>(SB), X0, X1
+	VPMOVMSKB X1, AX
+	CMPL      AX, $0xc0c0
 	JNE       plain
 
 	// A carry-less square moves bit i to bit 2i. With the row and the column in
 	// one word, it spreads both.
-	VPSRLQ     $20, X0, X0
-	VPSHUFD    $0b1000, X0, X0
+	VPSHUFB    gather<>(SB), X0, X0
 	VPCLMULQDQ $0, X0, X0, X0
 	VMOVQ      X0, AX
 	VPEXTRQ    $1, X0, DX
@@ -77,8 +76,7 @@ TEXT ·encodeGroups(SB), NOSPLIT, $0-64
 
 	VBROADCASTI128 scale<>(SB), Y4
 	VBROADCASTI128 offset<>(SB), Y5
-	VBROADCASTI128 tested<>(SB), Y6
-	VBROADCASTI128 exponent<>(SB), Y7
+	VBROADCASTI128 prefix<>(SB), Y7
 	VBROADCASTI128 pairBytes<>(SB), Y8
 	VBROADCASTI128 nibble<>(SB), Y9
 	VBROADCASTI128 spreadNibble<>(SB), Y10
@@ -94,18 +92,16 @@ group:
 	VADDPD Y5, Y0, Y0
 	VADDPD Y5, Y1, Y1
 
-	VPAND     Y6, Y0, Y2
-	VPAND     Y6, Y1, Y3
-	VPCMPEQD  Y7, Y2, Y2
-	VPCMPEQD  Y7, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
+	VPCMPEQW  Y7, Y0, Y2
+	VPCMPEQW  Y7, Y1, Y3
+	VPACKSSWB Y3, Y2, Y2
 	VPMOVMSKB Y2, AX
-	CMPL      AX, $0xcccccccc
+	CMPL      AX, $0x88888888
 	JNE       stop
 
 	// Each word gets one point's row and column, in the order 0, 2, 1, 3.
-	VPSRLQ  $20, Y0, Y0
-	VPSRLQ  $20, Y1, Y1
+	VPSRLQ  $16, Y0, Y0
+	VPSRLQ  $16, Y1, Y1
 	VSHUFPS $0b10001000, Y1, Y0, Y0
 	VPSHUFB Y8, Y0, Y0
 

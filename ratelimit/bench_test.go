@@ -112,3 +112,12 @@ func BenchmarkPace(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkTake(b *testing.B) {
+	bucket := newBucket(b, Limit{Count: 1e9, Per: time.Second, Burst: 1e9})
+	for b.Loop() {
+		if d, err := bucket.Take(2); !d.OK {
+			b.Fatal(d, err)
+		}
+	}
+}

@@ -87,19 +87,19 @@ func NewKeyed(maxKeys int, limits ...Limit) (*Keyed, error) {
 //
 // Take costs O(1) for a key that is held, and amortised O(log maxKeys) for a
 // new one. It allocates only to grow the table.
-func (k *Keyed) Take(_ context.Context, key string, n int64) (Decision, error) {
+func (k *Keyed) Take(_ context.Context, key string, n int64) (d Decision, err error) {
 	if err := checkTokens(n, k.burst); err != nil {
 		return Decision{}, err
 	}
+	now := time.Since(k.start)
 	id := max(maphash.String(k.seed, key), 1) // 0 marks an empty slot
 	i := int(id % shardCount)
 	s := &k.shards[i]
 	for {
-		now := time.Since(k.start)
 		s.mu.Lock()
 		now = s.advance(now)
 		if e := s.find(id); e != nil {
-			d := k.charge(e, now, n)
+			k.charge(&d, e, now, n)
 			s.mu.Unlock()
 			return d, nil
 		}
@@ -107,7 +107,7 @@ func (k *Keyed) Take(_ context.Context, key string, n int64) (Decision, error) {
 			s.mu.Unlock()
 			return Decision{OK: true, Limit: k.burst, Remaining: k.burst}, nil
 		}
-		d, placed := k.add(i, id, now, n)
+		placed := k.add(&d, i, id, now, n)
 		s.mu.Unlock()
 		if placed {
 			return d, nil
@@ -128,14 +128,14 @@ func (k *Keyed) Len() int {
 	return int(k.entries.Load())
 }
 
-// charge takes n tokens from all the buckets of e, or from none.
-func (k *Keyed) charge(e entry, now time.Duration, n int64) Decision {
+// charge takes n tokens from all the buckets of e, or from none, and fills in d.
+func (k *Keyed) charge(d *Decision, e entry, now time.Duration, n int64) {
 	var delay time.Duration
 	for i := range k.rates {
 		r := &k.rates[i]
 		delay = max(delay, r.delay(e.full(i).minus(r.at(now)), n))
 	}
-	var all Decision
+	d.OK, d.RetryAfter = delay == 0, delay
 	for i := range k.rates {
 		r := &k.rates[i]
 		at := r.at(now)
@@ -144,29 +144,26 @@ func (k *Keyed) charge(e entry, now time.Duration, n int64) Decision {
 			debt = debt.plus(r.cost(n))
 			e.setFull(i, at.plus(debt))
 		}
-		d := r.decision(debt, delay)
-		reset := max(all.ResetAfter, d.ResetAfter)
-		if i == 0 || d.Remaining < all.Remaining {
-			all = d
+		if left := r.remaining(debt); i == 0 || left < d.Remaining {
+			d.Limit, d.Remaining = r.burst, left
 		}
-		all.ResetAfter = reset
+		d.ResetAfter = max(d.ResetAfter, r.duration(debt))
 	}
-	return all
 }
 
 // add gives a new key a place in shard i, which is locked, and charges it.
 // It reports false if there is no place without the help of another shard.
-func (k *Keyed) add(i int, id uint64, now time.Duration, n int64) (d Decision, placed bool) {
+func (k *Keyed) add(d *Decision, i int, id uint64, now time.Duration, n int64) bool {
 	s := &k.shards[i]
 	// Reuse a place rather than grow the table.
-	placed = s.crowded() && s.dropRefilled(now) || k.claim() || s.dropRefilled(now)
+	placed := s.crowded() && s.dropRefilled(now) || k.claim() || s.dropRefilled(now)
 	if placed {
 		e := s.insert(id)
-		d = k.charge(e, now, n)
+		k.charge(d, e, now, n)
 		s.schedule(e)
 	}
 	k.publish(i)
-	return d, placed
+	return placed
 }
 
 // claim counts one more entry, unless there are maxKeys already.

@@ -61,15 +61,15 @@ func (r *rate) delay(debt ticks, n int64) time.Duration {
 	return r.duration(debt.plus(r.cost(n)).minus(r.size))
 }
 
-// decision describes a bucket that a request has left with this debt.
-func (r *rate) decision(debt ticks, delay time.Duration) Decision {
-	return Decision{
-		OK:         delay == 0,
-		Limit:      r.burst,
-		Remaining:  max(0, r.burst-debt.divUp(r.perToken)),
-		RetryAfter: delay,
-		ResetAfter: r.duration(debt),
-	}
+// remaining returns the whole tokens in a bucket with this debt.
+func (r *rate) remaining(debt ticks) int64 { return max(0, r.burst-debt.divUp(r.perToken)) }
+
+// describe fills in d for a request that has left a bucket with this debt.
+// It goes field by field, since copying a Decision costs more than computing it.
+func (r *rate) describe(d *Decision, debt ticks, delay time.Duration) {
+	d.OK, d.RetryAfter = delay == 0, delay
+	d.Limit, d.Remaining = r.burst, r.remaining(debt)
+	d.ResetAfter = r.duration(debt)
 }
 
 // convert returns the debt at which a bucket of rate to holds the tokens that

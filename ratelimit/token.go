@@ -43,30 +43,51 @@ func NewTokenBucket(l Limit) (*TokenBucket, error) {
 // It costs one clock read and one compare-and-swap. A refusal writes nothing.
 func (b *TokenBucket) Allow() bool {
 	if w := b.window.Load(); w != nil {
-		if v, _, _ := w.take(1); v != undecided {
+		// The first round of w.take is spelt out here, to save a call.
+		spent := w.spent.Load()
+		switch v, next := w.try(spent, time.Since(w.start), 1); {
+		case v == admitted && w.spent.CompareAndSwap(spent, next):
+			return true
+		case v == refused:
+			return false
+		}
+		if v, _ := w.take(1); v != undecided {
 			return v == admitted
 		}
 	}
-	b.lock()
-	defer b.unlock()
-	return b.take(1).OK
+	d, _ := b.takeLocked(1) // one token always fits
+	return d.OK
 }
 
 // Take takes n tokens if they are there, and does not wait. An n of 0 reads
 // the bucket and changes nothing. It is an error if n is negative, or above
 // Burst ([ErrTooLarge]). It costs what Allow does, and two divisions.
-func (b *TokenBucket) Take(n int64) (Decision, error) {
+func (b *TokenBucket) Take(n int64) (d Decision, err error) {
 	if w := b.window.Load(); w.covers(n) {
-		if v, spent, now := w.take(n); v != undecided {
-			return w.decision(v, spent, now, n), nil
+		switch v, debt := w.take(n); v {
+		case admitted:
+			w.rate.describe(&d, debt, 0)
+			return d, nil
+		case refused:
+			w.rate.describe(&d, debt, w.rate.delay(debt, n))
+			return d, nil
 		}
 	}
+	return b.takeLocked(n)
+}
+
+func (b *TokenBucket) takeLocked(n int64) (d Decision, err error) {
 	b.lock()
 	defer b.unlock()
 	if err := checkTokens(n, b.rate.burst); err != nil {
 		return Decision{}, err
 	}
-	return b.take(n), nil
+	delay := b.rate.delay(b.debt().plus(b.promised), n)
+	if delay == 0 {
+		b.charge(n)
+	}
+	b.rate.describe(&d, b.debt().plus(b.promised), delay)
+	return d, nil
 }
 
 // Wait takes n tokens, and blocks until they are there. Waiters are served in
@@ -81,7 +102,7 @@ func (b *TokenBucket) Wait(ctx context.Context, n int64) error {
 		return err
 	}
 	if w := b.window.Load(); w.covers(n) {
-		if v, _, _ := w.take(n); v == admitted {
+		if v, _ := w.take(n); v == admitted {
 			return nil
 		}
 	}
@@ -160,12 +181,8 @@ func (b *TokenBucket) serve() {
 	}
 }
 
-func (b *TokenBucket) take(n int64) Decision {
-	delay := b.rate.delay(b.debt().plus(b.promised), n)
-	if delay == 0 {
-		b.full = b.rate.at(b.now).plus(b.debt()).plus(b.rate.cost(n))
-	}
-	return b.rate.decision(b.debt().plus(b.promised), delay)
+func (b *TokenBucket) charge(n int64) {
+	b.full = b.rate.at(b.now).plus(b.debt()).plus(b.rate.cost(n))
 }
 
 // turn returns how long a new waiter for n tokens would wait.
@@ -189,7 +206,7 @@ func (b *TokenBucket) join(ctx context.Context, n int64) (*waiter, error) {
 		return nil, err
 	}
 	if delay == 0 {
-		b.take(n)
+		b.charge(n)
 		return nil, nil
 	}
 	if err := checkDeadline(ctx, delay); err != nil {

@@ -24,9 +24,10 @@ type window struct {
 	span      time.Duration // how long after start the window may be used
 	maxTokens int64         // the most that one request may ask of it
 	rate      rate
-	debt      ticks // at start
-	owed      int64 // debt, or reach if that is less
-	room      int64 // the tokens at start, in ticks, or reach if that is less
+	debt      ticks   // at start
+	owed      int64   // debt, or reach if that is less
+	room      int64   // the tokens at start, in ticks, or reach if that is less
+	short     verdict // on a request that room does not cover
 
 	_     [64]byte     // keeps the line that is written apart from those that are read
 	spent atomic.Int64 // the ticks by which the moment of being full has moved
@@ -39,7 +40,7 @@ func newWindow(start time.Time, r *rate, debt ticks) *window {
 	if span < time.Microsecond || r.perToken > reach/4 {
 		return nil
 	}
-	return &window{
+	w := &window{
 		start:     start,
 		span:      span,
 		maxTokens: min(r.burst, int64(reach/r.perToken)),
@@ -48,11 +49,15 @@ func newWindow(start time.Time, r *rate, debt ticks) *window {
 		owed:      debt.atMost(reach),
 		room:      r.size.minus(debt).atMost(reach),
 	}
+	if w.room < reach { // otherwise there may be more room than the window knows
+		w.short = refused
+	}
+	return w
 }
 
 // block makes a new window refuse every request, and end before d has passed.
 func (w *window) block(d time.Duration) {
-	w.room = -reach
+	w.room, w.short = -reach, refused
 	w.span = min(w.span, d-1)
 }
 
@@ -67,48 +72,44 @@ const (
 	refused
 )
 
-// take tries to take n tokens, which w must cover. With its verdict it
-// returns the count that it left and the ticks since start.
-func (w *window) take(n int64) (v verdict, spent, now int64) {
+// try judges a request for n tokens, given the word and the time since start.
+// If it is admitted, next is the word that the caller must swap in.
+func (w *window) try(spent int64, elapsed time.Duration, n int64) (v verdict, next int64) {
+	if spent == closed || uint64(elapsed) > uint64(w.span) {
+		return undecided, 0
+	}
+	now := int64(elapsed) * int64(w.rate.perNano)
+	next = max(spent, now-w.owed) + n*int64(w.rate.perToken)
+	if next <= w.room+now {
+		return admitted, next
+	}
+	return w.short, 0
+}
+
+// take tries to take n tokens, which w must cover. With its verdict it returns
+// the debt that it left.
+func (w *window) take(n int64) (verdict, ticks) {
 	for {
 		// The word is read before the clock. So the time is no earlier than
 		// that of any request counted in the word, and a refusal is sound.
-		spent = w.spent.Load()
+		spent := w.spent.Load()
 		elapsed := time.Since(w.start)
-		if uint64(elapsed) > uint64(w.span) {
-			return undecided, 0, 0
+		v, next := w.try(spent, elapsed, n)
+		if v != admitted {
+			return v, w.debtAt(spent, elapsed)
 		}
-		now = int64(elapsed) * int64(w.rate.perNano)
-		for fresh := true; ; fresh = false {
-			if spent == closed {
-				return undecided, 0, 0
-			}
-			next := max(spent, now-w.owed) + n*int64(w.rate.perToken)
-			if next > w.room+now {
-				if w.room == reach { // there may be more room than the window knows
-					return undecided, 0, 0
-				}
-				if fresh {
-					return refused, spent, now
-				}
-				break
-			}
+		// An old time can only understate the tokens, so it will do to admit.
+		for ; v == admitted; v, next = w.try(spent, elapsed, n) {
 			if w.spent.CompareAndSwap(spent, next) {
-				return admitted, next, now
+				return admitted, w.debtAt(next, elapsed)
 			}
-			// An old time can only understate the tokens, so it will do to admit.
 			spent = w.spent.Load()
 		}
 	}
 }
 
-// decision describes the result of take.
-func (w *window) decision(v verdict, spent, now, n int64) Decision {
-	debt := w.debt.plus(ticks{lo: uint64(spent)}).minus(ticks{lo: uint64(now)})
-	if v == admitted {
-		return w.rate.decision(debt, 0)
-	}
-	return w.rate.decision(debt, w.rate.delay(debt, n))
+func (w *window) debtAt(spent int64, elapsed time.Duration) ticks {
+	return w.debt.plus(ticks{lo: uint64(spent)}).minus(w.rate.at(elapsed))
 }
 
 // close ends the use of w, and returns the ticks spent through it.
