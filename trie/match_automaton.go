@@ -25,6 +25,8 @@ type automaton struct {
 // matchTableBytes is the budget for the table.
 const matchTableBytes = 16 << 20
 
+func (a *automaton) isDFA() bool { return uint64(len(a.table)) == uint64(len(a.found))*a.columns }
+
 // step returns the state after s on a byte of the given class.
 func (a *automaton) step(s uint32, class byte) uint32 {
 	for {
@@ -56,9 +58,17 @@ func traceStates[S string | []byte](a *automaton, states []uint32, text S, longe
 		s = a.step(s, a.classes[text[i]])
 		states[i] = s
 	}
-	if n > 0 {
-		traceQuarters(a, states[:4*n], text,
-			stateAt(a, text[n:n+longest]), stateAt(a, text[2*n:2*n+longest]), stateAt(a, text[3*n:3*n+longest]), s)
+	if n == 0 {
+		return
+	}
+	from := [4]uint32{3: s}
+	for q := range 3 {
+		from[q] = stateAt(a, text[(q+1)*n:][:longest])
+	}
+	if a.isDFA() {
+		traceQuartersByTable(a, states[:4*n], text, from)
+	} else {
+		traceQuarters(a, states[:4*n], text, from)
 	}
 }
 
@@ -70,7 +80,8 @@ func stateAt[S string | []byte](a *automaton, text S) (s uint32) {
 	return s
 }
 
-func traceQuarters[S string | []byte](a *automaton, states []uint32, text S, s0, s1, s2, s3 uint32) {
+func traceQuarters[S string | []byte](a *automaton, states []uint32, text S, from [4]uint32) {
+	s0, s1, s2, s3 := from[0], from[1], from[2], from[3]
 	n := len(states) / 4
 	text = text[:len(states)]
 	for i := n - 1; i >= 0; i-- {
@@ -81,6 +92,25 @@ func traceQuarters[S string | []byte](a *automaton, states []uint32, text S, s0,
 		s2 = a.step(s2, a.classes[text[i+2*n]])
 		states[i+2*n] = s2
 		s3 = a.step(s3, a.classes[text[i+3*n]])
+		states[i+3*n] = s3
+	}
+}
+
+// traceQuartersByTable is traceQuarters for a DFA, whose steps need so little
+// that all four runs fit in registers.
+func traceQuartersByTable[S string | []byte](a *automaton, states []uint32, text S, from [4]uint32) {
+	s0, s1, s2, s3 := from[0], from[1], from[2], from[3]
+	table, columns, classes := a.table, uint32(a.columns), &a.classes
+	n := len(states) / 4
+	text = text[:len(states)]
+	for i := n - 1; i >= 0; i-- {
+		s0 = table[s0*columns+uint32(classes[text[i]])]
+		states[i] = s0
+		s1 = table[s1*columns+uint32(classes[text[i+n]])]
+		states[i+n] = s1
+		s2 = table[s2*columns+uint32(classes[text[i+2*n]])]
+		states[i+2*n] = s2
+		s3 = table[s3*columns+uint32(classes[text[i+3*n]])]
 		states[i+3*n] = s3
 	}
 }

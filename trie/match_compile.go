@@ -54,7 +54,7 @@ func compileMatcher(patterns []string, c MatcherConfig, tableBytes int) *Matcher
 		}
 		m.patterns[p].shorter = shorter
 	}
-	if len(a.table)/int(a.columns) == len(a.found) { // a DFA needs only its table
+	if a.isDFA() { // it needs only its table
 		a.children, a.label, a.fail = nil, nil, nil
 	}
 	return m
