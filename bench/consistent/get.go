@@ -55,6 +55,10 @@ func get(s *measure.Session) {
 	}
 }
 
+// getAll returns a loop over Get. If it were inlined, the compiler would
+// inline nothing inside its copy of the closure.
+//
+//go:noinline
 func getAll(ring *consistent.Ring, keys []string) func() uint64 {
 	return func() (sum uint64) {
 		for _, key := range keys {
@@ -65,6 +69,9 @@ func getAll(ring *consistent.Ring, keys []string) func() uint64 {
 	}
 }
 
+// hashAll returns a loop over the hash alone.
+//
+//go:noinline
 func hashAll(keys []string) func() uint64 {
 	return func() (sum uint64) {
 		for _, key := range keys {

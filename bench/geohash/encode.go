@@ -81,6 +81,10 @@ func checkAgreement(s *measure.Session, points []geohash.LatLon) {
 //go:noinline
 func mixBits(p geohash.LatLon) uint64 { return math.Float64bits(p.Lat) ^ math.Float64bits(p.Lon) }
 
+// encodeEach returns a loop over Encode. If it were inlined, the compiler would
+// inline nothing inside its copy of the closure.
+//
+//go:noinline
 func encodeEach(points []geohash.LatLon) func() uint64 {
 	return func() (sum uint64) {
 		for _, p := range points {

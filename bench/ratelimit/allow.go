@@ -3,6 +3,7 @@ package ratelimitbench
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	juju "github.com/juju/ratelimit"
@@ -29,16 +30,21 @@ func allow(s *measure.Session) {
 			j := juju.NewBucket(interval, c.limit.Burst)
 			x.Allow()
 			j.TakeAvailable(1)
-			floor := measure.Entrant{Name: "time.Since", Role: measure.Floor, Within: 1.2, Run: split(cores, ops, readClock)}
+			floors := []measure.Entrant{{Name: "time.Since", Role: measure.Floor, Within: 1.2, Run: split(cores, ops, readClock)}}
+			if c.limit == ample {
+				floors = append(floors, measure.Entrant{
+					Name: "time.Since and one atomic write", Role: measure.Floor, Run: split(cores, ops, writingWord()),
+				})
+			}
 			note := ""
 			if cores > 1 {
-				note = "Two goroutines share one bucket. The time is the wall time over all their calls."
+				note = "Two goroutines share one bucket. The time is the wall time over all their calls. Bare clock reads share nothing, but each admission must write one shared word."
 			}
 			s.Race(measure.Race{
 				Name: fmt.Sprintf("Allow/%s/cores=%d", c.answer, cores), Note: note,
 				Ops: ops, Procs: cores, NoAlloc: true, Headline: cores == 1 && c.limit == ample,
 				Ours: measure.Entrant{Run: split(cores, ops, allowing(s, c.limit))},
-				Others: []measure.Entrant{
+				Others: append([]measure.Entrant{
 					{Name: "x/time/rate", Target: 2.5, Run: split(cores, ops, func(from, to int) (n uint64) {
 						for range to - from {
 							n += one(x.Allow())
@@ -51,8 +57,7 @@ func allow(s *measure.Session) {
 						}
 						return n
 					})},
-					floor,
-				},
+				}, floors...),
 			})
 		}
 	}
@@ -83,6 +88,18 @@ func readClock(from, to int) (n uint64) {
 		n += uint64(time.Since(start))
 	}
 	return n
+}
+
+// writingWord returns a loop that reads the clock and adds to one shared word.
+func writingWord() func(from, to int) uint64 {
+	var word atomic.Uint64
+	return func(from, to int) (n uint64) {
+		start := time.Now()
+		for range to - from {
+			n = word.Add(uint64(time.Since(start)))
+		}
+		return n
+	}
 }
 
 // leaky measures the pace that one caller gets on real timers.

@@ -15,7 +15,7 @@ import (
 
 // shared runs both limiters through one client, on one Redis over loopback.
 func shared(s *measure.Session) {
-	ctx, ops := context.Background(), s.Size(2000, 200)
+	ctx, ops := context.Background(), s.Size(800, 200)
 	client := redis.NewClient(&redis.Options{Addr: engine.Redis(s).Addr})
 	s.Cleanup(func() { _ = client.Close() })
 	keys := requests(100, ops)

@@ -1,0 +1,99 @@
+package quadtreebench
+
+import (
+	"math/rand/v2"
+	"runtime"
+
+	orbtree "github.com/paulmach/orb/quadtree"
+	"github.com/tidwall/rtree"
+
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/quadtree"
+)
+
+// building makes an entrant that builds a tree of the points.
+func building(s *measure.Session, fill func(*measure.Session, []point) *quadtree.Tree[int], points []point) measure.Entrant {
+	return measure.Entrant{Ops: len(points), Reset: runtime.GC, Run: func() uint64 { return uint64(fill(s, points).Len()) }}
+}
+
+// bytesEach returns the heap that a structure takes for each of the points.
+func bytesEach[T any](s *measure.Session, fill func(*measure.Session, []point) T, points []point) float64 {
+	built, size := measure.Heap(func() T { return fill(s, points) })
+	runtime.KeepAlive(built)
+	runtime.KeepAlive(points)
+	return size / float64(len(points))
+}
+
+func build(s *measure.Session) {
+	points := scatter(places(s), s.Size(1_000_000, 5000), 2, 3)
+	peers := func(target float64) []measure.Entrant {
+		return []measure.Entrant{
+			{Name: orbName, Target: target, Reset: runtime.GC, Run: func() uint64 {
+				runtime.KeepAlive(fillOrb(s, points))
+				return uint64(len(points)) // it keeps no count, and fillOrb checks each Add
+			}},
+			{Name: rtreeName, Target: target, Reset: runtime.GC, Run: func() uint64 { return uint64(fillRTree(points).Len()) }},
+		}
+	}
+	s.Race(measure.Race{
+		Name: "Insert, 1M points", Ops: len(points), Headline: true,
+		Ours: building(s, fillTree, points), Others: append(peers(2), cacheMiss(len(points))),
+	})
+	s.Race(measure.Race{
+		Name: "Load, 1M points", Note: "The peers have no bulk load, so they insert.", Ops: len(points),
+		Ours: building(s, loadTree, points), Others: peers(5),
+	})
+
+	others := []measure.Value{
+		{Name: orbName, Value: bytesEach[*orbtree.Quadtree](s, fillOrb, points)},
+		{Name: rtreeName, Value: bytesEach(s, func(_ *measure.Session, p []point) *rtree.RTreeG[int] { return fillRTree(p) }, points)},
+	}
+	s.Figure(measure.Figure{Name: "Memory after Load", Unit: "bytes a point", Ours: bytesEach(s, loadTree, points), AtMost: 40, Others: others})
+	s.Figure(measure.Figure{Name: "Memory after Insert", Unit: "bytes a point", Ours: bytesEach(s, fillTree, points), AtMost: 48, Others: others})
+}
+
+// move sends objects back and forth by about 20 m.
+func move(s *measure.Session) {
+	points := scatter(places(s), s.Size(1_000_000, 5000), 2, 3)
+	fillTracker := func(s *measure.Session, points []point) *quadtree.Tracker[int] {
+		t := new(quadtree.Tracker[int])
+		for id, p := range points {
+			s.Check(t.Set(id, latLon(p)))
+		}
+		return t
+	}
+	tracker, rTree := fillTracker(s, points), fillRTree(points)
+	positions := make(map[int][2]float64, len(points))
+	for id, p := range points {
+		positions[id] = [2]float64{p.X, p.Y}
+	}
+	ids := rand.New(rand.NewPCG(6, 6)).Perm(len(points))[:len(points)/20]
+	var stops [2][]point
+	for _, id := range ids {
+		stops[0] = append(stops[0], scatter(points[id:id+1], 1, 0.02, uint64(id))[0])
+		stops[1] = append(stops[1], points[id])
+	}
+	s.Race(measure.Race{
+		Name: "Tracker, a small move", Ops: 2 * len(ids),
+		Note: "Among 1M objects. The peer has a Go map from ID to position beside it, and takes no lock.",
+		Ours: measure.Entrant{Run: func() uint64 {
+			for _, stop := range stops {
+				for i, id := range ids {
+					s.Check(tracker.Set(id, latLon(stop[i])))
+				}
+			}
+			return uint64(tracker.Len())
+		}},
+		Others: []measure.Entrant{{Name: rtreeName, Run: func() uint64 {
+			for _, stop := range stops {
+				for i, id := range ids {
+					from, to := positions[id], [2]float64{stop[i].X, stop[i].Y}
+					rTree.Replace(from, from, id, to, to, id)
+					positions[id] = to
+				}
+			}
+			return uint64(rTree.Len())
+		}}, cacheMiss(len(points))},
+	})
+	s.Figure(measure.Figure{Name: "Memory of a Tracker", Unit: "bytes a point", Ours: bytesEach(s, fillTracker, points)})
+}

@@ -1,0 +1,123 @@
+package quadtreebench
+
+import (
+	"bytes"
+	"encoding/csv"
+	"math"
+	"math/rand/v2"
+	"os"
+	"strconv"
+
+	"github.com/paulmach/orb"
+	orbtree "github.com/paulmach/orb/quadtree"
+	"github.com/tidwall/rtree"
+
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/internal/dataset"
+	"github.com/sysalgo/sysalgo/quadtree"
+)
+
+// Points are longitude (X) and latitude (Y) throughout, and a point's value is
+// its index.
+type point = quadtree.Point
+
+var world = quadtree.Rect{Min: point{X: -180, Y: -90}, Max: point{X: 180, Y: 90}}
+
+const degreesPerKM = 1 / 111.195
+
+func latLon(p point) quadtree.LatLon { return quadtree.LatLon{Lat: p.Y, Lon: p.X} }
+
+// places returns real places, or generated clusters without SYSALGO_DATA.
+func places(s *measure.Session) []point {
+	path, ok := dataset.Path("geo/places.csv")
+	if !ok {
+		rng := rand.New(rand.NewPCG(1, 1))
+		regions := make([]point, 300)
+		for i := range regions {
+			regions[i] = point{X: rng.Float64()*360 - 180, Y: rng.Float64()*110 - 45}
+		}
+		return scatter(regions, 150_000, 200, 2)
+	}
+	data, err := os.ReadFile(path)
+	s.Check(err)
+	rows, err := csv.NewReader(bytes.NewReader(data)).ReadAll()
+	s.Check(err)
+	points := make([]point, len(rows)-1)
+	for i, row := range rows[1:] {
+		points[i].Y, err = strconv.ParseFloat(row[2], 64)
+		s.Check(err)
+		points[i].X, err = strconv.ParseFloat(row[3], 64)
+		s.Check(err)
+	}
+	return points
+}
+
+// scatter returns n points, each about km from a random centre.
+func scatter(centers []point, n int, km float64, seed uint64) []point {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	points := make([]point, n)
+	for i := range points {
+		c := centers[rng.IntN(len(centers))]
+		points[i] = point{
+			X: math.Remainder(c.X+rng.NormFloat64()*km*degreesPerKM, 360),
+			Y: max(-90, min(90, c.Y+rng.NormFloat64()*km*degreesPerKM)),
+		}
+	}
+	return points
+}
+
+func loadTree(s *measure.Session, points []point) *quadtree.Tree[int] {
+	t, err := quadtree.New[int](world)
+	s.Check(err)
+	s.Check(t.Load(func(yield func(point, int) bool) {
+		for i, p := range points {
+			if !yield(p, i) {
+				return
+			}
+		}
+	}))
+	return t
+}
+
+func fillTree(s *measure.Session, points []point) *quadtree.Tree[int] {
+	t, err := quadtree.New[int](world)
+	s.Check(err)
+	for i, p := range points {
+		s.Check(t.Insert(p, i))
+	}
+	return t
+}
+
+func fillGlobe(s *measure.Session, points []point) *quadtree.Globe[int] {
+	g := new(quadtree.Globe[int])
+	for i, p := range points {
+		s.Check(g.Insert(latLon(p), i))
+	}
+	return g
+}
+
+type orbItem struct {
+	at    orb.Point
+	value int
+}
+
+func (it *orbItem) Point() orb.Point { return it.at }
+
+// fillOrb allocates all the items at once, which is orb's best case.
+func fillOrb(s *measure.Session, points []point) *orbtree.Quadtree {
+	t := orbtree.New(orb.Bound{Min: orb.Point{-180, -90}, Max: orb.Point{180, 90}})
+	items := make([]orbItem, len(points))
+	for i, p := range points {
+		items[i] = orbItem{orb.Point{p.X, p.Y}, i}
+		s.Check(t.Add(&items[i]))
+	}
+	return t
+}
+
+func fillRTree(points []point) *rtree.RTreeG[int] {
+	t := new(rtree.RTreeG[int])
+	for i, p := range points {
+		t.Insert([2]float64{p.X, p.Y}, [2]float64{p.X, p.Y}, i)
+	}
+	return t
+}

@@ -1,0 +1,98 @@
+package shortenerbench
+
+import (
+	"context"
+	"math/rand/v2"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+func growth(s *measure.Session) {
+	ctx, n, ops := context.Background(), s.Size(1_000_000, 1000), s.Size(10_000, 100)
+	// Each run has new codes, so that the processor's caches do not hold them.
+	lookups := func(f file, get func(code string) (url string, err error)) measure.Entrant {
+		rng, codes := rand.New(rand.NewPCG(1, 1)), make([]string, ops)
+		return measure.Entrant{
+			Reset: func() { f.draw(rng, codes) },
+			Run: func() (sum uint64) {
+				for _, code := range codes {
+					url, err := get(code)
+					s.Check(err)
+					sum = sum*31 + uint64(url[len(url)-1])
+				}
+				return sum
+			},
+		}
+	}
+	resolves := func(f file) measure.Entrant {
+		links := f.open(s)
+		return lookups(f, func(code string) (string, error) {
+			link, err := links.Resolve(ctx, code)
+			return link.URL, err
+		})
+	}
+
+	usual, twin, large := newFile(s, n), newFile(s, n), newFile(s, 10*n)
+	db := twin.openBare(s)
+	floor := lookups(twin, func(code string) (url string, err error) {
+		err = db.View(func(tx *bolt.Tx) error {
+			v := tx.Bucket(linksBucket).Get([]byte(code))
+			url = string(v[33 : len(v)-4])
+			return nil
+		})
+		return url, err
+	})
+	floor.Name, floor.Role = "bbolt Get", measure.Floor
+	self := resolves(usual)
+	s.Race(measure.Race{
+		Name: "Resolve/links=1M", Note: "The floor checks neither the checksum nor the expiry.",
+		Ops: ops, Ours: self, Others: []measure.Entrant{floor},
+	})
+	self.Name, self.Role, self.Within = "1M links", measure.Self, 2
+	s.Race(measure.Race{
+		Name: "Resolve/links=10M", Note: "Both files are in the page cache.",
+		Ops: ops, Ours: resolves(large), Others: []measure.Entrant{self},
+	})
+	s.Figure(measure.Figure{
+		Name: "File/links=10M", Note: "URLs have 75 bytes, and pages are filled to 70%.", Unit: "bytes a link",
+		Ours: large.bytesPerLink(s), Others: []measure.Value{{Name: "1M links", Value: usual.bytesPerLink(s)}},
+	})
+}
+
+// input shortens URLs of ten times the length, up to the limit.
+func input(s *measure.Session) {
+	ops := s.Size(200, 2)
+	shortens := func(url string) measure.Entrant {
+		var links *shortener.Shortener
+		return measure.Entrant{
+			Reset: func() {
+				var err error
+				links, err = shortener.New(shortener.NewMemoryStore(), shortener.Config{BaseURL: "https://example.com/go"})
+				s.Check(err)
+			},
+			Run: func() (sum uint64) {
+				for range ops {
+					link, err := links.Shorten(context.Background(), shortener.Request{URL: url})
+					s.Check(err)
+					sum += uint64(len(link.URL))
+				}
+				return sum
+			},
+		}
+	}
+	for _, c := range []struct {
+		name, unit string
+		repeats    int
+	}{{"escapes", "é", 136}, {"dots", "x/%2e./", 116}} {
+		self := shortens("https://example.com/" + strings.Repeat(c.unit, c.repeats))
+		self.Name, self.Role, self.Within = "a tenth the length", measure.Self, 12
+		s.Race(measure.Race{
+			Name: "Shorten/url=8KB/" + c.name, Note: "In memory, on the base URL's own host, so that the whole path is examined.",
+			Ops: ops, Ours: shortens("https://example.com/" + strings.Repeat(c.unit, 10*c.repeats)), Others: []measure.Entrant{self},
+		})
+	}
+}

@@ -1,0 +1,119 @@
+package shortenerbench
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httptest"
+
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/shortener/httpapi"
+)
+
+const connections = 16
+
+func redirect(s *measure.Session) {
+	f := newFile(s, s.Size(1_000_000, 1000))
+	links := f.open(s)
+	bare := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Location", urlStart+r.URL.Path[1:])
+		w.WriteHeader(http.StatusFound)
+	})
+
+	each := s.Size(250, 5)
+	load := func(h http.Handler, connect func(*measure.Session, *httptest.Server) getter) measure.Entrant {
+		server := httptest.NewServer(h) // on loopback
+		s.Cleanup(server.Close)
+		var clients [connections]getter
+		for i := range clients {
+			clients[i] = connect(s, server)
+		}
+		rng, codes := rand.New(rand.NewPCG(1, 1)), make([]string, connections*each)
+		return measure.Entrant{
+			Reset: func() { f.draw(rng, codes) },
+			Run: func() uint64 {
+				return together(s, connections, func(i int) (sum uint64, err error) {
+					for _, code := range codes[i*each : (i+1)*each] {
+						digest, err := clients[i](code)
+						if err != nil {
+							return 0, err
+						}
+						sum += uint64(digest)
+					}
+					return sum, nil
+				})
+			},
+		}
+	}
+
+	for _, c := range []struct {
+		name, note string
+		connect    func(*measure.Session, *httptest.Server) getter
+	}{
+		{"http", "The clients are net/http's, in the same process, and their time is in both figures. The bare handler looks nothing up.", connectHTTP},
+		{"raw", "The same with clients that only write and read a socket, so more of the time is the server's.", connectRaw},
+	} {
+		baseline := load(bare, c.connect)
+		baseline.Name, baseline.Target = "bare handler", 0.85
+		s.Race(measure.Race{
+			Name:   "Redirect/links=1M/client=" + c.name,
+			Note:   c.note,
+			Ops:    connections * each,
+			Ours:   load(httpapi.Redirects(links, httpapi.Config{}), c.connect),
+			Others: []measure.Entrant{baseline},
+		})
+	}
+}
+
+// A getter asks for a code on its own connection, and returns a digest of the
+// answer. It does not follow the redirect.
+type getter func(code string) (uint32, error)
+
+func connectHTTP(s *measure.Session, server *httptest.Server) getter {
+	transport := new(http.Transport)
+	s.Cleanup(transport.CloseIdleConnections)
+	return func(code string) (uint32, error) {
+		req, err := http.NewRequest(http.MethodGet, server.URL+"/"+code, nil)
+		if err != nil {
+			return 0, err
+		}
+		resp, err := transport.RoundTrip(req)
+		if err != nil {
+			return 0, err
+		}
+		if resp.StatusCode != http.StatusFound {
+			err = fmt.Errorf("%s answers %s", code, resp.Status)
+		}
+		return crc32.ChecksumIEEE([]byte(resp.Header.Get("Location"))), errors.Join(err, resp.Body.Close())
+	}
+}
+
+func connectRaw(s *measure.Session, server *httptest.Server) getter {
+	conn, err := net.Dial("tcp", server.Listener.Addr().String())
+	s.Check(err)
+	s.Cleanup(func() { _ = conn.Close() })
+	answers := bufio.NewReader(conn)
+	request := []byte("GET /0000000 HTTP/1.1\r\nHost: sho.rt\r\n\r\n")
+	return func(code string) (digest uint32, err error) {
+		copy(request[len("GET /"):], code)
+		if _, err := conn.Write(request); err != nil {
+			return 0, err
+		}
+		for first := true; ; first = false {
+			switch line, err := answers.ReadSlice('\n'); {
+			case err != nil, len(line) <= len("\r\n"):
+				return digest, err
+			case first && !bytes.HasPrefix(line, []byte("HTTP/1.1 302")):
+				return 0, fmt.Errorf("%s answers %q", code, line)
+			case !bytes.HasPrefix(line, []byte("Date:")):
+				digest = crc32.Update(digest, castagnoli, line)
+			}
+		}
+	}
+}
