@@ -2,6 +2,7 @@ package measure
 
 import (
 	"math"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -50,7 +51,7 @@ func (r Race) benchmark(b *testing.B) {
 					e.Reset()
 					b.StartTimer()
 				}
-				sink += e.Run()
+				runtime.KeepAlive(e.Run())
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(e.Ops), "ns/op")
 		})

@@ -15,9 +15,6 @@ const (
 	maxRounds  = 11
 )
 
-// sink consumes every digest, so that no work is optimised away.
-var sink uint64
-
 func (r Race) entrants() []Entrant {
 	all := append([]Entrant{r.Ours}, r.Others...)
 	for i := range all {
@@ -86,7 +83,7 @@ func (e Entrant) sample() (nanos, allocs float64) {
 		e.reset()
 		runtime.ReadMemStats(&before)
 		start := time.Now()
-		sink += e.Run()
+		runtime.KeepAlive(e.Run())
 		spent += time.Since(start)
 		runtime.ReadMemStats(&after)
 		mallocs += after.Mallocs - before.Mallocs
