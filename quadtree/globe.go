@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/sysalgo/sysalgo/internal/sphere"
 )
 
 // A Globe holds values at positions on the Earth. Distances are in meters along
@@ -127,11 +129,11 @@ func (g *Globe[T]) AppendNearest(dst []Hit[LatLon, T], p LatLon, k int, radius f
 	start := len(dst)
 	dst = s.run(dst, &g.index.root)
 
-	// Only the results pay for a true distance, which may round apart from the rank.
+	// Only the results pay for an arcsine, whose rounding may swap two near ties.
 	hits, sorted := dst[start:], true
 	for i := range hits {
 		hit := &hits[i]
-		hit.Distance = s.meters(hit.Point.point())
+		hit.Distance = sphere.Meters(hit.Distance)
 		sorted = sorted && (i == 0 || hits[i-1].Distance <= hit.Distance)
 	}
 	if !sorted {

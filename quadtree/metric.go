@@ -13,7 +13,7 @@ import (
 // whose limit keeps falling.
 //
 // It has two measures. The rank of a point is accurate and grows with distance:
-// on the plane it is the distance itself, and on the globe the haversine. The
+// on the plane it is the distance itself, and on the globe [sphere.Rank]. The
 // flat measure is a weighted dx² + dy². It costs much less, and every point
 // whose rank is within the limit has a flat measure within the cut. On the
 // globe X is longitude and Y is latitude.
@@ -46,32 +46,15 @@ func (m *metric) startOnPlane(p Point, radius float64) {
 
 func (m *metric) startOnGlobe(p Point, meters float64) {
 	m.origin, m.globe = p, true
-	m.sinLat, m.cosLat = sin(p.Y), cos(p.Y)
-	m.radius, m.rim, m.limit = meters, rankAt(meters-1e-6), rankAt(meters+1e-6)
+	m.sinLat, m.cosLat = sphere.Sin(p.Y), sphere.Cos(p.Y)
+	m.radius, m.rim, m.limit = meters, sphere.RankAt(meters-1e-6), sphere.RankAt(meters+1e-6)
 	m.focus()
 }
 
-// rankAt returns the rank of a point that is so many meters away.
-func rankAt(meters float64) float64 {
-	switch half := meters / (2 * sphere.Radius * sphere.Degree); {
-	case half < 0:
-		return -1
-	case half <= 45:
-		return square(sin(half))
-	case half < 90:
-		return farRank(square(cos(half)))
-	}
-	return math.Inf(1)
-}
-
-// pastRim reports whether a point that is within the limit is outside the radius
+// pastRim reports whether a rank that is within the limit is outside the radius
 // after all. Within a micrometer of the rim, the reported distance decides.
-func (m *metric) pastRim(p Point, rank float64) bool {
-	return rank > m.rim && m.meters(p) > m.radius
-}
-
-func (m *metric) meters(p Point) float64 {
-	return sphere.Distance(m.origin.Y, m.origin.X, p.Y, p.X)
+func (m *metric) pastRim(rank float64) bool {
+	return rank > m.rim && sphere.Meters(rank) > m.radius
 }
 
 // setLimit lowers the limit.
@@ -118,16 +101,8 @@ func (m *metric) rank(p Point) float64 {
 	if !m.globe {
 		return hypot(p.X-m.origin.X, p.Y-m.origin.Y)
 	}
-	x, both := lonGap(p.X, m.origin.X)/2, m.cosLat*cos(p.Y)
-	if h := square(sin((p.Y-m.origin.Y)/2)) + float64(both*square(sin(x))); h <= 0.5 {
-		return h
-	}
-	return farRank(square(sin((p.Y+m.origin.Y)/2)) + float64(both*square(cos(x))))
+	return sphere.Rank(m.origin.Y, m.origin.X, m.cosLat, p.Y, p.X)
 }
-
-// farRank ranks a point on the far half of the globe by its haversine from the
-// antipode. There the plain haversine is too close to 1 to tell points apart.
-func farRank(h float64) float64 { return 1 / (4 * h) }
 
 // gaps returns how far box is from the origin along each axis, without wrapping.
 func (m *metric) gaps(box *Rect) (dx, dy float64) {
@@ -143,41 +118,32 @@ func (m *metric) rankBound(box *Rect) float64 {
 		return hypot(dx, dy) / slack
 	}
 	if dx > 0 {
-		dx = min(lonGap(box.Min.X, m.origin.X), lonGap(box.Max.X, m.origin.X))
+		dx = min(sphere.LonGap(box.Min.X, m.origin.X), sphere.LonGap(box.Max.X, m.origin.X))
 	}
 	// The nearest point is on the nearest meridian: at one end, or at the foot
 	// of the perpendicular if the distance is falling at the southern end and
 	// rising at the northern.
-	across := square(sin(dx / 2))
+	across := square(sphere.Sin(dx / 2))
 	lean := m.cosLat * (1 - float64(2*across))
 	var h, slope [2]float64
 	for i, lat := range [2]float64{box.Min.Y, box.Max.Y} {
-		cosEnd := cos(lat)
+		cosEnd := sphere.Cos(lat)
 		bulge := float64(m.cosLat * across)
 		half := (lat - m.origin.Y) / 2
-		sinHalf := sin(half)
+		sinHalf := sphere.Sin(half)
 		h[i] = square(sinHalf) + float64(bulge*cosEnd)
-		slope[i] = float64(sinHalf*cos(half)) - float64(bulge*sin(lat))
+		slope[i] = float64(sinHalf*sphere.Cos(half)) - float64(bulge*sphere.Sin(lat))
 	}
 	least := min(h[0], h[1])
 	if slope[0] <= 0 && slope[1] >= 0 {
 		// This is (1 - cos d)/2, written so that nothing cancels.
 		cosD := math.Sqrt(square(m.sinLat) + square(lean))
-		least = min(least, square(m.cosLat*sin(min(dx, 180-dx)))/(2*(1+cosD)))
+		least = min(least, square(m.cosLat*sphere.Sin(min(dx, 180-dx)))/(2*(1+cosD)))
 	}
 	if least /= slack; least > 0.5 {
-		return farRank(1 - least)
+		return sphere.FarRank(1 - least)
 	}
 	return least
-}
-
-// lonGap returns the angle between two longitudes, from 0 to 180. Measuring
-// each from the antimeridian keeps the precision of a small gap across it.
-func lonGap(a, b float64) float64 {
-	if d := math.Abs(a - b); d <= 180 {
-		return d
-	}
-	return (180 - math.Abs(a)) + (180 - math.Abs(b))
 }
 
 func square(x float64) float64 { return float64(x * x) }
@@ -193,24 +159,3 @@ func hypot(x, y float64) float64 {
 	}
 	return math.Sqrt(sum)
 }
-
-// sin returns the sine of an angle from -90 to 90 degrees, by its Taylor series.
-// The small angles between near points need only the first four terms.
-func sin(degrees float64) float64 {
-	x := degrees * sphere.Degree
-	z := float64(x * x)
-	z2 := float64(z * z)
-	sum := (1 - float64(z*(1.0/6))) + float64(z2*(1.0/120-float64(z*(1.0/5040))))
-	if z < 1e-3 {
-		return x * sum
-	}
-	z4 := float64(z2 * z2)
-	middle := (1.0/362880 - float64(z*(1.0/39916800))) +
-		float64(z2*(1.0/6227020800-float64(z*(1.0/1307674368000))))
-	tail := (1.0/355687428096000 - float64(z*(1.0/121645100408832000))) +
-		float64(z2*(1.0/51090942171709440000))
-	return x * (sum + float64(z4*(middle+float64(z4*tail))))
-}
-
-// cos returns the cosine of an angle from -90 to 90 degrees.
-func cos(degrees float64) float64 { return sin(90 - math.Abs(degrees)) }

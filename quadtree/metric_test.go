@@ -4,17 +4,11 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
-
-	"github.com/sysalgo/sysalgo/internal/sphere"
 )
 
-func TestSinAndHypotMatchMath(t *testing.T) {
+func TestHypotMatchesMath(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 7))
 	for range 50_000 {
-		a := math.Ldexp(rng.Float64()*180-90, -rng.IntN(10))
-		if got, want := sin(a), math.Sin(a*sphere.Degree); math.Abs(got-want) > 1e-15*math.Abs(want) {
-			t.Fatalf("sin(%v) = %v, want %v", a, got, want)
-		}
 		scale := rng.IntN(2000) - 1000
 		x, y := math.Ldexp(rng.Float64(), scale), math.Ldexp(-rng.Float64(), scale-rng.IntN(40))
 		if got, want := hypot(x, y), math.Hypot(x, y); math.Abs(got-want) > 1e-15*want {

@@ -181,7 +181,7 @@ func leastFrom(keys []uint64, floor uint64) uint64 {
 // item was near enough, even if the filter refused it.
 func (s *search[P, T]) offer(dst []Hit[P, T], it *item[T]) (_ []Hit[P, T], near bool) {
 	rank := s.rank(it.point)
-	if rank > s.limit || rank == s.limit && len(dst)-s.start == s.k || s.pastRim(it.point, rank) {
+	if rank > s.limit || rank == s.limit && len(dst)-s.start == s.k || s.pastRim(rank) {
 		return dst, false
 	}
 	if s.keep != nil && !s.keep(it.value) {

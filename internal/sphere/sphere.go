@@ -24,15 +24,3 @@ func Check(lat, lon float64) error {
 	}
 	return nil
 }
-
-// Distance returns the great-circle distance between two points.
-func Distance(lat1, lon1, lat2, lon2 float64) float64 {
-	// The squared sine and cosine of half the angle are each a sum of positive
-	// terms, so neighbours and antipodes both keep their precision.
-	sinLat, cosLat := math.Sincos((lat2 - lat1) * (Degree / 2))
-	sinLon, cosLon := math.Sincos((lon2 - lon1) * (Degree / 2))
-	sinMid, cosMid := math.Sincos((lat2 + lat1) * (Degree / 2))
-	sin := math.Hypot(sinLat*cosLon, cosMid*sinLon)
-	cos := math.Hypot(cosLat*cosLon, sinMid*sinLon)
-	return 2 * Radius * math.Atan2(sin, cos)
-}
