@@ -3,6 +3,7 @@ package quadtree
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"sync"
 )
 
@@ -17,6 +18,7 @@ import (
 type Tracker[K comparable] struct {
 	mu        sync.RWMutex
 	positions map[K]LatLon
+	peak      int // the most objects that this map has held
 	globe     Globe[K]
 }
 
@@ -45,6 +47,7 @@ func (t *Tracker[K]) Set(id K, p LatLon) error {
 		t.globe.Delete(from, id)
 	}
 	t.globe.index.insert(&world, to, id)
+	t.peak = max(t.peak, len(t.positions))
 	return nil
 }
 
@@ -57,16 +60,22 @@ func (t *Tracker[K]) Get(id K) (LatLon, bool) {
 }
 
 // Delete removes an object and reports whether it was there, in amortised
-// O(depth) time.
+// O(depth) time. Memory follows the number of objects down.
 func (t *Tracker[K]) Delete(id K) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	p, ok := t.positions[id]
-	if ok {
-		delete(t.positions, id)
-		t.globe.Delete(p, id)
+	if !ok {
+		return false
 	}
-	return ok
+	delete(t.positions, id)
+	t.globe.Delete(p, id)
+	if n := len(t.positions); n < t.peak/4 { // a Go map never shrinks, nor does its clone
+		smaller := make(map[K]LatLon, n)
+		maps.Copy(smaller, t.positions)
+		t.positions, t.peak = smaller, n
+	}
+	return true
 }
 
 // Len returns the number of objects, in constant time.
@@ -80,7 +89,7 @@ func (t *Tracker[K]) Len() int {
 func (t *Tracker[K]) Clear() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.positions = nil
+	t.positions, t.peak = nil, 0
 	t.globe.Clear()
 }
 

@@ -2,6 +2,7 @@ package quadtree
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -70,6 +71,32 @@ func TestSmallMoveIsInPlace(t *testing.T) {
 	_, ok := tracker.Get(1)
 	require.False(t, ok)
 	require.Empty(t, order())
+}
+
+func liveHeap() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+func TestTrackerGivesMemoryBack(t *testing.T) {
+	const n, kept = 50_000, 100
+	places := randomPlaces(n, 11)
+	var tracker Tracker[int]
+	empty := liveHeap()
+	for id, place := range places {
+		require.NoError(t, tracker.Set(id, place.at))
+	}
+	full := liveHeap()
+	for id := kept; id < n; id++ {
+		require.True(t, tracker.Delete(id))
+	}
+	require.Less(t, liveHeap()-empty, (full-empty)/20)
+	for id, place := range places[:kept] {
+		p, _ := tracker.Get(id)
+		require.Equal(t, place.at, p)
+	}
 }
 
 func TestTrackerRefusesBadInput(t *testing.T) {
