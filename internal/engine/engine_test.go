@@ -36,7 +36,9 @@ func TestMissingProgram(t *testing.T) {
 }
 
 func TestFreePort(t *testing.T) {
-	l, err := net.Listen("tcp", net.JoinHostPort(loopback, freePort(t)))
+	addr := net.JoinHostPort(loopback, freePort(t))
+	l, err := net.Listen("tcp", addr)
 	require.NoError(t, err)
 	require.NoError(t, l.Close())
+	require.Error(t, reserve(t, addr), "it stays taken while nothing listens")
 }

@@ -160,20 +160,31 @@ func (s *Server) await(what string, done func() bool) error {
 	return nil
 }
 
-// freePort returns a loopback port on which nothing listens.
+// freePort returns a loopback port on which nothing listens. It holds the UDP
+// port of that number until the test ends. That tells the tests in other
+// processes to keep off, even while the server is down.
 func freePort(t T) string {
 	t.Helper()
 	var err error
 	for range 100 {
 		port := strconv.Itoa(firstPort + rand.IntN(portCount))
-		var l net.Listener
-		if l, err = net.Listen("tcp", net.JoinHostPort(loopback, port)); err != nil {
-			continue
-		}
-		if err = l.Close(); err == nil {
+		if err = reserve(t, net.JoinHostPort(loopback, port)); err == nil {
 			return port
 		}
 	}
 	t.Fatalf("engine: no free port: %v", err)
 	return ""
+}
+
+func reserve(t T, addr string) error {
+	claim, err := net.ListenPacket("udp", addr)
+	if err != nil {
+		return err
+	}
+	t.Cleanup(func() { _ = claim.Close() })
+	l, err := net.Listen("tcp", addr)
+	if err != nil {
+		return err
+	}
+	return l.Close()
 }
