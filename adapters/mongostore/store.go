@@ -16,10 +16,12 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
+// pageSize is how many documents one request of All reads.
 const pageSize = 500
 
-// A Store is a [shortener.Store]. Make one with [New]. Goroutines may share
-// it, and so may any number of processes.
+// A Store is a [shortener.Store]. Make one with [New]: the zero Store does not
+// work. Goroutines may share it, and any number of processes may use the same
+// collection.
 type Store struct {
 	links *mongo.Collection
 }
@@ -28,7 +30,8 @@ var _ shortener.Store = (*Store)(nil)
 
 // New returns the store in a collection of its own. It makes the collection
 // and its TTL index if they are absent. Several servers may do so at once.
-// A collection with a collation is refused, since that can make two codes equal.
+// It refuses a collection that could lose or confuse links: one that is capped
+// or has a collation, a time series, or a view.
 //
 // The client stays the caller's to disconnect. Give it a Timeout, or give each
 // call a deadline: without a majority, a write waits for ever.
@@ -55,7 +58,14 @@ func (s *Store) prepare(ctx context.Context) error {
 		return err
 	}
 	for _, spec := range specs {
-		if locale, ok := spec.Options.Lookup("collation", "locale").StringValueOK(); ok && locale != "simple" {
+		capped, _ := spec.Options.Lookup("capped").BooleanOK()
+		locale, _ := spec.Options.Lookup("collation", "locale").StringValueOK()
+		switch {
+		case spec.Type != "collection":
+			return fmt.Errorf("it is a %s, not a plain collection", spec.Type)
+		case capped:
+			return errors.New("it is capped, and would drop the oldest links")
+		case locale != "" && locale != "simple":
 			return fmt.Errorf("it has the collation %q, and codes must be compared byte for byte", locale)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/engine"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/storetest"
@@ -93,11 +94,27 @@ func TestServer(t *testing.T) {
 		_, err := s.Get(ctx, golden.Code) // expired, but still kept
 		require.NoError(t, err)
 	})
-	t.Run("a collation is refused", func(t *testing.T) {
-		caseless := options.CreateCollection().SetCollation(&options.Collation{Locale: "en", Strength: 2})
-		require.NoError(t, db.CreateCollection(ctx, "caseless", caseless))
-		_, err := New(ctx, db.Collection("caseless"))
-		require.ErrorContains(t, err, `the collation "en"`)
+	t.Run("a lost reply", func(t *testing.T) {
+		for _, retry := range []string{"true", "false"} {
+			t.Run("retryWrites="+retry, func(t *testing.T) {
+				var wire wiretest.Wire
+				wiretest.TestLostReply(t, &wire, open(t, connect(t, url+"&retryWrites="+retry, options.Client().SetDialer(&wire))))
+			})
+		}
+	})
+	t.Run("unsafe collections are refused", func(t *testing.T) {
+		for cause, kind := range map[string]*options.CreateCollectionOptionsBuilder{
+			`it has the collation "en"`: options.CreateCollection().SetCollation(&options.Collation{Locale: "en", Strength: 2}),
+			"it is capped":              options.CreateCollection().SetCapped(true).SetSizeInBytes(4096),
+			"it is a timeseries":        options.CreateCollection().SetTimeSeriesOptions(options.TimeSeries().SetTimeField("created")),
+		} {
+			require.NoError(t, db.CreateCollection(ctx, "unsafe", kind))
+			_, err := New(ctx, db.Collection("unsafe"))
+			require.ErrorContains(t, err, cause)
+			require.NoError(t, db.Collection("unsafe").Drop(ctx))
+		}
+		_, err := New(ctx, nil)
+		require.EqualError(t, err, "mongostore: the collection is nil")
 	})
 	t.Run("servers open it at once", func(t *testing.T) {
 		var wg sync.WaitGroup

@@ -18,8 +18,8 @@ import (
 const pageSize = 500
 
 // A Store is a [shortener.Store], a [shortener.Sweeper] and a
-// [shortener.Leaser]. Make one with [New]. Goroutines may share it, and so may
-// any number of processes.
+// [shortener.Leaser]. Make one with [New]: the zero Store does not work.
+// Goroutines may share it, and any number of processes may use the same table.
 type Store struct {
 	pool *pgxpool.Pool
 

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/engine"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/storetest"
@@ -75,6 +76,25 @@ func TestCrash(t *testing.T) {
 	require.NoError(t, crashtest.Leases(server, a, b))
 }
 
+func TestOnTheWire(t *testing.T) {
+	t.Parallel()
+	var wire wiretest.Wire
+	config, err := pgxpool.ParseConfig(engine.Postgres(t).URL + "&pool_max_conns=1")
+	require.NoError(t, err)
+	config.ConnConfig.DialFunc = wire.DialContext
+	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
+	pool, err := pgxpool.NewWithConfig(context.Background(), config)
+	require.NoError(t, err)
+	defer pool.Close()
+	store := func(t *testing.T) *Store {
+		s, err := New(t.Context(), pool, t.Name())
+		require.NoError(t, err)
+		return s
+	}
+	t.Run("one trip", func(t *testing.T) { wiretest.TestOneTrip(t, &wire, store(t)) })
+	t.Run("a lost reply", func(t *testing.T) { wiretest.TestLostReply(t, &wire, store(t)) })
+}
+
 func TestSchema(t *testing.T) {
 	t.Parallel()
 	ctx, url := t.Context(), engine.Postgres(t).URL
@@ -119,6 +139,10 @@ func TestSchema(t *testing.T) {
 			_, err := New(ctx, pool, table)
 			require.ErrorContains(t, err, fmt.Sprintf("%q is not 1 to 55 bytes", table))
 		}
+	})
+	t.Run("no pool", func(t *testing.T) {
+		_, err := New(ctx, nil, "links")
+		require.EqualError(t, err, "pgstore: the pool is nil")
 	})
 	t.Run("another program's table", func(t *testing.T) {
 		column(t, "CREATE TABLE theirs (code text)")

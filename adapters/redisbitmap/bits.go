@@ -23,14 +23,15 @@ const (
 	maxStepArgs  = 2000
 )
 
-// A bare SETBIT of 0 would create the key, or lengthen it, to hold that 0.
-var clearBit = redis.NewScript(`
+// clearScript looks before it writes. A bare SETBIT of 0 would create the key,
+// or lengthen it, to hold that 0.
+var clearScript = redis.NewScript(`
 if redis.call('GETBIT', KEYS[1], ARGV[1]) == 0 then return 0 end
 return redis.call('SETBIT', KEYS[1], ARGV[1], 0)`)
 
-// orPatches takes pairs of a byte offset and the bytes to OR in there. Unlike
-// BITOP it needs no second key.
-var orPatches = redis.NewScript(`
+// patchScript takes pairs of a byte offset and the bytes to OR in there.
+// Unlike BITOP it needs no second key.
+var patchScript = redis.NewScript(`
 for i = 1, #ARGV, 2 do
 	local at, patch = ARGV[i], ARGV[i+1]
 	local old = redis.call('GETRANGE', KEYS[1], at, at + #patch - 1)
@@ -70,7 +71,7 @@ func (f bitsForm) remove(ctx context.Context, key string, id uint64) (bool, erro
 	if id > lastBit {
 		return false, nil
 	}
-	return clearBit.Run(ctx, f.client, []string{key}, id).Bool()
+	return clearScript.Run(ctx, f.client, []string{key}, id).Bool()
 }
 
 func (f bitsForm) contains(ctx context.Context, key string, id uint64) (bool, error) {
@@ -103,14 +104,14 @@ func (f bitsForm) merge(ctx context.Context, key string, b *bitmap.Bitmap) error
 	size := 0
 	for at, patch := range patches(b) {
 		if size >= maxStepBytes || len(args) >= maxStepArgs {
-			if err := orPatches.Run(ctx, f.client, []string{key}, args...).Err(); err != nil {
+			if err := patchScript.Run(ctx, f.client, []string{key}, args...).Err(); err != nil {
 				return err
 			}
 			args, size = nil, 0
 		}
 		args, size = append(args, at, patch), size+len(patch)
 	}
-	return orPatches.Run(ctx, f.client, []string{key}, args...).Err()
+	return patchScript.Run(ctx, f.client, []string{key}, args...).Err()
 }
 
 // patches yields the parts of b's Redis string that are not zero, each with

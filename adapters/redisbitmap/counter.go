@@ -2,18 +2,18 @@ package redisbitmap
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/bitmap"
 )
 
 // A Counter counts the distinct IDs of each key, such as the readers of each
 // post. Make one with [New] or [NewSparse]: the zero Counter does not work.
-// Goroutines may share it, and so may processes that use the same constructor
-// and prefix.
+// Goroutines may share it, and any number of processes may use the same
+// constructor and prefix.
 //
 // Every write can safely be repeated. After a lost reply go-redis sends the
 // command again, so Add, Remove and Delete may then report false for a change
@@ -34,17 +34,17 @@ type form interface {
 	merge(ctx context.Context, key string, b *bitmap.Bitmap) error
 }
 
-var errNoClient = errors.New("redisbitmap: the client is nil")
-
 // New returns a Counter that keeps each key as a string of bits, under prefix
-// and the key. It does not contact Redis, and the caller closes the client.
+// and the key. It sends nothing to Redis, and the client stays the caller's to
+// close. A Ring, or a client that reads from replicas or caches replies, is
+// refused.
 //
 // An ID above maxID is refused, because setting one bit makes Redis allocate
 // all the bytes before it. So no string passes maxID/8 + 1 bytes. maxID runs
 // from 1 to 2^32 - 1, and can be raised later.
 func New(client redis.UniversalClient, prefix string, maxID uint64) (*Counter, error) {
-	if client == nil {
-		return nil, errNoClient
+	if err := redisclient.Check(client); err != nil {
+		return nil, fmt.Errorf("redisbitmap: %w", err)
 	}
 	if maxID == 0 || maxID > lastBit {
 		return nil, fmt.Errorf("redisbitmap: the largest ID %d is outside 1 to %d; NewSparse takes any ID", maxID, lastBit)
@@ -53,11 +53,10 @@ func New(client redis.UniversalClient, prefix string, maxID uint64) (*Counter, e
 }
 
 // NewSparse returns a Counter that keeps each key as a set of decimal IDs,
-// under prefix and the key. It does not contact Redis, and the caller closes
-// the client.
+// under prefix and the key. It treats the client as [New] does.
 func NewSparse(client redis.UniversalClient, prefix string) (*Counter, error) {
-	if client == nil {
-		return nil, errNoClient
+	if err := redisclient.Check(client); err != nil {
+		return nil, fmt.Errorf("redisbitmap: %w", err)
 	}
 	return &Counter{client, prefix, setForm{client}}, nil
 }

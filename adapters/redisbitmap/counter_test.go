@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/adapters/redisbitmap"
 	"github.com/sysalgo/sysalgo/bitmap"
 	"github.com/sysalgo/sysalgo/internal/engine"
@@ -21,16 +23,10 @@ import (
 
 const maxID = 10_000_000
 
-func TestSingle(t *testing.T) {
-	testAll(t, redis.NewClient(&redis.Options{Addr: engine.Redis(t).Addr}))
-}
+func TestCounter(t *testing.T) { redistest.OnBoth(t, testAll) }
 
-func TestCluster(t *testing.T) {
-	testAll(t, redis.NewClusterClient(&redis.ClusterOptions{Addrs: engine.RedisCluster(t).Addrs}))
-}
-
-func testAll(t *testing.T, client redis.UniversalClient) {
-	t.Cleanup(func() { require.NoError(t, client.Close()) })
+func testAll(t *testing.T, _ crashtest.Engine, addrs []string) {
+	client := redistest.Connect(t, addrs...)
 	bits, err := redisbitmap.New(client, "bits:", maxID)
 	require.NoError(t, err)
 	sets, err := redisbitmap.NewSparse(client, "sets:")
@@ -234,9 +230,9 @@ func testStrings(t *testing.T, client redis.UniversalClient) {
 }
 
 func TestOutageIsAnErrorAndCountsLast(t *testing.T) {
+	t.Parallel()
 	server := engine.Redis(t, engine.DurableRedis()...)
-	client := redis.NewClient(&redis.Options{Addr: server.Addr, MaxRetries: -1, DialerRetries: 1, PoolSize: 100})
-	t.Cleanup(func() { require.NoError(t, client.Close()) })
+	client := redistest.ConnectWith(t, redis.UniversalOptions{Addrs: []string{server.Addr}, MaxRetries: -1, DialerRetries: 1, PoolSize: 100})
 	counters := []*redisbitmap.Counter{must(redisbitmap.New(client, "bits:", maxID)), must(redisbitmap.NewSparse(client, "sets:"))}
 	for _, c := range counters {
 		require.NoError(t, c.Merge(t.Context(), "post", of(1, 2)))
@@ -259,8 +255,9 @@ func TestBadArguments(t *testing.T) {
 	require.ErrorContains(t, err, "nil")
 	_, err = redisbitmap.NewSparse(nil, "")
 	require.ErrorContains(t, err, "nil")
+	client := redistest.Connect(t, engine.Redis(t).Addr)
 	for _, id := range []uint64{0, 1 << 32} {
-		_, err = redisbitmap.New(new(redis.Client), "", id)
+		_, err = redisbitmap.New(client, "", id)
 		require.ErrorContains(t, err, "ID "+strconv.FormatUint(id, 10))
 	}
 }

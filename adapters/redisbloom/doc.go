@@ -1,6 +1,6 @@
 // Package redisbloom keeps a Bloom filter in Redis or Valkey, where every server
-// shares it. It uses plain strings, so Redis needs no module. It needs Redis 6
-// or later, single or Cluster.
+// shares it. It uses plain strings, so Redis needs no module. It needs
+// Redis 6.2 or later, on one server or a Cluster.
 //
 // The filter has the same bits as a [bloom.Filter], so one can be built in
 // memory and uploaded, or downloaded and saved. The bits are split into shards
@@ -13,6 +13,6 @@
 // a random ID, and every command checks it. A shard that was evicted, deleted
 // or replaced gives [ErrLost], not a wrong answer.
 //
-// The filter remembers only as well as Redis does. A failover, a restart from
-// an old snapshot, or a read from a replica can miss the latest keys.
+// The filter remembers only as well as Redis does. A failover, or a restart
+// from an old snapshot, can lose the latest keys.
 package redisbloom

@@ -11,8 +11,7 @@ import (
 	"github.com/sysalgo/sysalgo/adapters/redisbloom"
 )
 
-// Every crawler runs this, and each page is fetched by one of them. The example
-// needs a server, so it is compiled but not run.
+// Every crawler runs this, and each page is fetched by one of them.
 func ExampleFilter() {
 	ctx := context.Background()
 	options, err := redis.ParseURL(os.Getenv("REDIS_URL"))
@@ -20,14 +19,22 @@ func ExampleFilter() {
 		log.Fatal(err)
 	}
 	client := redis.NewClient(options)
+	defer client.Close()
 
-	seen, err := redisbloom.New(ctx, client, "crawl", 100_000_000, 0.001)
+	seen, err := redisbloom.New(ctx, client, "crawl", 1_000_000, 0.001)
 	if err != nil {
 		log.Fatal(err)
 	}
-	isNew, err := seen.AddString(ctx, "https://example.com/")
-	if err != nil {
-		log.Fatal(err)
+	for _, page := range []string{"/", "/about", "/"} {
+		isNew, err := seen.AddString(ctx, page)
+		if err != nil {
+			log.Fatal(err)
+		}
+		if isNew {
+			fmt.Println("fetch", page)
+		}
 	}
-	fmt.Println(isNew)
+	// Output:
+	// fetch /
+	// fetch /about
 }

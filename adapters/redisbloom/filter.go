@@ -34,7 +34,8 @@ const (
 )
 
 // A Filter is a handle on a Bloom filter in Redis. Make one with [New], [Open]
-// or [Upload]: the methods of the zero Filter fail. Goroutines may share it.
+// or [Upload]: the methods of the zero Filter fail. Goroutines may share it,
+// and any number of processes may use the same name.
 type Filter struct {
 	client redis.UniversalClient
 	name   string

@@ -3,18 +3,22 @@ package redisbloom
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"net"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
+	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/bloom"
 	"github.com/sysalgo/sysalgo/internal/engine"
 )
@@ -25,37 +29,26 @@ const (
 	largeP = 1e-9
 )
 
-func connect(t *testing.T, options *redis.UniversalOptions) redis.UniversalClient {
-	client := redis.NewUniversalClient(options)
-	t.Cleanup(func() { _ = client.Close() })
-	return client
+func single(t testing.TB, args ...string) redis.UniversalClient {
+	return redistest.Connect(t, engine.Redis(t, args...).Addr)
 }
 
-func single(t *testing.T, args ...string) redis.UniversalClient {
-	return connect(t, &redis.UniversalOptions{Addrs: []string{engine.Redis(t, args...).Addr}})
-}
-
-func TestSingleAndCluster(t *testing.T) {
-	for name, start := range map[string]func(*testing.T) []string{
-		"single":  func(t *testing.T) []string { return []string{engine.Redis(t).Addr} },
-		"cluster": func(t *testing.T) []string { return engine.RedisCluster(t).Addrs },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			client := connect(t, &redis.UniversalOptions{Addrs: start(t)})
-			for name, test := range map[string]func(*testing.T, redis.UniversalClient){
-				"MatchesMemory":      testMatchesMemory,
-				"OneCallerIsToldNew": testOneCallerIsToldNew,
-				"LostShard":          testLostShard,
-				"Mismatch":           testMismatch,
-				"CreatedTogether":    testCreatedTogether,
-				"UploadAndDownload":  testUploadAndDownload,
-				"Building":           testBuilding,
-			} {
-				t.Run(name, func(t *testing.T) { test(t, client) })
-			}
-		})
-	}
+func TestFilter(t *testing.T) {
+	redistest.OnBoth(t, func(t *testing.T, _ crashtest.Engine, addrs []string) {
+		client := redistest.Connect(t, addrs...)
+		for name, test := range map[string]func(*testing.T, redis.UniversalClient){
+			"MatchesMemory":      testMatchesMemory,
+			"OneCallerIsToldNew": testOneCallerIsToldNew,
+			"LostShard":          testLostShard,
+			"Mismatch":           testMismatch,
+			"CreatedTogether":    testCreatedTogether,
+			"UploadAndDownload":  testUploadAndDownload,
+			"Building":           testBuilding,
+		} {
+			t.Run(name, func(t *testing.T) { test(t, client) })
+		}
+		t.Run("LostReply", func(t *testing.T) { testLostReply(t, addrs) })
+	})
 }
 
 func numbered(first, n int) [][]byte {
@@ -226,68 +219,69 @@ func TestOneRoundTrip(t *testing.T) {
 	}
 }
 
-// A lossyConn breaks once, when the reply to a script that names trigger arrives.
-type lossyConn struct {
-	net.Conn
-	trigger        *atomic.Pointer[string]
-	doomed, broken bool
-}
-
-func (c *lossyConn) Write(p []byte) (int, error) {
-	if s := c.trigger.Load(); s != nil && strings.Contains(string(p), *s) && c.trigger.CompareAndSwap(s, nil) {
-		c.doomed = true
-	}
-	return c.Conn.Write(p)
-}
-
-func (c *lossyConn) Read(p []byte) (int, error) {
-	if c.broken {
-		return 0, io.EOF
-	}
-	n, err := c.Conn.Read(p)
-	if c.broken = c.doomed && n > 0; c.broken {
-		return 0, io.EOF
-	}
-	return n, err
-}
-
-func TestLostReply(t *testing.T) {
-	t.Parallel()
-	ctx, trigger := t.Context(), new(atomic.Pointer[string])
-	client := connect(t, &redis.UniversalOptions{
-		Addrs: []string{engine.Redis(t).Addr},
-		Dialer: func(ctx context.Context, network, addr string) (net.Conn, error) {
-			conn, err := new(net.Dialer).DialContext(ctx, network, addr)
-			if err != nil {
-				return nil, err
-			}
-			return &lossyConn{Conn: conn, trigger: trigger}, nil
-		},
-	})
+func testLostReply(t *testing.T, addrs []string) {
+	var wire wiretest.Wire
+	ctx, client := t.Context(), redistest.ConnectWith(t, redis.UniversalOptions{Addrs: addrs, Dialer: wire.DialContext})
 	for _, script := range []string{claimScript, guardScript, finishScript} {
-		trigger.Store(&script)
+		wire.LoseReply(script, nil)
 		local := newLocal(t, 100, 0.01, numbered(0, 100))
 		f, err := Upload(ctx, client, script, local)
 		require.NoError(t, err, "the client repeats the step")
-		require.Nil(t, trigger.Load())
+		require.True(t, wire.Lost())
 		requireSameBits(t, local, f)
 	}
 
 	f := mustNew(t, client, largeN, largeP)
 	for _, keys := range [][][]byte{numbered(0, 1), numbered(1, 20)} {
-		trigger.Store(new(setScript))
+		wire.LoseReply(setScript, nil)
 		_, err := f.AddBatch(ctx, nil, keys)
 		require.ErrorIs(t, err, io.EOF, "a second try would call a new key old")
-		found, err := f.Contains(ctx, keys[0])
+		found, err := f.ContainsBatch(ctx, nil, keys)
 		require.NoError(t, err)
-		require.True(t, found)
+		require.Contains(t, found, true)
 	}
+}
+
+// A command that is not sent twice must still follow a Cluster's redirection.
+func TestShardsMove(t *testing.T) {
+	t.Parallel()
+	ctx, addrs := t.Context(), engine.RedisCluster(t).Addrs
+	f := mustNew(t, redistest.Connect(t, addrs...), largeN, largeP)
+	local := newLocal(t, largeN, largeP, nil)
+	for i, n := range []int{1, 50} {
+		for shard := range f.shape.Segments {
+			moveKey(t, addrs, f.key(shard))
+		}
+		keys := numbered(100*i, n)
+		got, err := f.AddBatch(ctx, nil, keys)
+		require.NoError(t, err)
+		require.Equal(t, local.AddBatch(nil, keys), got)
+	}
+	requireSameBits(t, local, f)
+}
+
+// moveKey gives a key, and its slot, to the next node.
+func moveKey(t *testing.T, addrs []string, key string) {
+	ctx := t.Context()
+	at := slices.IndexFunc(addrs, func(addr string) bool { return redistest.Connect(t, addr).Exists(ctx, key).Val() == 1 })
+	next := addrs[(at+1)%len(addrs)]
+	from, to := redistest.Connect(t, addrs[at]), redistest.Connect(t, next)
+	fromID, toID := from.Do(ctx, "cluster", "myid").Val(), to.Do(ctx, "cluster", "myid").Val()
+	slot := from.ClusterKeySlot(ctx, key).Val()
+	host, port, _ := strings.Cut(next, ":")
+	require.NoError(t, errors.Join(
+		to.Do(ctx, "cluster", "setslot", slot, "importing", fromID).Err(),
+		from.Do(ctx, "cluster", "setslot", slot, "migrating", toID).Err(),
+		from.Migrate(ctx, host, port, key, 0, time.Minute).Err(),
+		to.Do(ctx, "cluster", "setslot", slot, "node", toID).Err(),
+		from.Do(ctx, "cluster", "setslot", slot, "node", toID).Err(),
+	))
 }
 
 func TestCrashAndRestart(t *testing.T) {
 	t.Parallel()
 	ctx, server := t.Context(), engine.Redis(t, engine.DurableRedis()...)
-	f := mustNew(t, connect(t, &redis.UniversalOptions{Addrs: []string{server.Addr}, MaxRetries: -1, DialerRetries: 1}), 1000, 1e-6)
+	f := mustNew(t, redistest.ConnectWith(t, redis.UniversalOptions{Addrs: []string{server.Addr}, MaxRetries: -1, DialerRetries: 1}), 1000, 1e-6)
 	keys := numbered(0, 500)
 	_, err := f.AddBatch(ctx, nil, keys)
 	require.NoError(t, err)

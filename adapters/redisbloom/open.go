@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 )
 
@@ -18,10 +19,12 @@ import (
 // creates the filter, and the others wait for it.
 //
 // It fails with [ErrMismatch] if the filter has another n or p, and with
-// [ErrLost] if some of its shards are gone. If all of them are gone, New cannot
-// tell, and makes an empty filter. Use [Open] where that would do harm.
+// [ErrLost] if some of its shards are gone, or were left by a creator that
+// crashed. If all of them are gone, New cannot tell, and makes an empty filter.
+// Use [Open] where that would do harm.
 //
-// The client stays the caller's to close.
+// The client stays the caller's to close. A Ring, or a client that reads from
+// replicas or caches replies, is refused.
 func New(ctx context.Context, client redis.UniversalClient, name string, n uint64, p float64) (*Filter, error) {
 	shape, err := bloomlayout.Size(n, p)
 	if err != nil {
@@ -65,8 +68,8 @@ func Open(ctx context.Context, client redis.UniversalClient, name string) (*Filt
 }
 
 func newHandle(client redis.UniversalClient, name string) (*Filter, error) {
-	if client == nil {
-		return nil, errors.New("redisbloom: the client is nil")
+	if err := redisclient.Check(client); err != nil {
+		return nil, fmt.Errorf("redisbloom: %w", err)
 	}
 	if name == "" {
 		return nil, errors.New("redisbloom: the name is empty")

@@ -3,7 +3,9 @@ package redisbloom
 import (
 	"context"
 	"encoding/hex"
+	"errors"
 	"math"
+	"os"
 	"sync"
 	"testing"
 	"time"
@@ -82,7 +84,8 @@ func testBuilding(t *testing.T, client redis.UniversalClient) {
 	soon, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
 	defer cancel()
 	_, err = Open(soon, client, t.Name())
-	require.ErrorIs(t, err, context.DeadlineExceeded, "an unfinished filter is not opened")
+	require.Error(t, err, "an unfinished filter is not opened")
+	require.True(t, errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded), err)
 
 	require.NoError(t, client.PExpire(ctx, crashed.key(0), 30*time.Millisecond).Err())
 	require.NotEqual(t, crashed.id, mustNew(t, client, 100, 0.01).id)

@@ -5,11 +5,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/internal/engine"
 )
 
 func BenchmarkGet(b *testing.B) {
-	ctx, client := b.Context(), connect(b, engine.Redis(b).Addr)
+	ctx, client := b.Context(), redistest.Connect(b, engine.Redis(b).Addr)
 	s := open(b, client, "links:")
 	require.NoError(b, s.Create(ctx, record("aB3")))
 	b.Run("impl=sysalgo", func(b *testing.B) {

@@ -1,5 +1,5 @@
 // Package redisstore keeps a shortener's links and counter in Redis or Valkey,
-// on one server or a Cluster.
+// on one server or a Cluster. It needs Redis 6.2 or later.
 //
 // Each link is one string under a prefix and its code. Redis drops it by itself
 // when the record's KeepUntil has passed. Get is a GET, Create is a SET with

@@ -3,10 +3,7 @@ package redisstore
 import (
 	"testing"
 
-	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 )
 
-func TestMain(m *testing.M) {
-	exampletest.Main(m, "REDIS_URL", func(t engine.T) string { return engine.Redis(t).URL })
-}
+func TestMain(m *testing.M) { redistest.Main(m) }

@@ -14,6 +14,7 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
+// pageSize is about how many keys one request of All looks at.
 const pageSize = 500
 
 // globQuoter makes text stand for itself in the pattern of a SCAN.

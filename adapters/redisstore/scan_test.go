@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/internal/engine"
 )
 
@@ -24,7 +25,7 @@ func list(t *testing.T, s *Store, midway func()) (codes []string, err error) {
 
 func TestAllKeepsToItsPrefix(t *testing.T) {
 	t.Parallel()
-	client := connect(t, engine.Redis(t).Addr)
+	client := redistest.Connect(t, engine.Redis(t).Addr)
 	prefixes := []string{"a:", "a:b:", "ab:", "*:", "?:", "[a]:", `\a:`, ":"}
 	for i, prefix := range prefixes {
 		s := open(t, client, prefix)
@@ -42,7 +43,7 @@ func TestAllKeepsToItsPrefix(t *testing.T) {
 func TestAllNoticesARestart(t *testing.T) {
 	t.Parallel()
 	server := engine.Redis(t, engine.DurableRedis()...)
-	s := open(t, connect(t, server.Addr), "links:")
+	s := open(t, redistest.Connect(t, server.Addr), "links:")
 	require.NoError(t, s.Create(t.Context(), record("a")))
 	_, err := list(t, s, server.Restart)
 	require.ErrorContains(t, err, "a server restarted")
@@ -51,9 +52,9 @@ func TestAllNoticesARestart(t *testing.T) {
 func TestAllNoticesMovingSlots(t *testing.T) {
 	t.Parallel()
 	ctx, cluster := t.Context(), engine.RedisCluster(t)
-	s := open(t, connect(t, cluster.Addrs...), "links:")
+	s := open(t, redistest.Connect(t, cluster.Addrs...), "links:")
 	require.NoError(t, s.Create(ctx, record("a")))
-	from, to := connect(t, cluster.Addrs[0]), connect(t, cluster.Addrs[1])
+	from, to := redistest.Connect(t, cluster.Addrs[0]), redistest.Connect(t, cluster.Addrs[1])
 	toID := to.Do(ctx, "cluster", "myid").Val()
 
 	require.NoError(t, from.Do(ctx, "cluster", "setslot", 0, "migrating", toID).Err())

@@ -9,11 +9,13 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A Store is a [shortener.Store] and a [shortener.Leaser]. Make one with [New].
-// Goroutines may share it, and so may any number of processes.
+// A Store is a [shortener.Store] and a [shortener.Leaser]. Make one with [New]:
+// the zero Store does not work. Goroutines may share it, and any number of
+// processes may use the same prefix.
 type Store struct {
 	client  redis.UniversalClient
 	prefix  string // of every link's key
@@ -29,22 +31,20 @@ var (
 // end in a colon, so that stores with different prefixes share no key. New
 // sends nothing to Redis, and the client stays the caller's to close.
 //
-// The client is a [redis.Client] or a [redis.ClusterClient] that reads from
-// primaries. It must not use client-side caching, which serves old values.
-// Set its ContextTimeoutEnabled, or the driver ignores a context's deadline
-// while it waits for a reply.
+// The client is a [redis.Client] or a [redis.ClusterClient]. One that reads from
+// replicas or caches replies is refused. Set its ContextTimeoutEnabled, or the
+// driver ignores a context's deadline while it waits for a reply.
 func New(client redis.UniversalClient, prefix string) (*Store, error) {
+	if err := redisclient.Check(client); err != nil {
+		return nil, fmt.Errorf("redisstore: %w", err)
+	}
+	switch client.(type) {
+	case *redis.Client, *redis.ClusterClient:
+	default: // All must reach every primary
+		return nil, fmt.Errorf("redisstore: the client is a %T, not a *redis.Client or a *redis.ClusterClient", client)
+	}
 	if !strings.HasSuffix(prefix, ":") {
 		return nil, fmt.Errorf("redisstore: the prefix %q does not end in a colon", prefix)
-	}
-	switch c := client.(type) {
-	case *redis.Client:
-	case *redis.ClusterClient:
-		if c.Options().ReadOnly {
-			return nil, errors.New("redisstore: the client reads from replicas, which lag: turn off ReadOnly, RouteByLatency and RouteRandomly")
-		}
-	default: // a Ring sends a dead shard's keys elsewhere, where they read as missing
-		return nil, fmt.Errorf("redisstore: the client is a %T, not a *redis.Client or a *redis.ClusterClient", client)
 	}
 	return &Store{client: client, prefix: prefix, counter: prefix + "#counter"}, nil
 }

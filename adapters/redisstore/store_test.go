@@ -2,30 +2,20 @@ package redisstore
 
 import (
 	"context"
-	"io"
-	"net"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
+	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/engine"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/storetest"
 )
-
-func init() { logging.Disable() }
-
-func connect(t testing.TB, addrs ...string) redis.UniversalClient {
-	client := redis.NewUniversalClient(&redis.UniversalOptions{Addrs: addrs, ContextTimeoutEnabled: true})
-	t.Cleanup(func() { _ = client.Close() })
-	return client
-}
 
 func open(t testing.TB, client redis.UniversalClient, prefix string) *Store {
 	s, err := New(client, prefix)
@@ -44,22 +34,12 @@ func record(code string) shortener.Record {
 
 // onBoth runs a test on one durable server and on a durable Cluster.
 func onBoth(t *testing.T, test func(t *testing.T, e crashtest.Engine, addrs []string)) {
-	t.Parallel()
-	t.Run("Single", func(t *testing.T) {
-		t.Parallel()
-		server := engine.Redis(t, engine.DurableRedis()...)
-		test(t, server, []string{server.Addr})
-	})
-	t.Run("Cluster", func(t *testing.T) {
-		t.Parallel()
-		cluster := engine.RedisCluster(t, engine.DurableRedis()...)
-		test(t, cluster, cluster.Addrs)
-	})
+	redistest.OnBoth(t, test, engine.DurableRedis()...)
 }
 
 func TestConformance(t *testing.T) {
 	onBoth(t, func(t *testing.T, e crashtest.Engine, addrs []string) {
-		client := func(t *testing.T) *Store { return open(t, connect(t, addrs...), t.Name()+":") }
+		client := func(t *testing.T) *Store { return open(t, redistest.Connect(t, addrs...), t.Name()+":") }
 		storetest.TestStore(t, crashtest.SetUp(e, func(t *testing.T) shortener.Store { return client(t) }))
 		storetest.TestLeaser(t, crashtest.SetUp(e, func(t *testing.T) shortener.Leaser { return client(t) }))
 	})
@@ -67,7 +47,7 @@ func TestConformance(t *testing.T) {
 
 func TestCrash(t *testing.T) {
 	onBoth(t, func(t *testing.T, e crashtest.Engine, addrs []string) {
-		a, b := open(t, connect(t, addrs...), "links:"), open(t, connect(t, addrs...), "links:")
+		a, b := open(t, redistest.Connect(t, addrs...), "links:"), open(t, redistest.Connect(t, addrs...), "links:")
 		require.NoError(t, crashtest.Links(e, a, b))
 		require.NoError(t, crashtest.Leases(e, a, b))
 	})
@@ -77,14 +57,14 @@ func TestCrash(t *testing.T) {
 func TestCrashWithoutSaving(t *testing.T) {
 	t.Parallel()
 	server := engine.Redis(t)
-	s := open(t, connect(t, server.Addr), "links:")
+	s := open(t, redistest.Connect(t, server.Addr), "links:")
 	require.ErrorContains(t, crashtest.Links(server, s), "was lost")
 	require.ErrorContains(t, crashtest.Leases(server, s), "leased twice")
 }
 
 func TestFullMemoryLosesNothing(t *testing.T) {
 	t.Parallel()
-	client := connect(t, engine.Redis(t).Addr)
+	client := redistest.Connect(t, engine.Redis(t).Addr)
 	s, kept := open(t, client, "links:"), record("kept")
 	require.NoError(t, s.Create(t.Context(), kept))
 	require.NoError(t, client.ConfigSet(t.Context(), "maxmemory", "1").Err())
@@ -95,66 +75,35 @@ func TestFullMemoryLosesNothing(t *testing.T) {
 	require.Equal(t, kept, got)
 }
 
-// A faultyConn drops its connection in place of the next reply once lose is
-// set, and withholds replies while stall is open.
-type faultyConn struct {
-	net.Conn
-	lose  *atomic.Bool
-	stall *atomic.Pointer[chan struct{}]
-}
-
-func (c faultyConn) Read(p []byte) (int, error) {
-	n, err := c.Conn.Read(p)
-	if stall := c.stall.Load(); stall != nil {
-		<-*stall
-	}
-	if n > 0 && c.lose.Swap(false) {
-		_ = c.Close()
-		return 0, io.EOF
-	}
-	return n, err
-}
-
-func TestFaultyConnection(t *testing.T) {
-	t.Parallel()
-	var lose atomic.Bool
-	var stall atomic.Pointer[chan struct{}]
-	client := redis.NewClient(&redis.Options{
-		Addr: engine.Redis(t).Addr,
-		Dialer: func(ctx context.Context, network, addr string) (net.Conn, error) {
-			conn, err := new(net.Dialer).DialContext(ctx, network, addr)
-			return faultyConn{conn, &lose, &stall}, err
-		},
-	})
-	defer client.Close()
-	ctx, s := t.Context(), open(t, client, "links:")
-	require.NoError(t, client.Ping(ctx).Err())
-
-	t.Run("the driver repeats a write", func(t *testing.T) {
-		lose.Store(true)
-		require.ErrorIs(t, s.Create(ctx, record("twice")), shortener.ErrExists)
-
-		links, err := shortener.New(s, shortener.Config{BaseURL: "https://sho.example"})
-		require.NoError(t, err)
-		lose.Store(true)
-		_, err = links.Shorten(ctx, shortener.Request{URL: "https://example.com/"})
-		require.NoError(t, err)
-		require.EqualValues(t, 2, client.DBSize(ctx).Val())
-	})
-	t.Run("a lease is cancelled while it waits", func(t *testing.T) {
-		gate := make(chan struct{})
-		defer close(gate)
-		stall.Store(&gate)
-		ctx, cancel := context.WithCancel(ctx)
-		time.AfterFunc(20*time.Millisecond, cancel)
-		_, err := s.Lease(ctx, 1)
-		require.ErrorIs(t, err, context.Canceled)
+func TestOnTheWire(t *testing.T) {
+	redistest.OnBoth(t, func(t *testing.T, _ crashtest.Engine, addrs []string) {
+		var wire wiretest.Wire
+		client := redistest.ConnectWith(t, redis.UniversalOptions{Addrs: addrs, Dialer: wire.DialContext})
+		require.NoError(t, swapScript.Load(t.Context(), client).Err())
+		if len(addrs) == 1 { // a Cluster's client makes requests of its own
+			t.Run("one trip", func(t *testing.T) { wiretest.TestOneTrip(t, &wire, open(t, client, "trips:")) })
+		}
+		t.Run("a lost reply", func(t *testing.T) { wiretest.TestLostReply(t, &wire, open(t, client, "lost:")) })
+		t.Run("the driver repeats a write", func(t *testing.T) {
+			wire.LoseReply("twice", nil)
+			require.ErrorIs(t, open(t, client, "links:").Create(t.Context(), record("twice")), shortener.ErrExists)
+		})
+		t.Run("a lease is cancelled while it waits", func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			wire.LoseReply("#counter", func() {
+				cancel()
+				<-t.Context().Done()
+			})
+			_, err := open(t, client, "links:").Lease(ctx, 1)
+			require.ErrorIs(t, err, context.Canceled)
+		})
 	})
 }
 
 func TestKeys(t *testing.T) {
 	t.Parallel()
-	ctx, client := t.Context(), connect(t, engine.Redis(t).Addr)
+	ctx, client := t.Context(), redistest.Connect(t, engine.Redis(t).Addr)
 	s, r := open(t, client, "links:"), record("aB3")
 	require.NoError(t, s.Create(ctx, r))
 	_, err := s.Lease(ctx, 1000)
@@ -179,16 +128,11 @@ func TestKeys(t *testing.T) {
 
 func TestNewRefuses(t *testing.T) {
 	t.Parallel()
-	addr := engine.Redis(t).Addr
-	ring := redis.NewRing(&redis.RingOptions{Addrs: map[string]string{"a": addr}})
-	defer ring.Close()
-	replicas := redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{addr}, RouteRandomly: true})
-	defer replicas.Close()
-
-	for want, client := range map[string]redis.UniversalClient{"*redis.Ring": ring, "replicas": replicas, "<nil>": nil} {
-		_, err := New(client, "links:")
-		require.ErrorContains(t, err, want)
-	}
-	_, err := New(connect(t, addr), "links")
+	client := redistest.Connect(t, engine.Redis(t).Addr)
+	_, err := New(nil, "links:")
+	require.EqualError(t, err, "redisstore: the client is nil")
+	_, err = New(struct{ redis.UniversalClient }{client}, "links:")
+	require.ErrorContains(t, err, "not a *redis.Client")
+	_, err = New(client, "links")
 	require.EqualError(t, err, `redisstore: the prefix "links" does not end in a colon`)
 }

@@ -8,14 +8,17 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/go-zookeeper/zk"
 
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A Leaser is a [shortener.Leaser]. Make one with [New]. Goroutines may share
-// it, and any number of processes may use the same node.
+// A Leaser is a [shortener.Leaser]. Make one with [New]: the zero Leaser does
+// not work. Goroutines may share it, and any number of processes may use the
+// same node.
 type Leaser struct {
 	conn *zk.Conn
 	node string
@@ -38,7 +41,7 @@ func New(conn *zk.Conn, node string, acl ...zk.ACL) (*Leaser, error) {
 	if conn == nil {
 		return nil, errors.New("zklease: the connection is nil")
 	}
-	if !path.IsAbs(node) || path.Clean(node) != node || node == "/" {
+	if !path.IsAbs(node) || path.Clean(node) != node || node == "/" || strings.ContainsFunc(node, unicode.IsControl) {
 		return nil, fmt.Errorf("zklease: %q is not a path such as /links/counter", node)
 	}
 	if len(acl) == 0 {
@@ -129,7 +132,7 @@ func (l *Leaser) create(node string) error {
 
 // parseCounter returns the next free number, from a node's data and version.
 func parseCounter(data []byte, version int32) (uint64, error) {
-	const anyVersion = -1 // a version wraps round to this after 2^32 - 1 writes
+	const anyVersion = -1 // older servers wrap round to this after 2^32 - 1 writes
 	switch {
 	case version == anyVersion:
 		return 0, errors.New("the node has run out of versions: copy its number to a new node")

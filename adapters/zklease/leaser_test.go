@@ -9,7 +9,6 @@ import (
 	"net"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/engine"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/storetest"
@@ -47,29 +47,6 @@ func TestCrash(t *testing.T) {
 	require.NoError(t, crashtest.Leases(server, open(t, server.Addr), open(t, server.Addr)))
 }
 
-// A faultyConn calls onReply in place of passing on the reply to a write of 2000.
-type faultyConn struct {
-	net.Conn
-	onReply func()
-	armed   atomic.Bool
-}
-
-func (c *faultyConn) Write(p []byte) (int, error) {
-	if strings.Contains(string(p), "\x00\x00\x00\x042000") {
-		c.armed.Store(true)
-	}
-	return c.Conn.Write(p)
-}
-
-func (c *faultyConn) Read(p []byte) (int, error) {
-	n, err := c.Conn.Read(p)
-	if c.armed.Load() {
-		c.onReply()
-		return 0, io.ErrUnexpectedEOF
-	}
-	return n, err
-}
-
 func TestServer(t *testing.T) {
 	t.Parallel()
 	ctx, addr := t.Context(), engine.ZooKeeper(t).Addr
@@ -77,18 +54,19 @@ func TestServer(t *testing.T) {
 
 	// faulty returns a Leaser that has leased 1000, and will not hear of the next 1000.
 	faulty := func(t *testing.T, onReply func()) *Leaser {
-		l, err := New(connect(t, addr, func(network, addr string, timeout time.Duration) (net.Conn, error) {
-			conn, err := net.DialTimeout(network, addr, timeout)
-			return &faultyConn{Conn: conn, onReply: onReply}, err
+		var wire wiretest.Wire
+		l, err := New(connect(t, addr, func(network, addr string, _ time.Duration) (net.Conn, error) {
+			return wire.DialContext(ctx, network, addr)
 		}), "/"+t.Name())
 		require.NoError(t, err)
 		_, err = l.Lease(ctx, 1000)
 		require.NoError(t, err)
+		wire.LoseReply("\x00\x00\x00\x042000", onReply)
 		return l
 	}
 
 	t.Run("a lost reply abandons the range", func(t *testing.T) {
-		l := faulty(t, func() {})
+		l := faulty(t, nil)
 		_, err := l.Lease(ctx, 1000)
 		require.ErrorIs(t, err, zk.ErrConnectionClosed)
 		var start uint64
@@ -141,11 +119,13 @@ func TestServer(t *testing.T) {
 		_, err = l.Lease(ctx, 1)
 		require.ErrorIs(t, err, zk.ErrNoAuth)
 	})
-	t.Run("bad paths", func(t *testing.T) {
-		for _, node := range []string{"", "/", "links", "/links/", "/a//b", "/a/../b"} {
+	t.Run("bad arguments", func(t *testing.T) {
+		for _, node := range []string{"", "/", "links", "/links/", "/a//b", "/a/../b", "/links\n"} {
 			_, err := New(admin, node)
 			require.ErrorContains(t, err, strconv.Quote(node))
 		}
+		_, err := New(nil, "/links")
+		require.EqualError(t, err, "zklease: the connection is nil")
 	})
 }
 

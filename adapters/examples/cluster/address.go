@@ -16,6 +16,10 @@ var notInName = regexp.MustCompile(`[^0-9A-Za-z_]+`)
 // parseAddress does without net/url, which refuses some lists of hosts and
 // puts the password in its errors.
 func parseAddress(text string) (address, error) {
+	if i := strings.IndexAny(text, "?#"); i >= 0 && strings.Contains(text[i:], "@") {
+		// Part of a password would be taken for the host, and printed.
+		return address{}, errors.New("in a password, write ? and # as %3F and %23; in an option, write @ as %40")
+	}
 	var a address
 	a.url, a.shard, _ = strings.Cut(text, "#")
 	scheme, rest, ok := strings.Cut(a.url, "://")

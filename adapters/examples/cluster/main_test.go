@@ -7,13 +7,17 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/go-zookeeper/zk"
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/stretchr/testify/require"
 
@@ -141,8 +145,25 @@ func TestServersShareTheRate(t *testing.T) {
 func TestZooKeeperOutage(t *testing.T) {
 	t.Parallel()
 	keeper := engine.ZooKeeper(t)
+	counter := func() (next int) {
+		conn, _, err := zk.Connect([]string{keeper.Addr}, time.Minute, zk.WithLogger(log.New(io.Discard, "", 0)))
+		require.NoError(t, err)
+		defer conn.Close()
+		data, _, _ := conn.Get("/my/counter") // absent until the first lease
+		next, _ = strconv.Atoi(string(data))
+		return next
+	}
+	// A server does without a lease that is slow, and asks again later.
+	awaitLease := func(s site) {
+		deadline := time.Now().Add(2 * time.Minute)
+		for was := counter(); counter() <= was; time.Sleep(50 * time.Millisecond) {
+			require.True(t, time.Now().Before(deadline), "no range was leased")
+			s.shorten(1)
+		}
+	}
 	args := []string{"-store", engine.Redis(t).URL, "-leaser", keeper.URL + "/my/counter"}
 	a := start(t, args...)
+	awaitLease(a)
 	before := a.shorten(10)
 
 	keeper.Kill()
@@ -150,16 +171,11 @@ func TestZooKeeperOutage(t *testing.T) {
 	b.requireRedirects(before)
 	b.requireRedirects(a.shorten(10))
 	a.requireRedirects(b.shorten(10))
-	b.stop()
 
 	keeper.Restart()
-	var e engines
-	defer e.close()
-	leaser, err := e.openZooKeeper(address{hosts: keeper.Addr, path: "my/counter"})
-	require.NoError(t, err)
-	next, err := leaser.Lease(t.Context(), 1)
-	require.NoError(t, err)
-	require.EqualValues(t, 1_000_000, next, "the first server leased one range")
+	require.GreaterOrEqual(t, counter(), 1_000_000)
+	awaitLease(b)
+	a.requireRedirects(b.shorten(10))
 }
 
 func TestShards(t *testing.T) {
@@ -223,6 +239,7 @@ func TestBadFlags(t *testing.T) {
 		"-store is needed":        {},
 		"-drain needs -rebalance": {"-store", up.URL, "-drain", up.URL},
 		"needs a scheme":          {"-store", "me:secret@" + up.Addr},
+		"write ? and #":           {"-store", "redis://me:secret#1@" + up.Addr},
 		"links are kept in":       {"-store", "zk://me:secret@" + up.Addr},
 		"a counter is kept in":    {"-store", up.URL, "-leaser", "mongodb://" + up.Addr},
 		"invalid port":            {"-store", "redis://me:secret@127.0.0.1:port"},

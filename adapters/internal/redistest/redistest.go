@@ -1,0 +1,50 @@
+// Package redistest holds the set-up that the tests of the Redis adapters share.
+package redistest
+
+import (
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+
+	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
+	"github.com/sysalgo/sysalgo/internal/engine"
+)
+
+// Main runs the tests, with a server at $REDIS_URL for the Examples.
+func Main(m *testing.M) {
+	logging.Disable() // the driver logs every dial that fails
+	exampletest.Main(m, "REDIS_URL", func(t engine.T) string { return engine.Redis(t).URL })
+}
+
+// Connect returns a client of one server, or of a Cluster if given several.
+func Connect(t testing.TB, addrs ...string) redis.UniversalClient {
+	return ConnectWith(t, redis.UniversalOptions{Addrs: addrs})
+}
+
+// ConnectWith returns a client that is closed when the test ends. It waits long
+// for a reply, so that a busy machine does not make it send a write twice.
+func ConnectWith(t testing.TB, options redis.UniversalOptions) redis.UniversalClient {
+	options.ContextTimeoutEnabled = true
+	options.ReadTimeout, options.WriteTimeout = time.Minute, time.Minute
+	client := redis.NewUniversalClient(&options)
+	t.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
+// OnBoth runs a test on one server and on a Cluster, started with the arguments.
+func OnBoth(t *testing.T, test func(t *testing.T, e crashtest.Engine, addrs []string), args ...string) {
+	t.Parallel()
+	t.Run("Single", func(t *testing.T) {
+		t.Parallel()
+		server := engine.Redis(t, args...)
+		test(t, server, []string{server.Addr})
+	})
+	t.Run("Cluster", func(t *testing.T) {
+		t.Parallel()
+		cluster := engine.RedisCluster(t, args...)
+		test(t, cluster, cluster.Addrs)
+	})
+}
