@@ -26,7 +26,8 @@ const usage = `usage: dedup [-n lines] [-p rate] [-file path] < input > output
 
 Dedup prints each line the first time that it appears. It never prints a repeat,
 but it drops a new line with chance -p. Blank lines are dropped too. Lines may
-end in LF, CRLF or CR, and are printed with LF.
+end in LF, CRLF or CR, and are printed with LF. The filter is saved to -file
+when the input ends, so a run that fails or is interrupted remembers nothing.
 
 `
 
@@ -84,7 +85,7 @@ func copyNew(seen *bloom.Filter, stats bloom.Stats, stdin io.Reader, stdout, std
 	out := bufio.NewWriterSize(stdout, 64<<10)
 	lines := bufio.NewScanner(textfile.NewReader(bufio.NewReaderSize(flushFirst{stdin, out}, 64<<10)))
 	lines.Buffer(nil, maxLineBytes)
-	lines.Split(splitLines)
+	lines.Split(splitLines())
 	var read, kept uint64
 	warnAt := stats.Capacity + 1 - min(stats.EstimatedKeys, stats.Capacity)
 	for lines.Scan() {
@@ -110,12 +111,28 @@ func copyNew(seen *bloom.Filter, stats bloom.Stats, stdin io.Reader, stdout, std
 	return nil
 }
 
-// splitLines is [bufio.ScanLines], except that a lone CR also ends a line.
-func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
-		return i + 1, data[:i], nil
+// splitLines returns a function like [bufio.ScanLines], except that a lone CR
+// also ends a line. A long line arrives in many small reads, so the function
+// remembers how far it has searched. Starting again would take quadratic time.
+func splitLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		end := len(data)
+		if i := bytes.IndexAny(data[searched:], "\r\n"); i >= 0 {
+			end = searched + i
+		}
+		searched = 0
+		switch rest := data[end:]; {
+		case bytes.HasPrefix(rest, []byte("\r\n")):
+			return end + 2, data[:end], nil
+		case len(rest) > 0 && string(rest) != "\r": // a CR that comes last may be half of a CRLF
+			return end + 1, data[:end], nil
+		case atEOF:
+			return bufio.ScanLines(data, atEOF)
+		}
+		searched = end
+		return 0, nil, nil
 	}
-	return bufio.ScanLines(data, atEOF)
 }
 
 // flushFirst sends the output on before it waits for input, so that dedup can

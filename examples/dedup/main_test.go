@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/require"
 
@@ -38,6 +39,31 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	out, _, err := dedup(distinct+distinct, "-n", "100")
 	require.NoError(t, err)
 	require.Equal(t, distinct, out)
+}
+
+func TestLinesDoNotDependOnHowTheyArrive(t *testing.T) {
+	const input = "a\r\n\rbb\n\r\nccc\r\rd\r"
+	for _, r := range []io.Reader{strings.NewReader(input), iotest.OneByteReader(strings.NewReader(input))} {
+		lines := bufio.NewScanner(r)
+		lines.Split(splitLines())
+		var got []string
+		for lines.Scan() {
+			got = append(got, lines.Text())
+		}
+		require.NoError(t, lines.Err())
+		require.Equal(t, []string{"a", "", "bb", "", "ccc", "", "d"}, got)
+	}
+}
+
+func TestNoByteIsSearchedTwice(t *testing.T) {
+	split := splitLines()
+	advance, _, err := split([]byte("abc"), false)
+	require.NoError(t, err)
+	require.Zero(t, advance)
+	// Only a second search of the first three bytes would see this change.
+	_, line, err := split([]byte("a\ncd\n"), false)
+	require.NoError(t, err)
+	require.Equal(t, "a\ncd", string(line))
 }
 
 func TestRealWordsMatchAMap(t *testing.T) {
