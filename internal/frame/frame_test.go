@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"math"
 	"slices"
 	"testing"
 	"testing/iotest"
@@ -46,6 +47,20 @@ func TestLayout(t *testing.T) {
 	require.Equal(t, want, marshal(t, list, []uint64{7}))
 }
 
+// A checksum covers all the frame before it, less the earlier checksums.
+func TestLayoutOfSeveralChunks(t *testing.T) {
+	body := bytes.Repeat([]byte("ab"), chunkSize)
+	want, covered := []byte("LIST\x01\x00\x00\x00"), []byte("LIST\x01\x00\x00\x00")
+	for _, part := range [][]byte{body[:65536], body[65536:], nil} {
+		chunk := append(binary.LittleEndian.AppendUint32(nil, uint32(len(part))), part...)
+		covered = append(covered, chunk...)
+		want = binary.LittleEndian.AppendUint32(append(want, chunk...), crc32.Checksum(covered, crc32.MakeTable(crc32.Castagnoli)))
+	}
+	got, err := list.Marshal(func(w *Writer) { w.Bytes(body) })
+	require.NoError(t, err)
+	require.True(t, bytes.Equal(want, got))
+}
+
 func TestFramesFollowOneAnother(t *testing.T) {
 	for _, n := range []int{0, 1, chunkSize/8 - 1, chunkSize / 8, 20_000} {
 		words := make([]uint64, n)
@@ -71,6 +86,55 @@ func TestBodyOfWholeChunks(t *testing.T) {
 	require.Equal(t, body, got)
 	require.ErrorIs(t, list.Unmarshal(data[:len(data)-8], func(r *Reader) { r.Bytes(got) }), ErrCorrupt)
 	require.ErrorIs(t, list.Unmarshal(data, func(r *Reader) { r.Bytes(got[:chunkSize]) }), ErrCorrupt)
+}
+
+func TestSized(t *testing.T) {
+	items := [][]byte{nil, []byte("a"), bytes.Repeat([]byte("abc"), chunkSize), nil, []byte("z")}
+	data, err := list.Marshal(func(w *Writer) {
+		for _, item := range items {
+			w.Sized(item)
+		}
+	})
+	require.NoError(t, err)
+	require.Equal(t, "\x00\x01a\x80\x80\x0cabc", string(data[headerSize+4:][:9]))
+	var got [][]byte
+	require.NoError(t, list.Unmarshal(data, func(r *Reader) {
+		for range items {
+			got = append(got, r.Sized())
+		}
+	}))
+	require.Equal(t, items, got, "later chunks must not overwrite earlier items")
+}
+
+func TestSizedWithAFalseLength(t *testing.T) {
+	data, err := list.Marshal(func(w *Writer) {
+		w.Uvarint(math.MaxUint64)
+		w.Bytes([]byte("short"))
+	})
+	require.NoError(t, err)
+	r := list.NewReader(bytes.NewReader(data), math.MaxInt64)
+	require.Nil(t, r.Sized())
+	require.ErrorIs(t, r.Finish(), ErrCorrupt)
+}
+
+func TestUvarintAtEveryPlaceAcrossAChunkBorder(t *testing.T) {
+	for before := range binary.MaxVarintLen64 + 1 {
+		padding := make([]byte, chunkSize-before)
+		for _, v := range []uint64{0, 127, 128, 1 << 35, math.MaxUint64} {
+			data, err := list.Marshal(func(w *Writer) { w.Bytes(padding); w.Uvarint(v) })
+			require.NoError(t, err)
+			require.NoError(t, list.Unmarshal(data, func(r *Reader) {
+				r.Bytes(padding)
+				require.Equal(t, v, r.Uvarint())
+			}))
+		}
+		data, err := list.Marshal(func(w *Writer) { w.Bytes(padding); w.Bytes(bytes.Repeat([]byte{0xff}, 11)) })
+		require.NoError(t, err)
+		require.ErrorContains(t, list.Unmarshal(data, func(r *Reader) {
+			r.Bytes(padding)
+			require.Zero(t, r.Uvarint())
+		}), "overflows")
+	}
 }
 
 func TestDamage(t *testing.T) {

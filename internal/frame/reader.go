@@ -30,14 +30,6 @@ func (f Format) NewReader(src io.Reader, maxBytes int64) *Reader {
 	return &Reader{format: f, src: src, limit: maxBytes}
 }
 
-// Version returns the frame's version.
-func (r *Reader) Version() uint32 {
-	if r.read == 0 && r.err == nil {
-		r.readHeader()
-	}
-	return r.version
-}
-
 // Err returns the first failure.
 func (r *Reader) Err() error { return r.err }
 
@@ -75,11 +67,18 @@ func (r *Reader) Sized() []byte {
 		take := min(n, uint64(len(r.unread)))
 		p, r.unread, n = append(p, r.unread[:take]...), r.unread[take:], n-take
 	}
+	if r.err != nil {
+		return nil
+	}
 	return p
 }
 
 // Uvarint reads what [Writer.Uvarint] wrote.
 func (r *Reader) Uvarint() uint64 {
+	if v, n := binary.Uvarint(r.unread); n > 0 { // it lies within this chunk
+		r.unread = r.unread[n:]
+		return v
+	}
 	var buf [binary.MaxVarintLen64]byte
 	for i := range buf {
 		if r.Bytes(buf[i : i+1]); buf[i] < 0x80 {
@@ -96,14 +95,7 @@ func (r *Reader) Uvarint() uint64 {
 	return v
 }
 
-// Uint64 reads eight bytes.
-func (r *Reader) Uint64() uint64 {
-	var buf [8]byte
-	r.Bytes(buf[:])
-	return binary.LittleEndian.Uint64(buf[:])
-}
-
-// Uint64s fills words from the body. It leaves the rest untouched on failure.
+// Uint64s fills words from the body. After a failure they mean nothing.
 func (r *Reader) Uint64s(words []uint64) {
 	for len(words) > 0 && r.more() {
 		n := min(len(words), len(r.unread)/8)
@@ -112,7 +104,9 @@ func (r *Reader) Uint64s(words []uint64) {
 		}
 		r.unread = r.unread[8*n:]
 		if n == 0 { // the word spans two chunks
-			words[0], n = r.Uint64(), 1
+			var buf [8]byte
+			r.Bytes(buf[:])
+			words[0], n = binary.LittleEndian.Uint64(buf[:]), 1
 		}
 		words = words[n:]
 	}
@@ -154,7 +148,9 @@ func (r *Reader) readHeader() {
 }
 
 func (r *Reader) readChunk() {
-	version := r.Version()
+	if r.read == 0 {
+		r.readHeader()
+	}
 	length := r.next(4)
 	if length == nil {
 		return
@@ -173,8 +169,8 @@ func (r *Reader) readChunk() {
 	switch {
 	case r.sum != binary.LittleEndian.Uint32(chunk[n:]):
 		r.Corruptf("the checksum at byte %d is wrong", r.read-4)
-	case version == 0 || version > r.format.Version: // after the checksum, so that damage is not taken for a new format
-		r.fail(fmt.Errorf("format version %d is unknown; this release reads up to version %d", version, r.format.Version))
+	case r.version == 0 || r.version > r.format.Version: // after the checksum, so that damage is not taken for a new format
+		r.fail(fmt.Errorf("format version %d is unknown; this release reads up to version %d", r.version, r.format.Version))
 	default:
 		r.unread, r.last = chunk[:n], n < chunkSize
 	}

@@ -49,12 +49,6 @@ func (w *Writer) Uvarint(v uint64) {
 	w.Bytes(binary.AppendUvarint(buf[:0], v))
 }
 
-// Uint64 adds v as eight bytes.
-func (w *Writer) Uint64(v uint64) {
-	var buf [8]byte
-	w.Bytes(binary.LittleEndian.AppendUint64(buf[:0], v))
-}
-
 // Uint64s adds each word as eight bytes.
 func (w *Writer) Uint64s(words []uint64) {
 	var buf [1024]byte
