@@ -8,7 +8,13 @@ import "golang.org/x/sys/cpu"
 // processor lacks AVX2. The race detector cannot see into assembly, so it
 // always gets the plain ones.
 
-var useAVX2 = cpu.X86.HasAVX2
+var (
+	useAVX2 = cpu.X86.HasAVX2
+
+	// With AVX-512 a line is one register. The processors that slow their clock
+	// for it are those without VPOPCNTDQ.
+	useAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512VPOPCNTDQ
+)
 
 //go:noescape
 func has(l *line, bits uint64) bool

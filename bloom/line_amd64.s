@@ -37,11 +37,27 @@ GLOBL low6<>(SB), RODATA|NOPTR, $8
 	VMOVDQU Y2, (AX); \
 	VMOVDQU Y3, 32(AX)
 
+// TEST512 is MASKS and TEST in one register, Z16. A rotation ignores all but six
+// bits of its count, and registers from Z16 up need no VZEROUPPER.
+#define TEST512(bits) \
+	VPMOVZXBQ    bits, Z16; \
+	VPBROADCASTQ one<>(SB), Z17; \
+	VPROLVQ      Z16, Z17, Z16; \
+	VPTESTNMQ    (AX), Z16, K1; \
+	KORTESTW     K1, K1
+
 // func has(l *line, bits uint64) bool
 TEXT ·has(SB), NOSPLIT, $0-17
+	MOVQ  l+0(FP), AX
+	CMPB  ·useAVX512(SB), $0
+	JEQ   narrow
+	TEST512(bits+8(FP))
+	SETEQ ret+16(FP)
+	RET
+
+narrow:
 	CMPB  ·useAVX2(SB), $0
 	JEQ   plain
-	MOVQ  l+0(FP), AX
 	LEAQ  bits+8(FP), SI
 	CONSTANTS
 	MASKS((SI), 4(SI))
@@ -64,9 +80,18 @@ plain:
 
 // func set(l *line, bits uint64) bool
 TEXT ·set(SB), NOSPLIT, $0-17
+	MOVQ      l+0(FP), AX
+	CMPB      ·useAVX512(SB), $0
+	JEQ       narrow
+	TEST512(bits+8(FP))
+	VPORQ     (AX), Z16, Z16
+	VMOVDQU64 Z16, (AX)
+	SETNE     ret+16(FP)
+	RET
+
+narrow:
 	CMPB  ·useAVX2(SB), $0
 	JEQ   plain
-	MOVQ  l+0(FP), AX
 	LEAQ  bits+8(FP), SI
 	CONSTANTS
 	MASKS((SI), 4(SI))
