@@ -14,7 +14,7 @@ const firstMatchBlock, lastMatchBlock = 256, 4096
 type matchBlock struct {
 	states  []uint32
 	starts  []uint32 // the positions at which some pattern starts
-	folded  []byte
+	text    []byte   // with what follows it, and folded if it must be
 	offsets []uint32 // from folded back to the text; empty if the block was not folded
 }
 
@@ -37,7 +37,7 @@ func (m *Matcher) search(text string, overlapping bool, yield func(Match) bool) 
 			if start < next || m.config.WholeWords && endsInWord(text[:start]) {
 				continue
 			}
-			p := m.automaton.found[b.states[at]]
+			p := m.automaton.found[b.states[at]&^hasMatch]
 			if m.config.WholeWords && startsInWord(text[base+b.offset(at+m.patterns[p].length):]) {
 				p = m.patterns[p].shorter
 			}
@@ -71,32 +71,24 @@ func (b *matchBlock) offset(at uint32) int {
 
 // read finds the states and starts of the first n bytes of text.
 func (b *matchBlock) read(m *Matcher, text string, n int) {
-	a := &m.automaton
-	b.offsets = b.offsets[:0]
+	b.text = slices.Grow(b.text[:0], tileLen)
 	if window := text[:min(len(text), n+m.longest)]; !m.config.IgnoreCase || onlyASCII(window) {
-		b.states = resized(b.states, n)
-		traceStates(a, b.states, window, m.longest)
+		b.text, b.offsets = append(b.text, window...), b.offsets[:0]
 	} else {
-		b.states = resized(b.states, b.fold(text[:min(len(text), n+3*m.longest)], n))
-		traceStates(a, b.states, b.folded, m.longest)
+		n = b.fold(text[:min(len(text), n+3*m.longest)], n)
 	}
-
-	starts, found, count := resized(b.starts, len(b.states)), a.found, 0
-	for at, s := range b.states {
-		starts[count] = uint32(at)
-		count += int(-found[s] >> 31) // 1 if there is a pattern, without a jump
-	}
-	b.starts = starts[:count]
+	b.states = m.automaton.trace(b.states, b.text, n, m.longest)
+	b.starts = withMatch(b.starts, b.states)
 }
 
 // fold folds text, and returns how much of the result comes from runes that
 // start in the first n bytes.
 func (b *matchBlock) fold(text string, n int) int {
 	b.offsets = resized(b.offsets, len(text)+1)
-	b.folded = foldText(b.folded[:0], b.offsets, text)
-	end := len(b.folded)
+	b.text = foldText(b.text[:0], b.offsets, text)
+	end := len(b.text)
 	for i := end - 1; i >= 0; i-- {
-		if b.folded[i]&0xC0 == 0x80 { // inside a rune, where no offset is set and no match starts
+		if b.text[i]&0xC0 == 0x80 { // inside a rune, where no offset is set and no match starts
 			continue
 		}
 		if int(b.offsets[i]) < n {
@@ -106,6 +98,3 @@ func (b *matchBlock) fold(text string, n int) int {
 	}
 	return end
 }
-
-// resized returns a slice of n elements, whose values do not matter.
-func resized(s []uint32, n int) []uint32 { return slices.Grow(s[:0], n)[:n] }

@@ -243,7 +243,7 @@ func (b *branch[V]) clone() *branch[V] {
 	return &dup
 }
 
-func commonPrefixLen[S string | []byte](a S, b string) int {
+func commonPrefixLen[A, B string | []byte](a A, b B) int {
 	n := min(len(a), len(b))
 	for i := range n {
 		if a[i] != b[i] {

@@ -42,8 +42,7 @@ func compileMatcher(patterns []string, c MatcherConfig, tableBytes int) *Matcher
 	a.link(tableBytes)
 	for s, p := range a.found { // a failure link always leads to an earlier state
 		shorter := a.found[a.fail[s]]
-		if p == 0 {
-			a.found[s] = shorter
+		if p == shorter { // no pattern ends at s itself
 			continue
 		}
 		// What follows a prefix is part of the longer pattern, so whether the
@@ -96,11 +95,7 @@ func (m *Matcher) growTrie(keys []matchKey) {
 	states := 1
 	var previous []byte
 	for _, key := range keys {
-		shared := 0
-		for shared < min(len(previous), len(key.bytes)) && previous[shared] == key.bytes[shared] {
-			shared++
-		}
-		states += len(key.bytes) - shared
+		states += len(key.bytes) - commonPrefixLen(previous, key.bytes)
 		previous = key.bytes
 	}
 	a := &m.automaton
@@ -133,8 +128,8 @@ func (m *Matcher) growTrie(keys []matchKey) {
 	}
 }
 
-// link fills in the failure links and the table. Each state needs only those of
-// the levels above it.
+// link fills in the failure links and the table, and passes each pattern on to
+// the states whose paths end with it. A state needs only the levels above it.
 func (a *automaton) link(tableBytes int) {
 	states, columns := len(a.label), int(a.columns)
 	rows := min(states, max(1, tableBytes/4/columns))
@@ -147,10 +142,13 @@ func (a *automaton) link(tableBytes int) {
 		}
 		for child := a.children[s]; child < a.children[s+1]; child++ {
 			if s > 0 {
-				a.fail[child] = a.step(a.fail[s], a.label[child])
+				a.fail[child] = a.step(a.fail[s], a.label[child]) &^ hasMatch
+			}
+			if a.found[child] == 0 {
+				a.found[child] = a.found[a.fail[child]]
 			}
 			if row != nil {
-				row[a.label[child]] = child
+				row[a.label[child]] = a.flagged(child)
 			}
 		}
 	}

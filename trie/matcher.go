@@ -51,7 +51,7 @@ type matchPattern struct {
 //
 // It takes the time to sort the patterns, plus time linear in their bytes. The
 // Matcher needs at most 13 bytes for each of those bytes, 12 for each pattern,
-// and a table of up to 16 MiB.
+// and a table of up to 32 MiB.
 func NewMatcher(patterns []string, c MatcherConfig) (*Matcher, error) {
 	total := 0
 	for i, p := range patterns {
