@@ -70,6 +70,11 @@ func (s *Store) commitQueue() {
 
 // commit applies queued writes in one transaction, and adds them to *group.
 func (s *Store) commit(group *[]*write) (err error) {
+	if err := s.failed(); err != nil {
+		return err
+	}
+	s.readers.pause()
+	defer s.readers.resume()
 	defer catchDamage(&err, debug.SetPanicOnFault(true))
 	tx, err := s.begin(true)
 	if err != nil {
@@ -124,6 +129,9 @@ func (s *Store) takeQueue() []*write {
 // same. That happens when only its last sync failed. A writer that read its
 // record back would take it to be on disk.
 func (s *Store) distrust(id int, cause error) {
+	if s.failed() != nil {
+		return
+	}
 	tx, err := s.begin(false)
 	if err != nil {
 		return
@@ -135,25 +143,15 @@ func (s *Store) distrust(id int, cause error) {
 	}
 }
 
-// view calls f in a read transaction.
-func (s *Store) view(ctx context.Context, f func(links *bolt.Bucket) error) (err error) {
-	defer func() { err = s.describe(err) }()
-	if err := ctx.Err(); err != nil {
-		return err
+// failed returns the reason why the store may not be used, if there is one.
+func (s *Store) failed() error {
+	if failure := s.failure.Load(); failure != nil {
+		return *failure
 	}
-	defer catchDamage(&err, debug.SetPanicOnFault(true))
-	tx, err := s.begin(false)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // it is open and wrote nothing
-	return f(tx.Bucket(linksBucket))
+	return nil
 }
 
 func (s *Store) begin(writable bool) (tx *bolt.Tx, err error) {
-	if failure := s.failure.Load(); failure != nil {
-		return nil, *failure
-	}
 	defer func() {
 		if recover() != nil { // and bbolt still holds its locks
 			failure := fmt.Errorf("%w: the file lost its header while it was open", ErrCorrupt)

@@ -129,7 +129,8 @@ func inspect(path string) (ready bool, err error) {
 // Close waits for the commit under way, and releases the file. Later calls fail.
 func (s *Store) Close() error {
 	if s.stuck.Load() {
-		return s.describe(*s.failure.Load())
+		return s.describe(s.failed())
 	}
+	s.readers.pause() // for good: bbolt waits for every transaction
 	return s.describe(s.db.Close())
 }

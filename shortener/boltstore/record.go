@@ -92,8 +92,7 @@ func timeAt(b []byte) time.Time {
 //
 // A damaged key hides its record, and can send the search for others astray.
 // So a code is missing only if the records on both sides of its place are sound.
-func find(links *bolt.Bucket, key []byte) ([]byte, error) {
-	c := links.Cursor()
+func find(c *bolt.Cursor, key []byte) ([]byte, error) {
 	after, value := c.Seek(key)
 	if after != nil {
 		if body, err := unseal(after, value, headBytes); err != nil || bytes.Equal(after, key) {

@@ -27,6 +27,8 @@ type Store struct {
 	db   *bolt.DB
 	path string
 
+	readers readers
+
 	mu    sync.Mutex
 	queue []*write
 
@@ -46,7 +48,7 @@ var _ interface {
 
 // Get returns the record with the code.
 func (s *Store) Get(ctx context.Context, code string) (r shortener.Record, err error) {
-	err = s.view(ctx, func(links *bolt.Bucket) error {
+	err = s.view(ctx, func(links *bolt.Cursor) error {
 		body, err := find(links, []byte(code))
 		if err == nil {
 			r = decode(code, body)
@@ -60,7 +62,7 @@ func (s *Store) Get(ctx context.Context, code string) (r shortener.Record, err e
 func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 	key, value := encode(r)
 	return s.update(ctx, func(links, _ *bolt.Bucket) error {
-		switch _, err := find(links, key); {
+		switch _, err := find(links.Cursor(), key); {
 		case err == nil:
 			return shortener.ErrExists
 		case !errors.Is(err, shortener.ErrNotFound):
@@ -75,7 +77,7 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
 	key, value := encode(r)
 	return s.update(ctx, func(links, _ *bolt.Bucket) error {
-		switch body, err := find(links, key); {
+		switch body, err := find(links.Cursor(), key); {
 		case errors.Is(err, shortener.ErrNotFound), err == nil && revision(body) != rev:
 			return shortener.ErrConflict
 		case err != nil:
@@ -156,8 +158,7 @@ func (s *Store) drop(ctx context.Context, keys [][]byte, isDue func(body []byte)
 // scan visits a page of records from the key from, and returns the key that
 // starts the next page, or nil after the last.
 func (s *Store) scan(ctx context.Context, from []byte, visit func(key, body []byte)) (next []byte, err error) {
-	err = s.view(ctx, func(links *bolt.Bucket) error {
-		c := links.Cursor()
+	err = s.view(ctx, func(c *bolt.Cursor) error {
 		last := from
 		key, value := c.Seek(from)
 		for n := 0; key != nil; n++ {

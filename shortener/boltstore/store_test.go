@@ -2,18 +2,23 @@ package boltstore
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/storetest"
@@ -232,4 +237,48 @@ func TestGoldenFile(t *testing.T) {
 	start, err := s.Lease(t.Context(), 1)
 	require.NoError(t, err)
 	require.EqualValues(t, 1_000_000, start)
+}
+
+// Readers are kept between calls. They must not hide a write, or stop the file
+// from growing or closing.
+func TestReadsAmongWrites(t *testing.T) {
+	ctx, s := t.Context(), open(t, tempPath(t))
+	var written atomic.Int64
+	fill(t, s, 1)
+	var readers sync.WaitGroup
+	for range 4 {
+		readers.Go(func() {
+			for {
+				want := record(int(written.Load()))
+				got, err := s.Get(ctx, want.Code)
+				if errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
+					return
+				}
+				if !assert.NoError(t, err) || !assert.Equal(t, want.Revision, got.Revision) {
+					return
+				}
+				runtime.Gosched()
+			}
+		})
+	}
+	for i := 1; i < 100; i++ {
+		r := record(i)
+		r.URL += strings.Repeat("x", 8000)
+		assert.NoError(t, s.Create(ctx, r))
+		written.Store(int64(i))
+		_, err := s.Get(ctx, r.Code)
+		assert.NoError(t, err)
+	}
+	require.NoError(t, s.Close())
+	readers.Wait()
+}
+
+func TestGetAllocatesOnlyItsKeyAndURL(t *testing.T) {
+	ctx, s, code := t.Context(), open(t, tempPath(t)), record(70).Code
+	fill(t, s, 100)
+	require.LessOrEqual(t, testing.AllocsPerRun(100, func() {
+		if _, err := s.Get(ctx, code); err != nil {
+			t.Fatal(err)
+		}
+	}), 2.0)
 }
