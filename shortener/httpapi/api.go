@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -67,8 +66,8 @@ func (s *service) create(w http.ResponseWriter, r *http.Request) {
 	}
 	request.Client = s.Client(r)
 
-	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
-	defer cancel()
+	ctx := withTimeout(r.Context(), s.Timeout)
+	defer ctx.stop()
 	link, err := s.links.Shorten(ctx, request)
 	if err != nil {
 		s.fail(w, r, err)
@@ -88,8 +87,8 @@ func (s *service) show(w http.ResponseWriter, r *http.Request, code string) {
 }
 
 func (s *service) revoke(w http.ResponseWriter, r *http.Request, code string) {
-	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
-	defer cancel()
+	ctx := withTimeout(r.Context(), s.Timeout)
+	defer ctx.stop()
 	if err := s.links.Revoke(ctx, code); err != nil {
 		s.fail(w, r, err)
 		return
@@ -133,5 +132,7 @@ func writeJSON[T linkJSON | problemJSON](w http.ResponseWriter, status int, cont
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // fails only if the client has left
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false) // so that a URL with & can be copied from a terminal
+	_ = enc.Encode(body)     // fails only if the client has left
 }

@@ -9,7 +9,6 @@
 package httpapi
 
 import (
-	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -61,8 +60,8 @@ func newService(s *shortener.Shortener, c Config) *service {
 }
 
 func (s *service) resolve(r *http.Request, code string) (shortener.Link, error) {
-	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
-	defer cancel()
+	ctx := withTimeout(r.Context(), s.Timeout)
+	defer ctx.stop()
 	return s.links.ResolveFor(ctx, s.Client(r), code)
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strings"
 	"time"
@@ -22,6 +23,7 @@ func parseRequest(body []byte) (shortener.Request, error) {
 	if !utf8.Valid(body) { // the decoder would replace bytes of the URL
 		return shortener.Request{}, errors.New("the body is not UTF-8")
 	}
+	body = bytes.TrimPrefix(body, []byte("\ufeff")) // from a file that an editor saved
 	var fields struct {
 		URL   string `json:"url"`
 		Alias string `json:"alias"`
@@ -30,8 +32,11 @@ func parseRequest(body []byte) (shortener.Request, error) {
 	dec := json.NewDecoder(bytes.NewReader(body))
 	dec.DisallowUnknownFields()
 	err := dec.Decode(&fields)
-	if err == nil && len(bytes.TrimSpace(body[dec.InputOffset():])) > 0 {
+	if err == nil && len(bytes.Trim(body[dec.InputOffset():], " \t\r\n")) > 0 {
 		err = errors.New("more follows the object")
+	}
+	if errors.Is(err, io.EOF) {
+		err = errors.New("the body is empty")
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok { // its own message names Go types
 		err = fmt.Errorf("found a JSON %s at byte %d", wrong.Value, wrong.Offset)

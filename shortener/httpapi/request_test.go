@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"testing"
 	"time"
@@ -21,9 +22,15 @@ func TestTTLForms(t *testing.T) {
 	}
 }
 
+func TestBodyAsAnEditorSavesIt(t *testing.T) {
+	api, _ := handlers(t, shortener.NewMemoryStore(), shortener.Config{}, Config{})
+	w := send(api, "POST /api/links", "\ufeff{\r\n\"URL\": \"https://example.com/?a&b\"\r\n}\r\n")
+	require.Contains(t, w.Body.String(), `"url":"https://example.com/?a&b"`)
+}
+
 func TestBadBodies(t *testing.T) {
 	for body, want := range map[string]string{
-		``:                       "send JSON",
+		``:                       "the body is empty",
 		`url=https://a.example`:  "invalid character",
 		`{"url": 1}`:             "JSON number",
 		`[]`:                     "JSON array",
@@ -31,6 +38,7 @@ func TestBadBodies(t *testing.T) {
 		`{"ttl": "7d"}`:          `ttl "7d"`,
 		`{"ttl": 1e10}`:          "ttl 1e10",
 		`{"ttl": true}`:          "ttl true",
+		"{}\v":                   "more follows",
 		`{} {}`:                  "more follows",
 		"{\"url\": \"caf\xe9\"}": "UTF-8",
 	} {
@@ -48,7 +56,7 @@ func FuzzParseRequest(f *testing.F) {
 			require.Equal(t, shortener.Request{}, got)
 			return
 		}
-		require.True(t, json.Valid(body))
+		require.True(t, json.Valid(bytes.TrimPrefix(body, []byte("\ufeff"))))
 		plain, err := json.Marshal(map[string]string{"url": got.URL, "alias": got.Alias, "ttl": got.TTL.String()})
 		require.NoError(t, err)
 		again, err := parseRequest(plain)
