@@ -29,8 +29,8 @@ func (s *Stats) snapshot() snapshot {
 
 // Merge adds the visits in other, such as another server's, to s. Totals add
 // up, so merge each server's figures once; a visitor whom both saw counts once.
-// The bounds of s apply, and finer cells are cut to its Chars. Merge copies
-// other first, so both may be in use.
+// The bounds of s apply. Finer cells are cut to its Chars, and coarser ones stay
+// as they are. Merge copies other first, so both may be in use.
 func (s *Stats) Merge(other *Stats) {
 	snap := other.snapshot()
 	s.addLosses(snap.losses)

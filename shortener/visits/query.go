@@ -3,6 +3,8 @@ package visits
 import (
 	"cmp"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/sysalgo/sysalgo/geohash"
@@ -38,6 +40,23 @@ func (s *Stats) Get(code string) (Summary, bool) {
 		return Summary{}, false
 	}
 	return Summary{Visits: l.visits, Visitors: l.visitors.Count(), Cells: l.cells()}, true
+}
+
+// All yields each link's code and summary, in order of code. It reads one link
+// at a time, so the loop body may be slow and may call s. A link that is first
+// visited during the loop is left out.
+func (s *Stats) All() iter.Seq2[string, Summary] {
+	return func(yield func(string, Summary) bool) {
+		s.hold()
+		codes := slices.Collect(maps.Keys(s.links))
+		s.release()
+		slices.Sort(codes)
+		for _, code := range codes {
+			if summary, ok := s.Get(code); ok && !yield(code, summary) {
+				return
+			}
+		}
+	}
 }
 
 func (l *link) cells() []CellCount {

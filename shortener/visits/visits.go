@@ -97,8 +97,13 @@ func New(c Config) (*Stats, error) {
 	if c.Chars < 0 || c.Chars > maxChars {
 		return nil, fmt.Errorf("visits: Chars %d is outside [1, %d]", c.Chars, maxChars)
 	}
-	if n := min(c.MaxLinks, c.MaxVisitors, c.MaxCells); n < 0 {
-		return nil, fmt.Errorf("visits: the bound %d is negative", n)
+	for _, bound := range []struct {
+		name  string
+		value int
+	}{{"MaxLinks", c.MaxLinks}, {"MaxVisitors", c.MaxVisitors}, {"MaxCells", c.MaxCells}} {
+		if bound.value < 0 {
+			return nil, fmt.Errorf("visits: %s %d is negative", bound.name, bound.value)
+		}
 	}
 	return &Stats{config: c}, nil
 }
@@ -113,6 +118,7 @@ func (s *Stats) Record(v Visit) {
 	case v.Code == "" || len(v.Code) > shortener.MaxCodeBytes || s.held && len(s.backlog) == maxBacklog:
 		s.dropped++
 	case s.held:
+		v.Code = strings.Clone(v.Code) // it may be part of a whole request
 		s.backlog = append(s.backlog, v)
 	default:
 		s.prepare()

@@ -115,6 +115,19 @@ func TestAgainstALog(t *testing.T) {
 	requireMatches(t, restored, slices.DeleteFunc(log, func(v Visit) bool { return v.Code == "c3" }))
 }
 
+func TestAll(t *testing.T) {
+	s := newStats(t, Config{}, Visit{Code: "c"}, Visit{Code: "a"}, Visit{Code: "d"}, Visit{Code: "b"})
+	var got []LinkCount
+	for code, summary := range s.All() {
+		if got = append(got, LinkCount{code, summary.Visits}); code == "c" {
+			break
+		}
+		s.Delete("b")
+		s.Record(Visit{Code: "c"})
+	}
+	require.Equal(t, []LinkCount{{"a", 1}, {"c", 2}}, got)
+}
+
 func TestSharing(t *testing.T) {
 	log := randomLog(rand.New(rand.NewPCG(3, 4)), 8000)
 	var s Stats
@@ -186,7 +199,7 @@ func TestBadInput(t *testing.T) {
 	_, err := New(Config{Chars: 8})
 	require.ErrorContains(t, err, "Chars 8")
 	_, err = New(Config{MaxCells: -1})
-	require.ErrorContains(t, err, "-1")
+	require.ErrorContains(t, err, "MaxCells -1")
 
 	s := newStats(t, Config{}, Visit{}, Visit{Code: strings.Repeat("x", 65)},
 		Visit{Code: "a", Place: geohash.LatLon{Lat: -118}, HasPlace: true})
