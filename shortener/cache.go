@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -67,6 +68,7 @@ func (c *cache) resolve(ctx context.Context, code string) (Link, error) {
 		}
 		r, underWay := c.reads[code]
 		if !underWay {
+			code = strings.Clone(code) // it may be part of a whole request, which an entry would keep alive
 			r = &read{done: make(chan struct{})}
 			c.reads[code] = r
 		}

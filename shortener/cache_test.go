@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 )
@@ -42,6 +43,27 @@ func TestCrawlDoesNotFlushTheCache(t *testing.T) {
 		require.Equal(t, 10, s.cache.recency.Len())
 		require.Empty(t, s.cache.reads)
 	})
+}
+
+// An echoStore puts the caller's own string in the record, as real stores do.
+type echoStore struct{ Store }
+
+func (s echoStore) Get(ctx context.Context, code string) (Record, error) {
+	r, err := s.Store.Get(ctx, code)
+	r.Code = code
+	return r, err
+}
+
+func TestCacheKeepsNoRequestAlive(t *testing.T) {
+	s := newShortener(t, echoStore{NewMemoryStore()}, Config{CacheSize: 1})
+	request := shorten(t, s, Request{URL: page}).Code + "?a-long-query"
+	for range 2 {
+		require.NoError(t, resolveErr(t, s, request[:codeChars]))
+	}
+	require.Len(t, s.cache.entries, 1)
+	for code := range s.cache.entries {
+		require.NotSame(t, unsafe.StringData(request), unsafe.StringData(code))
+	}
 }
 
 func TestCacheLag(t *testing.T) {

@@ -25,6 +25,9 @@ type LimitError struct {
 
 // Error says how long to wait.
 func (e *LimitError) Error() string {
+	if e.Decision.RetryAfter == ratelimit.Never {
+		return "shortener: too many requests, and the allowance does not refill"
+	}
 	return fmt.Sprintf("shortener: too many requests; try again in %v", e.Decision.RetryAfter)
 }
 

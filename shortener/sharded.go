@@ -37,6 +37,8 @@ type Shard struct {
 // codes, and the others go on. Finding a link takes one call to its shard. A
 // write or a miss takes a second, to see that the shard is still the owner: one
 // that was wiped or rebalanced gives [ErrMembers], never "not found".
+//
+// It is not a [Leaser]. For [CounterCodes], lease from one of the shards.
 type ShardedStore struct {
 	ring   *consistent.Snapshot
 	shards map[string]Store

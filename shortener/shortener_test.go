@@ -219,6 +219,7 @@ func TestLimits(t *testing.T) {
 		_, err = s.ResolveFor(ctx, "a", link.Code)
 		require.EqualError(t, err, "shortener: too many requests; try again in 30s")
 		requireResolves(t, s, link, link, link)
+		require.ErrorContains(t, &LimitError{ratelimit.Decision{RetryAfter: ratelimit.Never}}, "does not refill")
 
 		s = newShortener(t, store, Config{CreateLimiter: brokenLimiter{}})
 		_, err = s.Shorten(ctx, Request{URL: page})

@@ -53,7 +53,8 @@ func RandomCodes() Strategy { return Strategy{} }
 // Each time the link is asked for, it lives a full term from then. A request
 // with its own TTL shares only with others that have that TTL, and an alias is
 // never shared. If the code holds another URL, or a link that is gone, the URL
-// is hashed again with a number. After 16 such codes it gets a random one.
+// is hashed again with a number. After 16 such codes it gets a random one. Once
+// a record that stood in its way is swept, the URL can get a second link.
 func MD5Codes() Strategy {
 	return Strategy{func() (coder, error) { return hashCoder(md5.New), nil }}
 }
