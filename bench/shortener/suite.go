@@ -14,6 +14,7 @@ var Suite = measure.Suite{Name: "shortener", Groups: []measure.Group{
 	{Name: "create", Run: create},
 	{Name: "growth", Run: growth},
 	{Name: "input", Run: input},
+	{Name: "visits", Run: statistics},
 }}
 
 // together calls f(0) to f(n-1) at once, and returns the sum of their results.
