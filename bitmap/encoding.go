@@ -1,7 +1,6 @@
 package bitmap
 
 import (
-	"encoding/binary"
 	"io"
 	"math"
 	"slices"
@@ -80,7 +79,6 @@ func (b *Bitmap) encode(w *frame.Writer) {
 type encoder struct {
 	w       *frame.Writer
 	next    uint64 // the number of the block after the last one written
-	buf     []byte
 	offsets []uint16
 }
 
@@ -99,17 +97,10 @@ func (e *encoder) page(p *page) {
 
 // block writes the heading of id's block, which has n members, and offsets.
 func (e *encoder) block(id uint64, n int, offsets []uint16) {
-	buf := binary.AppendUvarint(e.buf[:0], id>>blockBits-e.next)
-	buf = binary.AppendUvarint(buf, uint64(n-1))
-	for ; len(offsets) >= 4; offsets = offsets[4:] {
-		four := uint64(offsets[0]) | uint64(offsets[1])<<16 | uint64(offsets[2])<<32 | uint64(offsets[3])<<48
-		buf = binary.LittleEndian.AppendUint64(buf, four)
-	}
-	for _, off := range offsets {
-		buf = binary.LittleEndian.AppendUint16(buf, off)
-	}
-	e.w.Bytes(buf)
-	e.buf, e.next = buf, id>>blockBits+1
+	e.w.Uvarint(id>>blockBits - e.next)
+	e.w.Uvarint(uint64(n - 1))
+	e.w.Uint16s(offsets)
+	e.next = id>>blockBits + 1
 }
 
 // decode fills the empty b. It checks all that the other methods rely on.
@@ -117,7 +108,6 @@ func (b *Bitmap) decode(r *frame.Reader) {
 	var (
 		loose   []uint64
 		offsets []uint16
-		buf     []byte
 		next    uint64
 	)
 	for left := r.Uvarint(); left > 0 && r.Err() == nil; {
@@ -138,10 +128,8 @@ func (b *Bitmap) decode(r *frame.Reader) {
 			b.addPage(decodeBits(r, base, n))
 			continue
 		}
-		buf = slices.Grow(buf[:0], 2*n)[:2*n]
-		r.Bytes(buf)
-		var ascending bool
-		if offsets, ascending = decodeOffsets(offsets, buf); !ascending {
+		offsets = slices.Grow(offsets[:0], n)[:n]
+		if r.Uint16s(offsets); !ascending(offsets) {
 			r.Corruptf("the block at ID %d is out of order", base)
 			return
 		}
@@ -165,18 +153,4 @@ func decodeBits(r *frame.Reader, base uint64, n int) *page {
 		r.Corruptf("the block at ID %d claims %d IDs and holds %d", base, n, got)
 	}
 	return p
-}
-
-// decodeOffsets returns the offsets in data, in buf's memory if they fit.
-func decodeOffsets(buf []uint16, data []byte) (offsets []uint16, ascending bool) {
-	offsets = slices.Grow(buf[:0], len(data)/2)[:len(data)/2]
-	last := -1
-	for i := range offsets {
-		offsets[i] = binary.LittleEndian.Uint16(data[2*i:])
-		if int(offsets[i]) <= last {
-			return offsets, false
-		}
-		last = int(offsets[i])
-	}
-	return offsets, true
 }

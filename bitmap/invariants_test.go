@@ -104,12 +104,3 @@ func (n *node) check(lo, hi uint64, least int) (height int, err error) {
 	}
 	return height, nil
 }
-
-func ascending[E element](s []E) bool {
-	for i := 1; i < len(s); i++ {
-		if s[i-1] >= s[i] {
-			return false
-		}
-	}
-	return true
-}

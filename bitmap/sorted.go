@@ -14,6 +14,16 @@ func one(b bool) int {
 	return 0
 }
 
+// ascending reports whether s is sorted and has no repeats.
+func ascending[E element](s []E) bool {
+	for i := 1; i < len(s); i++ {
+		if s[i-1] >= s[i] {
+			return false
+		}
+	}
+	return true
+}
+
 // floor returns the index of the last element of s that is at most x, or 0 if
 // there is none. Here and below, s is sorted and has no repeats.
 func floor[E element](s []E, x E) (i int) {

@@ -51,12 +51,15 @@ func (r *Reader) Expect(count uint64, size int) bool {
 }
 
 // Bytes fills p from the body.
-func (r *Reader) Bytes(p []byte) {
+func (r *Reader) Bytes(p []byte) { clear(r.fill(p)) }
+
+// fill returns the part of p that a failure left untouched.
+func (r *Reader) fill(p []byte) (rest []byte) {
 	for len(p) > 0 && r.more() {
 		n := copy(p, r.unread)
 		p, r.unread = p[n:], r.unread[n:]
 	}
-	clear(p)
+	return p
 }
 
 // Sized reads what [Writer.Sized] wrote. Memory grows as the bytes arrive, so
@@ -95,22 +98,11 @@ func (r *Reader) Uvarint() uint64 {
 	return v
 }
 
+// Uint16s fills words from the body. After a failure they mean nothing.
+func (r *Reader) Uint16s(words []uint16) { readWords(r, words) }
+
 // Uint64s fills words from the body. After a failure they mean nothing.
-func (r *Reader) Uint64s(words []uint64) {
-	for len(words) > 0 && r.more() {
-		n := min(len(words), len(r.unread)/8)
-		for i := range words[:n] {
-			words[i] = binary.LittleEndian.Uint64(r.unread[8*i:])
-		}
-		r.unread = r.unread[8*n:]
-		if n == 0 { // the word spans two chunks
-			var buf [8]byte
-			r.Bytes(buf[:])
-			words[0], n = binary.LittleEndian.Uint64(buf[:]), 1
-		}
-		words = words[n:]
-	}
-}
+func (r *Reader) Uint64s(words []uint64) { readWords(r, words) }
 
 // Finish checks that the whole body was read, and returns the first failure.
 func (r *Reader) Finish() error {

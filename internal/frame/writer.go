@@ -28,7 +28,7 @@ func (f Format) NewWriter(dst io.Writer) *Writer {
 
 // Bytes adds p to the body.
 func (w *Writer) Bytes(p []byte) {
-	for len(p) > 0 {
+	for len(p) > 0 && w.err == nil {
 		n := min(len(p), w.body+chunkSize-len(w.buf))
 		w.buf, p = append(w.buf, p[:n]...), p[n:]
 		if len(w.buf) == w.body+chunkSize {
@@ -49,18 +49,11 @@ func (w *Writer) Uvarint(v uint64) {
 	w.Bytes(binary.AppendUvarint(buf[:0], v))
 }
 
+// Uint16s adds each word as two bytes.
+func (w *Writer) Uint16s(words []uint16) { writeWords(w, words) }
+
 // Uint64s adds each word as eight bytes.
-func (w *Writer) Uint64s(words []uint64) {
-	var buf [1024]byte
-	for len(words) > 0 && w.err == nil {
-		n := min(len(words), len(buf)/8)
-		for i, v := range words[:n] {
-			binary.LittleEndian.PutUint64(buf[8*i:], v)
-		}
-		w.Bytes(buf[:8*n])
-		words = words[n:]
-	}
-}
+func (w *Writer) Uint64s(words []uint64) { writeWords(w, words) }
 
 // Finish ends the frame, and returns the bytes written and the first error.
 func (w *Writer) Finish() (int64, error) {
