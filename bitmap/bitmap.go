@@ -50,10 +50,14 @@ func (b *Bitmap) Remove(id uint64) (removed bool) {
 // Contains reports whether id is in the set. It is Redis's GETBIT. It takes
 // O(log n) time, and O(1) where IDs gather.
 func (b *Bitmap) Contains(id uint64) bool {
-	if p := b.pages.find(baseOf(id)); p != nil {
-		return p.contains(uint16(id))
+	switch p := b.pages.find(baseOf(id)); {
+	case p == nil:
+		return b.loose.contains(id)
+	case p.bits != nil: // page.contains, less a call that costs a quarter of the time
+		return p.bits.Test(uint(uint16(id)))
+	default:
+		return hasOffset(p.offsets, uint16(id))
 	}
-	return b.loose.contains(id)
 }
 
 // Count returns the number of IDs in the set, in constant time. It is Redis's

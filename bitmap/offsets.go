@@ -1,9 +1,6 @@
 package bitmap
 
-const (
-	window      = 16 // offsets that locate compares around its guess
-	lineOffsets = 32 // offsets in a cache line
-)
+const lineOffsets = 32 // offsets in a cache line
 
 // insertOffsetGo puts off in its place in *offsets, unless it is there.
 func insertOffsetGo(offsets *[]uint16, off uint16) (isNew bool) {
@@ -20,28 +17,37 @@ func insertOffsetGo(offsets *[]uint16, off uint16) (isNew bool) {
 	return true
 }
 
+// hasOffsetGo reports whether off is among the sorted offsets.
+func hasOffsetGo(offsets []uint16, off uint16) bool {
+	_, part := narrow(offsets, off)
+	return has(part, off)
+}
+
 // locate returns how many of the sorted offsets are less than off.
+func locate(offsets []uint16, off uint16) int {
+	start, part := narrow(offsets, off)
+	return start + countBelow(part, off)
+}
+
+// narrow returns the part of the sorted offsets where off belongs, and the
+// index at which it starts.
 //
 // A binary search waits for one cache line after another. IDs are often spread
-// evenly over a block, so locate guesses the place from the value, corrects
-// the guess by what it finds there, and compares a window around it. Where
-// that fails, it has lost a few steps before the binary search.
-func locate(offsets []uint16, off uint16) int {
+// evenly over a block, so narrow guesses the place from the value, and returns
+// a line's worth around it. If the guess is wrong, it returns all the offsets.
+func narrow(offsets []uint16, off uint16) (start int, part []uint16) {
 	n := len(offsets)
-	if n < window {
-		return countBelow(offsets, off)
+	if n <= lineOffsets {
+		return 0, offsets
 	}
 	guess := int(off) * n >> blockBits
-	guess += (int(off) - int(offsets[guess])) * n >> blockBits
-	start := min(max(guess-window/2, 0), n-window)
-	w := (*[window]uint16)(offsets[start:])
-	i := 4 * (one(w[3] < off) + one(w[7] < off) + one(w[11] < off))
-	i += one(w[i&12] < off) + one(w[i&12+1] < off) + one(w[i&12+2] < off) + one(w[i&12+3] < off)
-	switch {
-	case i == 0 && start > 0:
-		return countBelow(offsets[:start], off)
-	case i == window && start < n-window:
-		return start + window + countBelow(offsets[start+window:], off)
+	if n > 8*lineOffsets { // the first guess strays by about the root of n
+		guess += (int(off) - int(offsets[guess])) * n >> blockBits
 	}
-	return start + i
+	start = min(max(guess-lineOffsets/2, 0), n-lineOffsets)
+	line := (*[lineOffsets]uint16)(offsets[start:])
+	if off < line[0] && start > 0 || off > line[lineOffsets-1] && start < n-lineOffsets {
+		return 0, offsets
+	}
+	return start, line[:]
 }

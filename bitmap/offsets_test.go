@@ -7,7 +7,7 @@ import (
 
 func TestLocateAgainstBinarySearch(t *testing.T) {
 	r := newRand(1)
-	for _, n := range []int{0, 1, window - 1, window, window + 1, 131, maxOffsets} {
+	for _, n := range []int{0, 1, lineOffsets, lineOffsets + 1, 131, 8*lineOffsets + 20, maxOffsets} {
 		for name, id := range map[string]func(i int) uint64{
 			"even":      func(int) uint64 { return r.Uint64N(blockSize) },
 			"low":       func(i int) uint64 { return uint64(i) },
@@ -16,9 +16,24 @@ func TestLocateAgainstBinarySearch(t *testing.T) {
 		} {
 			offsets := appendOffsets(nil, sortedSet(generate(n, id)))
 			for off := range blockSize {
-				if want, _ := slices.BinarySearch(offsets, uint16(off)); locate(offsets, uint16(off)) != want {
+				want, found := slices.BinarySearch(offsets, uint16(off))
+				if locate(offsets, uint16(off)) != want {
 					t.Fatalf("%s, %d offsets: %d is not placed at %d", name, n, off, want)
 				}
+				if hasOffset(offsets, uint16(off)) != found || hasOffsetGo(offsets, uint16(off)) != found {
+					t.Fatalf("%s, %d offsets: the presence of %d is not %v", name, n, off, found)
+				}
+			}
+		}
+	}
+}
+
+func TestHasOffsetLooksOnlyWithinItsSlice(t *testing.T) {
+	all := appendOffsets(nil, generate(4*lineOffsets, func(i int) uint64 { return uint64(i) }))
+	for n := range 2 * lineOffsets {
+		for _, off := range all {
+			if want := off >= lineOffsets && int(off) < lineOffsets+n; hasOffset(all[lineOffsets:][:n], off) != want {
+				t.Fatalf("%d offsets: the presence of %d is not %v", n, off, want)
 			}
 		}
 	}

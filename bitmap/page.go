@@ -69,8 +69,7 @@ func (p *page) contains(off uint16) bool {
 	if p.bits != nil {
 		return p.bits.Test(uint(off))
 	}
-	i := locate(p.offsets, off)
-	return p.offsets[min(i, len(p.offsets)-1)] == off // no branch on the answer
+	return hasOffset(p.offsets, off)
 }
 
 func (p *page) add(off uint16) (isNew bool) {

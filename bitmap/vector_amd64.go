@@ -10,6 +10,14 @@ var hasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VP
 // the whole page, so it would gain little on a longer one.
 const maxVectorOffsets = 255
 
+func hasOffset(offsets []uint16, off uint16) bool {
+	_, part := narrow(offsets, off)
+	if len(part) < 8 || len(part) > lineOffsets {
+		return has(part, off)
+	}
+	return hasSSE2(&part[0], len(part), off)
+}
+
 func insertOffset(offsets *[]uint16, off uint16) (isNew bool) {
 	s := *offsets
 	n := len(s)
@@ -52,3 +60,9 @@ func andCountAVX512(a, b *[blockWords]uint64) int
 //
 //go:noescape
 func insertAVX512(s *uint16, n int, off uint16) (isNew bool)
+
+// hasSSE2 reports whether off is among the n offsets at s, where n is from 8
+// to 32. Every amd64 processor has SSE2.
+//
+//go:noescape
+func hasSSE2(s *uint16, n int, off uint16) bool

@@ -116,3 +116,34 @@ found:
 	VZEROUPPER
 	MOVB $0, isNew+24(FP)
 	RET
+
+// MATCH marks in X1 which of the eight offsets from index i equal X0. It looks
+// no further on than index DX, so the last eight may be compared again.
+#define MATCH(i) \
+	MOVL    $i, AX         \
+	CMPL    AX, DX         \
+	CMOVLGT DX, AX         \
+	MOVOU   (DI)(AX*2), X2 \
+	PCMPEQW X0, X2         \
+	POR     X2, X1
+
+// func hasSSE2(s *uint16, n int, off uint16) bool
+TEXT ·hasSSE2(SB), NOSPLIT, $0-25
+	MOVQ     s+0(FP), DI
+	MOVQ     n+8(FP), DX
+	SUBL     $8, DX
+	MOVWLZX  off+16(FP), AX
+	MOVQ     AX, X0
+	PSHUFLW  $0, X0, X0
+	PSHUFD   $0, X0, X0
+	MOVOU    (DI), X1
+	MOVOU    (DI)(DX*2), X2
+	PCMPEQW  X0, X1
+	PCMPEQW  X0, X2
+	POR      X2, X1
+	MATCH(8)
+	MATCH(16)
+	PMOVMSKB X1, AX
+	TESTL    AX, AX
+	SETNE    ret+24(FP)
+	RET

@@ -7,3 +7,5 @@ func combineWords(dst, src *[blockWords]uint64, op op) int { return combineWords
 func andCountWords(a, b *[blockWords]uint64) int { return andCountWordsGo(a, b) }
 
 func insertOffset(offsets *[]uint16, off uint16) bool { return insertOffsetGo(offsets, off) }
+
+func hasOffset(offsets []uint16, off uint16) bool { return hasOffsetGo(offsets, off) }
