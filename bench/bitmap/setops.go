@@ -18,10 +18,11 @@ type pair struct {
 	theirs *roaring64.Bitmap
 }
 
-// newPair fills roaring64 in order, which is much its quickest way.
+// newPair fills both sets in order, so that both lie in memory in the same way.
+// It is also much the quickest way to fill roaring64.
 func newPair(ids []uint64) pair {
-	ours := buildOurs(ids)
-	return pair{ours, roaring64.BitmapOf(slices.Collect(ours.All())...)}
+	ids = slices.AppendSeq(make([]uint64, 0, len(ids)), buildOurs(ids).All())
+	return pair{buildOurs(ids), roaring64.BitmapOf(ids...)}
 }
 
 func race(s *measure.Session, name, note string, ops int, ours, theirs measure.Entrant) {
@@ -76,11 +77,11 @@ func unionCount(s *measure.Session) {
 	var keys []int
 	var sets []*roaring64.Bitmap
 	for post := range s.Size(1000, 20) {
-		p := newPair(workload{n: s.Size(300_000, 1000) / (post + 1), users: 50_000_000}.ids(uint64(post)))
+		p := newPair(workload{n: s.Size(100_000, 1000) / (post + 1), users: 50_000_000}.ids(uint64(post)))
 		counter.Merge(post, p.ours)
 		keys, sets = append(keys, post), append(sets, p.theirs)
 	}
-	race(s, "UnionCount/1000-posts", "The post of rank r has 300,000/r readers of 50M. Ours takes each post's lock; the peer is FastOr.", 1,
+	race(s, "UnionCount/1000-posts", "The post of rank r has 100,000/r readers of 50M. Ours takes each post's lock; the peer is FastOr.", 1,
 		run(func() uint64 { return counter.UnionCount(keys...) }),
 		run(func() uint64 { return roaring64.FastOr(sets...).GetCardinality() }))
 }

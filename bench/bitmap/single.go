@@ -2,6 +2,7 @@ package bitmapbench
 
 import (
 	"math/rand/v2"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -32,13 +33,14 @@ type (
 type contender struct {
 	name  string
 	build func(ids []uint64) set
+	slow  bool // at ten million IDs, building it again for each round takes too long
 }
 
 func contenders(w workload) []contender {
 	all := []contender{
 		{name: "sysalgo", build: func(ids []uint64) set { return ourSet{buildOurs(ids)} }},
 		{name: "roaring64", build: func(ids []uint64) set { return roaringSet{buildRoaring(ids)} }},
-		{name: "Go map", build: func(ids []uint64) set {
+		{name: "Go map", slow: true, build: func(ids []uint64) set {
 			m := mapSet{}
 			for _, id := range ids {
 				m[id] = struct{}{}
@@ -50,7 +52,7 @@ func contenders(w workload) []contender {
 		return all
 	}
 	return append(all,
-		contender{name: "roaring (32-bit)", build: func(ids []uint64) set {
+		contender{name: "roaring (32-bit)", slow: true, build: func(ids []uint64) set {
 			b := roaring.New()
 			for _, id := range ids {
 				b.Add(uint32(id))
@@ -114,11 +116,18 @@ func single(s *measure.Session, w workload, g goals) {
 	ids := w.ids(1)
 	queries := w.queries(ids, s.Size(500_000, 2000))
 	var adds, finds []measure.Entrant
-	var sizes []measure.Value
+	var sizes, firstBuilds []measure.Value
 	for _, c := range contenders(w) {
-		built, size := measure.Heap(func() set { return c.build(ids) })
+		built, size := measure.Heap(func() set {
+			start := time.Now()
+			b := c.build(ids)
+			firstBuilds = append(firstBuilds, measure.Value{Name: c.name, Value: float64(time.Since(start)) / float64(w.n)})
+			return b
+		})
 		sizes = append(sizes, measure.Value{Name: c.name, Value: size / float64(w.n)})
-		adds = append(adds, measure.Entrant{Name: c.name, Run: func() uint64 { return c.build(ids).count() }})
+		if !c.slow || w != dense(s) {
+			adds = append(adds, measure.Entrant{Name: c.name, Run: func() uint64 { return c.build(ids).count() }})
+		}
 		finds = append(finds, measure.Entrant{Name: c.name, Run: func() uint64 { return built.hits(queries) }})
 	}
 	adds[1].Target, finds[1].Target = g.add, g.contains
@@ -135,6 +144,12 @@ func single(s *measure.Session, w workload, g goals) {
 		Note: "One ID at a time, in random order, from empty, and one count at the end. Only the flat bitset is told the largest ID.",
 		Ours: adds[0], Others: append(adds[1:], floor),
 	})
+	if len(adds) < len(firstBuilds) {
+		s.Figure(measure.Figure{
+			Name: "Add/" + w.name + "/once", Unit: "ns an ID", Ours: firstBuilds[0].Value, Others: firstBuilds[1:],
+			Note: "One timing, not a median: the Go map and the 32-bit type take seconds, so they are left out of the rounds.",
+		})
+	}
 }
 
 // oneRead is the floor of a lookup in a structure of the given size.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	classic "github.com/bits-and-blooms/bloom/v3"
 	"github.com/parquet-go/parquet-go/bloom/xxhash"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
@@ -60,21 +61,34 @@ func missFloor(bytes uint64, ops int) measure.Entrant {
 	}}
 }
 
+// fillClassic makes the classic filter as full as n keys would, and adds the
+// given keys. Adding all n would take most of the suite's time, so it repeats
+// the bits of a filter that is a hundredth of the size and equally full.
+func (c contenders) fillClassic(n int, keys [][]byte) {
+	part := contenders{classic: classic.NewWithEstimates(uint(n/100), rate)}
+	part.classicAdd(ids(0, (n-len(keys))/100))
+	pattern := part.classic.BitSet().Words()
+	for words := range slices.Chunk(c.classic.BitSet().Words(), len(pattern)) {
+		copy(words, pattern)
+	}
+	c.classicAdd(keys)
+}
+
 // batches races filters that are far larger than the processor's cache.
 func batches(s *measure.Session) {
-	n, ops := s.Size(100_000_000, 20_000), s.Size(2_000_000, 2000)
+	n, ops := s.Size(100_000_000, 20_000), s.Size(1_000_000, 2000)
 	c := newContenders(s, n)
 	answers, sums := make([]bool, batchSize), make([]uint64, batchSize)
 	s.Logf("filling three filters with %d keys", n)
 	inBatches(0, n, func(keys [][]byte) {
 		addBatches(c.ours, answers, keys)
-		c.classicAdd(keys)
 		c.parquetAddBulk(sums, keys)
 	})
+	present, absent := ids(0, ops), ids(uint64(n), ops)
+	c.fillClassic(n, present)
 	size := fmt.Sprintf("/n=%d", n)
 	miss := missFloor(c.ours.Stats().Bits/8, ops)
 
-	present, absent := ids(0, ops), ids(uint64(n), ops)
 	for _, q := range []struct {
 		name, note string
 		keys       [][]byte
