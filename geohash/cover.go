@@ -86,7 +86,7 @@ type split struct {
 
 func newSplit(r region, h Hash) *split {
 	s := &split{cell: h}
-	row0, col0 := h.corner()
+	row0, col0 := h.row(), h.col()
 	height, width := span(h.Len())
 	rows, cols := span(h.Len() + 1)
 	for row := row0; row < row0+height; row += rows {

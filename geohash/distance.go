@@ -75,8 +75,8 @@ func CharsFor(meters, lat float64) int {
 	}
 	narrowing := math.Cos(lat * sphere.Degree)
 	for chars := MaxChars; chars > 0; chars-- {
-		size := cellSizes[chars]
-		if min(size.Lat, size.Lon*narrowing)*(sphere.Degree*sphere.Radius) >= meters {
+		height, width := cellSize(chars)
+		if min(height, width*narrowing)*(sphere.Degree*sphere.Radius) >= meters {
 			return chars
 		}
 	}

@@ -7,7 +7,7 @@ import "golang.org/x/sys/cpu"
 // fastChars is the greatest length that the assembly handles. It is 0 if the
 // processor lacks the instructions, so one comparison checks both.
 var fastChars = func() int {
-	if cpu.X86.HasAVX2 && cpu.X86.HasPCLMULQDQ {
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPCLMULQDQ {
 		return MaxChars
 	}
 	return 0

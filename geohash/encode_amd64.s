@@ -29,19 +29,24 @@ PAIR(oneTwo, $0x0201020102010201, $0x0201020102010201)
 
 // func encode(p LatLon, chars int) (h Hash, err error)
 TEXT ·encode(SB), NOSPLIT, $0-48
+	PCALIGN $64
+
 	MOVQ chars+16(FP), CX
 	LEAQ -1(CX), AX
 	CMPQ AX, ·fastChars(SB)
 	JAE  plain
 
-	VMOVSD    p_Lat+0(FP), X0
-	VMOVHPD   p_Lon+8(FP), X0, X0
-	VMULPD    scale<>(SB), X0, X0
-	VADDPD    offset<>(SB), X0, X0
-	VPCMPEQW  prefix<>(SB), X0, X1
-	VPMOVMSKB X1, AX
-	CMPL      AX, $0xc0c0
-	JNE       plain
+	VMOVSD      p_Lat+0(FP), X0
+	VMOVSD      p_Lon+8(FP), X1
+	VUNPCKLPD   X1, X0, X0
+	VMOVUPD     offset<>(SB), X1
+	VFMADD132PD scale<>(SB), X1, X0
+	VPCMPEQW    prefix<>(SB), X0, X1
+	VPMOVMSKB   X1, AX
+	SUBL        $0xc0c0, AX
+	JNE         plain
+	MOVQ        AX, err_itable+32(FP) // zero
+	MOVQ        AX, err_data+40(FP)
 
 	// A carry-less square moves bit i to bit 2i. With the row and the column in
 	// one word, it spreads both.
@@ -55,8 +60,6 @@ TEXT ·encode(SB), NOSPLIT, $0-48
 	ANDQ (DX)(CX*8), AX
 	ORQ  CX, AX
 	MOVQ AX, h_word+24(FP)
-	MOVQ $0, err_itable+32(FP)
-	MOVQ $0, err_data+40(FP)
 	RET
 
 plain:

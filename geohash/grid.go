@@ -46,13 +46,19 @@ func span(chars int) (rows, cols int) {
 	return gridSize >> (n / 2), gridSize >> (n - n/2)
 }
 
-// cellSizes holds the height and width of a cell in degrees, by length.
-var cellSizes = func() (sizes [lenMask + 1]LatLon) {
+// cellSize returns the height and width in degrees of a cell of the given length.
+func cellSize(chars int) (height, width float64) {
+	rows, cols := span(chars)
+	return float64(rows) * latStep, float64(cols) * lonStep
+}
+
+// firstCenters holds the centre of the cell in the grid's first square, by length.
+var firstCenters = func() (centers [lenMask + 1]LatLon) {
 	for chars := range MaxChars + 1 {
-		rows, cols := span(chars)
-		sizes[chars] = LatLon{Lat: float64(rows) * latStep, Lon: float64(cols) * lonStep}
+		height, width := cellSize(chars)
+		centers[chars] = LatLon{Lat: height/2 - 90, Lon: width/2 - 180}
 	}
-	return sizes
+	return centers
 }()
 
 // cellAt returns the cell of the given length that holds a grid square.
@@ -60,10 +66,9 @@ func cellAt(row, col, chars int) Hash {
 	return newHash((spread(col)<<1|spread(row))<<lenBits, chars)
 }
 
-// corner returns the grid square in the south-west corner of h.
-func (h Hash) corner() (row, col int) {
-	return squeeze(h.word >> lenBits), squeeze(h.word >> (lenBits + 1))
-}
+// row and col give the grid square in the south-west corner of h.
+func (h Hash) row() int { return squeeze(h.word >> lenBits) }
+func (h Hash) col() int { return squeeze(h.word >> (lenBits + 1)) }
 
 // spread moves bit i of n to bit 2i.
 func spread(n int) uint64 {
@@ -75,12 +80,13 @@ func spread(n int) uint64 {
 	return (x | x<<1) & 0x5555555555555555
 }
 
-// squeeze moves bit 2i of x to bit i, and drops the odd bits.
+// squeeze moves bit 2i of x to bit i, and drops the odd bits. Each product moves
+// every other run of bits up against the next, in one step and with no carry.
 func squeeze(x uint64) int {
 	x &= 0x5555555555555555
-	x = (x | x>>1) & 0x3333333333333333
-	x = (x | x>>2) & 0x0f0f0f0f0f0f0f0f
-	x = (x | x>>4) & 0x00ff00ff00ff00ff
-	x = (x | x>>8) & 0x0000ffff0000ffff
-	return int(uint32(x | x>>16))
+	x = x * (1<<1 + 1) & 0x6666666666666666
+	x = x * (1<<2 + 1) & 0x7878787878787878
+	x = x * (1<<4 + 1) & 0x7f807f807f807f80
+	x = x * (1<<8 + 1) & 0x7fff80007fff8000
+	return int(uint32(x * (1<<16 + 1) >> 31))
 }

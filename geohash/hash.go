@@ -81,14 +81,13 @@ func checkChars(chars int) error {
 // belong to it. Those on the north and east edges belong to the next cell,
 // except at latitude 90 and longitude 180.
 func (h Hash) Box() Box {
-	row, col := h.corner()
+	row, col := h.row(), h.col()
 	rows, cols := span(h.Len())
 	return Box{South: latAt(row), West: lonAt(col), North: latAt(row + rows), East: lonAt(col + cols)}
 }
 
 // Center returns the middle of the cell's Box.
 func (h Hash) Center() LatLon {
-	row, col := h.corner()
-	size := &cellSizes[h.Len()]
-	return LatLon{Lat: latAt(row) + size.Lat/2, Lon: lonAt(col) + size.Lon/2}
+	first := &firstCenters[h.Len()]
+	return LatLon{Lat: first.Lat + float64(h.row())*latStep, Lon: first.Lon + float64(h.col())*lonStep}
 }

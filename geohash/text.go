@@ -11,16 +11,17 @@ import (
 // alphabet is the digits and the letters, without a, i, l and o.
 const alphabet = "0123456789bcdefghjkmnpqrstuvwxyz"
 
-// notDigit has a bit that no character's value has.
-const notDigit = 1 << charBits
+// notDigit has every bit set. So it turns a word negative, and the few
+// characters that can follow it do not shift that out.
+const notDigit = -1
 
 // digits holds the value of each byte, in either letter case.
-var digits = func() (d [256]uint8) {
+var digits = func() (d [256]int8) {
 	for i := range d {
 		d[i] = notDigit
 	}
 	upper := strings.ToUpper(alphabet)
-	for i := range uint8(len(alphabet)) {
+	for i := range int8(len(alphabet)) {
 		d[alphabet[i]], d[upper[i]] = i, i
 	}
 	return d
@@ -41,16 +42,19 @@ func Parse(s string) (Hash, error) {
 	if len(s) < 1 || len(s) > MaxChars {
 		return Hash{}, parseError(s)
 	}
-	var word, seen uint64
-	for i := range len(s) {
-		d := uint64(digits[s[i]])
-		word = word<<charBits | d
-		seen |= d
+	digit := func(c byte) int64 { return int64(digits[c]) }
+	var word int64
+	i := 0
+	for ; i < len(s)-3; i += 4 { // four at a time, since the loop costs as much as a digit
+		word = word<<(4*charBits) | digit(s[i])<<(3*charBits) | digit(s[i+1])<<(2*charBits) | digit(s[i+2])<<charBits | digit(s[i+3])
 	}
-	if seen&notDigit != 0 {
+	for ; i < len(s); i++ {
+		word = word<<charBits | digit(s[i])
+	}
+	if word < 0 {
 		return Hash{}, parseError(s)
 	}
-	return Hash{word<<((64-charBits*uint(len(s)))&63) | uint64(len(s))}, nil
+	return Hash{uint64(word)<<((64-charBits*uint(len(s)))&63) | uint64(len(s))}, nil
 }
 
 // parseError says what is wrong with s, quoting only the start of a long one.
