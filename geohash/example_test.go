@@ -1,8 +1,11 @@
 package geohash_test
 
 import (
+	"cmp"
 	"fmt"
 	"log"
+	"slices"
+	"sort"
 
 	"github.com/sysalgo/sysalgo/geohash"
 )
@@ -63,6 +66,49 @@ func ExampleCoverCircle() {
 	// hash BETWEEN 'gcpuzun' AND 'gcpuzupzzzzz'
 	// hash BETWEEN 'u10hb4' AND 'u10hb5zzzzzz'
 	// hash BETWEEN 'u10hbh' AND 'u10hbhzzzzzz'
+}
+
+// A sorted slice stands in for a database's index.
+func ExampleRanges() {
+	type row struct {
+		key  int64
+		name string
+		at   geohash.LatLon
+	}
+	var table []row
+	for name, at := range map[string]geohash.LatLon{
+		"Cutty Sark":   {Lat: 51.4829, Lon: -0.0096},
+		"Maze Hill":    {Lat: 51.4826, Lon: 0.0029},
+		"Tower Bridge": {Lat: 51.5055, Lon: -0.0754},
+	} {
+		h, err := geohash.Encode(at, geohash.MaxChars)
+		if err != nil {
+			log.Fatal(err)
+		}
+		table = append(table, row{h.Int64(), name, at})
+	}
+	slices.SortFunc(table, func(a, b row) int { return cmp.Compare(a.key, b.key) })
+	between := func(first, last int64) []row {
+		from := sort.Search(len(table), func(i int) bool { return table[i].key >= first })
+		to := sort.Search(len(table), func(i int) bool { return table[i].key > last })
+		return table[from:to]
+	}
+
+	here := geohash.LatLon{Lat: 51.4779, Lon: 0}
+	cells, err := geohash.CoverCircle(here, 1000, 16)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, r := range geohash.Ranges(cells) {
+		for _, place := range between(r.First.Int64(), r.Last.Int64()) {
+			if geohash.Distance(here, place.at) <= 1000 {
+				fmt.Println(place.name)
+			}
+		}
+	}
+	// Output:
+	// Cutty Sark
+	// Maze Hill
 }
 
 func ExampleCoverBox() {

@@ -20,6 +20,22 @@ func TestRangesMerge(t *testing.T) {
 	require.Equal(t, []Range{{Last: mustParse(t, "zzzzzzzzzzzz")}}, Ranges([]Hash{{}}))
 }
 
+// Users keep these numbers in their databases, so they must never change.
+func TestStoredForms(t *testing.T) {
+	for text, want := range map[string]int64{
+		"0":            0,
+		"ezs42":        0x6ff041000000000,
+		"u4pruydqqvj8": 0xd12b7d7996b6e28,
+		"zzzzzzzzzzzz": 0xfffffffffffffff,
+	} {
+		require.Equal(t, want, mustParse(t, text).Int64(), text)
+	}
+	ranges := Ranges(parseAll(t, "u41 u40"))
+	require.Equal(t, []Range{{mustParse(t, "u4"), mustParse(t, "u41zzzzzzzzz")}}, ranges)
+	require.Equal(t, int64(0xd10000000000000), ranges[0].First.Int64())
+	require.Equal(t, int64(0xd103fffffffffff), ranges[0].Last.Int64())
+}
+
 func TestRangesSelectWhatTheCellsContain(t *testing.T) {
 	rng := newRand()
 	draw := func(chars int) (h Hash) {
