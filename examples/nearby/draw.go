@@ -39,8 +39,8 @@ func draw(places *quadtree.Globe[string], from quadtree.LatLon, hits []quadtree.
 	b := new(bytes.Buffer)
 	fmt.Fprintf(b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="13">`+"\n", width, height+28)
 	fmt.Fprintln(b, `<rect width="100%" height="100%" fill="#fff"/>`)
-	v.drawCells(b, places)
 	v.drawPlaces(b, places, quadtree.Box{South: from.Lat - tall/2, West: from.Lon - wide/2, North: from.Lat + tall/2, East: from.Lon + wide/2})
+	v.drawCells(b, places)
 	v.drawRim(b, reach)
 	for _, hit := range hits {
 		fmt.Fprintf(b, `<circle cx="%.1f" cy="%.1f" r="3" fill="#c8553d"><title>%s</title></circle>`+"\n",
@@ -55,7 +55,7 @@ func draw(places *quadtree.Globe[string], from quadtree.LatLon, hits []quadtree.
 }
 
 func (v view) drawCells(b *bytes.Buffer, places *quadtree.Globe[string]) {
-	fmt.Fprint(b, `<path fill="none" stroke="#7fa9cf" d="`)
+	fmt.Fprint(b, `<path fill="none" stroke="#1f6fb2" stroke-width="0.8" d="`)
 	for cell := range places.Cells() {
 		top, bottom := max(-1, v.y(cell.North)), min(height+1, v.y(cell.South))
 		for _, turn := range []float64{-360, 0, 360} { // the view may cross the antimeridian
@@ -71,7 +71,7 @@ func (v view) drawCells(b *bytes.Buffer, places *quadtree.Globe[string]) {
 
 // drawPlaces draws the places in box, thinned out if there are very many.
 func (v view) drawPlaces(b *bytes.Buffer, places *quadtree.Globe[string], box quadtree.Box) {
-	fmt.Fprint(b, `<path stroke="#495057" stroke-width="2.4" stroke-linecap="round" d="`)
+	fmt.Fprint(b, `<path stroke="#9aa3ab" stroke-width="2.2" stroke-linecap="round" d="`)
 	i, every := 0, places.Count(box)/maxDots+1
 	for p := range places.InBox(box) {
 		if i++; i%every == 0 {

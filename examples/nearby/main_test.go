@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/sysalgo/sysalgo/quadtree"
 )
@@ -22,10 +23,13 @@ func nearby(input string, args ...string) (string, error) {
 const clean = "name,lat,lon\nМосква,55.75,37.62\n\"Århus, DK\",57.64911,10.40744\n東京,35.68,139.69\n"
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
+	utf16Text, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	require.NoError(t, err)
 	for name, text := range map[string]string{
 		"clean":        clean,
 		"BOM and CRLF": "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"blank rows":   "\n" + strings.ReplaceAll(clean, "\n", "\n,,\n \n"),
+		"UTF-16":       utf16Text,
 		"other header": "id, Longitude ,NAME,Latitude\n1,37.62,Москва,55.75\n2, 10.40744 , \"Århus, DK\",57.64911,\n",
 	} {
 		path := filepath.Join(t.TempDir(), "places.csv")
@@ -47,6 +51,8 @@ func TestBadFilesNameTheLine(t *testing.T) {
 		clean + "A,1,5,2,5\n":       "line 5: 5 columns",
 		clean + "A,1\n":             "line 5: 2 columns",
 		clean + "Li\xe8ge,50.6,5.6": "line 5: the text is not UTF-8",
+		"name,lat,lon\rA,1,2\r":     "line 1: the lines end in CR alone",
+		"lat,lon,name\r1,2,\"A\"":   "line 1: the lines end in CR alone",
 		clean + "\"A,1,2\n":         "line 5",
 	} {
 		_, err := nearby(text, "-")

@@ -29,6 +29,9 @@ func readPlaces(places *quadtree.Globe[string], r io.Reader, progress io.Writer)
 	var table *columns
 	for {
 		row, err := rows.Read()
+		if table == nil && strings.Contains(strings.Join(row, ""), "\r") {
+			return errors.New("line 1: the lines end in CR alone; save the file as CSV UTF-8, which ends them in CRLF")
+		}
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
