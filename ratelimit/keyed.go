@@ -25,14 +25,16 @@ const shardCount = 64
 // more memory than a short one. A new key shares the buckets of another with a
 // chance of Len in 2^64. Memory follows the most keys ever in debt at once.
 //
-// Use [NewKeyed] to make one. Goroutines may share it. It starts none.
+// Use [NewKeyed] to make one: the zero Keyed refuses everything.
+// Goroutines may share it. It starts none.
 type Keyed struct {
-	rates   []rate
-	burst   int64 // the smallest of any rate
-	maxKeys int64
-	seed    maphash.Seed
-	start   time.Time
-	shards  [shardCount]shard
+	rates    []rate
+	burst    int64         // the smallest of any rate
+	oneToken time.Duration // the longest that any rate takes to gain a token
+	maxKeys  int64
+	seed     maphash.Seed
+	start    time.Time
+	shards   [shardCount]shard
 
 	entries atomic.Int64 // in all shards; at most maxKeys
 	// earliest repeats each shard's table.earliest, to be read without a lock.
@@ -70,6 +72,7 @@ func NewKeyed(maxKeys int, limits ...Limit) (*Keyed, error) {
 		}
 		k.rates = append(k.rates, r)
 		k.burst = min(k.burst, r.burst)
+		k.oneToken = max(k.oneToken, r.duration(r.cost(1)))
 	}
 	for i := range k.shards {
 		k.shards[i].rates = k.rates
@@ -88,6 +91,9 @@ func NewKeyed(maxKeys int, limits ...Limit) (*Keyed, error) {
 // Take costs O(1) for a key that is held, and amortised O(log maxKeys) for a
 // new one. It allocates only to grow the table.
 func (k *Keyed) Take(_ context.Context, key string, n int64) (d Decision, err error) {
+	if len(k.rates) == 0 {
+		return Decision{}, errZero
+	}
 	if err := checkTokens(n, k.burst); err != nil {
 		return Decision{}, err
 	}
@@ -195,7 +201,9 @@ func (k *Keyed) makeRoom(now time.Duration) time.Duration {
 	case k.entries.Load() < k.maxKeys:
 		return 0
 	case soonest == Never:
-		return Never
+		// The keys may have only just claimed their places, and not yet have
+		// published their times. Each owes at least one token.
+		return k.oneToken
 	}
 	return soonest - now
 }

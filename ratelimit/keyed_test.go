@@ -196,6 +196,12 @@ func TestFullKeyedThatNeverRefills(t *testing.T) {
 	require.True(t, takeKey(t, k, "a", 1).OK)
 }
 
+func TestNewcomerIsGivenATimeWhileAPlaceIsBeingFilled(t *testing.T) {
+	k := newKeyed(t, 1, Limit{Count: 1, Per: time.Second}, Limit{Count: 60, Per: time.Hour})
+	require.True(t, k.claim()) // as another goroutine does, in the middle of add
+	require.Equal(t, time.Minute, takeKey(t, k, "newcomer", 1).RetryAfter)
+}
+
 func TestMemoryFollowsKeysInDebt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		k := newKeyed(t, 1<<30, Limit{Count: 1, Per: time.Second})

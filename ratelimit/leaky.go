@@ -45,7 +45,8 @@ type LeakyConfig struct {
 // keeps to its schedule all the same: requests whose turns have passed go
 // together, for up to 50 ms of lateness. None goes before its turn.
 //
-// Use [NewLeakyBucket] to make one. Goroutines may share it.
+// Use [NewLeakyBucket] to make one: the zero LeakyBucket refuses everything.
+// Goroutines may share it.
 type LeakyBucket struct {
 	config LeakyConfig
 	rate   rate
@@ -146,6 +147,9 @@ func (b *LeakyBucket) markActive() { b.idle = b.rate.at(b.now).plus(b.rate.cost(
 
 // join takes a turn or queues for one. The waiter is nil unless it queued.
 func (b *LeakyBucket) join(ctx context.Context) (*waiter, error) {
+	if b.start.IsZero() {
+		return nil, errZero
+	}
 	b.lock()
 	defer b.unlock()
 	ahead := b.queue.len()

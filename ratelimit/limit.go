@@ -15,6 +15,11 @@ const Never time.Duration = math.MaxInt64
 // ErrTooLarge means that no amount of waiting would cover a request.
 var ErrTooLarge = errors.New("ratelimit: request can never fit")
 
+var (
+	errNoLimits = errors.New("ratelimit: no limit is given")
+	errZero     = errors.New("ratelimit: the limiter is a zero value; make it with its New function")
+)
+
 // A Limit is the size of a token bucket and the rate at which it refills.
 // The zero Limit is not valid.
 type Limit struct {

@@ -1,7 +1,6 @@
 package ratelimit
 
 import (
-	"errors"
 	"math/bits"
 	"time"
 )
@@ -33,8 +32,6 @@ func newRate(l Limit) (rate, error) {
 	r.size = r.cost(r.burst)
 	return r, nil
 }
-
-var errNoLimits = errors.New("ratelimit: no limit is given")
 
 func gcd(a, b uint64) uint64 {
 	for b != 0 {

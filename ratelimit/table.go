@@ -136,7 +136,7 @@ func (t *table) earliest() time.Duration {
 
 // dropRefilled removes one key whose buckets are all full, if there is one.
 func (t *table) dropRefilled(now time.Duration) bool {
-	for t.earliest() <= now {
+	for len(t.refills) > 0 && t.refills[0].at <= now {
 		id := t.refills[0].id
 		i := t.probe(id)
 		if at := t.refilledAt(t.slot(i)); at > now {

@@ -4,7 +4,8 @@ package ratelimit
 // first that can pay for a request pays for all of it. The caller learns which
 // one did, and can serve the later tiers at lower priority.
 //
-// Use [NewTiered] to make one. Goroutines may share it.
+// Use [NewTiered] to make one: the zero Tiered refuses everything.
+// Goroutines may share it.
 type Tiered struct {
 	tiers []tier
 	burst int64 // the largest of any tier
@@ -37,6 +38,9 @@ func NewTiered(limits ...Limit) (*Tiered, error) {
 // that of the bucket that will have them soonest. It is an error if n is
 // negative, or above every Burst ([ErrTooLarge]). It costs O(tiers).
 func (t *Tiered) Take(n int64) (tier int, d Decision, err error) {
+	if len(t.tiers) == 0 {
+		return -1, Decision{}, errZero
+	}
 	if err := checkTokens(n, t.burst); err != nil {
 		return -1, Decision{}, err
 	}

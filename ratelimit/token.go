@@ -10,9 +10,11 @@ import (
 
 // A TokenBucket admits a burst at once, and a steady rate after it. However
 // many goroutines call it and however long it has been idle, it hands out at
-// most Burst + rate × time tokens in any stretch of time.
+// most Burst + rate × time tokens in any stretch of time. A waiter's tokens
+// count at its turn, even if its goroutine wakes later.
 //
-// Use [NewTokenBucket] to make one. Goroutines may share it.
+// Use [NewTokenBucket] to make one: the zero TokenBucket refuses everything.
+// Goroutines may share it.
 type TokenBucket struct {
 	// window is nil if there is none. The fields below leave out what has been
 	// spent through it, until lock folds that in.
@@ -41,15 +43,22 @@ func NewTokenBucket(l Limit) (*TokenBucket, error) {
 
 // Allow takes one token if there is one, and reports whether it did.
 // It costs one clock read and one compare-and-swap. A refusal writes nothing.
+// A call that collides with another stands back for about a microsecond.
 func (b *TokenBucket) Allow() bool {
 	if w := b.window.Load(); w != nil {
 		// The first round of w.take is spelt out here, to save a call.
 		spent := w.spent.Load()
-		switch v, next := w.try(spent, time.Since(w.start), 1); {
-		case v == admitted && w.spent.CompareAndSwap(spent, next):
-			return true
-		case v == refused:
+		elapsed := time.Since(w.start)
+		switch v, next := w.try(spent, elapsed, 1); v {
+		case refused:
 			return false
+		case admitted:
+			if w.spent.CompareAndSwap(spent, next) {
+				return true
+			}
+			if _, ok := w.retry(elapsed, 1); ok {
+				return true
+			}
 		}
 		if v, _ := w.take(1); v != undecided {
 			return v == admitted
@@ -77,6 +86,9 @@ func (b *TokenBucket) Take(n int64) (d Decision, err error) {
 }
 
 func (b *TokenBucket) takeLocked(n int64) (d Decision, err error) {
+	if b.start.IsZero() {
+		return Decision{}, errZero
+	}
 	b.lock()
 	defer b.unlock()
 	if err := checkTokens(n, b.rate.burst); err != nil {
@@ -117,6 +129,9 @@ func (b *TokenBucket) Wait(ctx context.Context, n int64) error {
 // the new Burst. Waiters keep their order and go on at the new rate, but one
 // whose tokens would never come fails with [ErrTooLarge]. It costs O(waiters).
 func (b *TokenBucket) SetLimit(l Limit) error {
+	if b.start.IsZero() {
+		return errZero
+	}
 	r, err := newRate(l)
 	if err != nil {
 		return err
@@ -199,6 +214,9 @@ func (b *TokenBucket) turn(n int64) (time.Duration, error) {
 
 // join takes n tokens or queues for them. The waiter is nil unless it queued.
 func (b *TokenBucket) join(ctx context.Context, n int64) (*waiter, error) {
+	if b.start.IsZero() {
+		return nil, errZero
+	}
 	b.lock()
 	defer b.unlock()
 	delay, err := b.turn(n)

@@ -30,27 +30,6 @@ func mustTake(t *testing.T, b *TokenBucket, n int64) Decision {
 	return d
 }
 
-func TestBadLimits(t *testing.T) {
-	for want, l := range map[string]Limit{
-		"Count -1":       {Count: -1, Per: time.Second},
-		"Burst -2":       {Count: 1, Per: time.Second, Burst: -2},
-		"Per 0s":         {Count: 1},
-		"Per -1s":        {Burst: 1, Per: -time.Second},
-		"admits nothing": {},
-	} {
-		good := Limit{Burst: 1}
-		_, err := NewTokenBucket(l)
-		require.ErrorContains(t, err, want)
-		_, err = NewTiered(good, l)
-		require.ErrorContains(t, err, want)
-		_, err = NewKeyed(1, good, l)
-		require.ErrorContains(t, err, want)
-		b := newBucket(t, good)
-		require.ErrorContains(t, b.SetLimit(l), want)
-		require.True(t, b.Allow())
-	}
-}
-
 func TestBucketThatNeverRefills(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBucket(t, Limit{Count: 0, Per: time.Second, Burst: 1})

@@ -98,13 +98,39 @@ func (w *window) take(n int64) (verdict, ticks) {
 		if v != admitted {
 			return v, w.debtAt(spent, elapsed)
 		}
-		// An old time can only understate the tokens, so it will do to admit.
-		for ; v == admitted; v, next = w.try(spent, elapsed, n) {
-			if w.spent.CompareAndSwap(spent, next) {
-				return admitted, w.debtAt(next, elapsed)
-			}
-			spent = w.spent.Load()
+		if w.spent.CompareAndSwap(spent, next) {
+			return admitted, w.debtAt(next, elapsed)
 		}
+		if next, ok := w.retry(elapsed, n); ok {
+			return admitted, w.debtAt(next, elapsed)
+		}
+	}
+}
+
+// retry goes on with a request that has lost a race for the word, and returns
+// the word that it swapped in. It does not read the clock again: an old time
+// can only understate the tokens, so it will do to admit, though not to refuse.
+func (w *window) retry(elapsed time.Duration, n int64) (next int64, ok bool) {
+	for {
+		standBack()
+		spent := w.spent.Load()
+		v, next := w.try(spent, elapsed, n)
+		if v != admitted {
+			return 0, false
+		}
+		if w.spent.CompareAndSwap(spent, next) {
+			return next, true
+		}
+	}
+}
+
+// standBack spins for about a microsecond. Cores that take the word by turns
+// spend longer passing its cache line than doing the work, so the loser of a
+// race leaves the winner a run of calls.
+//
+//go:noinline
+func standBack() {
+	for range 2000 {
 	}
 }
 

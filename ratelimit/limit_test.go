@@ -1,0 +1,52 @@
+package ratelimit
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestBadLimits(t *testing.T) {
+	for want, l := range map[string]Limit{
+		"Count -1":       {Count: -1, Per: time.Second},
+		"Burst -2":       {Count: 1, Per: time.Second, Burst: -2},
+		"Per 0s":         {Count: 1},
+		"Per -1s":        {Burst: 1, Per: -time.Second},
+		"admits nothing": {},
+	} {
+		good := Limit{Burst: 1}
+		_, err := NewTokenBucket(l)
+		require.ErrorContains(t, err, want)
+		_, err = NewTiered(good, l)
+		require.ErrorContains(t, err, want)
+		_, err = NewKeyed(1, good, l)
+		require.ErrorContains(t, err, want)
+		b := newBucket(t, good)
+		require.ErrorContains(t, b.SetLimit(l), want)
+		require.True(t, b.Allow())
+	}
+}
+
+func TestZeroLimitersRefuseEverything(t *testing.T) {
+	var (
+		token  TokenBucket
+		leaky  LeakyBucket
+		tiered Tiered
+		keyed  Keyed
+	)
+	require.False(t, token.Allow())
+	require.ErrorIs(t, token.SetLimit(Limit{Burst: 1}), errZero)
+	require.ErrorIs(t, leaky.Wait(t.Context()), errZero)
+	for n := range int64(2) {
+		require.ErrorIs(t, token.Wait(t.Context(), n), errZero)
+		_, err := token.Take(n)
+		require.ErrorIs(t, err, errZero)
+		_, _, err = tiered.Take(n)
+		require.ErrorIs(t, err, errZero)
+		_, err = keyed.Take(t.Context(), "key", n)
+		require.ErrorIs(t, err, errZero)
+	}
+	require.Zero(t, leaky.Len())
+	require.Zero(t, keyed.Len())
+}
