@@ -15,7 +15,7 @@ import (
 
 // Three servers share 300 requests a minute for each client. While Redis is
 // away, each keeps to a third of that on its own.
-func ExampleNew() {
+func ExampleLimiter() {
 	options, err := redis.ParseURL(os.Getenv("REDIS_URL"))
 	if err != nil {
 		log.Fatal(err)

@@ -22,7 +22,7 @@ var takeScript = redis.NewScript(takeSource)
 // the same prefix and the same limits, in the same order, share their buckets.
 // A change of limits starts new, full ones.
 //
-// Use [New] to make one. Goroutines may share it.
+// Use [New] to make one: Take on the zero Limiter fails. Goroutines may share it.
 type Limiter struct {
 	client redis.Scripter
 	script *redis.Script
@@ -73,6 +73,8 @@ func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimi
 // it cuts a read short at the deadline only with ContextTimeoutEnabled.
 func (l *Limiter) Take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
 	switch {
+	case l.client == nil:
+		return ratelimit.Decision{}, errors.New("redislimit: the Limiter is a zero value; make it with New")
 	case n < 0:
 		return ratelimit.Decision{}, fmt.Errorf("redislimit: token count %d is negative", n)
 	case n > l.burst:

@@ -52,7 +52,9 @@ end
 if charge and forever then
   redis.call('SET', KEYS[1], new)
 elseif charge then
-  -- The first whole millisecond after the last bucket is full.
-  redis.call('SET', KEYS[1], new, 'PXAT', (last - math.fmod(last, 1000)) / 1000 + 1)
+  -- The first whole millisecond after the last bucket is full. It goes as text,
+  -- since a server is free to print a round double with an exponent.
+  local expires = (last - math.fmod(last, 1000)) / 1000 + 1
+  redis.call('SET', KEYS[1], new, 'PXAT', string.format('%.0f', expires))
 end
 return debts
