@@ -136,7 +136,7 @@ func (b *Bounded) follow(s *Snapshot) {
 		a := byName[n.Name]
 		// In floats 1.1 × 10 is just over 11, and its ceiling would be 12.
 		const shave = 1 - 1e-12
-		a.quota = max(n.Weight/weight*b.factor*shave, math.SmallestNonzeroFloat64)
+		a.quota = n.Weight / weight * b.factor * shave
 		b.accounts[i] = a
 		b.total += a.load
 	}

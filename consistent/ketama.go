@@ -23,9 +23,6 @@ func ketamaCounts(p Placement, nodes []Node) []int {
 	counts := make([]int, n)
 	for i, node := range nodes {
 		share := float32(node.Weight) / float32(total)
-		if float32(total) == 0 { // weights too small for the C libraries to express
-			share = float32(node.Weight / total)
-		}
 		var digests float32
 		if p == Ketama {
 			digests = float32(float64(share) * (ketamaPoints / pointsPerDigest) * float64(n))

@@ -61,7 +61,7 @@ func TestKetamaRounding(t *testing.T) {
 }
 
 func TestKetamaNodeTooLightForAPoint(t *testing.T) {
-	for _, scale := range []float64{1, 1e-300} {
+	for _, scale := range []float64{1, MinWeight} {
 		r := mustNew(t, Config{Placement: Ketama}, Node{Name: "light", Weight: scale, Zone: "z"}, Node{Name: "heavy", Weight: 1000 * scale})
 		require.Equal(t, map[string]float64{"light": 0, "heavy": 1}, r.Snapshot().Shares())
 		require.Equal(t, []string{"heavy"}, r.AppendReplicas(nil, "key", 2))

@@ -10,7 +10,8 @@ import (
 // Limits on the nodes of a ring.
 const (
 	MaxNameLen = 1024    // bytes in a node's name
-	MaxWeight  = 1e12    // the weight of one node
+	MinWeight  = 1e-12   // the least weight of one node
+	MaxWeight  = 1e12    // the greatest weight of one node
 	MaxPoints  = 1 << 24 // points of all nodes together
 )
 
@@ -20,7 +21,9 @@ type Node struct {
 	// It must not be empty.
 	Name string
 
-	// Weight scales the node's share of the keys. Zero means 1.
+	// Weight scales the node's share of the keys. Zero means 1, so remove a
+	// node to drain it. Under Murmur3 the node gets Weight × Points points, and
+	// at least one: keep weights near 1.
 	Weight float64
 
 	// Zone names what may fail together, such as a rack. Replicas are spread
@@ -35,8 +38,8 @@ func (n Node) check() error {
 		return errors.New("consistent: a node has an empty name")
 	case len(n.Name) > MaxNameLen:
 		return fmt.Errorf("consistent: node name %.40q... has %d bytes, more than %d", n.Name, len(n.Name), MaxNameLen)
-	case !(n.Weight >= 0 && n.Weight <= MaxWeight): // written this way to catch NaN
-		return fmt.Errorf("consistent: weight %v of node %q is outside [0, %v]", n.Weight, n.Name, MaxWeight)
+	case n.Weight != 0 && !(n.Weight >= MinWeight && n.Weight <= MaxWeight): // written this way to catch NaN
+		return fmt.Errorf("consistent: weight %v of node %q is outside [%v, %v]", n.Weight, n.Name, MinWeight, MaxWeight)
 	}
 	return nil
 }

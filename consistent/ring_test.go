@@ -50,6 +50,38 @@ func TestRingMatchesTheModel(t *testing.T) {
 	}
 }
 
+// FuzzRing checks that any ring that New accepts gives every key an owner, and
+// that all its ways of naming the owner agree.
+func FuzzRing(f *testing.F) {
+	f.Add(uint8(Murmur3), uint8(3), "1", "11", 1.0, 0.001, "key")
+	f.Add(uint8(Ketama), uint8(0), "a", "b", 4e-46, 4e-46, "")
+	f.Add(uint8(Libmemcached), uint8(0), "a", "a:11211", MinWeight, MaxWeight, "key")
+	f.Fuzz(func(t *testing.T, placement, points uint8, a, b string, weightA, weightB float64, key string) {
+		c := Config{Placement: Placement(placement), Points: int(points)}
+		if c.Placement == Murmur3 && max(weightA, weightB) > 20 {
+			return // only slower
+		}
+		r, err := New(c, Node{Name: a, Weight: weightA}, Node{Name: b, Weight: weightB, Zone: a}, Node{Name: a + b, Weight: weightB})
+		if err != nil {
+			return
+		}
+		s := r.Snapshot()
+		name, ok := s.Get(key)
+		require.True(t, ok)
+		require.Equal(t, name, s.AppendReplicas(nil, key, 3)[0])
+		acquired, _ := mustBound(t, r, 1).Acquire(key)
+		require.Equal(t, name, acquired)
+
+		moves, position := slices.Collect(Diff(nil, s)), s.Position(key)
+		require.Equal(t, name, moves[slices.IndexFunc(moves, func(m Move) bool { return m.Last >= position })].To)
+		sum := 0.0
+		for _, share := range s.Shares() {
+			sum += share
+		}
+		require.InDelta(t, 1, sum, 0)
+	})
+}
+
 func TestOrderOfArrivalDoesNotMatter(t *testing.T) {
 	var a, b Ring
 	for i, names := 0, []string{"1", "11"}; i < 2; i++ {
@@ -110,6 +142,7 @@ func TestBadNodesLeaveTheRingAlone(t *testing.T) {
 		"1025 bytes":                  {Name: strings.Repeat("x", MaxNameLen+1)},
 		`weight NaN of node "x"`:      {Name: "x", Weight: math.NaN()},
 		"weight -1":                   {Name: "x", Weight: -1},
+		"weight 4e-46":                {Name: "x", Weight: 4e-46},
 		"weight +Inf":                 {Name: "x", Weight: math.Inf(1)},
 		"weight 1e+300":               {Name: "x", Weight: 1e300},
 		"weight 1e+12 takes the ring": {Name: "x", Weight: MaxWeight},
