@@ -25,7 +25,7 @@ const (
 )
 
 func main() {
-	if err := run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr); err != nil && !errors.Is(err, flag.ErrHelp) {
+	if err := run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "throttle:", err)
 		os.Exit(1)
 	}
@@ -42,12 +42,13 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	rate := flags.Int64("rate", 10, "requests a second, for both buckets")
 	burst := flags.Int64("burst", 5, "tokens that the token bucket holds; 0 is one second's worth")
 	capacity := flags.Int("capacity", 9, "requests that may wait in the leaky bucket")
-	if err := flags.Parse(args); err != nil {
+	switch err := flags.Parse(args); {
+	case errors.Is(err, flag.ErrHelp):
+		return nil
+	case err != nil:
 		return err
-	}
-	switch {
 	case flags.NArg() > 0:
-		return fmt.Errorf("unexpected argument %q", flags.Arg(0))
+		return fmt.Errorf("unexpected argument %q; -h lists the flags", flags.Arg(0))
 	case *requests < 1 || *requests > maxRequests:
 		return fmt.Errorf("-n %d is outside 1 to %d", *requests, maxRequests)
 	case *rate < 1 || *rate > maxRate:

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"io"
 	"strings"
 	"testing"
@@ -51,6 +50,6 @@ func TestBadFlags(t *testing.T) {
 		require.ErrorContains(t, run(strings.Fields(args), nil, io.Discard, io.Discard), want)
 	}
 	var usage strings.Builder
-	require.ErrorIs(t, run([]string{"-h"}, nil, io.Discard, &usage), flag.ErrHelp)
+	require.NoError(t, run([]string{"-h"}, nil, io.Discard, &usage))
 	require.Contains(t, usage.String(), "-capacity")
 }
