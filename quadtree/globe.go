@@ -36,6 +36,7 @@ func (g *Globe[T]) Insert(p LatLon, v T) error {
 // Load adds many items, in O(depth) time for each. If they outnumber those
 // already held, it is faster than Insert and leaves a smaller tree. If any
 // position is off the globe it adds none, and the error counts items from 0.
+// While it runs it needs about three times the memory of the items.
 func (g *Globe[T]) Load(items iter.Seq2[LatLon, T]) error {
 	return load(&g.index, &world, items, LatLon.check)
 }
@@ -115,7 +116,8 @@ func (g *Globe[T]) Nearest(p LatLon, k int) ([]Hit[LatLon, T], error) {
 // negative or NaN.
 //
 // It typically takes O(depth + k log k) time, plus a step for each nearer item
-// that keep refuses. It allocates nothing if dst has room.
+// that keep refuses and for each that ties with the last hit. It allocates
+// nothing if dst has room.
 func (g *Globe[T]) AppendNearest(dst []Hit[LatLon, T], p LatLon, k int, radius float64, keep func(T) bool) ([]Hit[LatLon, T], error) {
 	origin, err := p.check()
 	if err != nil {

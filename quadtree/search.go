@@ -1,18 +1,9 @@
 package quadtree
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 )
-
-// A Hit is one result of a search by distance. P is [Point] or [LatLon].
-type Hit[P, T any] struct {
-	Point    P
-	Value    T
-	Distance float64 // in the plane's units, or in meters on the globe
-}
 
 // fewHits is the largest k for which a sorted list beats a heap.
 const fewHits = 48
@@ -45,12 +36,10 @@ func (s *search[P, T]) run(dst []Hit[P, T], root *node[T]) []Hit[P, T] {
 	s.start = len(dst)
 	dst = s.spread(dst, root)
 	if s.k > fewHits {
-		slices.SortFunc(dst[s.start:], nearerFirst)
+		sortHits(dst[s.start:])
 	}
 	return dst
 }
-
-func nearerFirst[P, T any](a, b Hit[P, T]) int { return cmp.Compare(a.Distance, b.Distance) }
 
 // spread searches the leaf at the origin, then ever larger cells around it.
 func (s *search[P, T]) spread(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
@@ -200,11 +189,7 @@ func (s *search[P, T]) addToList(dst []Hit[P, T], hit Hit[P, T]) []Hit[P, T] {
 		dst = append(dst, hit)
 	}
 	hits := dst[s.start:]
-	i := len(hits) - 1
-	for ; i > 0 && hits[i-1].Distance > hit.Distance; i-- {
-		hits[i] = hits[i-1]
-	}
-	hits[i] = hit
+	settle(hits, hit)
 	if len(hits) == s.k {
 		s.setLimit(hits[s.k-1].Distance)
 	}
@@ -227,19 +212,4 @@ func (s *search[P, T]) addToHeap(dst []Hit[P, T], hit Hit[P, T]) []Hit[P, T] {
 	}
 	s.setLimit(dst[s.start].Distance)
 	return dst
-}
-
-// sink overwrites heap[i] with hit and moves it down to its place.
-func sink[P, T any](heap []Hit[P, T], i int, hit Hit[P, T]) {
-	for child := 2*i + 1; child < len(heap); child = 2*i + 1 {
-		if child+1 < len(heap) {
-			child += bit(heap[child+1].Distance > heap[child].Distance)
-		}
-		if heap[child].Distance <= hit.Distance {
-			break
-		}
-		heap[i] = heap[child]
-		i = child
-	}
-	heap[i] = hit
 }

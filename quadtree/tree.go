@@ -51,6 +51,7 @@ func (t *Tree[T]) Insert(p Point, v T) error {
 // Load adds many items, in O(depth) time for each. If they outnumber those
 // already held, it is faster than Insert and leaves a smaller tree. If any point
 // is outside the bounds it adds none, and the error counts items from 0.
+// While it runs it needs about three times the memory of the items.
 func (t *Tree[T]) Load(items iter.Seq2[Point, T]) error {
 	return load(&t.index, &t.bounds, items, t.check)
 }
@@ -119,7 +120,8 @@ func (t *Tree[T]) Nearest(p Point, k int) ([]Hit[Point, T], error) {
 // negative or NaN.
 //
 // It typically takes O(depth + k log k) time, plus a step for each nearer item
-// that keep refuses. It allocates nothing if dst has room.
+// that keep refuses and for each that ties with the last hit. It allocates
+// nothing if dst has room.
 func (t *Tree[T]) AppendNearest(dst []Hit[Point, T], p Point, k int, radius float64, keep func(T) bool) ([]Hit[Point, T], error) {
 	if !p.finite() {
 		return dst, fmt.Errorf("quadtree: point %v is not finite", p)
