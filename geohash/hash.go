@@ -55,7 +55,8 @@ func CommonPrefix(a, b Hash) Hash {
 
 // Int64 returns the 60 bits of h, padded with zeros to [MaxChars] characters,
 // for an integer column. It is never negative, and sorts as the strings do.
-// It leaves out the length: "u" and "u0" give the same number.
+// It leaves out the length: "u" and "u0" give the same number. A float64, such
+// as a JavaScript number, cannot hold it exactly.
 func (h Hash) Int64() int64 { return int64(h.word >> lenBits) }
 
 // FromInt64 returns the first chars characters, from 1 to [MaxChars], of a

@@ -22,13 +22,19 @@ func TestRangesMerge(t *testing.T) {
 
 // Users keep these numbers in their databases, so they must never change.
 func TestStoredForms(t *testing.T) {
-	for text, want := range map[string]int64{
-		"0":            0,
-		"ezs42":        0x6ff041000000000,
-		"u4pruydqqvj8": 0xd12b7d7996b6e28,
-		"zzzzzzzzzzzz": 0xfffffffffffffff,
+	for _, c := range []struct {
+		p      LatLon
+		text   string
+		number int64
+	}{
+		{LatLon{-90, -180}, "0", 0},
+		{LatLon{42.6, -5.6}, "ezs42", 0x6ff041000000000},
+		{LatLon{57.64911, 10.40744}, "u4pruydqqvj8", 0xd12b7d7996b6e28},
+		{LatLon{90, 180}, "zzzzzzzzzzzz", 0xfffffffffffffff},
 	} {
-		require.Equal(t, want, mustParse(t, text).Int64(), text)
+		h := mustEncode(t, c.p, len(c.text))
+		require.Equal(t, c.text, h.String())
+		require.Equal(t, c.number, h.Int64())
 	}
 	ranges := Ranges(parseAll(t, "u41 u40"))
 	require.Equal(t, []Range{{mustParse(t, "u4"), mustParse(t, "u41zzzzzzzzz")}}, ranges)
