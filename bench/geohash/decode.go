@@ -47,7 +47,7 @@ func decode(s *measure.Session) {
 
 	buffer := make([]geohash.Hash, 0, 8)
 	s.Race(measure.Race{
-		Name: "AppendNeighbors", Ops: n * batch, NoAlloc: true, Headline: true,
+		Name: "AppendNeighbors", Ops: n * batch, NoAlloc: true,
 		Note: "The peer's call is NeighborsIntWithPrecision, at the same 60 bits. It returns a new slice.",
 		Ours: measure.Entrant{Run: repeat(n, func() (sum uint64) {
 			for _, h := range hashes {

@@ -54,7 +54,7 @@ func encode(s *measure.Session) {
 
 	words, copied := make([]uint64, batch), make([]geohash.LatLon, batch)
 	s.Race(measure.Race{
-		Name: "AppendEncoded", Ops: n * batch, NoAlloc: true, Headline: true, Note: uncheckedNote,
+		Name: "AppendEncoded", Ops: n * batch, NoAlloc: true, Note: uncheckedNote,
 		Ours: measure.Entrant{Run: repeat(n, encodeBatch(s, points))},
 		Others: []measure.Entrant{{Name: peerName, Target: 2, Run: repeat(n, func() uint64 {
 			for i, p := range points {

@@ -20,15 +20,16 @@ func growth(s *measure.Session) {
 	large := scatter(centers, s.Size(10_000_000, 10_000), 2, 3)
 	usual, queries := large[:len(large)/10], scatter(centers, s.Size(20_000, 200), 2, 4)
 
-	beside(s, "Insert, 10M points", building(s, fillTree, large), "1M points", building(s, fillTree, usual))
 	beside(s, "Load, 10M points", building(s, loadTree, large), "1M points", building(s, loadTree, usual))
 	tree, size := measure.Heap(func() *quadtree.Tree[int] { return loadTree(s, large) })
 	s.Figure(measure.Figure{
 		Name: "Memory after Load, 10M points", Unit: "bytes a point", Ours: size / float64(len(large)), AtMost: 40,
 		Others: []measure.Value{{Name: "1M points", Value: bytesEach(s, loadTree, usual)}},
 	})
+	small := loadTree(s, usual)
 	beside(s, "Tree, 10 nearest of 10M", measure.Entrant{Ops: len(queries), Run: treeNearest(s, tree, queries)},
-		"1M points", measure.Entrant{Run: treeNearest(s, loadTree(s, usual), queries)})
+		"1M points", measure.Entrant{Run: treeNearest(s, small, queries)})
+	beside(s, "Insert and Delete, among 10M", comeAndGo(s, tree, queries), "1M points", comeAndGo(s, small, queries))
 }
 
 func hostile(s *measure.Session) {
@@ -46,17 +47,7 @@ func hostile(s *measure.Session) {
 			knots[i] = point{X: math.Nextafter(knots[i-1].X, 0), Y: knots[i-1].Y}
 		}
 	}
-	churn := func(points []point) measure.Entrant {
-		return measure.Entrant{Ops: n, Run: func() uint64 {
-			t := fillTree(s, points)
-			for i, p := range points {
-				if !t.Delete(p, i) {
-					s.Fatalf("point %d was not found", i)
-				}
-			}
-			return uint64(t.Len())
-		}}
-	}
+	churn := func(points []point) measure.Entrant { return comeAndGo(s, fillTree(s, nil), points) }
 	usualBytes := []measure.Value{{Name: usualName, Value: bytesEach(s, fillTree, usual)}}
 	for _, c := range []struct {
 		name   string

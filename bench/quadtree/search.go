@@ -16,7 +16,7 @@ const k = 10
 func search(s *measure.Session) {
 	centers := places(s)
 	points := scatter(centers, s.Size(1_000_000, 5000), 2, 3)
-	queries := scatter(centers, s.Size(20_000, 200), 2, 4)
+	queries := scatter(centers, s.Size(10_000, 200), 2, 4)
 	tree, globe, orbTree, rTree := fillTree(s, points), fillGlobe(s, points), fillOrb(s, points), fillRTree(points)
 
 	var found []orb.Pointer
@@ -40,6 +40,7 @@ func search(s *measure.Session) {
 		}
 		return sum
 	}
+	miss := cacheMiss(len(points))
 	const inserted = "Every tree holds 1M points, inserted one by one."
 	s.Race(measure.Race{
 		Name: "Tree, 10 nearest", Note: inserted, Ops: len(queries), NoAlloc: true, Headline: true,
@@ -47,16 +48,17 @@ func search(s *measure.Session) {
 		Others: []measure.Entrant{
 			{Name: orbName, Run: orbNearest, Target: 4},
 			{Name: rtreeName, Run: rtreeNearest, Target: 4},
-			cacheMiss(len(points)),
+			miss,
 		},
 	})
 	s.Race(measure.Race{
-		Name: "Globe, 10 nearest", Ops: len(queries), NoAlloc: true, Headline: true,
+		Name: "Globe, 10 nearest", Ops: len(queries), NoAlloc: true,
 		Note: "Globe ranks by great circles and returns meters. The peers rank by flat degrees, so their answers differ.",
 		Ours: measure.Entrant{Run: globeNearest(s, globe, queries)},
 		Others: []measure.Entrant{
 			{Name: orbName, Run: orbNearest, Target: 3, Differs: true},
 			{Name: rtreeName, Run: rtreeNearest, Target: 3, Differs: true},
+			miss,
 		},
 	})
 
@@ -64,7 +66,7 @@ func search(s *measure.Session) {
 		name    string
 		km      float64
 		queries []point
-	}{{"10 km", 10, queries}, {"200 km", 200, queries[:len(queries)/10]}} {
+	}{{"10 km", 10, queries}, {"200 km", 200, queries[:len(queries)/40]}} {
 		rects := make([]quadtree.Rect, len(size.queries))
 		for i, q := range size.queries {
 			half := size.km / 2 * degreesPerKM
@@ -100,6 +102,7 @@ func search(s *measure.Session) {
 					}
 					return sum
 				}},
+				miss,
 			},
 		})
 		s.Race(measure.Race{
@@ -124,6 +127,8 @@ func search(s *measure.Session) {
 			},
 		})
 	}
+	within(s, tree, orbTree, rTree, queries[:len(queries)/5])
+	churn(s, tree, orbTree, rTree, queries)
 }
 
 func sumValues(found []orb.Pointer) (sum uint64) {

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 
+	"github.com/paulmach/orb"
 	orbtree "github.com/paulmach/orb/quadtree"
 	"github.com/tidwall/rtree"
 
@@ -52,6 +53,52 @@ func build(s *measure.Session) {
 	s.Figure(measure.Figure{Name: "Memory after Insert", Unit: "bytes a point", Ours: bytesEach(s, fillTree, points), AtMost: 48, Others: others})
 }
 
+// comeAndGo makes an entrant that inserts the points into t, then deletes them.
+func comeAndGo(s *measure.Session, t *quadtree.Tree[int], points []point) measure.Entrant {
+	return measure.Entrant{Ops: len(points), Run: func() uint64 {
+		for i, p := range points {
+			s.Check(t.Insert(p, i))
+		}
+		for i, p := range points {
+			if !t.Delete(p, i) {
+				s.Fatalf("point %d was not found", i)
+			}
+		}
+		return uint64(t.Len())
+	}}
+}
+
+// churn inserts the points into full trees, and deletes them again.
+func churn(s *measure.Session, tree *quadtree.Tree[int], orbTree *orbtree.Quadtree, rTree *rtree.RTreeG[int], points []point) {
+	items, held := make([]orbItem, len(points)), tree.Len()
+	for i, p := range points {
+		items[i] = orbItem{orb.Point{p.X, p.Y}, i}
+	}
+	s.Race(measure.Race{
+		Name: "Insert and Delete, among 1M", Ops: len(points),
+		Ours: comeAndGo(s, tree, points),
+		Others: []measure.Entrant{{Name: orbName, Run: func() uint64 {
+			for i := range items {
+				s.Check(orbTree.Add(&items[i]))
+			}
+			for i := range items {
+				if !orbTree.Remove(&items[i], nil) {
+					s.Fatalf("point %d was not found", i)
+				}
+			}
+			return uint64(held) // it keeps no count
+		}}, {Name: rtreeName, Run: func() uint64 {
+			for _, it := range items {
+				rTree.Insert(it.at, it.at, it.value)
+			}
+			for _, it := range items {
+				rTree.Delete(it.at, it.at, it.value)
+			}
+			return uint64(rTree.Len())
+		}}},
+	})
+}
+
 // move sends objects back and forth by about 20 m.
 func move(s *measure.Session) {
 	points := scatter(places(s), s.Size(1_000_000, 5000), 2, 3)
@@ -67,7 +114,7 @@ func move(s *measure.Session) {
 	for id, p := range points {
 		positions[id] = [2]float64{p.X, p.Y}
 	}
-	ids := rand.New(rand.NewPCG(6, 6)).Perm(len(points))[:len(points)/20]
+	ids := rand.New(rand.NewPCG(6, 6)).Perm(len(points))[:len(points)/50]
 	var stops [2][]point
 	for _, id := range ids {
 		stops[0] = append(stops[0], scatter(points[id:id+1], 1, 0.02, uint64(id))[0])
