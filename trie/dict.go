@@ -16,7 +16,7 @@ import (
 //
 // The zero Dict is empty, matches words exactly and is ready to use. Goroutines
 // may share a Dict: searches run together, and a change waits for them.
-// A Dict must not be copied after first use.
+// A Dict must not be copied after first use: call [Dict.Clone].
 type Dict struct {
 	fold func(string) string
 
@@ -108,6 +108,13 @@ func (d *Dict) Clear() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.root[0], d.count = dictNode{}, 0
+}
+
+// Clone returns an independent copy of d, with the same fold, in O(d.Len()) time.
+func (d *Dict) Clone() *Dict {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	return &Dict{fold: d.fold, root: [1]dictNode(cloneNodes(d.root[:])), count: d.count}
 }
 
 // All yields every word and its weight, in byte order. It lists the words when

@@ -1,6 +1,9 @@
 package trie
 
-import "math/bits"
+import (
+	"math/bits"
+	"unicode/utf8"
+)
 
 // MaxEdits is the most edits that [Dict.Correct] and [Dict.CompleteFuzzy]
 // allow. A larger maxEdits is taken as MaxEdits.
@@ -34,7 +37,8 @@ type editAutomaton struct {
 	// query has MaxEdits symbols of padding before it, and enough after it for
 	// any live state's band. The padding matches no rune.
 	query []symbol
-	runes int // in the query
+	ascii [utf8.RuneSelf]uint64 // where each of these is, in the first 64 symbols of query
+	runes int                   // in the query
 	edits int
 	valid uint64 // the bits of rows 0 to edits
 }
@@ -52,6 +56,11 @@ func newEditAutomaton(query string) editAutomaton {
 	}
 	for range after {
 		a.query = append(a.query, endOfMatch)
+	}
+	for i, r := range a.query[:min(64, len(a.query))] {
+		if r < utf8.RuneSelf {
+			a.ascii[r] |= 1 << i
+		}
 	}
 	a.allow(0)
 	return a
@@ -75,16 +84,23 @@ func (a *editAutomaton) withSkips(rows uint64) uint64 {
 	return rows & a.valid
 }
 
+// columnsOf returns a bit for each symbol r in the band that starts at query[i].
+func (a *editAutomaton) columnsOf(r symbol, i int) (columns uint64) {
+	if r < utf8.RuneSelf && i <= 64-bandWidth {
+		return a.ascii[r] >> i & (1<<bandWidth - 1)
+	}
+	for c, q := range (*[bandWidth]symbol)(a.query[i:]) {
+		if q == r {
+			columns |= 1 << c
+		}
+	}
+	return columns
+}
+
 // step returns the state after one more rune of the word.
 // If its rows are 0, no word that starts this way can be accepted.
 func (a *editAutomaton) step(s editState, r symbol) editState {
-	var equal uint64 // the columns whose next query rune is r
-	band := (*[bandWidth]symbol)(a.query[s.runes:])
-	for c := MaxEdits - a.edits; c <= MaxEdits+a.edits; c++ {
-		if band[c] == r {
-			equal |= column << c
-		}
-	}
+	equal := a.columnsOf(r, s.runes) * column
 	rows := s.rows&equal | s.rows<<rowBits | s.rows<<(rowBits-1) | s.swaps&(equal<<1)
 	return editState{
 		rows:  a.withSkips(rows & a.valid),

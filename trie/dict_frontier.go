@@ -22,7 +22,7 @@ func (f frontier) best(k int) []Suggestion {
 	for len(f) > 0 && len(found) < k {
 		var n *dictNode
 		n, f = f.next()
-		found = append(found, Suggestion{Word: n.word, Weight: n.weight})
+		found = append(found, Suggestion{Word: wordIn(n.key), Weight: n.weight})
 	}
 	return found
 }

@@ -43,7 +43,7 @@ func (d *Dict) fuzzy(query string, maxEdits, k int, completes bool) []Suggestion
 			if len(nearer) > 0 && nearer[0] == n {
 				nearer = nearer[1:]
 			} else {
-				found = append(found, Suggestion{n.word, n.weight, edits})
+				found = append(found, Suggestion{wordIn(n.key), n.weight, edits})
 			}
 		}
 		nearer = met
@@ -71,8 +71,10 @@ func (s *fuzzySearch) visit(at []dictNode, edge, pos int, state editState) {
 		if pos == n.depth {
 			break
 		}
-		lead := n.first // most walks end at this byte, and need not fetch the key
-		if pos != edge {
+		var lead byte
+		if i := uint(pos - edge); i < uint(len(n.edge)) {
+			lead = n.edge[i]
+		} else {
 			lead = n.key[pos]
 		}
 		if lead == endOfMatch {
@@ -97,7 +99,7 @@ func (s *fuzzySearch) visit(at []dictNode, edge, pos int, state editState) {
 		return
 	}
 	for i := range n.children {
-		if wanted&byteSetOf(n.children[i].first) != 0 {
+		if wanted&byteSetOf(n.children[i].edge[0]) != 0 {
 			s.visit(n.children[i:i+1], n.depth, pos, state)
 		}
 	}

@@ -1,9 +1,9 @@
 package trie
 
 import (
-	"bytes"
 	"math/bits"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -51,14 +51,13 @@ func (d *Dict) appendKey(dst []byte, word string) []byte {
 	return append(append(dst, ':'), word...)
 }
 
-// wordIn returns where the word lies in its key.
-func wordIn(key []byte) (start, end int) {
-	mark := bytes.IndexByte(key, endOfMatch)
-	digits := bytes.IndexByte(key[mark+1:], ':')
-	if digits == 0 {
-		return 0, mark
+// wordIn returns the word that a key was made from.
+func wordIn(key string) string {
+	mark := strings.IndexByte(key, endOfMatch)
+	if key[mark+1] == ':' {
+		return key[:mark]
 	}
-	return mark + digits + 2, len(key)
+	return key[mark+strings.IndexByte(key[mark:], ':')+1:]
 }
 
 // A symbol is one rune of a match form: its bytes, the first of them lowest.

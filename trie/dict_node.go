@@ -4,20 +4,29 @@ import "slices"
 
 // A dictNode is a node of a radix tree in which every word is a leaf.
 //
-// Each node carries the key, word and weight of the best word below it, and
+// Each node carries the key and weight of the best word below it, and
 // children are kept best first. So the best word is always down the first
 // children, and the runner-up is next to that path. The borrowed key also
 // spells the node's own path, which needs no storage of its own.
 //
-// Every node but the root has two or more children, or none.
+// Every node but the root has two or more children, or none. A node is the
+// size of a cache line.
 type dictNode struct {
 	children []dictNode
-	depth    int     // the path to the node is key[:depth]
-	firsts   byteSet // the first byte of every child
-	first    byte    // the byte of the path that follows the parent's
+	depth    int       // the path to the node is key[:depth]
+	firsts   byteSet   // the first byte of every child
+	edge     edgeStart // how the path goes on from the parent's
 	weight   uint64
 	key      string
-	word     string // part of key
+}
+
+// An edgeStart is the first bytes of an edge. Most walks end among them, and
+// so need not wait for the key to be fetched.
+type edgeStart [4]byte
+
+func edgeStartOf(rest string) (e edgeStart) {
+	copy(e[:], rest)
+	return e
 }
 
 // A byteSet is a set of bytes that cannot tell apart those 32 apart. That is
@@ -30,14 +39,14 @@ func byteSetOf(c byte) byteSet { return 1 << (c % 32) }
 
 // outranks reports whether the best word of n comes before that of o.
 func (n *dictNode) outranks(o *dictNode) bool {
-	return n.weight > o.weight || n.weight == o.weight && n.word < o.word
+	return n.weight > o.weight || n.weight == o.weight && wordIn(n.key) < wordIn(o.key)
 }
 
 // index returns the place of the child whose edge starts with c, or -1.
 func (n *dictNode) index(c byte) int {
 	if n.firsts&byteSetOf(c) != 0 {
 		for i := range n.children {
-			if n.children[i].first == c {
+			if n.children[i].edge[0] == c {
 				return i
 			}
 		}
@@ -67,8 +76,7 @@ func (n *dictNode) put(key []byte, weight uint64) (isNew bool) {
 	i := n.index(first)
 	if i < 0 {
 		own := string(key)
-		start, end := wordIn(key)
-		n.children = append(n.children, dictNode{depth: len(key), first: first, weight: weight, key: own, word: own[start:end]})
+		n.children = append(n.children, dictNode{depth: len(key), edge: edgeStartOf(own[n.depth:]), weight: weight, key: own})
 		n.firsts |= byteSetOf(first)
 		n.rerank(len(n.children) - 1)
 		return true
@@ -91,9 +99,9 @@ func (n *dictNode) put(key []byte, weight uint64) (isNew bool) {
 // fork puts a new node part of the way along the edge to n.
 func (n *dictNode) fork(depth int) {
 	below := *n
-	below.first = n.key[depth]
+	below.edge = edgeStartOf(n.key[depth:])
 	n.children = append(make([]dictNode, 0, 2), below)
-	n.depth, n.firsts = depth, byteSetOf(below.first)
+	n.depth, n.firsts = depth, byteSetOf(below.edge[0])
 }
 
 // remove deletes a key that is below n.
@@ -104,7 +112,7 @@ func (n *dictNode) remove(key []byte) {
 		c.remove(key)
 		if len(c.children) == 1 {
 			only := c.children[0]
-			only.first = c.first
+			only.edge = edgeStartOf(only.key[n.depth:])
 			*c = only
 		}
 		n.rerank(i)
@@ -117,7 +125,7 @@ func (n *dictNode) remove(key []byte) {
 	n.children = shrunk(slices.Delete(n.children, i, i+1))
 	n.firsts = 0
 	for j := range n.children {
-		n.firsts |= byteSetOf(n.children[j].first)
+		n.firsts |= byteSetOf(n.children[j].edge[0])
 	}
 	n.rerank(0)
 }
@@ -140,7 +148,7 @@ func (n *dictNode) rerank(i int) {
 		}
 		c[to] = moved
 	}
-	n.key, n.word, n.weight = c[0].key, c[0].word, c[0].weight
+	n.key, n.weight = c[0].key, c[0].weight
 }
 
 // appendWords appends every word at or below the nodes.
@@ -149,8 +157,17 @@ func appendWords(dst []Suggestion, nodes []dictNode) []Suggestion {
 		if n := &nodes[i]; len(n.children) > 0 {
 			dst = appendWords(dst, n.children)
 		} else {
-			dst = append(dst, Suggestion{Word: n.word, Weight: n.weight})
+			dst = append(dst, Suggestion{Word: wordIn(n.key), Weight: n.weight})
 		}
 	}
 	return dst
+}
+
+// cloneNodes copies the nodes and all below them. Keys never change, so they are shared.
+func cloneNodes(nodes []dictNode) []dictNode {
+	nodes = slices.Clone(nodes)
+	for i := range nodes {
+		nodes[i].children = cloneNodes(nodes[i].children)
+	}
+	return nodes
 }

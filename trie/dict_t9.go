@@ -50,7 +50,7 @@ func dial(f frontier, at []dictNode, pos int, digits string) frontier {
 		pos, digits = end, digits[1:]
 	}
 	for i := range n.children {
-		if c := n.children[i].first; c >= utf8.RuneSelf || digits != "" && isOnKey(rune(c), digits[0]) {
+		if c := n.children[i].edge[0]; c >= utf8.RuneSelf || digits != "" && isOnKey(rune(c), digits[0]) {
 			f = dial(f, n.children[i:i+1], pos, digits)
 		}
 	}

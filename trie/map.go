@@ -11,6 +11,9 @@ package trie
 // The body of a loop over any of its iterators may change the Map. The loop
 // goes on from the key that then follows the one last yielded, so it sees
 // changes ahead of it and none behind it.
+//
+// A key that the Map hands out shares memory with its neighbours, 64 KiB at
+// most. Clone one that is to outlive the Map.
 type Map[V any] struct {
 	root    *branch[V] // nil when empty; its prefix is ""
 	version uint64     // changes when a key comes or goes, so that loops can tell

@@ -121,7 +121,7 @@ func (b *branch[V]) insert(key string, mark keyMark, v V) {
 		case c.leaf.len() == leafKeys:
 			b.split(i)
 		default:
-			c.leaf.insert(c.leaf.search(key, depth), key, mark, v)
+			c.leaf.insert(c.leaf.bisect(key, depth), key, mark, v)
 			b.count++
 			return
 		}

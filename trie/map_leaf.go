@@ -80,12 +80,12 @@ func (l *leaf[V]) find(key string, mark keyMark) int {
 	return -1
 }
 
-// prefetch reads a byte from each cache line that a search may need. The reads
-// do not depend on each other, as a search's do, so their misses overlap.
-// The result means nothing, but without it the compiler would drop them.
+// prefetch reads from each cache line that a search and an insertion may need.
+// The reads do not depend on each other, as a search's do, so their misses
+// overlap. The results mean nothing, but without them the compiler would drop them.
 //
 //go:noinline
-func (l *leaf[V]) prefetch() (sum byte) {
+func (l *leaf[V]) prefetch() (sum byte, last V) {
 	const line, worthwhile = 64, 2048
 	for i := 0; i < leafKeys; i += line / 4 {
 		sum += byte(l.slots[i].at) + l.order[i]
@@ -95,13 +95,18 @@ func (l *leaf[V]) prefetch() (sum byte) {
 			sum += text[i]
 		}
 	}
-	return sum
+	return sum, l.values[l.len()-1]
 }
 
 // search returns the number of keys less than key.
 // Every key here must share its first depth bytes with key.
 func (l *leaf[V]) search(key string, depth int) int {
 	l.prefetch()
+	return l.bisect(key, depth)
+}
+
+// bisect is search, for a leaf that is in the cache already.
+func (l *leaf[V]) bisect(key string, depth int) int {
 	key = key[depth:]
 	lo, hi := 0, l.len()
 	for lo < hi {

@@ -29,8 +29,8 @@ type MatcherConfig struct {
 // reports, whatever the patterns are. It borrows its working memory from a pool,
 // so a stream of searches allocates nothing.
 //
-// A Matcher never changes, and goroutines may share it. The zero Matcher has no
-// patterns.
+// The zero Matcher has no patterns. A Matcher never changes, and goroutines may
+// share it.
 type Matcher struct {
 	config    MatcherConfig
 	automaton automaton
@@ -84,7 +84,8 @@ func (m *Matcher) Overlapping(text string) iter.Seq[Match] {
 	return func(yield func(Match) bool) { m.search(text, true, yield) }
 }
 
-// Contains reports whether text has a match. It stops soon after the first.
+// Contains reports whether text has a match. It stops at the first block of text
+// that has one: a few kilobytes, or a few times the longest pattern.
 func (m *Matcher) Contains(text string) bool {
 	for range m.All(text) {
 		return true

@@ -26,6 +26,10 @@ func (m *Matcher) search(text string, overlapping bool, yield func(Match) bool) 
 	}
 	b := matchBlocks.Get().(*matchBlock)
 	defer matchBlocks.Put(b)
+	m.searchWith(b, text, overlapping, yield)
+}
+
+func (m *Matcher) searchWith(b *matchBlock, text string, overlapping bool, yield func(Match) bool) {
 	next := 0 // where the next match may start
 	for base, size := 0, firstMatchBlock; base < len(text); size = min(2*size, lastMatchBlock) {
 		// A block is read with the longest pattern's length of text after it.

@@ -1,0 +1,86 @@
+package trie
+
+import (
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestMapFromInsideAnEdge(t *testing.T) {
+	p := newMapPair(t)
+	for i := range 400 {
+		p.set(fmt.Sprintf("internal/%03d", i), i)
+	}
+	p.set("zoo", 0)
+	for _, key := range []string{"inter", "intea", "intez", "internal/", "internal/0505", "internal0", "zz"} {
+		p.query(key)
+	}
+}
+
+func TestMapChangedInsideLoop(t *testing.T) {
+	loops := map[string]struct {
+		seq      func(*Map[int]) iter.Seq2[string, int]
+		covers   func(string) bool
+		backward bool
+	}{
+		"All":          {(*Map[int]).All, func(string) bool { return true }, false},
+		"Backward":     {(*Map[int]).Backward, func(string) bool { return true }, true},
+		"Prefix":       {func(m *Map[int]) iter.Seq2[string, int] { return m.Prefix("ab") }, func(k string) bool { return strings.HasPrefix(k, "ab") }, false},
+		"From":         {func(m *Map[int]) iter.Seq2[string, int] { return m.From("abb") }, func(k string) bool { return k >= "abb" }, false},
+		"BackwardFrom": {func(m *Map[int]) iter.Seq2[string, int] { return m.BackwardFrom("baa") }, func(k string) bool { return k <= "baa" }, true},
+	}
+	newKey := keyShapes["two letters"]
+	for name, loop := range loops {
+		t.Run(name, func(t *testing.T) {
+			r, p := rand.New(rand.NewPCG(3, 4)), newMapPair(t)
+			for i := range 1500 {
+				p.set(newKey(r), i)
+			}
+			var seen []string
+			ahead := func() []string {
+				keys := p.model.where(func(k string) bool {
+					return loop.covers(k) && (seen == nil || k != seen[len(seen)-1] && k < seen[len(seen)-1] == loop.backward)
+				})
+				if loop.backward {
+					slices.Reverse(keys)
+				}
+				return keys
+			}
+			for key, v := range loop.seq(p.m) {
+				require.Equal(t, ahead()[0], key)
+				p.same(name, key, v, true)
+				seen = append(seen, key)
+				switch r.IntN(5) {
+				case 0:
+					p.delete(key)
+				case 1:
+					p.set(newKey(r), -len(seen))
+				case 2:
+					p.deletePrefix(key[:min(len(key), 8)] + "bb")
+				case 3:
+					if next := ahead(); len(next) > 0 {
+						p.set(next[0], -len(seen))
+					}
+				}
+			}
+			require.Empty(t, ahead())
+			p.check()
+
+			calls := 0
+			for range loop.seq(p.m) {
+				calls++
+				break
+			}
+			for range loop.seq(p.m) {
+				calls++
+				p.m.Clear()
+			}
+			require.Equal(t, 2, calls)
+		})
+	}
+}
