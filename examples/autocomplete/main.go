@@ -12,7 +12,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/sysalgo/sysalgo/internal/textfile"
 	"github.com/sysalgo/sysalgo/trie"
 )
 
@@ -74,9 +73,10 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	}
 	fmt.Fprintf(stderr, "%d words. Type a prefix, a misspelt word or keypad digits, then Enter.\n", dict.Len())
 
-	lines := bufio.NewScanner(textfile.NewReader(stdin))
+	// Not through textfile, which would hold back a first line of one letter.
+	lines := bufio.NewScanner(stdin)
 	for lines.Scan() {
-		if query := strings.TrimSpace(lines.Text()); query != "" {
+		if query := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff")); query != "" {
 			if _, err := fmt.Fprintf(stdout, "%s\n%s", query, answer(dict, query, *edits, *k)); err != nil {
 				return err
 			}

@@ -14,7 +14,7 @@ import (
 
 func TestBuiltInList(t *testing.T) {
 	var out strings.Builder
-	queries := "new y\r\n\nrecieve\n4663\n564236\nqqqqqqqq\n"
+	queries := "\ufeffnew y\r\n\nrecieve\n4663\n564236\nqqqqqqqq\n"
 	require.NoError(t, run([]string{"-n", "3", "-edits", "1"}, strings.NewReader(queries), &out, io.Discard))
 	require.Equal(t, `new y
   completions: New York
@@ -38,6 +38,20 @@ func TestFile(t *testing.T) {
 	require.Equal(t, "CA\n  completions: cart, car\n", out.String())
 }
 
+// A person types the next line only after reading the answer.
+func TestAnswersBeforeReadingOn(t *testing.T) {
+	var out strings.Builder
+	stdin := io.MultiReader(strings.NewReader("n\n"), readerFunc(func([]byte) (int, error) {
+		require.Contains(t, out.String(), "New York")
+		return 0, io.EOF
+	}))
+	require.NoError(t, run(nil, stdin, &out, io.Discard))
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
 func TestArguments(t *testing.T) {
 	var help strings.Builder
 	require.ErrorIs(t, run([]string{"-h"}, nil, io.Discard, &help), flag.ErrHelp)
@@ -51,6 +65,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	for _, list := range []string{
 		"New York 30\nмир 2\nrare\n",
 		"\ufeffNew York\t30\r\n\r\n  мир   2 \r\nrare",
+		"New\u00a0York\u00a030\nмир 2\nrare\n",
 		"Word,Count\nNew York,30\n,\nмир,2\nrare,\n",
 		"COUNT;WORD\n30;New York\n2;мир\n;rare\n",
 		"\"New York\",\"30\"\nмир\nмир\nrare\n",
@@ -71,9 +86,14 @@ func TestBadLists(t *testing.T) {
 		"car 1\ncat 1.5\n":          `line 2: count "1.5"`,
 		"car -1\n":                  `line 1: count "-1"`,
 		"car 1,234\n":               "line 1: cannot tell where the count starts",
-		"car\ncaf\xe9\n":            `line 2: "caf\xe9" is not a line of UTF-8`,
+		"car\ncaf\xe9\n":            `line 2: "caf\xe9" is not UTF-8`,
+		"car 1\rcat 2\r":            `line 1: "car 1\rcat 2" has a bare CR`,
+		"car,1,checked\n":           `line 1: "car,1,checked" has a column`,
+		"car, 1, checked\n":         `line 1: "car, 1, checked" has a column`,
+		"car\t1\ncat\tnoun\t2\n":    `line 2: "cat\tnoun\t2" has a column`,
+		"car,1\ncat,about 2\n":      `line 2: "cat,about 2" has a column`,
 		"\n\n":                      "no words",
-		strings.Repeat("a", 70_000): "line 1: bufio.Scanner: token too long",
+		strings.Repeat("a", 70_000): "line 1 is longer than 65536 bytes",
 	} {
 		_, err := load(strings.NewReader(list), io.Discard)
 		require.ErrorContains(t, err, want)
