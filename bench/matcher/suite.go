@@ -74,10 +74,11 @@ func leftmost(s *measure.Session, n int, patterns []string, prose string) {
 	}
 	s.Race(measure.Race{
 		Name: fmt.Sprintf("All, %d words, a byte", len(patterns)), Ops: len(prose), NoAlloc: true, Headline: n == 1000,
-		Note: "These calls of the peer report the match that ends first. No pattern here is part of another, so that is also the leftmost-longest.",
+		Note: "These calls of the peer report the match that ends first. No pattern here is part of another, so that is also the leftmost-longest. " +
+			"The peer's FindAll returns a new slice, and its Find allocates nothing.",
 		Ours: all(m, prose),
 		Others: []measure.Entrant{
-			{Name: peerName, Target: 1.5, Run: func() uint64 { return peerDigest(peer.FindAll(data, -1)) }},
+			{Name: peerName + " FindAll", Target: 1.5, Run: func() uint64 { return peerDigest(peer.FindAll(data, -1)) }},
 			{Name: peerName + " Find", Target: 1.5, Run: func() (sum uint64) {
 				for match, ok := peer.Find(data, 0); ok; match, ok = peer.Find(data, match.End) {
 					sum += digest(match.PatternID, match.Start, match.End)

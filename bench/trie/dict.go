@@ -61,7 +61,7 @@ func raceDict(s *measure.Session) {
 	}
 	var top topList
 	complete := measure.Race{
-		Name: row("Complete"), Note: source + " Each search asks for the best 10. The prefixes are one letter long.", Headline: true,
+		Name: row("Complete"), Note: source + " Each search asks for the best 10. The prefixes are one letter long.",
 		Ours: asking(prefixes, func(q string) []trie.Suggestion { return d.Complete(q, shown) }),
 		Others: peer("armon/go-radix, walked into a heap", 50, asking(prefixes, func(q string) []trie.Suggestion {
 			top = top[:0]
@@ -83,7 +83,7 @@ func raceDict(s *measure.Session) {
 	}{{1, 0}, {2, 20}} {
 		var scan scanner
 		s.Race(measure.Race{
-			Name: row(fmt.Sprintf("Correct/edits=%d", c.edits)), Headline: c.target > 0,
+			Name: row(fmt.Sprintf("Correct/edits=%d", c.edits)),
 			Note: "The scan skips words by length, and abandons a word once it is out of reach. It compares bytes, not runes.",
 			Ours: asking(typos, func(q string) []trie.Suggestion { return d.Correct(q, c.edits, shown) }),
 			Others: peer("a scan with an early exit", c.target,

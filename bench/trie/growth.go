@@ -36,7 +36,7 @@ func mapGrowth(s *measure.Session) {
 		against(s, "Set/"+name, note, ours.set, usualName, usual.set)
 		s.Figure(measure.Figure{Name: "Memory/" + name, Unit: "bytes a key", Ours: ours.bytes, Others: []measure.Value{{Name: usualName, Value: usual.bytes}}})
 	}
-	n := s.Size(100_000, 500)
+	n := s.Size(40_000, 500)
 	many := distinct(10*n, madeUpWord)
 	keys := many[:n]
 	usual, usualName := newMapCase(keys), fmt.Sprintf("%d shuffled words", n)
@@ -63,6 +63,7 @@ func mapGrowth(s *measure.Session) {
 
 func dictGrowth(s *measure.Session) {
 	set := wordKeys(s)
+	set.keys = set.keys[:s.Size(300_000, 3000)]
 	large := make([]trie.Suggestion, len(set.keys))
 	for i, word := range set.keys {
 		large[i] = trie.Suggestion{Word: word, Weight: uint64(1e9 / (i + 1))}

@@ -18,7 +18,7 @@ type keySet struct {
 	keys         []string
 	wide, narrow int     // the lengths of prefixes that have many keys, and few
 	maxBytes     float64 // the target for memory, if there is one
-	headline     bool
+	main         bool    // whether it has the headline, and the races with no target
 }
 
 func (k keySet) row(work string) string {
@@ -26,7 +26,7 @@ func (k keySet) row(work string) string {
 }
 
 func wordKeys(s *measure.Session) keySet {
-	set := keySet{name: "words", source: "The words are Debian's wamerican-insane, shuffled.", wide: 3, narrow: 7, maxBytes: 65, headline: true}
+	set := keySet{name: "words", source: "The words are Debian's wamerican-insane, shuffled.", wide: 3, narrow: 7, maxBytes: 65, main: true}
 	var words []string
 	if data, err := os.ReadFile("/usr/share/dict/american-english-insane"); err == nil {
 		words = strings.Fields(string(data))

@@ -9,12 +9,12 @@ import (
 )
 
 // targets holds a race's target for each contender, in their order.
-type targets [5]float64
+type targets [len(contenders)]float64
 
 // enter adds the contenders to r. The entrant function returns one with no Run
 // for a contender that cannot take part.
 func enter(r measure.Race, all []contender, want targets, entrant func(i int) measure.Entrant) measure.Race {
-	r.Ours = entrant(0)
+	r.Ours = entrant(sysalgo)
 	for i := 1; i < len(all); i++ {
 		if e := entrant(i); e.Run != nil {
 			e.Name, e.Target = all[i].name, want[i]
@@ -53,22 +53,19 @@ func owned(keys []string) batch {
 }
 
 func raceReads(s *measure.Session, set keySet) {
-	var all []contender
+	all := make([]contender, len(contenders))
 	memory := measure.Figure{Name: set.row("Memory"), Note: "A key and an int, with the key's bytes.", Unit: "bytes a key", AtMost: set.maxBytes}
-	for i, create := range contenders {
-		c, size := filled(create, set.keys)
-		all = append(all, c)
-		if i == 0 {
-			memory.Ours = size
-		} else {
-			memory.Others = append(memory.Others, measure.Value{Name: c.name, Value: size})
-		}
+	sizes := make([]measure.Value, len(all))
+	for _, i := range lightestFirst {
+		all[i], sizes[i].Value = filled(contenders[i], set.keys)
+		sizes[i].Name = all[i].name
 	}
+	memory.Ours, memory.Others = sizes[sysalgo].Value, sizes[1:]
 	s.Figure(memory)
 
 	present := newBatch(sample(set.keys, 30_000, 5))
-	get := enter(measure.Race{Name: set.row("Get"), Note: set.source, Ops: len(present.text), NoAlloc: true, Headline: set.headline},
-		all, targets{1: 2, 2: 2, 3: 2}, func(i int) measure.Entrant { return running(all[i].get, present) })
+	get := enter(measure.Race{Name: set.row("Get"), Note: set.source, Ops: len(present.text), NoAlloc: true, Headline: set.main},
+		all, targets{goRadix: 2, immutableRadix: 2, bTree: 2}, func(i int) measure.Entrant { return running(all[i].get, present) })
 	get.Others = append(get.Others, lookupFloor(present.text, int(memory.Ours)*len(set.keys)))
 	s.Race(get)
 
@@ -83,10 +80,17 @@ func raceReads(s *measure.Session, set keySet) {
 		b := newBatch(prefixes)
 		s.Race(enter(measure.Race{
 			Name: set.row(scan.name), Note: "An operation is one whole scan. A short prefix has hundreds of keys or more, and a long one a few.",
-			Ops: len(prefixes), NoAlloc: true, Headline: set.headline && scan.length == set.wide,
-		}, all, targets{1: 1.5, 2: 1.5}, func(i int) measure.Entrant { return running(all[i].scan, b) }))
+			Ops: len(prefixes), NoAlloc: true,
+		}, all, targets{goRadix: 1.5, immutableRadix: 1.5}, func(i int) measure.Entrant { return running(all[i].scan, b) }))
 	}
 
+	if set.main {
+		raceOthers(s, set, all)
+	}
+}
+
+// raceOthers runs the races that have no target.
+func raceOthers(s *measure.Session, set keySet, all []contender) {
 	longer := sample(set.keys, 20_000, 7)
 	for i := range longer {
 		longer[i] += "/more"
@@ -96,7 +100,10 @@ func raceReads(s *measure.Session, set keySet) {
 		all, targets{}, func(i int) measure.Entrant { return running(all[i].longest, extended) }))
 
 	doomed := newBatch(sample(set.keys, len(set.keys)/100, 8))
-	s.Race(enter(measure.Race{Name: set.row("Delete"), Ops: len(doomed.text)}, all, targets{}, func(i int) measure.Entrant {
+	s.Race(enter(measure.Race{
+		Name: set.row("Delete"), Ops: len(doomed.text),
+		Note: "The same keys are put back before each run, so much of what it touches is in the cache.",
+	}, all, targets{}, func(i int) measure.Entrant {
 		e := running(all[i].del, doomed)
 		e.Reset = func() { all[i].set(doomed) }
 		return e
@@ -129,14 +136,13 @@ func raceSet(s *measure.Session, set keySet) {
 	for _, create := range contenders {
 		all = append(all, create())
 	}
-	const immutable = 2 // its place among the contenders
 	whole, tenth := newBatch(set.keys), newBatch(set.keys[:len(set.keys)/10])
 	s.Race(enter(measure.Race{
-		Name: set.row("Set"), Headline: set.headline,
+		Name: set.row("Set"),
 		Note: "Each map is filled from empty. Only sysalgo copies the keys. " +
 			"go-immutable-radix uses one transaction and, to save time, takes a tenth of the keys, which favours it.",
-	}, all, targets{1: 1.5, 2: 1.5, 3: 1.5}, func(i int) measure.Entrant {
-		if i != immutable {
+	}, all, targets{goRadix: 1.5, immutableRadix: 1.5, bTree: 1.5}, func(i int) measure.Entrant {
+		if i != immutableRadix {
 			return building(contenders[i], whole)
 		}
 		e := building(contenders[i], tenth)

@@ -33,8 +33,20 @@ type contender struct {
 	set, get, scan, longest, del func(batch) uint64
 }
 
-// contenders make empty maps, ours first.
-var contenders = []func() contender{newOurs, newRadix, newImmutable, newBTree, newGoMap}
+const (
+	sysalgo = iota
+	goRadix
+	immutableRadix
+	bTree
+	goMap
+)
+
+// contenders make empty maps.
+var contenders = [...]func() contender{sysalgo: newOurs, goRadix: newRadix, immutableRadix: newImmutable, bTree: newBTree, goMap: newGoMap}
+
+// lightestFirst is the order in which to fill them. Weighing one takes garbage
+// collections, which go through all those before it.
+var lightestFirst = [...]int{sysalgo, goMap, bTree, goRadix, immutableRadix}
 
 func newOurs() contender {
 	m := new(trie.Map[int])
