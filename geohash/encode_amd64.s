@@ -43,10 +43,8 @@ TEXT ·encode(SB), NOSPLIT, $0-48
 	VFMADD132PD scale<>(SB), X1, X0
 	VPCMPEQW    prefix<>(SB), X0, X1
 	VPMOVMSKB   X1, AX
-	SUBL        $0xc0c0, AX
+	CMPL        AX, $0xc0c0
 	JNE         plain
-	MOVQ        AX, err_itable+32(FP) // zero
-	MOVQ        AX, err_data+40(FP)
 
 	// A carry-less square moves bit i to bit 2i. With the row and the column in
 	// one word, it spreads both.
@@ -60,6 +58,8 @@ TEXT ·encode(SB), NOSPLIT, $0-48
 	ANDQ (DX)(CX*8), AX
 	ORQ  CX, AX
 	MOVQ AX, h_word+24(FP)
+	MOVQ $0, err_itable+32(FP)
+	MOVQ $0, err_data+40(FP)
 	RET
 
 plain:
