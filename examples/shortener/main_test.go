@@ -168,3 +168,9 @@ func TestHelp(t *testing.T) {
 	require.ErrorIs(t, run(t.Context(), []string{"-h"}, io.Discard, &usage), flag.ErrHelp)
 	require.Contains(t, usage.String(), "-base-url")
 }
+
+func TestABadFlagIsReportedOnce(t *testing.T) {
+	var stderr strings.Builder
+	require.ErrorContains(t, run(t.Context(), []string{"-port", "1"}, io.Discard, &stderr), "-port; -h lists")
+	require.Empty(t, stderr.String())
+}

@@ -2,8 +2,10 @@ package server
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"os"
@@ -34,14 +36,21 @@ func (o *Options) Parse(flags *flag.FlagSet, args []string) error {
 		o.Proxies = append(o.Proxies, network)
 		return err
 	})
-	if err := flags.Parse(args); err != nil {
+	output := flags.Output()
+	flags.SetOutput(io.Discard) // the caller prints the error, so flags need not
+	err := flags.Parse(args)
+	flags.SetOutput(output)
+	if errors.Is(err, flag.ErrHelp) {
+		flags.Usage()
 		return err
+	} else if err != nil {
+		return fmt.Errorf("%w; -h lists the flags", err)
 	}
 	o.Token = cmp.Or(o.Token, os.Getenv(tokenVariable))
 	if flags.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q; -h lists the flags", flags.Arg(0))
 	}
-	_, err := o.check()
+	_, err = o.check()
 	return err
 }
 

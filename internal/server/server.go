@@ -25,7 +25,7 @@ const (
 )
 
 // Run serves until ctx is done, and then lets the requests under way finish.
-// It sets the BaseURL and CreateLimiter of c from the options.
+// The options set the BaseURL of c, and its CreateLimiter unless Rate is 0.
 func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Config, stdout, stderr io.Writer) error {
 	addr, err := o.check()
 	if err != nil {
@@ -102,7 +102,7 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	return nil
 }
 
-// sweep drops old records at once, and then every hour until ctx is done.
+// sweep drops old records at once, and then once a day until ctx is done.
 func sweep(ctx context.Context, links *shortener.Shortener, logger *slog.Logger) {
 	for {
 		if _, err := links.Sweep(ctx); err != nil && ctx.Err() == nil {
@@ -111,7 +111,7 @@ func sweep(ctx context.Context, links *shortener.Shortener, logger *slog.Logger)
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(time.Hour):
+		case <-time.After(24 * time.Hour):
 		}
 	}
 }

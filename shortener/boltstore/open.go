@@ -29,6 +29,9 @@ const (
 // [ErrCorrupt] if the file's structure is damaged. To find that out it reads
 // the whole file once.
 func Open(path string) (*Store, error) {
+	if path == "" {
+		return nil, errors.New("boltstore: the path is empty; name a file")
+	}
 	s := &Store{path: path, turn: make(chan struct{}, 1)}
 	if err := s.open(); err != nil {
 		if errors.Is(err, bolterrors.ErrTimeout) {

@@ -153,6 +153,8 @@ func TestOpenRefusals(t *testing.T) {
 	_, err = Open(path)
 	require.ErrorContains(t, err, "version 2")
 
+	_, err = Open("")
+	require.ErrorContains(t, err, "path is empty")
 	_, err = Open(t.TempDir())
 	require.ErrorContains(t, err, "is a folder")
 	_, err = Open(filepath.Join(t.TempDir(), "missing", "links.db"))
