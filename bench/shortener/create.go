@@ -22,12 +22,26 @@ func create(s *measure.Session) {
 		_, err := links.Shorten(context.Background(), shortener.Request{URL: url})
 		return err
 	}
+	put := func(tx *bolt.Tx) error {
+		code := base62(rand.Uint64N(codeSpace))
+		return tx.Bucket(linksBucket).Put([]byte(code), value(code, url, time.Now()))
+	}
 	bare := func(commit func(func(*bolt.Tx) error) error) func() error {
-		return func() error {
-			code := base62(rand.Uint64N(codeSpace))
-			record := value(code, url, time.Now())
-			return commit(func(tx *bolt.Tx) error { return tx.Bucket(linksBucket).Put([]byte(code), record) })
-		}
+		return func() error { return commit(put) }
+	}
+	// No write can share a commit with the same writer's next one.
+	floor := func(writers, each int) measure.Entrant {
+		return measure.Entrant{Name: "one commit for all writers", Role: measure.Floor, Run: func() uint64 {
+			for range each {
+				s.Check(db.Update(func(tx *bolt.Tx) (err error) {
+					for i := 0; i < writers && err == nil; i++ {
+						err = put(tx)
+					}
+					return err
+				}))
+			}
+			return uint64(writers * each)
+		}}
 	}
 
 	for _, c := range []struct {
@@ -44,16 +58,20 @@ func create(s *measure.Session) {
 				})
 			}
 		}
+		others := []measure.Entrant{
+			{Name: "bbolt Update", Run: run(bare(db.Update)), Target: c.target, Within: c.within},
+			{Name: "bbolt Batch", Run: run(bare(db.Batch))},
+		}
+		if c.writers > 1 {
+			others = append(others, floor(c.writers, c.each))
+		}
 		s.Race(measure.Race{
 			Name:     fmt.Sprintf("Shorten/links=1M/writers=%d", c.writers),
 			Note:     "Every write is synced to disk, so the ratio depends on the disk. The others only put a record: they check neither the URL nor that the code is free.",
 			Ops:      c.writers * c.each,
 			Headline: c.writers > 1,
 			Ours:     measure.Entrant{Run: run(ours)},
-			Others: []measure.Entrant{
-				{Name: "bbolt Update", Run: run(bare(db.Update)), Target: c.target, Within: c.within},
-				{Name: "bbolt Batch", Run: run(bare(db.Batch))},
-			},
+			Others:   others,
 		})
 	}
 }

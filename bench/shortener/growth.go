@@ -38,19 +38,27 @@ func growth(s *measure.Session) {
 
 	usual, twin, large := newFile(s, n), newFile(s, n), newFile(s, 10*n)
 	db := twin.openBare(s)
-	floor := lookups(twin, func(code string) (url string, err error) {
+	views := lookups(twin, func(code string) (url string, err error) {
 		err = db.View(func(tx *bolt.Tx) error {
-			v := tx.Bucket(linksBucket).Get([]byte(code))
-			url = string(v[33 : len(v)-4])
+			url = urlIn(tx.Bucket(linksBucket).Get([]byte(code)))
 			return nil
 		})
 		return url, err
 	})
-	floor.Name, floor.Role = "bbolt Get", measure.Floor
+	views.Name = "bbolt View"
+	tx, err := db.Begin(false)
+	s.Check(err)
+	s.Cleanup(func() { _ = tx.Rollback() })
+	cursor := tx.Bucket(linksBucket).Cursor()
+	floor := lookups(twin, func(code string) (string, error) {
+		_, v := cursor.Seek([]byte(code))
+		return urlIn(v), nil
+	})
+	floor.Name, floor.Role = "one seek", measure.Floor
 	self := resolves(usual)
 	s.Race(measure.Race{
-		Name: "Resolve/links=1M", Note: "The floor checks neither the checksum nor the expiry.",
-		Ops: ops, Ours: self, Others: []measure.Entrant{floor},
+		Name: "Resolve/links=1M", Note: "The others check neither the checksum nor the expiry. The floor never ends its transaction.",
+		Ops: ops, Ours: self, Others: []measure.Entrant{views, floor},
 	})
 	self.Name, self.Role, self.Within = "1M links", measure.Self, 2
 	s.Race(measure.Race{

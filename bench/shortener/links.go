@@ -97,6 +97,8 @@ func value(code, url string, now time.Time) []byte {
 	return binary.LittleEndian.AppendUint32(v, crc32.Update(crc32.Checksum([]byte(code), castagnoli), castagnoli, v))
 }
 
+func urlIn(value []byte) string { return string(value[33 : len(value)-4]) }
+
 func (f file) open(s *measure.Session) *shortener.Shortener {
 	store, err := boltstore.Open(f.path)
 	s.Check(err)
