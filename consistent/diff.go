@@ -52,6 +52,6 @@ func (s *Snapshot) arc(position uint64) (name string, last uint64) {
 	if len(s.nodes) == 0 {
 		return "", math.MaxUint64
 	}
-	p, _ := s.circle.find(position)
-	return s.nodes[p.owner()].Name, p.last()
+	slot := s.circle.find(position)
+	return s.nodes[s.circle.owner(slot)].Name, uint64(s.circle.positions[slot])<<32 | math.MaxUint32
 }

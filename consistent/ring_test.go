@@ -89,7 +89,7 @@ func TestOrderOfArrivalDoesNotMatter(t *testing.T) {
 		require.NoError(t, b.Add(Node{Name: names[1-i]}))
 	}
 	require.Empty(t, slices.Collect(Diff(a.Snapshot(), b.Snapshot())))
-	require.Len(t, slices.Compact(slices.Clone(a.Snapshot().circle.slots[:a.Snapshot().circle.end])), 2*defaultPoints)
+	require.Len(t, a.Snapshot().circle.renumbered([]int{0, 1}, 2*defaultPoints), 2*defaultPoints)
 }
 
 func TestCollidingPointsAreOrderedByName(t *testing.T) {

@@ -28,23 +28,23 @@ func (s *Snapshot) with(nodes []Node) *Snapshot {
 
 	newIndex := slices.Repeat([]int{-1}, len(s.nodes))
 	var changed []int
-	var numKept, numFresh int
+	var numAll, numFresh int
 	for i, n := range nodes {
+		numAll += next.counts[i]
 		if old, ok := search(s.nodes, n.Name); ok && s.counts[old] == next.counts[i] {
 			newIndex[old] = i
-			numKept += next.counts[i]
 		} else {
 			changed = append(changed, i)
 			numFresh += next.counts[i]
 		}
 	}
-	kept := s.circle.appendRenumbered(make([]point, 0, numKept), newIndex)
+	kept := s.circle.renumbered(newIndex, numAll)
 	fresh := make([]point, 0, numFresh)
 	for _, i := range changed {
 		fresh = s.config.Placement.appendPoints(fresh, nodes[i].Name, i, next.counts[i])
 	}
 	slices.Sort(fresh)
-	next.circle = newCircle(kept, fresh)
+	next.circle = newCircle(merge(kept, fresh), len(nodes))
 	return next
 }
 
@@ -61,8 +61,7 @@ func (s *Snapshot) Get(key string) (name string, ok bool) {
 	} else {
 		position = s.Position(key)
 	}
-	p, _ := s.circle.find(position)
-	return s.nodes[p.owner()].Name, true
+	return s.nodes[s.circle.owner(s.circle.find(position))].Name, true
 }
 
 // Position returns the place of key on the circle, to compare with the bounds
@@ -84,9 +83,9 @@ func (s *Snapshot) Nodes() []Node { return slices.Clone(s.nodes) }
 func (s *Snapshot) Shares() map[string]float64 {
 	widths := make([]int64, len(s.nodes))
 	previous := int64(-1)
-	for _, p := range s.circle.slots {
-		widths[p.owner()] += int64(p.position()) - previous
-		previous = int64(p.position())
+	for i, position := range s.circle.positions {
+		widths[s.circle.owner(i)] += int64(position) - previous
+		previous = int64(position)
 	}
 	shares := make(map[string]float64, len(s.nodes))
 	for i, n := range s.nodes {
