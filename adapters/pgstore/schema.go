@@ -35,7 +35,8 @@ CREATE TABLE IF NOT EXISTS {counter} (
 	next bigint NOT NULL CHECK (next >= 0)
 )`
 
-	columns = "code, url, created, expires, keep_until, revision, shared, revoked"
+	fields  = "url, created, expires, keep_until, revision, shared, revoked"
+	columns = "code, " + fields
 )
 
 // tableNames returns what puts the quoted names of a store's tables into SQL.

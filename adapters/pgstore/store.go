@@ -54,7 +54,7 @@ func New(ctx context.Context, pool *pgxpool.Pool, table string) (*Store, error) 
 	}
 	return &Store{
 		pool: pool,
-		get:  names.Replace(`SELECT ` + columns + ` FROM {links} WHERE code = $1`),
+		get:  names.Replace(`SELECT ` + fields + ` FROM {links} WHERE code = $1`),
 		create: names.Replace(`INSERT INTO {links} (` + columns + `) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 			ON CONFLICT (code) DO NOTHING`),
 		swap: names.Replace(`UPDATE {links}
@@ -72,14 +72,15 @@ func New(ctx context.Context, pool *pgxpool.Pool, table string) (*Store, error) 
 // Get returns the record with the code, or [shortener.ErrNotFound].
 // It takes one round trip.
 func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
-	r, err := scanRecord(s.pool.QueryRow(ctx, s.get, code))
-	switch {
+	var r row
+	r.Code = code
+	switch err := s.pool.QueryRow(ctx, s.get, code).Scan(r.targets()[1:]...); {
 	case errors.Is(err, pgx.ErrNoRows):
 		return shortener.Record{}, shortener.ErrNotFound
 	case err != nil:
 		return shortener.Record{}, fmt.Errorf("pgstore: reading %q: %w", code, err)
 	}
-	return r, nil
+	return r.record(), nil
 }
 
 // Create adds r, or returns [shortener.ErrExists]. It takes one round trip.
@@ -115,7 +116,11 @@ func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
 	return func(yield func(shortener.Record, error) bool) {
 		for after := ""; ; {
 			rows, _ := s.pool.Query(ctx, s.page, after, pageSize) // CollectRows returns the error
-			page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (shortener.Record, error) { return scanRecord(row) })
+			page, err := pgx.CollectRows(rows, func(from pgx.CollectableRow) (shortener.Record, error) {
+				var r row
+				err := from.Scan(r.targets()...)
+				return r.record(), err
+			})
 			if err != nil {
 				yield(shortener.Record{}, fmt.Errorf("pgstore: listing links: %w", err))
 				return
@@ -162,11 +167,19 @@ func (s *Store) Lease(ctx context.Context, n uint64) (start uint64, err error) {
 	return end - n, nil
 }
 
-func scanRecord(row pgx.Row) (shortener.Record, error) {
-	var r shortener.Record
-	var revision int64
-	err := row.Scan(&r.Code, &r.URL, &r.Created, &r.Expires, &r.KeepUntil, &revision, &r.Shared, &r.Revoked)
+// A row is a record as it is read. PostgreSQL has no unsigned integers.
+type row struct {
+	shortener.Record
+	revision int64
+}
+
+// targets returns where each of the columns goes.
+func (r *row) targets() []any {
+	return []any{&r.Code, &r.URL, &r.Created, &r.Expires, &r.KeepUntil, &r.revision, &r.Shared, &r.Revoked}
+}
+
+func (r *row) record() shortener.Record {
 	r.Created, r.Expires, r.KeepUntil = r.Created.UTC(), r.Expires.UTC(), r.KeepUntil.UTC()
-	r.Revision = uint64(revision)
-	return r, err
+	r.Revision = uint64(r.revision)
+	return r.Record
 }

@@ -38,8 +38,7 @@ func (f setForm) count(ctx context.Context, key string) (uint64, error) {
 func (f setForm) get(ctx context.Context, key string) (*bitmap.Bitmap, error) {
 	b := new(bitmap.Bitmap)
 	members := f.client.SScan(ctx, key, 0, "", stepIDs).Iterator()
-	for members.Next(ctx) {
-		member := members.Val()
+	for member := range members.Vals(ctx) {
 		id, err := strconv.ParseUint(member, 10, 64)
 		// To Redis, 007 and 7 are two members.
 		if err != nil || len(member) > 1 && member[0] == '0' {

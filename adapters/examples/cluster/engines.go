@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ const engineTimeout = 10 * time.Second
 
 // engines holds the connections that have been opened.
 type engines struct {
+	stderr  io.Writer
 	closers []func()
 	redis   redis.UniversalClient // the first Redis, if there is one
 }
@@ -66,7 +68,7 @@ func (e *engines) openLeaser(ctx context.Context, a address) (shortener.Leaser, 
 }
 
 func (e *engines) openRedis(ctx context.Context, a address) (*redisstore.Store, error) {
-	client, err := connectRedis(ctx, a.url)
+	client, err := e.connectRedis(ctx, a)
 	if parse, ok := errors.AsType[*url.Error](err); ok {
 		err = parse.Err // the rest quotes the password
 	}
@@ -81,22 +83,25 @@ func (e *engines) openRedis(ctx context.Context, a address) (*redisstore.Store, 
 }
 
 // connectRedis asks the server whether it is part of a Cluster, and returns
-// the client that suits.
-func connectRedis(ctx context.Context, url string) (redis.UniversalClient, error) {
-	one, err := redis.ParseURL(url)
+// the client that suits. It warns of settings that lose data.
+func (e *engines) connectRedis(ctx context.Context, a address) (redis.UniversalClient, error) {
+	one, err := redis.ParseURL(a.url)
 	if err != nil {
 		return nil, err
 	}
 	one.ContextTimeoutEnabled = true
 	client := redis.NewClient(one)
-	info, err := client.Info(ctx, "cluster").Result()
+	info, err := client.Info(ctx).Result()
+	if err == nil && (!strings.Contains(info, "aof_enabled:1") || !strings.Contains(info, "maxmemory_policy:noeviction")) {
+		fmt.Fprintln(e.stderr, a, "can lose data: set appendonly yes, appendfsync always and maxmemory-policy noeviction.")
+	}
 	if err == nil && !strings.Contains(info, "cluster_enabled:1") {
 		return client, nil
 	}
 	if err := cmp.Or(err, client.Close()); err != nil {
 		return nil, err
 	}
-	many, err := redis.ParseClusterURL(url)
+	many, err := redis.ParseClusterURL(a.url)
 	if err != nil {
 		return nil, err
 	}

@@ -64,7 +64,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return errors.New("-drain needs -rebalance")
 	}
 
-	var e engines
+	e := engines{stderr: stderr}
 	defer e.close()
 	shards, err := openShards(ctx, &e, "-store", stores)
 	if err != nil {
@@ -86,7 +86,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	if *leaser != "" {
-		if config.Strategy, err = counterCodes(ctx, &e, *leaser, stderr); err != nil {
+		if config.Strategy, err = counterCodes(ctx, &e, *leaser); err != nil {
 			return err
 		}
 	}
@@ -142,7 +142,7 @@ func join(ctx context.Context, shards []shortener.Shard) (shortener.Store, error
 	return store, err
 }
 
-func counterCodes(ctx context.Context, e *engines, url string, stderr io.Writer) (shortener.Strategy, error) {
+func counterCodes(ctx context.Context, e *engines, url string) (shortener.Strategy, error) {
 	a, err := parseAddress(url)
 	if err != nil {
 		return shortener.Strategy{}, fmt.Errorf("-leaser: %w", err)
@@ -153,7 +153,7 @@ func counterCodes(ctx context.Context, e *engines, url string, stderr io.Writer)
 	}
 	key := os.Getenv(keyVariable)
 	if key == "" {
-		fmt.Fprintln(stderr, keyVariable, "is not set, so this run has a key of its own. Its codes may be taken, as random ones may, and are then drawn again.")
+		fmt.Fprintln(e.stderr, keyVariable, "is not set, so this run has a key of its own. Its codes may be taken, as random ones may, and are then drawn again.")
 		key = rand.Text()
 	}
 	return shortener.CounterCodes(leaser, []byte(key)), nil

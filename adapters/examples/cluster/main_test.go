@@ -231,6 +231,19 @@ func TestShards(t *testing.T) {
 	start(t, second...).requireRedirects(links)
 }
 
+func TestRedisThatLosesDataIsNamed(t *testing.T) {
+	t.Parallel()
+	durable := engine.Redis(t, engine.DurableRedis()...)
+	unsaved := engine.Redis(t)
+	evicting := engine.Redis(t, "--appendonly", "yes", "--maxmemory-policy", "volatile-lru")
+	var stderr strings.Builder
+	args := []string{"-rebalance", "-store", durable.URL, "-store", unsaved.URL, "-store", evicting.URL}
+	require.NoError(t, run(t.Context(), args, io.Discard, &stderr))
+	require.NotContains(t, stderr.String(), durable.URL)
+	require.Contains(t, stderr.String(), unsaved.URL+" can lose data")
+	require.Contains(t, stderr.String(), evicting.URL+" can lose data")
+}
+
 func TestBadFlags(t *testing.T) {
 	t.Parallel()
 	up, down := engine.Redis(t), engine.Redis(t)
