@@ -1,10 +1,12 @@
 package adaptersbench
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
@@ -54,6 +56,21 @@ func records(urls []string, n int) []shortener.Record {
 		}
 	}
 	return links
+}
+
+// createAll has several writers create the links.
+func createAll(store shortener.Store, links []shortener.Record, writers int) error {
+	var wg sync.WaitGroup
+	errs := make([]error, writers)
+	for w := range writers {
+		wg.Go(func() {
+			for i := w; i < len(links) && errs[w] == nil; i += writers {
+				errs[w] = store.Create(ctx, links[i])
+			}
+		})
+	}
+	wg.Wait()
+	return errors.Join(errs...)
 }
 
 func word(length int) string {

@@ -1,9 +1,7 @@
 package adaptersbench
 
 import (
-	"errors"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -65,15 +63,5 @@ func loadRedis(addr, name string, links []shortener.Record) error {
 	if err != nil {
 		return err
 	}
-	var wg sync.WaitGroup
-	errs := make([]error, writers)
-	for w := range writers {
-		wg.Go(func() {
-			for i := w; i < len(links) && errs[w] == nil; i += writers {
-				errs[w] = store.Create(ctx, links[i])
-			}
-		})
-	}
-	wg.Wait()
-	return errors.Join(errs...)
+	return createAll(store, links, writers)
 }

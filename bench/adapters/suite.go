@@ -1,9 +1,11 @@
 // Package adaptersbench measures the link stores and the ZooKeeper leaser on
-// real servers, beside the bare driver calls that do the same work.
+// real servers, beside the bare driver calls that do the same work. It also
+// sizes the stores, for docs/scaling.md.
 package adaptersbench
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/shortener"
@@ -15,11 +17,13 @@ var Suite = measure.Suite{Name: "adapters", Groups: []measure.Group{
 	{Name: "postgres", Run: func(s *measure.Session) { compare(s, "PostgreSQL", startPostgres(s)) }},
 	{Name: "mongodb", Run: func(s *measure.Session) { compare(s, "MongoDB", startMongo(s)) }},
 	{Name: "zookeeper", Run: compareLeases},
+	{Name: "bbolt", Run: sizeBolt},
 }}
 
 const (
-	target   = 1.2   // times the bare driver call
-	fullSize = 1.8e9 // links: 30 million a month for five years
+	target = 1.2 // times the bare driver call
+	bare   = "the bare call"
+	method = " Calls go one at a time over loopback, in turns of four. The figure is the median ratio of 1,000 pairs of turns."
 )
 
 var ctx = context.Background()
@@ -37,34 +41,39 @@ type table struct {
 	createNote, sizeNote string
 }
 
-// space is what a table takes up, in bytes.
-type space struct{ total, indexes float64 }
-
-// compare runs the same races on every engine. open makes a new table.
+// compare makes the same comparisons on every engine. open makes a new table.
 func compare(s *measure.Session, engine string, open func(name string) table) {
 	urls := loadURLs(s)
-	links := records(urls, s.Size(100_000, 1000))
-	large := open("links")
-	s.Check(large.load(links))
-	reportSize(s, engine, large, links)
-
-	small := open("tenth")
+	links := records(urls, s.Size(sampleLinks, 1000))
 	tenth := links[:len(links)/10]
-	s.Check(small.load(tenth))
+	fill := func(name string, links []shortener.Record) (table, space) {
+		t := open(name)
+		s.Check(t.load(links))
+		used, err := t.size()
+		s.Check(err)
+		return t, used
+	}
+	large, largeSpace := fill("links", links)
+	small, smallSpace := fill("tenth", tenth)
+	reportSize(s, engine, large.sizeNote, links, largeSpace, smallSpace)
 
-	ops := s.Size(200, 10)
 	ours := resolver(s, large)
-	s.Race(measure.Race{
-		Name: "Resolve/engine=" + engine,
-		Note: "Shortener.Resolve with no cache, one call at a time over loopback. The bare call reads the same link and takes only its URL.",
-		Ops:  ops,
-		Ours: measure.Entrant{Run: reading(s, links, ops, ours)},
-		Others: []measure.Entrant{
-			{Name: "the bare driver call", Within: target, Run: reading(s, links, ops, large.get)},
-			{Name: "a tenth of the links", Role: measure.Self, Run: reading(s, tenth, ops, resolver(s, small))},
-		},
-	})
-	raceCreate(s, engine, large, urls)
+	paired(s, measure.Figure{
+		Name: "Resolve/engine=" + engine, AtMost: target,
+		Note: "Shortener.Resolve, with no cache. The bare call takes only the link's URL, and checks nothing." + method,
+	}, reading(links, 0, ours), caller{bare, reading(links, len(links)/4, large.get)})
+	paired(s, measure.Figure{
+		Name: "Resolve/engine=" + engine + "/growth", Note: "100,000 links against 10,000. Both fit in memory.",
+	}, reading(links, len(links)/2, ours), caller{"the smaller store", reading(tenth, 0, resolver(s, small))})
+
+	short, fresh := newShortener(s, large), records(urls, pairedCalls(s))
+	paired(s, measure.Figure{
+		Name: "Shorten/engine=" + engine, AtMost: target,
+		Note: "Shortener.Shorten also checks the URL and draws a code. " + large.createNote,
+	}, func(i int) error {
+		_, err := short.Shorten(ctx, shortener.Request{URL: fresh[i].URL})
+		return err
+	}, caller{bare, func(i int) error { return large.create(fresh[i]) }})
 }
 
 func newShortener(s *measure.Session, t table) *shortener.Shortener {
@@ -81,77 +90,15 @@ func resolver(s *measure.Session, t table) func(code string) (string, error) {
 	}
 }
 
-// reading returns a run that reads and checks the next ops of the links. Each
-// starts at a place of its own, so that none warms a cache for another.
-func reading(s *measure.Session, links []shortener.Record, ops int, get func(code string) (string, error)) func() uint64 {
-	next := random.IntN(len(links))
-	return func() (right uint64) {
-		for range ops {
-			want := &links[next%len(links)]
-			next++
-			url, err := get(want.Code)
-			s.Check(err)
-			if url != want.URL {
-				s.Fatalf("%s leads to %q, not %q", want.Code, url, want.URL)
-			}
-			right++
+// reading returns a call that reads and checks the links in turn. Each starts
+// at a place of its own, so that none warms a cache for another.
+func reading(links []shortener.Record, start int, get func(code string) (string, error)) func(int) error {
+	return func(i int) error {
+		want := &links[(start+i)%len(links)]
+		url, err := get(want.Code)
+		if err == nil && url != want.URL {
+			err = fmt.Errorf("%s leads to %q, not %q", want.Code, url, want.URL)
 		}
-		return right
+		return err
 	}
-}
-
-func raceCreate(s *measure.Session, engine string, t table, urls []string) {
-	ops := s.Size(50, 5)
-	short := newShortener(s, t)
-	creating := func(create func(shortener.Record) error) measure.Entrant {
-		var batch []shortener.Record
-		return measure.Entrant{
-			Reset: func() { batch = records(urls, ops) },
-			Run: func() uint64 {
-				for _, r := range batch {
-					s.Check(create(r))
-				}
-				return uint64(len(batch))
-			},
-		}
-	}
-	bare := creating(t.create)
-	bare.Name, bare.Within = "the bare driver call", target
-	s.Race(measure.Race{
-		Name: "Shorten/engine=" + engine,
-		Note: "Shortener.Shorten also checks the URL and draws a code. " + t.createNote,
-		Ops:  ops,
-		Ours: creating(func(r shortener.Record) error {
-			_, err := short.Shorten(ctx, shortener.Request{URL: r.URL})
-			return err
-		}),
-		Others: []measure.Entrant{bare},
-	})
-}
-
-func reportSize(s *measure.Session, engine string, t table, links []shortener.Record) {
-	used, err := t.size()
-	s.Check(err)
-	n, urlBytes := float64(len(links)), 0.0
-	for _, r := range links {
-		urlBytes += float64(len(r.URL))
-	}
-	parts := func(scale float64) []measure.Value {
-		values := []measure.Value{{Name: "the URL alone", Value: urlBytes * scale}}
-		if used.indexes > 0 {
-			values = append(values, measure.Value{Name: "the indexes alone", Value: used.indexes * scale})
-		}
-		return values
-	}
-	s.Figure(measure.Figure{
-		Name: "Space for a link/engine=" + engine,
-		Note: t.sizeNote,
-		Unit: "bytes", Ours: used.total / n, Others: parts(1 / n),
-	})
-	gigabytes := fullSize / n / 1e9
-	s.Figure(measure.Figure{
-		Name: "Space for 1.8 billion links, extrapolated/engine=" + engine,
-		Note: "Not measured: it is the space for a link, at 100,000 links, times 1.8 billion. It is one copy, with no log, replica or spare room.",
-		Unit: "GB", Ours: used.total * gigabytes, Others: parts(gigabytes),
-	})
 }

@@ -23,31 +23,21 @@ func compareLeases(s *measure.Session) {
 	_, err = conn.Create("/bare", []byte("0"), zk.FlagPersistent, zk.WorldACL(zk.PermAll))
 	s.Check(err)
 
-	ops := s.Size(50, 5)
-	leasing := func(lease func() uint64) func() uint64 {
-		return func() (sum uint64) {
-			for range ops {
-				sum += lease()
-			}
-			return sum
-		}
-	}
-	s.Race(measure.Race{
-		Name: "Lease/engine=ZooKeeper",
-		Ops:  ops,
-		Ours: measure.Entrant{Run: leasing(func() uint64 {
-			start, err := leaser.Lease(ctx, size)
-			s.Check(err)
-			return start
-		})},
-		Others: []measure.Entrant{{Name: "a bare Get and Set", Run: leasing(func() uint64 {
+	paired(s, measure.Figure{Name: "Lease/engine=ZooKeeper", AtMost: target, Note: "The bare call is a Get and a versioned Set."},
+		func(int) error {
+			_, err := leaser.Lease(ctx, size)
+			return err
+		},
+		caller{bare, func(int) error {
 			data, stat, err := conn.Get("/bare")
-			s.Check(err)
+			if err != nil {
+				return err
+			}
 			start, err := strconv.ParseUint(string(data), 10, 64)
-			s.Check(err)
+			if err != nil {
+				return err
+			}
 			_, err = conn.Set("/bare", strconv.AppendUint(nil, start+size, 10), stat.Version)
-			s.Check(err)
-			return start
-		})}},
-	})
+			return err
+		}})
 }

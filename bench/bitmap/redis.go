@@ -40,7 +40,7 @@ func redisMemory(s *measure.Session) {
 		name := fmt.Sprintf("Redis/%s-of-50M", short(n))
 		inBits, inSet := add(name, workload{n: n, users: 50_000_000}.ids(1))
 		s.Figure(measure.Figure{
-			Name: name, Note: "Ours is the bitmap of redisbitmap.New. " + note, Unit: "kB", Ours: inBits / 1000,
+			Name: name, Note: "Ours is the bitmap of redisbitmap.New, with the spare room that Redis leaves as a string grows. " + note, Unit: "kB", Ours: inBits / 1000,
 			Others: []measure.Value{{Name: "set (NewSparse)", Value: inSet / 1000}},
 		})
 	}
