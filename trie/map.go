@@ -42,18 +42,17 @@ func (m *Map[V]) Get(key string) (V, bool) {
 // Set puts v under key. It returns the value that it replaced, if any.
 // It takes amortised O(len(key)) time.
 func (m *Map[V]) Set(key string, v V) (old V, replaced bool) {
-	mark := markOf(key)
-	if l := m.leafFor(key); l != nil {
-		l.prefetch()
-		if slot := l.find(key, mark); slot >= 0 {
-			old, l.values[slot] = l.values[slot], v
-			return old, true
-		}
-	}
 	if m.root == nil {
 		m.root = newBranch("", child[V]{})
 	}
-	m.root.insert(key, mark, v)
+	l, i, found := m.root.reserve(key)
+	if found {
+		m.root.release(key)
+		slot := l.order[i]
+		old, l.values[slot] = l.values[slot], v
+		return old, true
+	}
+	l.insert(i, key, v)
 	m.version++
 	return old, false
 }
@@ -153,7 +152,7 @@ func (m *Map[V]) span(p string) keySpan[V] {
 	if c.leaf == nil {
 		return keySpan[V]{}
 	}
-	lo := c.leaf.search(p, depth)
+	lo := c.leaf.boundary(p, false)
 	return keySpan[V]{c, lo, c.leaf.prefixEnd(lo, p)}
 }
 

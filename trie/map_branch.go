@@ -100,8 +100,10 @@ func (b *branch[V]) uncut(i int) {
 	b.children = shrunk(slices.Delete(b.children, i, i+1))
 }
 
-// insert adds a key that is absent.
-func (b *branch[V]) insert(key string, mark keyMark, v V) {
+// reserve returns the leaf and place of key, and whether it is there already.
+// If not, the leaf has room for it. Either way the branches on the path have
+// counted one more key, so that a new key costs only one descent.
+func (b *branch[V]) reserve(key string) (l *leaf[V], place int, found bool) {
 	for {
 		i, depth := b.index(key), len(b.prefix)
 		c := &b.children[i]
@@ -117,14 +119,22 @@ func (b *branch[V]) insert(key string, mark keyMark, v V) {
 			b.count++
 			b = c.branch
 		case c.leaf == nil:
-			c.leaf = new(leaf[V])
-		case c.leaf.len() == leafKeys:
-			b.split(i)
+			c.leaf = &leaf[V]{depth: depth}
 		default:
-			c.leaf.insert(c.leaf.bisect(key, depth), key, mark, v)
-			b.count++
-			return
+			c.leaf.prefetchEnds()
+			if place, found = c.leaf.search(key); found || c.leaf.len() < leafKeys {
+				b.count++
+				return c.leaf, place, found
+			}
+			b.split(i)
 		}
+	}
+}
+
+// release undoes the counting of reserve, for a key that was there already.
+func (b *branch[V]) release(key string) {
+	for ; b != nil; b = b.children[b.index(key)].branch {
+		b.count--
 	}
 }
 
@@ -135,10 +145,11 @@ func (b *branch[V]) split(i int) {
 	first, last := l.key(0), l.key(l.len()-1)
 	if n := commonPrefixLen(first[depth:], last[depth:]); n > 0 {
 		b.children[i] = child[V]{}
+		l.moveTo(depth + n)
 		b.adopt(newBranch(first[:depth+n], child[V]{leaf: l}))
 		return
 	}
-	at := l.middle(depth)
+	at := l.middle()
 	right := b.cut(l.key(at)[depth])
 	b.children[right].leaf = l.splitOff(at)
 }
@@ -167,7 +178,7 @@ func (b *branch[V]) merge(i int) {
 		*left = right
 	case right.leaf == nil:
 	case left.len()+right.len() <= mergeKeys:
-		left.leaf = gather(*left, right)
+		left.leaf = gather(len(b.prefix), *left, right)
 	default:
 		return
 	}
@@ -186,7 +197,7 @@ func (b *branch[V]) remove(key string, s keySpan[V]) {
 		c.leaf.remove(s.lo, s.hi)
 	default:
 		c.branch.remove(key, s)
-		*c = c.branch.simplified()
+		*c = c.branch.simplified(len(b.prefix))
 	}
 	b.count -= s.len()
 	if c.branch == nil {
@@ -196,9 +207,10 @@ func (b *branch[V]) remove(key string, s keySpan[V]) {
 }
 
 // simplified returns what should stand in the place of b after a removal.
-func (b *branch[V]) simplified() child[V] {
+// The prefix of its parent has length depth.
+func (b *branch[V]) simplified(depth int) child[V] {
 	if b.count <= mergeKeys {
-		return child[V]{leaf: gather(b.children...)}
+		return child[V]{leaf: gather(depth, b.children...)}
 	}
 	// A lone branch has an empty range before it and at most one after it.
 	if n := len(b.children); n == 2 || n == 3 {
@@ -215,7 +227,7 @@ func (b *branch[V]) longestPrefix(s string) (*leaf[V], int) {
 	depth := len(b.prefix)
 	switch c := b.children[b.index(s)]; {
 	case c.leaf != nil:
-		if i := c.leaf.longestPrefix(s, depth); i >= 0 {
+		if i := c.leaf.longestPrefix(s); i >= 0 {
 			return c.leaf, i
 		}
 	case c.branch != nil && strings.HasPrefix(s[depth:], c.branch.prefix[depth:]):
@@ -235,7 +247,7 @@ func (b *branch[V]) clone() *branch[V] {
 	for i, c := range dup.children {
 		switch {
 		case c.leaf != nil:
-			dup.children[i].leaf = gather(c)
+			dup.children[i].leaf = gather(len(b.prefix), c)
 		case c.branch != nil:
 			dup.children[i].branch = c.branch.clone()
 		}

@@ -115,7 +115,7 @@ func (b *branch[V]) ascend(from keyBound, visit func(l *leaf[V], lo, hi int) boo
 		case c.leaf != nil:
 			lo := 0
 			if from.set {
-				lo = c.leaf.boundary(from.key, depth, from.exclude)
+				lo = c.leaf.boundary(from.key, from.exclude)
 			}
 			if !visit(c.leaf, lo, c.leaf.len()) {
 				return false
@@ -141,7 +141,7 @@ func (b *branch[V]) descend(from keyBound, visit func(l *leaf[V], lo, hi int) bo
 		case c.leaf != nil:
 			hi := c.leaf.len()
 			if from.set {
-				hi = c.leaf.boundary(from.key, depth, !from.exclude)
+				hi = c.leaf.boundary(from.key, !from.exclude)
 			}
 			if !visit(c.leaf, 0, hi) {
 				return false
@@ -154,12 +154,4 @@ func (b *branch[V]) descend(from keyBound, visit func(l *leaf[V], lo, hi int) bo
 		from.set = false
 	}
 	return true
-}
-
-// boundary returns the place just before key, or just past it.
-func (l *leaf[V]) boundary(key string, depth int, past bool) int {
-	if past {
-		return l.searchPast(key, depth)
-	}
-	return l.search(key, depth)
 }

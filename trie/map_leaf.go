@@ -3,7 +3,7 @@ package trie
 import (
 	"bytes"
 	"hash/maphash"
-	"sort"
+	"slices"
 	"strings"
 )
 
@@ -24,13 +24,17 @@ const (
 // in text, which is only ever appended to or replaced. That lets an iterator
 // hand out each as a string with no copy, and leaves the garbage collector no
 // pointers to follow.
+//
+// A search for a place compares heads, and fetches keys only where those tie.
 type leaf[V any] struct {
 	values []V // by slot
 	text   strings.Builder
 	long   []string
 	packed int // bytes of text that belong to keys still here
+	depth  int // the length of the parent's prefix, which every key starts with
 	slots  [leafKeys]keySlot
-	order  [leafKeys]uint8 // the slot at each place
+	order  [leafKeys]uint8  // the slot at each place
+	heads  [leafKeys]uint32 // the head of the key at each place
 }
 
 // A keySlot says where a key is: at an offset in text or, if it is long, at an
@@ -48,6 +52,19 @@ var markSeed = maphash.MakeSeed()
 
 func markOf(key string) keyMark {
 	return keyMark(maphash.String(markSeed, key)<<8) | keyMark(min(len(key), longKey))
+}
+
+// headOf returns the four bytes of key from depth onwards, padded with zeros.
+// Heads are in the order of their keys, except that they may tie.
+func headOf(key string, depth int) uint32 {
+	if key = key[depth:]; len(key) >= 4 {
+		return uint32(key[0])<<24 | uint32(key[1])<<16 | uint32(key[2])<<8 | uint32(key[3])
+	}
+	var head uint32
+	for i := range len(key) {
+		head |= uint32(key[i]) << (24 - 8*i)
+	}
+	return head
 }
 
 func (s keySlot) size() int { return int(s.mark & 0xff) }
@@ -80,49 +97,46 @@ func (l *leaf[V]) find(key string, mark keyMark) int {
 	return -1
 }
 
-// prefetch reads from each cache line that a search and an insertion may need.
-// The reads do not depend on each other, as a search's do, so their misses
-// overlap. The results mean nothing, but without them the compiler would drop them.
+// prefetch reads from each cache line of the heads and the order. The reads do
+// not depend on each other, as a search's do, so their misses overlap.
+// The result means nothing, but without it the compiler would drop them.
 //
 //go:noinline
-func (l *leaf[V]) prefetch() (sum byte, last V) {
-	const line, worthwhile = 64, 2048
-	for i := 0; i < leafKeys; i += line / 4 {
-		sum += byte(l.slots[i].at) + l.order[i]
+func (l *leaf[V]) prefetch() (sum uint32) {
+	const headsInLine = 16
+	for i := 0; i < leafKeys; i += headsInLine {
+		sum += l.heads[i] + uint32(l.order[i])
 	}
-	if text := l.text.String(); len(text) <= worthwhile {
-		for i := 0; i < len(text); i += line {
-			sum += text[i]
-		}
-	}
-	return sum, l.values[l.len()-1]
+	return sum
 }
 
-// search returns the number of keys less than key.
-// Every key here must share its first depth bytes with key.
-func (l *leaf[V]) search(key string, depth int) int {
+// search returns the number of keys less than key, and whether the next is key
+// itself. The key must start with the parent's prefix.
+func (l *leaf[V]) search(key string) (place int, found bool) {
 	l.prefetch()
-	return l.bisect(key, depth)
-}
-
-// bisect is search, for a leaf that is in the cache already.
-func (l *leaf[V]) bisect(key string, depth int) int {
-	key = key[depth:]
-	lo, hi := 0, l.len()
+	head, heads := headOf(key, l.depth), l.heads[:l.len()]
+	lo, _ := slices.BinarySearch(heads, head)
+	hi := lo
+	for hi < len(heads) && heads[hi] == head {
+		hi++
+	}
 	for lo < hi {
-		if mid := (lo + hi) / 2; l.key(mid)[depth:] < key {
+		switch mid := (lo + hi) / 2; strings.Compare(l.key(mid)[l.depth:], key[l.depth:]) {
+		case 0:
+			return mid, true
+		case -1:
 			lo = mid + 1
-		} else {
+		default:
 			hi = mid
 		}
 	}
-	return lo
+	return lo, false
 }
 
-// searchPast is like search, but counts key itself too.
-func (l *leaf[V]) searchPast(key string, depth int) int {
-	i := l.search(key, depth)
-	if i < l.len() && l.key(i) == key {
+// boundary returns the place just before key, or just past it.
+func (l *leaf[V]) boundary(key string, past bool) int {
+	i, found := l.search(key)
+	if found && past {
 		i++
 	}
 	return i
@@ -135,14 +149,18 @@ func (l *leaf[V]) prefixEnd(lo int, p string) int {
 	if lo == n || p == "" || strings.HasPrefix(l.key(n-1), p) {
 		return n
 	}
-	return lo + sort.Search(n-1-lo, func(i int) bool { return !strings.HasPrefix(l.key(lo+i), p) })
+	for strings.HasPrefix(l.key(lo), p) { // unlike a bisection's, these misses overlap
+		lo++
+	}
+	return lo
 }
 
 // longestPrefix returns the place of the longest key that s starts with, or -1.
 // The prefixes of s sort before it, the longest nearest, and none is longer
 // than what s shares with a key that lies between them.
-func (l *leaf[V]) longestPrefix(s string, depth int) int {
-	for i := l.searchPast(s, depth) - 1; i >= 0; i-- {
+func (l *leaf[V]) longestPrefix(s string) int {
+	depth := l.depth
+	for i := l.boundary(s, true) - 1; i >= 0; i-- {
 		if key := l.key(i); len(key) <= len(s) {
 			s = s[:depth+commonPrefixLen(key[depth:], s[depth:])]
 			if len(s) == len(key) {

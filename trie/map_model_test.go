@@ -142,6 +142,7 @@ func checkBranch(t *testing.T, b *branch[int]) {
 			for j := range c.len() {
 				key := c.leaf.key(j)
 				must(strings.HasPrefix(key, b.prefix) && b.index(key) == i, "key in the wrong range")
+				must(c.leaf.depth == len(b.prefix) && c.leaf.heads[j] == headOf(key, len(b.prefix)), "wrong head")
 				must(c.leaf.slots[c.leaf.order[j]].mark == markOf(key), "wrong mark")
 			}
 		case c.branch != nil:

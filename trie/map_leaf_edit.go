@@ -6,7 +6,7 @@ import (
 )
 
 // insert puts a copy of key at place i. The leaf must not be full.
-func (l *leaf[V]) insert(i int, key string, mark keyMark, v V) {
+func (l *leaf[V]) insert(i int, key string, v V) {
 	n := l.len()
 	if n == cap(l.values) {
 		l.values = append(valuesFor[V](n), l.values...)
@@ -16,9 +16,31 @@ func (l *leaf[V]) insert(i int, key string, mark keyMark, v V) {
 	} else if l.text.Cap()-l.text.Len() < len(key) {
 		l.growText(len(key))
 	}
-	l.slots[n], l.values = l.keep(key, mark), append(l.values, v)
+	l.slots[n], l.values = l.keep(key, markOf(key)), append(l.values, v)
 	copy(l.order[i+1:], l.order[i:n])
-	l.order[i] = uint8(n)
+	copy(l.heads[i+1:], l.heads[i:n])
+	l.order[i], l.heads[i] = uint8(n), headOf(key, l.depth)
+}
+
+// prefetchEnds is like prefetch, for the cache lines that insert appends to.
+//
+//go:noinline
+func (l *leaf[V]) prefetchEnds() (s keySlot, v V, c byte) {
+	if n := l.len(); n > 0 {
+		s, v = l.slots[n-1], l.values[n-1]
+	}
+	if text := l.text.String(); text != "" {
+		c = text[len(text)-1]
+	}
+	return s, v, c
+}
+
+// moveTo readies the leaf for a parent whose prefix has length depth.
+func (l *leaf[V]) moveTo(depth int) {
+	l.depth = depth
+	for i := range l.len() {
+		l.heads[i] = headOf(l.key(i), depth)
+	}
 }
 
 // valuesFor returns an empty slice with room for more than n values.
@@ -76,6 +98,7 @@ func (l *leaf[V]) packedLen(lo, hi int) int {
 // remove deletes the keys at places lo to hi-1.
 func (l *leaf[V]) remove(lo, hi int) {
 	l.packed -= l.packedLen(lo, hi)
+	copy(l.heads[lo:], l.heads[hi:l.len()])
 	anyLong := false
 	for i := hi - 1; i >= lo; i-- {
 		// The key in the last slot moves to the one that falls free.
@@ -92,12 +115,12 @@ func (l *leaf[V]) remove(lo, hi int) {
 	}
 }
 
-// middle returns the place nearest the middle of the leaf where the byte at
-// depth changes. There must be one.
-func (l *leaf[V]) middle(depth int) int {
+// middle returns the place nearest the middle of the leaf where the byte after
+// the parent's prefix changes. There must be one.
+func (l *leaf[V]) middle() int {
 	changes := func(i int) bool {
 		a, b := l.key(i-1), l.key(i)
-		return len(a) == depth || a[depth] != b[depth]
+		return len(a) == l.depth || a[l.depth] != b[l.depth]
 	}
 	for lo, hi := l.len()/2, l.len()/2; ; lo, hi = lo-1, hi+1 {
 		if changes(hi) {
@@ -110,8 +133,8 @@ func (l *leaf[V]) middle(depth int) int {
 }
 
 // newLeaf returns an empty leaf with room for keys keys and size bytes of text.
-func newLeaf[V any](keys, size int) *leaf[V] {
-	l := &leaf[V]{values: valuesFor[V](keys)}
+func newLeaf[V any](depth, keys, size int) *leaf[V] {
+	l := &leaf[V]{depth: depth, values: valuesFor[V](keys)}
 	l.text.Grow(size)
 	return l
 }
@@ -119,8 +142,9 @@ func newLeaf[V any](keys, size int) *leaf[V] {
 // extend appends the keys at places lo to hi-1 of from, which must sort last.
 func (l *leaf[V]) extend(from *leaf[V], lo, hi int) {
 	for i := lo; i < hi; i++ {
-		n := l.len()
-		l.slots[n], l.order[n] = l.keep(from.key(i), from.slots[from.order[i]].mark), uint8(n)
+		n, key := l.len(), from.key(i)
+		l.slots[n] = l.keep(key, from.slots[from.order[i]].mark)
+		l.order[n], l.heads[n] = uint8(n), headOf(key, l.depth)
 		l.values = append(l.values, from.value(i))
 	}
 }
@@ -128,22 +152,22 @@ func (l *leaf[V]) extend(from *leaf[V], lo, hi int) {
 // splitOff moves the keys from place i onwards to a new leaf.
 func (l *leaf[V]) splitOff(i int) *leaf[V] {
 	n := l.len()
-	right := newLeaf[V](n-i, 2*l.packedLen(i, n))
+	right := newLeaf[V](l.depth, n-i, 2*l.packedLen(i, n))
 	right.extend(l, i, n)
 	l.remove(i, n)
 	return right
 }
 
 // gather returns a new leaf with the keys of neighbouring children, none of
-// which is a branch.
-func gather[V any](children ...child[V]) *leaf[V] {
+// which is a branch, for a parent whose prefix has length depth.
+func gather[V any](depth int, children ...child[V]) *leaf[V] {
 	keys, size := 0, 0
 	for _, c := range children {
 		if c.leaf != nil {
 			keys, size = keys+c.leaf.len(), size+c.leaf.packed
 		}
 	}
-	l := newLeaf[V](keys, size)
+	l := newLeaf[V](depth, keys, size)
 	for _, c := range children {
 		if c.leaf != nil {
 			l.extend(c.leaf, 0, c.leaf.len())
