@@ -104,12 +104,17 @@ func (k *Keyed) Take(_ context.Context, key string, n int64) (d Decision, err er
 	for {
 		s.mu.Lock()
 		now = s.advance(now)
-		if e := s.find(id); e != nil {
+		switch e := s.find(id); {
+		case e != nil && len(k.rates) == 1:
+			debt, delay := k.chargeOne(e, now, n)
+			s.mu.Unlock()
+			k.rates[0].describe(&d, debt, delay)
+			return d, nil
+		case e != nil:
 			k.charge(&d, e, now, n)
 			s.mu.Unlock()
 			return d, nil
-		}
-		if n == 0 {
+		case n == 0:
 			s.mu.Unlock()
 			return Decision{OK: true, Limit: k.burst, Remaining: k.burst}, nil
 		}
@@ -155,6 +160,19 @@ func (k *Keyed) charge(d *Decision, e entry, now time.Duration, n int64) {
 		}
 		d.ResetAfter = max(d.ResetAfter, r.duration(debt))
 	}
+}
+
+// chargeOne is charge for a single limit. It leaves the Decision to the caller,
+// who can make its divisions without holding up a hot key.
+func (k *Keyed) chargeOne(e entry, now time.Duration, n int64) (debt ticks, delay time.Duration) {
+	r := &k.rates[0]
+	at := r.at(now)
+	debt = e.full(0).minus(at)
+	if delay = r.delay(debt, n); delay == 0 && n > 0 {
+		debt = debt.plus(r.cost(n))
+		e.setFull(0, at.plus(debt))
+	}
+	return debt, delay
 }
 
 // add gives a new key a place in shard i, which is locked, and charges it.
