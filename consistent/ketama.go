@@ -1,7 +1,7 @@
 package consistent
 
 import (
-	"crypto/md5" //nolint:gosec // The memcached clients chose it; it guards nothing.
+	"crypto/md5" // The memcached clients chose it; it guards nothing.
 	"encoding/binary"
 	"strconv"
 	"strings"
@@ -41,7 +41,7 @@ func appendKetamaPoints(dst []point, p Placement, name string, owner, count int)
 	label := []byte(name + "-")
 	for k := range count / pointsPerDigest {
 		label = strconv.AppendInt(label[:len(name)+1], int64(k), 10)
-		digest := md5.Sum(label) //nolint:gosec // See the import.
+		digest := md5.Sum(label)
 		for i := range pointsPerDigest {
 			dst = append(dst, newPoint(binary.LittleEndian.Uint32(digest[4*i:]), owner))
 		}
@@ -51,6 +51,6 @@ func appendKetamaPoints(dst []point, p Placement, name string, owner, count int)
 
 func ketamaPosition(key string) uint64 {
 	// memcached allows keys of 250 bytes, so this copy stays on the stack.
-	digest := md5.Sum(append(make([]byte, 0, 256), key...)) //nolint:gosec // See the import.
+	digest := md5.Sum(append(make([]byte, 0, 256), key...))
 	return uint64(binary.LittleEndian.Uint32(digest[:])) << 32
 }

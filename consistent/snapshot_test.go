@@ -19,7 +19,7 @@ func TestSharesPredictTheKeys(t *testing.T) {
 		}
 		shares := s.Shares()
 		require.InDeltaMapValues(t, counted, shares, 0.006)
-		require.Equal(t, 1.0, shares["a"]+shares["b"]+shares["c"]) //nolint:testifylint // The sum is exact.
+		require.Equal(t, 1.0, shares["a"]+shares["b"]+shares["c"]) // the sum is exact
 		if c.Points == 0 {
 			require.InDeltaMapValues(t, map[string]float64{"a": 1.0 / 8, "b": 2.0 / 8, "c": 5.0 / 8}, shares, 0.05)
 		}
