@@ -33,6 +33,12 @@ func growth(s *measure.Session) {
 			Ours:   measure.Entrant{Run: addOne(s, ring)},
 			Others: []measure.Entrant{{Name: tenth, Role: measure.Self, Ops: n / 10 * points, Run: addOne(s, smaller)}},
 		})
+		s.Race(measure.Race{
+			Name: fmt.Sprintf("Diff/nodes=%d/points=%d", n, points), Ops: n * points,
+			Note:   "The time to list what one more node would move, for each point on the ring.",
+			Ours:   measure.Entrant{Run: diffOne(s, ring)},
+			Others: []measure.Entrant{{Name: tenth, Role: measure.Self, Ops: n / 10 * points, Run: diffOne(s, smaller)}},
+		})
 		smaller = ring
 	}
 
@@ -60,12 +66,4 @@ func growth(s *measure.Session) {
 		Ours:   measure.Entrant{Run: getAll(skewed, sorted)},
 		Others: []measure.Entrant{{Name: "random keys, equal nodes", Role: measure.Self, Run: getAll(usual, keys)}},
 	})
-}
-
-func addOne(s *measure.Session, ring *consistent.Ring) func() uint64 {
-	return func() uint64 {
-		clone := ring.Clone()
-		s.Check(clone.Add(consistent.Node{Name: "new"}))
-		return uint64(clone.Len())
-	}
 }

@@ -19,6 +19,7 @@ import (
 var Suite = measure.Suite{Name: "consistent", Groups: []measure.Group{
 	{Name: "get", Run: get},
 	{Name: "replicas", Run: replicas},
+	{Name: "change", Run: change},
 	{Name: "balance", Run: balance},
 	{Name: "growth", Run: growth},
 }}

@@ -1,7 +1,6 @@
 package ratelimitbench
 
 import (
-	"context"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -38,7 +37,7 @@ func allow(s *measure.Session) {
 			}
 			note := ""
 			if cores > 1 {
-				note = "Two goroutines share one bucket. The time is the wall time over all their calls. Bare clock reads share nothing, but each admission must write one shared word."
+				note = "Two goroutines share one bucket. The time is the wall time over all their calls. Bare clock reads share nothing, but each admission must write one shared word, so admissions go no faster than on one core."
 			}
 			s.Race(measure.Race{
 				Name: fmt.Sprintf("Allow/%s/cores=%d", c.answer, cores), Note: note,
@@ -100,24 +99,4 @@ func writingWord() func(from, to int) uint64 {
 		}
 		return n
 	}
-}
-
-// leaky measures the pace that one caller gets on real timers.
-func leaky(s *measure.Session) {
-	const perSecond = 10_000
-	calls := s.Size(3000, 20)
-	pace := func(wait func(context.Context) error) float64 {
-		start := time.Now()
-		for range calls + 1 { // the first goes at once
-			s.Check(wait(context.Background()))
-		}
-		return float64(calls) / time.Since(start).Seconds()
-	}
-	b, err := ratelimit.NewLeakyBucket(ratelimit.LeakyConfig{Count: perSecond, Per: time.Second, Capacity: 1})
-	s.Check(err)
-	s.Figure(measure.Figure{
-		Name: "LeakyBucket.Wait at 10,000 a second", Unit: "calls a second", Ours: pace(b.Wait),
-		Note:   "One caller waits in a loop. The peer has a burst of 1, its setting for even spacing, and loses the time by which each timer is late.",
-		Others: []measure.Value{{Name: "x/time/rate", Value: pace(rate.NewLimiter(perSecond, 1).Wait)}},
-	})
 }

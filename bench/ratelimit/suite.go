@@ -13,6 +13,7 @@ import (
 var Suite = measure.Suite{Name: "ratelimit", Groups: []measure.Group{
 	{Name: "allow", Run: allow},
 	{Name: "leaky", Run: leaky},
+	{Name: "waiters", Run: waiters},
 	{Name: "keyed", Run: keyed},
 	{Name: "growth", Run: growth},
 	{Name: "redis", Run: shared},
