@@ -14,7 +14,7 @@ var fastChars = func() int {
 }()
 
 // prefixMasks holds prefixMask by length, for the assembly.
-var prefixMasks = func() (masks [MaxChars + 1]uint64) {
+var prefixMasks = func() (masks [MaxChars + 1]uint64) { //nolint:unused // the linter does not read assembly
 	for chars := range masks {
 		masks[chars] = prefixMask(chars)
 	}

@@ -30,7 +30,7 @@ func (t *Tracker[K]) Set(id K, p LatLon) error {
 	if err != nil {
 		return fmt.Errorf("quadtree: %w", err)
 	}
-	if id != id { //nolint:staticcheck,gocritic // true of a NaN, which could never be found again
+	if id != id { // true of a NaN, which could never be found again
 		return fmt.Errorf("quadtree: ID %v is not equal to itself", id)
 	}
 	t.mu.Lock()
