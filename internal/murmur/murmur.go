@@ -22,18 +22,25 @@ func Sum(key []byte) (h1, h2 uint64) {
 		return murmur3.Sum128(key)
 	case n < 8:
 		h1 = mix1(loadShort(key))
+	case n < 16: // the two words overlap, so shift out what the first has read
+		h1 = mix1(binary.LittleEndian.Uint64(key))
+		h2 = mix2(binary.LittleEndian.Uint64(key[n-8:]) >> uint(8*(16-n)))
 	default:
 		for i := 0; i <= n-16; i += 16 {
 			block := key[i : i+16 : i+16]
 			h1 = (bits.RotateLeft64(h1^mix1(binary.LittleEndian.Uint64(block)), 27)+h2)*5 + 0x52dce729
 			h2 = (bits.RotateLeft64(h2^mix2(binary.LittleEndian.Uint64(block[8:])), 31)+h1)*5 + 0x38495ab5
 		}
-		if tail := uint(n) % 16; tail > 0 {
-			// Read whole words that end within the key, and shift out what
-			// comes before the tail. Mixing in an empty second word does nothing.
-			back := max(tail, 8)
-			h1 ^= mix1(binary.LittleEndian.Uint64(key[uint(n)-back:]) >> (8 * (back - tail) & 63))
-			h2 ^= mix2(binary.LittleEndian.Uint64(key[n-8:]) >> (8 * (16 - tail)))
+		if n&15 > 0 {
+			// Read the last 16 bytes, and shift out those that are done. The
+			// compiler picks the words without a branch, and mixing in 0 does nothing.
+			last, done := key[n-16:n:n], uint(-n&15*8)
+			lo, hi := binary.LittleEndian.Uint64(last), binary.LittleEndian.Uint64(last[8:])
+			k1, k2 := lo>>(done&63)|hi<<(-done&63), hi>>(done&63)
+			if done >= 64 {
+				k1, k2 = k2, 0
+			}
+			h1, h2 = h1^mix1(k1), h2^mix2(k2)
 		}
 	}
 	h1, h2 = h1^uint64(n), h2^uint64(n)
