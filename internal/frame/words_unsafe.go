@@ -11,5 +11,5 @@ func writeWords[W word](w *Writer, words []W) { w.Bytes(bytesOf(words)) }
 func readWords[W word](r *Reader, words []W)  { r.fill(bytesOf(words)) }
 
 func bytesOf[W word](words []W) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*int(unsafe.Sizeof(W(0))))
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*sizeOf[W]())
 }
