@@ -91,7 +91,8 @@ func trim[T any](s []T) []T {
 	return s
 }
 
-// An op is a set operation, written as the elements that it keeps.
+// An op is a set operation, written as the elements that it keeps. Its bit
+// number inLeft + 2*inRight says whether it keeps an element.
 type op uint8
 
 const (
@@ -110,31 +111,46 @@ func (o op) keeps(part op) bool { return o&part != 0 }
 // merge applies o to the sorted a and b. The result is a prefix of buf, which
 // must be as long as a and b together.
 func merge[E element](buf, a, b []E, o op) []E {
-	var i, j, n int
+	var i, j, n uint
 	if len(b) < len(a)/lopsided && o.keeps(leftOnly) {
-		// Most of a is unchanged, so copy it in runs.
-		for ; j < len(b) && i < len(a); j++ {
-			run := copy(buf[n:], a[i:i+countBelow(a[i:], b[j])])
-			i, n = i+run, n+run
-			inA := one(i < len(a) && a[i] == b[j])
-			buf[n] = b[j]
-			n += int(o) >> (inA + 2) & 1
-			i += inA
-		}
+		i, j, n = mergeRuns(buf, a, b, o)
+	} else {
+		i, j, n = mergeSteps(buf, a, b, o)
 	}
-	for i < len(a) && j < len(b) {
-		x, y := a[i], b[j]
-		inA, inB := one(x <= y), one(y <= x)
-		buf[n] = min(x, y)
-		n += int(o) >> ((inA + 2*inB) & 3) & 1
+	buf = buf[:n]
+	if o.keeps(leftOnly) {
+		buf = append(buf, a[i:]...)
+	}
+	if o.keeps(rightOnly) {
+		buf = append(buf, b[j:]...)
+	}
+	return buf
+}
+
+// mergeSteps merges until a or b is used up. It returns how much of a, b and
+// buf it has used.
+func mergeSteps[E element](buf, a, b []E, o op) (i, j, n uint) {
+	for i < uint(len(a)) && j < uint(len(b)) {
+		x, y := uint64(a[i]), uint64(b[j])
+		inA, inB := uint(one(x <= y)), uint(one(y <= x))
+		buf[n] = E(min(x, y))
+		n += uint(o) >> ((inA + 2*inB) & 3) & 1
 		i += inA
 		j += inB
 	}
-	if o.keeps(leftOnly) {
-		n += copy(buf[n:], a[i:])
+	return i, j, n
+}
+
+// mergeRuns is mergeSteps for a short b and an op that keeps the rest of a,
+// which it copies in runs.
+func mergeRuns[E element](buf, a, b []E, o op) (i, j, n uint) {
+	for ; i < uint(len(a)) && j < uint(len(b)); j++ {
+		run := uint(copy(buf[n:], a[i:][:countBelow(a[i:], b[j])]))
+		i, n = i+run, n+run
+		inA := uint(one(i < uint(len(a)) && a[i] == b[j]))
+		buf[n] = b[j]
+		n += uint(o) >> (inA + 2) & 1
+		i += inA
 	}
-	if o.keeps(rightOnly) {
-		n += copy(buf[n:], b[j:])
-	}
-	return buf[:n]
+	return i, j, n
 }
