@@ -36,6 +36,9 @@ type Filter struct {
 // most n keys. It takes all its memory at once. It fails if n is 0, if p is not
 // in [MinRate, 1), or if the filter exceeds [MaxBytes]. On Unix it also fails
 // if the system refuses that much memory.
+//
+// The rate of a small filter depends on how its keys fall. At the worst sizes, a
+// few in a thousand end above p, and [Filter.Stats] shows which.
 func New(n uint64, p float64) (*Filter, error) {
 	shape, err := bloomlayout.Size(n, p)
 	if err != nil {
@@ -50,7 +53,7 @@ func New(n uint64, p float64) (*Filter, error) {
 
 // Add adds key, and reports whether it was absent before. True is always right.
 // False is wrong at the filter's error rate. It costs one hash and one cache
-// miss for each probe, and allocates nothing.
+// miss for each line that the key touches, and allocates nothing.
 func (f *Filter) Add(key []byte) (isNew bool) {
 	h1, h2 := murmur.Sum(key)
 	if f.shape.Probes == 1 {

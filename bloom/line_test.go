@@ -33,10 +33,13 @@ func TestLineFunctionsMatchTheirPlainTwins(t *testing.T) {
 		}
 		got := make([]bool, len(probes))
 		prefetch(probes)
-		hasEach(probes, got)
-		require.Equal(t, wantFound, got)
-		setEach(probes, got)
-		require.Equal(t, wantChanged, got)
-		require.Equal(t, []line{plain, plain, plain}, []line{single, batch, shared})
+		for _, each := range []struct{ has, set func([]probe, []bool) }{{hasEach, setEach}, {hasEachPlain, setEachPlain}} {
+			batch = start
+			each.has(probes, got)
+			require.Equal(t, wantFound, got)
+			each.set(probes, got)
+			require.Equal(t, wantChanged, got)
+			require.Equal(t, []line{plain, plain, plain}, []line{single, batch, shared})
+		}
 	}
 }

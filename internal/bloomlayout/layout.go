@@ -22,6 +22,7 @@ package bloomlayout
 
 import "math/bits"
 
+// The size of a line, and the limits of a filter.
 const (
 	LineWords = 8
 	LineBytes = 8 * LineWords
