@@ -2,6 +2,7 @@ package bitmapbench
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -11,38 +12,76 @@ import (
 
 // growth sets larger and hostile inputs beside the usual ones.
 func growth(s *measure.Session) {
-	sparse, middling := random(s), gathered(s)
-	usual, usualGathered := sparse.ids(1), middling.ids(1)
+	tenTimes(s, "random", random(s))
+	tenTimes(s, "gathered", gathered(s))
+	hostile(s)
+	manyPosts(s)
+	oneHotPost(s)
+}
+
+// tenTimes compares a set with one of ten times the IDs and the users.
+func tenTimes(s *measure.Session, name string, usual workload) {
+	const note = "Ten times the IDs, as densely. Less of the set is in the cache."
+	ops := usual.n / 10
+	var sizes [2]float64
+	var finds, adds [2]measure.Entrant
+	for i, w := range []workload{{n: 10 * usual.n, users: 10 * usual.users}, usual} {
+		ids := workload{n: w.n + ops, users: w.users}.ids(1)
+		members, fresh := ids[:w.n], ids[w.n:]
+		b, size := measure.Heap(func() *bitmap.Bitmap { return buildOurs(members) })
+		queries := w.queries(members, ops)
+		sizes[i] = size / float64(w.n)
+		finds[i] = run(func() uint64 { return ourSet{b}.hits(queries) })
+		adds[i] = run(func() uint64 {
+			for _, id := range fresh {
+				b.Add(id)
+			}
+			return b.Count()
+		})
+		adds[i].Reset = func() {
+			for _, id := range fresh {
+				b.Remove(id)
+			}
+		}
+	}
+	s.Figure(measure.Figure{
+		Name: "memory/" + name + "-x10", Note: note, Unit: "bytes an ID", Ours: sizes[0],
+		Others: []measure.Value{{Name: "usual input", Value: sizes[1]}},
+	})
+	raceSelf(s, "Contains/"+name+"-x10", note, ops, finds[0], finds[1])
+	raceSelf(s, "Add/"+name+"-x10", note+" New IDs go into the full set.", ops, adds[0], adds[1])
+}
+
+func raceSelf(s *measure.Session, name, note string, ops int, ours, usual measure.Entrant) {
+	usual.Name, usual.Role = "usual input", measure.Self
+	s.Race(measure.Race{Name: name, Note: note, Ops: ops, Ours: ours, Others: []measure.Entrant{usual}})
+}
+
+// hostile sets IDs in awkward patterns beside random 64-bit ones.
+func hostile(s *measure.Session) {
+	usual := random(s).ids(1)
+	_, usualSize := measure.Heap(func() *bitmap.Bitmap { return buildOurs(usual) })
 	descending := slices.Sorted(slices.Values(usual))
 	slices.Reverse(descending)
 	n := len(usual)
 
 	for _, c := range []struct {
 		name, note string
-		ids, usual []uint64
+		ids        []uint64
 	}{
-		{"random-x10", "Ten times the random 64-bit IDs.", workload{n: 10 * n}.ids(1), usual},
-		{"gathered-x10", "Ten times the IDs among four times the users.", workload{n: 10 * middling.n, users: 4 * middling.users}.ids(1), usualGathered},
-		{"descending", "Each ID goes in front of all the others.", descending, usual},
-		{"snowflake", "Ascending, with a timestamp in the high bits.", generate(n, func(i uint64) uint64 { return (1_700_000_000_000+i)<<22 | i%1024<<12 }), usual},
-		{"smallest-pages", "Each block has 13 IDs, the count at which a page costs most, and blocks are 2^40 apart.", generate(n, func(i uint64) uint64 { return i/13<<40 | i%13 }), usual},
+		{"descending", "Each ID goes in front of all the others.", descending},
+		{"snowflake", "Ascending, with a timestamp in the high bits.", generate(n, func(i uint64) uint64 { return (1_700_000_000_000+i)<<22 | i%1024<<12 })},
+		{"smallest-pages", "Each block has 13 IDs, the count at which a page costs most, and blocks are 2^40 apart.", generate(n, func(i uint64) uint64 { return i/13<<40 | i%13 })},
 	} {
 		_, size := measure.Heap(func() *bitmap.Bitmap { return buildOurs(c.ids) })
-		_, usualSize := measure.Heap(func() *bitmap.Bitmap { return buildOurs(c.usual) })
 		s.Figure(measure.Figure{
-			Name: "memory/" + c.name, Note: c.note, Unit: "bytes an ID", Ours: size / float64(len(c.ids)),
-			Others: []measure.Value{{Name: "usual input", Value: usualSize / float64(len(c.usual))}},
+			Name: "memory/" + c.name, Note: c.note, Unit: "bytes an ID", Ours: size / float64(n),
+			Others: []measure.Value{{Name: "usual input", Value: usualSize / float64(n)}},
 		})
-		s.Race(measure.Race{
-			Name: "Add/" + c.name, Note: c.note, Ops: len(c.ids),
-			Ours: run(func() uint64 { return buildOurs(c.ids).Count() }),
-			Others: []measure.Entrant{{
-				Name: "usual input", Role: measure.Self, Ops: len(c.usual),
-				Run: func() uint64 { return buildOurs(c.usual).Count() },
-			}},
-		})
+		raceSelf(s, "Add/"+c.name, c.note, n,
+			run(func() uint64 { return buildOurs(c.ids).Count() }),
+			run(func() uint64 { return buildOurs(usual).Count() }))
 	}
-	manyPosts(s)
 }
 
 func generate(n int, id func(i uint64) uint64) []uint64 {
@@ -86,4 +125,26 @@ func manyPosts(s *measure.Session) {
 	race(s, "Counter.Add/100k-posts-of-5", "The peer is a map of roaring64 sets, with no lock.", len(ids),
 		run(func() uint64 { return ours().Count(0) }),
 		run(func() uint64 { return theirs()[0].GetCardinality() }))
+}
+
+// oneHotPost has two goroutines meet on one key of a Counter, and so on one lock.
+func oneHotPost(s *measure.Session) {
+	const goroutines = 2
+	ids := workload{n: s.Size(200_000, 2000), users: 1_000_000}.ids(1)
+	visit := func(posts uint64) measure.Entrant {
+		return run(func() uint64 {
+			var c bitmap.Counter[uint64]
+			var wg sync.WaitGroup
+			for share := range slices.Chunk(ids, len(ids)/goroutines) {
+				wg.Go(func() {
+					for _, id := range share {
+						c.Add(id%posts, id)
+					}
+				})
+			}
+			wg.Wait()
+			return c.Count(0)
+		})
+	}
+	raceSelf(s, "Counter.Add/one-hot-post", "Two goroutines add to one post. The usual input spreads them over 100.", len(ids), visit(1), visit(100))
 }

@@ -15,6 +15,7 @@ import (
 const (
 	batchSize = 1024
 	pagesNote = "On Linux ours asks for huge pages, and the others do not."
+	fillNote  = "The classic filter holds the keys that are timed, and a repeated pattern of bits stands for the rest."
 )
 
 // inChunks returns the number of true answers that call gives for keys.
@@ -94,7 +95,7 @@ func batches(s *measure.Session) {
 		keys       [][]byte
 	}{{"present", "", present}, {"absent", absentNote, absent}} {
 		s.Race(measure.Race{
-			Name: "ContainsBatch" + size + "/" + q.name, Note: strings.TrimSpace("The peers have no batch lookup. " + pagesNote + " " + q.note), Ops: ops, NoAlloc: true,
+			Name: "ContainsBatch" + size + "/" + q.name, Note: strings.TrimSpace("The peers have no batch lookup. " + pagesNote + " " + fillNote + " " + q.note), Ops: ops, NoAlloc: true,
 			Headline: q.name == "present",
 			Ours:     measure.Entrant{Run: func() uint64 { return inChunks(c.ours.ContainsBatch, answers, q.keys) }},
 			Others: []measure.Entrant{
@@ -108,7 +109,7 @@ func batches(s *measure.Session) {
 
 	// No filter's Add branches on what it finds, so adding a key again costs the same.
 	s.Race(measure.Race{
-		Name: "AddBatch" + size, Note: addNote + " " + pagesNote, Ops: ops, NoAlloc: true,
+		Name: "AddBatch" + size, Note: addNote + " " + pagesNote + " " + fillNote, Ops: ops, NoAlloc: true,
 		Ours: measure.Entrant{Run: func() uint64 { return addBatches(c.ours, answers, present) }},
 		Others: []measure.Entrant{
 			{Name: classicName, Target: 5, Run: func() uint64 { return c.classicAdd(present) }},

@@ -2,6 +2,7 @@ package bloombench
 
 import (
 	"fmt"
+	"strings"
 
 	classic "github.com/bits-and-blooms/bloom/v3"
 	parquet "github.com/parquet-go/parquet-go/bloom"
@@ -17,7 +18,8 @@ const (
 	classicName = "bits-and-blooms/bloom"
 	parquetName = "parquet-go"
 
-	addNote    = "Ours also reports whether the key was new. parquet-go hashes with xxHash, and is given the same memory as ours."
+	hashNote   = "parquet-go hashes with xxHash, which is cheaper than MurmurHash3, and is given the same memory as ours."
+	addNote    = "Ours also reports whether the key was new. " + hashNote
 	absentNote = "Each filter has its own false positives, so the answers differ."
 )
 
@@ -113,7 +115,7 @@ func keyByKey(s *measure.Session) {
 			keys       [][]byte
 		}{{"present", "", present}, {"absent", absentNote, absent}} {
 			s.Race(measure.Race{
-				Name: "Contains" + size + "/" + q.name, Note: q.note, Ops: n, NoAlloc: true,
+				Name: "Contains" + size + "/" + q.name, Note: strings.TrimSpace(hashNote + " " + q.note), Ops: n, NoAlloc: true,
 				Headline: kind.name == "16B" && q.name == "present",
 				Ours:     measure.Entrant{Run: func() uint64 { return contains(c.ours, q.keys) }},
 				Others: []measure.Entrant{
