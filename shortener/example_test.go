@@ -133,3 +133,22 @@ func ExampleShardedStore() {
 	// refused: true
 	// moved: 301 <nil>
 }
+
+// A second Copy brings a backup up to date.
+func ExampleCopy() {
+	ctx := context.Background()
+	live, backup := shortener.NewMemoryStore(), shortener.NewMemoryStore()
+	s, err := shortener.New(live, shortener.Config{BaseURL: "https://sho.rt"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, url := range []string{"https://go.dev/", "https://go.dev/doc/"} {
+		if _, err := s.Shorten(ctx, shortener.Request{URL: url}); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(shortener.Copy(ctx, backup, live))
+	}
+	// Output:
+	// 1 <nil>
+	// 2 <nil>
+}

@@ -74,7 +74,7 @@ func TestLifeOfALink(t *testing.T) {
 
 		time.Sleep(time.Until(link.Expires) - 1)
 		requireResolves(t, s, link)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		require.ErrorIs(t, resolveErr(t, s, link.Code), ErrGone)
 
 		for _, step := range []struct {

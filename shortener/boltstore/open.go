@@ -87,7 +87,7 @@ func inspect(path string) (ready bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	defer file.Close() //nolint:errcheck // it was only read
+	defer file.Close()
 	switch info, err := file.Stat(); {
 	case err != nil:
 		return false, err
@@ -103,7 +103,7 @@ func inspect(path string) (ready bool, err error) {
 		return false, err
 	}
 	if err == nil {
-		defer db.Close() //nolint:errcheck // it was only read
+		defer db.Close()
 	}
 	// With the lock held, no other process changes the pages during the check.
 	if err := cmp.Or(checkFile(file), err); err != nil {

@@ -205,7 +205,10 @@ func checkAll(ctx context.Context, e storeEngine) error {
 		return err
 	}
 	for range 20 { // a loop that is left must give back its connection or lock
-		for range s.All(ctx) {
+		for _, err := range s.All(ctx) {
+			if err != nil {
+				return fmt.Errorf("in All: %w", err)
+			}
 			break
 		}
 	}
