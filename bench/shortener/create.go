@@ -66,8 +66,10 @@ func create(s *measure.Session) {
 			others = append(others, floor(c.writers, c.each))
 		}
 		s.Race(measure.Race{
-			Name:     fmt.Sprintf("Shorten/links=1M/writers=%d", c.writers),
-			Note:     "Every write is synced to disk, so the ratio depends on the disk. The others only put a record: they check neither the URL nor that the code is free.",
+			Name: fmt.Sprintf("Shorten/links=1M/writers=%d", c.writers),
+			Note: "Every write is synced to disk, so the ratio depends on the disk. A shared commit saves syncs, but each link still dirties " +
+				"about two scattered pages, and on a disk that syncs quickly those are most of the time. " +
+				"The others only put a record: they check neither the URL nor that the code is free.",
 			Ops:      c.writers * c.each,
 			Headline: c.writers > 1,
 			Ours:     measure.Entrant{Run: run(ours)},
