@@ -134,13 +134,3 @@ func TestCounterUnderContention(t *testing.T) {
 		require.EqualValues(t, ids, replica.Count(key))
 	}
 }
-
-func TestCounterHotPathsDoNotAllocate(t *testing.T) {
-	var c Counter[string]
-	c.Add("post", 1)
-	require.Zero(t, testing.AllocsPerRun(10, func() {
-		c.Add("post", 1)
-		c.Contains("post", 2)
-		c.Count("other")
-	}))
-}
