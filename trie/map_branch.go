@@ -32,6 +32,9 @@ type branch[V any] struct {
 	before   [4]uint8  // the bits set in the earlier words of starts
 	starts   [4]uint64 // bit c is set if a child's range starts at byte c
 	count    int       // keys below
+
+	// few holds the children until they outgrow it, which saves a cache miss.
+	few [6]child[V]
 }
 
 // A child is a branch, a leaf or, with both nil, a range that has no keys.
@@ -52,7 +55,9 @@ func (c child[V]) len() int {
 
 // newBranch returns a branch with one range, which holds c.
 func newBranch[V any](prefix string, c child[V]) *branch[V] {
-	return &branch[V]{children: []child[V]{c}, prefix: strings.Clone(prefix), count: c.len()}
+	b := &branch[V]{prefix: strings.Clone(prefix), count: c.len()}
+	b.children = append(b.few[:0], c)
+	return b
 }
 
 // index returns the place of the child whose range holds key.
@@ -82,6 +87,9 @@ func (b *branch[V]) cut(c byte) int {
 	if b.starts[c/64]>>(c%64)&1 == 0 {
 		b.flip(c)
 		b.children = slices.Insert(b.children, b.rank(c), child[V]{})
+		if len(b.children) > len(b.few) {
+			clear(b.few[:]) // or it would keep old leaves alive
+		}
 	}
 	return b.rank(c)
 }
@@ -97,7 +105,9 @@ func (b *branch[V]) uncut(i int) {
 		word &= word - 1
 	}
 	b.flip(byte(64*w + bits.TrailingZeros64(word)))
-	b.children = shrunk(slices.Delete(b.children, i, i+1))
+	if b.children = slices.Delete(b.children, i, i+1); cap(b.children) > len(b.few) {
+		b.children = shrunk(b.children)
+	}
 }
 
 // reserve returns the leaf and place of key, and whether it is there already.
@@ -243,7 +253,7 @@ func (b *branch[V]) longestPrefix(s string) (*leaf[V], int) {
 
 func (b *branch[V]) clone() *branch[V] {
 	dup := *b
-	dup.children = slices.Clone(b.children)
+	dup.children = append(dup.few[:0], b.children...)
 	for i, c := range dup.children {
 		switch {
 		case c.leaf != nil:

@@ -46,8 +46,9 @@ type keyBound struct {
 }
 
 // within returns the bound as it applies to a branch with the given prefix,
-// whose first depth bytes the bound's key shares. It also says whether the key
-// is before (-1), among (0) or after (+1) the strings with that prefix.
+// whose first depth bytes the bound's key shares: those of the parent, and the
+// one that chose the branch. It also says whether the key is
+// before (-1), among (0) or after (+1) the strings with that prefix.
 func (k keyBound) within(prefix string, depth int) (keyBound, int) {
 	if !k.set {
 		return k, 0
@@ -121,7 +122,7 @@ func (b *branch[V]) ascend(from keyBound, visit func(l *leaf[V], lo, hi int) boo
 				return false
 			}
 		case c.branch != nil:
-			if sub, side := from.within(c.branch.prefix, depth); side <= 0 && !c.branch.ascend(sub, visit) {
+			if sub, side := from.within(c.branch.prefix, depth+1); side <= 0 && !c.branch.ascend(sub, visit) {
 				return false
 			}
 		}
@@ -147,7 +148,7 @@ func (b *branch[V]) descend(from keyBound, visit func(l *leaf[V], lo, hi int) bo
 				return false
 			}
 		case c.branch != nil:
-			if sub, side := from.within(c.branch.prefix, depth); side >= 0 && !c.branch.descend(sub, visit) {
+			if sub, side := from.within(c.branch.prefix, depth+1); side >= 0 && !c.branch.descend(sub, visit) {
 				return false
 			}
 		}

@@ -97,15 +97,15 @@ func (l *leaf[V]) find(key string, mark keyMark) int {
 	return -1
 }
 
-// prefetch reads from each cache line of the heads and the order. The reads do
-// not depend on each other, as a search's do, so their misses overlap.
+// prefetch reads from each cache line that a search needs. The reads do not
+// depend on each other, as a search's do, so their misses overlap.
 // The result means nothing, but without it the compiler would drop them.
 //
 //go:noinline
 func (l *leaf[V]) prefetch() (sum uint32) {
 	const headsInLine = 16
 	for i := 0; i < leafKeys; i += headsInLine {
-		sum += l.heads[i] + uint32(l.order[i])
+		sum += l.heads[i] + uint32(l.order[i]) + uint32(l.slots[i].at)
 	}
 	return sum
 }
