@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"slices"
 )
 
 // A Reader reads one frame, and nothing after it. After a failure it returns
@@ -176,7 +175,10 @@ func (r *Reader) next(n int) []byte {
 	if r.err != nil {
 		return nil
 	}
-	r.buf = slices.Grow(r.buf[:0], n)[:n]
+	if cap(r.buf) < n {
+		r.buf = make([]byte, n)
+	}
+	r.buf = r.buf[:n]
 	switch _, err := io.ReadFull(r.src, r.buf); {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		r.Corruptf("it is cut short")
