@@ -37,6 +37,7 @@ func ExampleLimiter() {
 		log.Fatal(err)
 	}
 	fmt.Println(d.OK, d.Remaining)
+	// Output: true 299
 }
 
 // An Outage of your own can report the error, and then hand over to another.

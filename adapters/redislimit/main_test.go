@@ -1,0 +1,9 @@
+package redislimit
+
+import (
+	"testing"
+
+	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
+)
+
+func TestMain(m *testing.M) { redistest.Main(m) }
