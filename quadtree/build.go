@@ -41,20 +41,38 @@ func build[T comparable](slot Rect, items []item[T]) node[T] {
 	if len(items) == 0 {
 		return node[T]{}
 	}
-	box := boxAround(items)
-	if len(items) <= leafSize || box.Min == box.Max {
-		return node[T]{box: box, items: append([]item[T](nil), items...)}
+	// Most slots are their own cell, and then only the leaves read every point
+	// for a box.
+	cell := slot
+	if len(items) <= leafSize || inOneQuarter(items, slot.center()) {
+		box := boxAround(items)
+		if len(items) <= leafSize || box.Min == box.Max {
+			return node[T]{box: box, items: append([]item[T](nil), items...)}
+		}
+		cell = slot.narrow(box)
 	}
-	cell := slot.narrow(box)
-	n := newBranch[T](cell, box, len(items))
+	n := newBranch[T](cell, Rect{items[0].point, items[0].point}, len(items))
 	lower, upper := splitY(items, n.mid.Y)
 	var parts [4][]item[T]
 	parts[0], parts[east] = splitX(lower, n.mid.X)
 	parts[north], parts[north|east] = splitX(upper, n.mid.X)
 	for q, part := range parts {
-		n.branch.kids[q] = build(cell.quarter(n.mid, q), part)
+		if len(part) > 0 {
+			kid := build(cell.quarter(n.mid, q), part)
+			n.branch.kids[q], n.box = kid, n.box.with(kid.box.Min).with(kid.box.Max)
+		}
 	}
 	return n
+}
+
+func inOneQuarter[T comparable](items []item[T], mid Point) bool {
+	q := quadrant(mid, items[0].point)
+	for i := range items {
+		if quadrant(mid, items[i].point) != q {
+			return false
+		}
+	}
+	return true
 }
 
 func boxAround[T comparable](items []item[T]) Rect {
