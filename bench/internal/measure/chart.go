@@ -41,7 +41,7 @@ func (r raceResult) rival() (best timing, ok bool) {
 
 // chart draws the headlines as bars on a logarithmic scale that starts at 1×.
 func chart(rows []headline) string {
-	const width, top, rowHeight, labels, plot = 900, 56, 22, 330, 350
+	const width, top, rowHeight, labels, plot = 920, 56, 22, 350, 350
 	lo, hi := 0.0, 1.0
 	for _, h := range rows {
 		lo, hi = min(lo, math.Log2(h.lead)), max(hi, math.Log2(h.lead))
