@@ -23,16 +23,53 @@ func load[P any, T comparable](x *index[T], bounds *Rect, items iter.Seq2[P, T],
 		}
 		chunk = append(chunk, item[T]{p, v})
 	}
-	added := slices.Concat(append(chunks, chunk)...)
+	chunks = append(chunks, chunk)
 
-	if len(added) < x.root.len() { // too few to pay for a rebuild
-		for _, it := range added {
-			x.insert(bounds, it.point, it.value)
+	if countItems(chunks) < x.root.len() { // too few to pay for a rebuild
+		for _, chunk := range chunks {
+			for _, it := range chunk {
+				x.insert(bounds, it.point, it.value)
+			}
 		}
 		return nil
 	}
-	*x = index[T]{root: build(*bounds, x.root.appendItems(added))}
+	chunks = append(chunks, x.root.appendItems(make([]item[T], 0, x.root.len())))
+	*x = index[T]{root: buildFromChunks(*bounds, chunks, make([]item[T], countItems(chunks)/8))}
 	return nil
+}
+
+func countItems[T comparable](chunks [][]item[T]) (n int) {
+	for _, chunk := range chunks {
+		n += len(chunk)
+	}
+	return n
+}
+
+// buildFromChunks is build for items in several slices. It splits each slice
+// where it lies until a subtree's items fit in buf, which saves a copy of them all.
+func buildFromChunks[T comparable](slot Rect, chunks [][]item[T], buf []item[T]) node[T] {
+	count := countItems(chunks)
+	if count > max(len(buf), leafSize) {
+		mid := slot.center()
+		var parts [4][][]item[T]
+		for _, chunk := range chunks {
+			for q, part := range split(chunk, mid) {
+				parts[q] = append(parts[q], part)
+			}
+		}
+		if !slices.ContainsFunc(parts[:], func(part [][]item[T]) bool { return countItems(part) == count }) {
+			n := newBranch[T](slot, Rect{}, 0)
+			for q, part := range parts {
+				n.adopt(q, buildFromChunks(slot.quarter(mid, q), part, buf))
+			}
+			return n
+		}
+	}
+	items := slices.Grow(buf[:0], count)
+	for _, chunk := range chunks {
+		items = append(items, chunk...)
+	}
+	return build(slot, items)
 }
 
 // build returns a subtree of the items, which lie in slot. It reorders the
@@ -51,18 +88,24 @@ func build[T comparable](slot Rect, items []item[T]) node[T] {
 		}
 		cell = slot.narrow(box)
 	}
-	n := newBranch[T](cell, Rect{items[0].point, items[0].point}, len(items))
-	lower, upper := splitY(items, n.mid.Y)
-	var parts [4][]item[T]
-	parts[0], parts[east] = splitX(lower, n.mid.X)
-	parts[north], parts[north|east] = splitX(upper, n.mid.X)
-	for q, part := range parts {
-		if len(part) > 0 {
-			kid := build(cell.quarter(n.mid, q), part)
-			n.branch.kids[q], n.box = kid, n.box.with(kid.box.Min).with(kid.box.Max)
-		}
+	n := newBranch[T](cell, Rect{}, 0)
+	for q, part := range split(items, n.mid) {
+		n.adopt(q, build(cell.quarter(n.mid, q), part))
 	}
 	return n
+}
+
+// adopt hangs kid in the empty quarter q of a branch.
+func (n *node[T]) adopt(q int, kid node[T]) {
+	if kid.empty() {
+		return
+	}
+	if n.empty() {
+		n.box = kid.box
+	}
+	n.box = n.box.with(kid.box.Min).with(kid.box.Max)
+	n.count += kid.len()
+	n.branch.kids[q] = kid
 }
 
 func inOneQuarter[T comparable](items []item[T], mid Point) bool {
@@ -81,6 +124,14 @@ func boxAround[T comparable](items []item[T]) Rect {
 		box = box.with(items[i].point)
 	}
 	return box
+}
+
+// split reorders the items by their quadrant around mid.
+func split[T comparable](items []item[T], mid Point) (parts [4][]item[T]) {
+	lower, upper := splitY(items, mid.Y)
+	parts[0], parts[east] = splitX(lower, mid.X)
+	parts[north], parts[north|east] = splitX(upper, mid.X)
+	return parts
 }
 
 // splitX moves the items left of x to the front. It swaps every item, which is

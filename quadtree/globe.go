@@ -36,7 +36,7 @@ func (g *Globe[T]) Insert(p LatLon, v T) error {
 // Load adds many items, in O(depth) time for each. If they outnumber those
 // already held, it is faster than Insert and leaves a smaller tree. If any
 // position is off the globe it adds none, and the error counts items from 0.
-// While it runs it needs about three times the memory of the items.
+// While it runs it needs two to three times the memory of the items.
 func (g *Globe[T]) Load(items iter.Seq2[LatLon, T]) error {
 	return load(&g.index, &world, items, LatLon.check)
 }

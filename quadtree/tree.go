@@ -51,7 +51,7 @@ func (t *Tree[T]) Insert(p Point, v T) error {
 // Load adds many items, in O(depth) time for each. If they outnumber those
 // already held, it is faster than Insert and leaves a smaller tree. If any point
 // is outside the bounds it adds none, and the error counts items from 0.
-// While it runs it needs about three times the memory of the items.
+// While it runs it needs two to three times the memory of the items.
 func (t *Tree[T]) Load(items iter.Seq2[Point, T]) error {
 	return load(&t.index, &t.bounds, items, t.check)
 }
