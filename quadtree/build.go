@@ -58,7 +58,7 @@ func buildFromChunks[T comparable](slot Rect, chunks [][]item[T], buf []item[T])
 			}
 		}
 		if !slices.ContainsFunc(parts[:], func(part [][]item[T]) bool { return countItems(part) == count }) {
-			n := newBranch[T](slot, Rect{}, 0)
+			n := newBranch[T](slot)
 			for q, part := range parts {
 				n.adopt(q, buildFromChunks(slot.quarter(mid, q), part, buf))
 			}
@@ -88,7 +88,7 @@ func build[T comparable](slot Rect, items []item[T]) node[T] {
 		}
 		cell = slot.narrow(box)
 	}
-	n := newBranch[T](cell, Rect{}, 0)
+	n := newBranch[T](cell)
 	for q, part := range split(items, n.mid) {
 		n.adopt(q, build(cell.quarter(n.mid, q), part))
 	}

@@ -49,8 +49,8 @@ type index[T comparable] struct {
 	piles map[Point]*pileIndex[T]
 }
 
-func newBranch[T comparable](cell, box Rect, count int) node[T] {
-	return node[T]{mid: cell.center(), branch: &branch[T]{cell: cell}, count: count, box: box}
+func newBranch[T comparable](cell Rect) node[T] {
+	return node[T]{mid: cell.center(), branch: &branch[T]{cell: cell}}
 }
 
 func (n *node[T]) child(p Point) *node[T] {
@@ -118,7 +118,8 @@ func (n *node[T]) stretch(parent *node[T], bounds *Rect, p Point) {
 // fork moves n under a new branch, whose cell parts it from p.
 func (n *node[T]) fork(cell Rect, p Point) {
 	old := *n
-	*n = newBranch[T](cell, old.box.with(p), old.len())
+	*n = newBranch[T](cell)
+	n.box, n.count = old.box.with(p), old.len()
 	*n.child(old.box.Min) = old
 }
 
