@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/internal/dataset"
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
 func TestLibketamaVectors(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/internal/dataset"
 	"github.com/sysalgo/sysalgo/internal/sphere"
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
 func groundDistance(a, b LatLon) float64 { return sphere.Distance(a.Lat, a.Lon, b.Lat, b.Lon) }

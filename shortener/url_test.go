@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/internal/dataset"
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
 var longest = page + strings.Repeat("x", MaxURLBytes-len(page))

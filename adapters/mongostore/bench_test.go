@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
 func BenchmarkGet(b *testing.B) {

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
 func TestMain(m *testing.M) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/adapters/redisbitmap"
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
 func BenchmarkAdd(b *testing.B) {

@@ -18,7 +18,7 @@ import (
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/adapters/redisbitmap"
 	"github.com/sysalgo/sysalgo/bitmap"
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
 const maxID = 10_000_000

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters/zklease"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
 func compareLeases(s *measure.Session) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters/redisbitmap"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
 // redisMemory asks a real server what each of redisbitmap's forms takes.

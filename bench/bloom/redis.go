@@ -8,7 +8,7 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters/redisbloom"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
 // onRedis times the adapter beside the cheapest command that reads a bit, and

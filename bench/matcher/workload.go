@@ -9,7 +9,7 @@ import (
 	"github.com/coregx/ahocorasick"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/dataset"
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 	"github.com/sysalgo/sysalgo/trie"
 )
 

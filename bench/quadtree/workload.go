@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/rtree"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/dataset"
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 	"github.com/sysalgo/sysalgo/quadtree"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters/redislimit"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/ratelimit"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/dataset"
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 	"github.com/sysalgo/sysalgo/trie"
 )
 

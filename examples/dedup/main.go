@@ -14,7 +14,7 @@ import (
 	"os"
 
 	"github.com/sysalgo/sysalgo/bloom"
-	"github.com/sysalgo/sysalgo/internal/textfile"
+	"github.com/sysalgo/sysalgo/examples/internal/textfile"
 )
 
 const (

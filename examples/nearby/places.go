@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sysalgo/sysalgo/internal/textfile"
+	"github.com/sysalgo/sysalgo/examples/internal/textfile"
 	"github.com/sysalgo/sysalgo/quadtree"
 )
 

@@ -16,7 +16,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/sysalgo/sysalgo/internal/server"
+	"github.com/sysalgo/sysalgo/internal/exampleserver"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/boltstore"
 )
@@ -34,7 +34,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags := flag.NewFlagSet("shortener", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	path := flags.String("db", "links.db", "`file` that holds the links")
-	var options server.Options
+	var options exampleserver.Options
 	if err := options.Parse(flags, args); err != nil {
 		return err
 	}
@@ -42,6 +42,6 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	err = server.Run(ctx, options, store, shortener.Config{}, stdout, stderr)
+	err = exampleserver.Run(ctx, options, store, shortener.Config{}, stdout, stderr)
 	return errors.Join(err, store.Close())
 }

@@ -19,7 +19,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/internal/dataset"
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
 const writers = 32

@@ -24,7 +24,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/sysalgo/sysalgo/adapters/redislimit"
-	"github.com/sysalgo/sysalgo/internal/server"
+	"github.com/sysalgo/sysalgo/internal/exampleserver"
 	"github.com/sysalgo/sysalgo/ratelimit"
 	"github.com/sysalgo/sysalgo/shortener"
 )
@@ -54,7 +54,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	leaser := flags.String("leaser", "", "`URL` of a counter to make codes from, under the key $"+keyVariable+": zk://, redis:// or postgres://")
 	var config shortener.Config
 	flags.IntVar(&config.CacheSize, "cache", 0, "`links` to keep in memory; a revocation elsewhere then lags by up to 10 seconds")
-	var options server.Options
+	var options exampleserver.Options
 	switch err := options.Parse(flags, args); {
 	case err != nil:
 		return err
@@ -96,7 +96,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		}
 		options.Rate = 0 // or the server would put a limiter of its own in its place
 	}
-	return server.Run(ctx, options, store, config, stdout, stderr)
+	return exampleserver.Run(ctx, options, store, config, stdout, stderr)
 }
 
 func appendTo(list *[]string) func(string) error {

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sysalgo/sysalgo/internal/engine"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
 // Main runs the tests with an environment variable set to the address that

@@ -1,4 +1,4 @@
-package server
+package exampleserver
 
 import (
 	"crypto/sha256"

@@ -1,6 +1,6 @@
-// Package server is the URL shortener that the examples run, on whichever
+// Package exampleserver is the URL shortener that the examples run, on whichever
 // store they open: redirects, the API, and a page for people.
-package server
+package exampleserver
 
 import (
 	"cmp"
