@@ -165,6 +165,44 @@ func TestFailuresThatAreNotDamage(t *testing.T) {
 	}
 }
 
+func TestTheEndOfAStreamIsEOF(t *testing.T) {
+	data := marshal(t, list, []uint64{1, 2, 3})
+	for size := range len(data) {
+		r := list.NewReader(bytes.NewReader(data[:size]), 1000)
+		decode(r)
+		require.ErrorIs(t, r.Finish(), ErrCorrupt)
+		require.Equal(t, size == 0, errors.Is(r.Err(), io.EOF), "%d bytes", size)
+	}
+}
+
+func TestALimitOfTheInputsOwnSizeTellsShortFromLarge(t *testing.T) {
+	data := marshal(t, list, make([]uint64, 20_000))
+	for _, size := range []int{1, headerSize, 100, headerSize + 8 + chunkSize, 100_000, len(data) - 1} {
+		short := list.NewReader(bytes.NewReader(data[:size]), int64(size))
+		decode(short)
+		require.ErrorIs(t, short.Finish(), ErrCorrupt, "%d bytes", size)
+		require.ErrorContains(t, short.Err(), "cut short")
+
+		src := bytes.NewReader(data)
+		large := list.NewReader(src, int64(size))
+		decode(large)
+		require.ErrorContains(t, large.Finish(), "larger than the limit")
+		require.NotErrorIs(t, large.Err(), ErrCorrupt)
+		require.Equal(t, size+1, len(data)-src.Len(), "bytes read")
+	}
+}
+
+func TestVersion(t *testing.T) {
+	newer := Format{Magic: "LIST", Version: 2}
+	for _, f := range []Format{list, newer} {
+		require.NoError(t, newer.Unmarshal(marshal(t, f, []uint64{7}), func(r *Reader) {
+			require.Equal(t, f.Version, r.Version())
+			require.Equal(t, []uint64{7}, decode(r))
+		}))
+	}
+	require.Zero(t, list.NewReader(bytes.NewReader(marshal(t, newer, nil)), 100).Version())
+}
+
 func TestWriteFailure(t *testing.T) {
 	src, dst := io.Pipe()
 	require.NoError(t, src.Close())

@@ -24,13 +24,26 @@ type Reader struct {
 	err        error
 }
 
-// NewReader starts to read a frame of at most maxBytes from src.
+// NewReader starts to read a frame of at most maxBytes from src. If src is
+// already at its end, the failure matches both [io.EOF] and [ErrCorrupt].
 func (f Format) NewReader(src io.Reader, maxBytes int64) *Reader {
 	return &Reader{format: f, src: src, limit: maxBytes}
 }
 
 // Err returns the first failure.
 func (r *Reader) Err() error { return r.err }
+
+// Version returns the format version that the frame was written in, or zero
+// after a failure.
+func (r *Reader) Version() uint32 {
+	if r.read == 0 {
+		r.readChunk()
+	}
+	if r.err != nil {
+		return 0
+	}
+	return r.version
+}
 
 // Corruptf fails with an error that wraps [ErrCorrupt], unless r has failed.
 func (r *Reader) Corruptf(format string, args ...any) {
@@ -41,10 +54,15 @@ func (r *Reader) Corruptf(format string, args ...any) {
 // the limit, and fails if not. Call it before allocating for a count that was
 // read.
 func (r *Reader) Expect(count uint64, size int) bool {
-	if room := max(r.limit-r.read, 0) + int64(len(r.unread)); count > uint64(room)/uint64(size) {
-		r.overLimit()
-	} else if r.last && count > uint64(len(r.unread)/size) {
-		r.Corruptf("it is cut short")
+	room := int64(len(r.unread))
+	if !r.last {
+		room += max(r.limit-r.read, 0)
+	}
+	if count > uint64(room)/uint64(size) {
+		// Only reading on tells a large frame from one that ends early.
+		for r.more() {
+			r.unread = nil
+		}
 	}
 	return r.err == nil
 }
@@ -169,35 +187,47 @@ func (r *Reader) readChunk() {
 
 // next returns the next n bytes of the source, or nil on failure.
 func (r *Reader) next(n int) []byte {
-	if r.read+int64(n) > r.limit {
-		r.overLimit()
-	}
 	if r.err != nil {
 		return nil
+	}
+	room := max(r.limit-r.read, 0)
+	if int64(n) > room {
+		n = int(room) + 1 // one byte past the limit shows whether the input goes on
 	}
 	if cap(r.buf) < n {
 		r.buf = make([]byte, n)
 	}
 	r.buf = r.buf[:n]
-	switch _, err := io.ReadFull(r.src, r.buf); {
+	switch got, err := io.ReadFull(r.src, r.buf); {
+	case errors.Is(err, io.EOF) && r.read == 0:
+		r.fail(errNoFrame{})
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		r.Corruptf("it is cut short")
-		return nil
+		r.cutShort(r.read + int64(got))
 	case err != nil:
 		r.fail(fmt.Errorf("reading: %w", err))
-		return nil
+	case int64(n) > room:
+		r.fail(fmt.Errorf("the data is larger than the limit of %d bytes, or is damaged", r.limit))
+	default:
+		r.read += int64(n)
+		return r.buf
 	}
-	r.read += int64(n)
-	return r.buf
+	return nil
 }
 
-func (r *Reader) overLimit() {
-	if r.limitIsEnd {
+func (r *Reader) cutShort(size int64) {
+	if size < r.limit || r.limitIsEnd {
 		r.Corruptf("it is cut short")
 	} else {
-		r.fail(fmt.Errorf("the data is larger than the limit of %d bytes", r.limit))
+		r.Corruptf("it is cut short, or was cut off as larger than the limit of %d bytes", r.limit)
 	}
 }
+
+// errNoFrame is an input that ends where a frame would start. That is the clean
+// end of a stream of frames, and damage to a caller that expects one.
+type errNoFrame struct{}
+
+func (errNoFrame) Error() string   { return ErrCorrupt.Error() + ": the input has ended" }
+func (errNoFrame) Unwrap() []error { return []error{ErrCorrupt, io.EOF} }
 
 func (r *Reader) fail(err error) {
 	if r.err == nil {
