@@ -26,7 +26,9 @@ type Race struct {
 	Ops      int    // operations in one call of an entrant's Run
 	Procs    int    // GOMAXPROCS during the race; 0 leaves it alone
 	NoAlloc  bool   // the target includes that Ours allocates nothing
-	Headline bool   // the README's chart shows it
+	Headline bool   // the README's chart shows it, against its fastest peer
+	Brief    bool   // the performance page shows it, as it does every headline and every missed target
+	Lost     string // why a peer wins or a target is missed, in one sentence; shown only then
 	Ours     Entrant
 	Others   []Entrant
 }
@@ -46,6 +48,9 @@ type Entrant struct {
 	Role Role
 	// Differs excuses a peer's digest. The race's Note must give the reason.
 	Differs bool
+	// Lesser says in a few words what a peer leaves undone, such as "checks
+	// nothing". It stands beside the peer's name.
+	Lesser string
 	// Target is the least that this entrant's time over ours should be.
 	Target float64
 	// Within is the most that our time over this entrant's should be.
@@ -73,6 +78,8 @@ type Figure struct {
 	Ours   float64
 	AtMost float64 `json:",omitempty"` // the target, if there is one
 	Others []Value `json:",omitempty"`
+	Brief  bool    `json:",omitempty"` // the performance page shows it
+	Lost   string  `json:",omitempty"` // as in a Race
 }
 
 // A Value is what something else measures for a figure.
