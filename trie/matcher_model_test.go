@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
 // naiveMatches tries every pattern at every position.
@@ -117,6 +119,17 @@ func TestMatcherAcrossLanes(t *testing.T) {
 				checkMatcher(t, patterns, MatcherConfig{IgnoreCase: true}, strings.Replace(text, "b", "éB", size/longest/2))
 			}
 		}
+	}
+}
+
+func TestMatcherOnProse(t *testing.T) {
+	text := string(dataset.Read(t, "words/sherlock.txt"))[:20_000]
+	patterns := []string{"Sherlock Holmes", "Sherlock", "Irene Adler"}
+	for _, w := range englishWords(t)[:200] {
+		patterns = append(patterns, w.Word)
+	}
+	for _, c := range matcherConfigs {
+		checkMatcher(t, patterns, c, text)
 	}
 }
 

@@ -80,14 +80,3 @@ func TestEnglishTypos(t *testing.T) {
 		require.Equal(t, bestOf(prefix, 1, 50), d.CompleteFuzzy(typo, 1, 50), line)
 	}
 }
-
-func TestMatcherOnProse(t *testing.T) {
-	text := string(dataset.Read(t, "words/sherlock.txt"))[:20_000]
-	patterns := []string{"Sherlock Holmes", "Sherlock", "Irene Adler"}
-	for _, w := range englishWords(t)[:200] {
-		patterns = append(patterns, w.Word)
-	}
-	for _, c := range matcherConfigs {
-		checkMatcher(t, patterns, c, text)
-	}
-}
