@@ -23,6 +23,8 @@ const (
 	MaxCodeBytes = 64
 	// MaxURLBytes is the length of the longest URL, once it is percent-encoded.
 	MaxURLBytes = 8192
+	// MaxOwnerBytes is the length of the longest owner.
+	MaxOwnerBytes = 256
 )
 
 // A Link leads from a code to a URL until it expires. It is a plain value.
@@ -43,10 +45,14 @@ type Link struct {
 //   - URL is 1 to [MaxURLBytes] bytes of printable ASCII.
 //   - Every time is a whole number of milliseconds in the years 1970 to 9999,
 //     in the form that time.UnixMilli(ms).UTC() returns. The times may be in
-//     any order, and in the past.
+//     any order, and in the past. Edited may also be the zero Time, and is
+//     never the Unix epoch, so that 0 can stand for the zero Time.
+//   - Owner is up to [MaxOwnerBytes] of UTF-8. It may have any character, NUL
+//     included, and two owners are the same only if their bytes are.
+//   - Owner, Edited and Origin are zero unless the store is a [Lister].
 type Record struct {
 	Link
-	// Revision is drawn at random for each write, so a writer that lost its
+	// Revision is drawn at random for each change, so a writer that lost its
 	// reply can tell whose write was applied. It uses all 64 bits: keep it as
 	// bytes or convert it to int64, but never pass it through a float.
 	Revision uint64
@@ -56,6 +62,16 @@ type Record struct {
 	Revoked bool
 	// KeepUntil is the first instant at which the record may be dropped.
 	KeepUntil time.Time
+
+	// Owner is whose link it is, or "" if it is nobody's.
+	Owner string
+	// Edited is when the link was last edited, or zero if it never was. It
+	// grows with each edit, even if the clock does not.
+	Edited time.Time
+	// Origin is a hash of the URL that an edited link was made with, by which a
+	// copy from before the edit is known. Like Revision, it uses all 64 bits.
+	// It is zero if Edited is.
+	Origin uint64
 }
 
 // A Store keeps records by code. Goroutines may share it. The package
@@ -65,12 +81,18 @@ type Record struct {
 // durable as the engine can make it, and every client sees it at once, so
 // reads never go to a replica that lags.
 //
+// Nothing else proves that a record is durable. After any other answer it may
+// be there to read and yet be lost in a failover, so a caller that finds what
+// it meant to write swaps the record for itself, and goes by that answer. A
+// store therefore returns nil only once the engine has confirmed the write,
+// with every replica that it is set to wait for, even if no field changes.
+//
 // [ErrNotFound], [ErrExists] and [ErrConflict] are the engine's own definite
 // answers. Any other error means that the outcome is unknown, and an outage
 // or damage is always such an error. A call whose context is already done
 // returns an error that wraps the context's. A driver may send a write twice
 // and report ErrExists or ErrConflict for the second: the caller reads the
-// record and finds its own revision.
+// record, finds its own revision, and confirms it in the same way.
 //
 // A store gives no meaning to any field but Code, Revision and KeepUntil. It
 // returns expired and revoked records like any other. It keeps a record at
@@ -97,7 +119,8 @@ type Store interface {
 	// All yields the records in any order, using bounded memory. A record that
 	// is present throughout is yielded at least once, in a state that it had
 	// during the loop; others may or may not be. The loop body may call the
-	// store and may be slow. An error is the last thing yielded.
+	// store and may be slow. An error is the last thing yielded, so a store
+	// that meets a damaged record should yield the rest before it reports it.
 	All(ctx context.Context) iter.Seq2[Record, error]
 }
 
@@ -106,8 +129,31 @@ type Store interface {
 type Sweeper interface {
 	// Sweep drops the records whose KeepUntil is at or before now, and returns
 	// how many it dropped. For each record the test and the drop are one atomic
-	// step, so a record that is extended meanwhile stays.
+	// step, so a record that is extended meanwhile stays. A damaged record
+	// stays too, and should be reported once the rest are done.
 	Sweep(ctx context.Context, now time.Time) (int, error)
+}
+
+// A Lister is a [Store] that keeps a record's Owner, Edited and Origin, and
+// finds records by owner. On any other store, owners, edits and lists give
+// [errors.ErrUnsupported].
+type Lister interface {
+	// List returns the first n records of the owner that follow after, or fewer
+	// if there are no more. The owner "" has the records that have no other.
+	//
+	// The latest Created comes first, and among equals the greatest Code in byte
+	// order. Only those two fields of after count, and no record need have them.
+	// If its Code is "", the list starts at the top.
+	//
+	// Each record is as Get would have returned it at some moment in the call,
+	// whether it is live or not. One that is present throughout is never passed
+	// over. The time taken should grow with n, and not with the store.
+	//
+	// If n is 0, List returns nothing and does not call the engine. That is how
+	// a caller asks whether a store lists: one that wraps others, as a
+	// [ShardedStore] does, answers every List with errors.ErrUnsupported unless
+	// they all do.
+	List(ctx context.Context, owner string, after Link, n int) ([]Record, error)
 }
 
 // A Leaser hands out ranges of a counter. Goroutines may share it.
