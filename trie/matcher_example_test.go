@@ -41,3 +41,8 @@ func ExampleMatcher_Overlapping() {
 	// 1 art
 	// 3 ton
 }
+
+func ExampleFold() {
+	fmt.Println(trie.Fold("Straße, Łódź, ＴＯＫＹＯ"))
+	// Output: strasse, lodz, tokyo
+}
