@@ -46,7 +46,8 @@ func (s *Stats) WriteTo(w io.Writer) (int64, error) {
 }
 
 // Read restores what [Stats.WriteTo] saved, reading at most maxBytes. To change
-// the Config, merge the result into a new Stats.
+// the Config, merge the result into a new Stats. If r is at its end, the error
+// matches [io.EOF] as well as [ErrCorrupt].
 func Read(r io.Reader, maxBytes int64) (*Stats, error) {
 	in := format.NewReader(r, maxBytes)
 	bound := func() int { return int(min(in.Uvarint(), math.MaxInt)) }

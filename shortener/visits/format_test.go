@@ -2,6 +2,7 @@ package visits
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"slices"
 	"testing"
@@ -51,6 +52,25 @@ func TestDamage(t *testing.T) {
 	}
 	_, err := Read(bytes.NewReader(data), 20)
 	require.ErrorContains(t, err, "limit of 20 bytes")
+}
+
+func TestReadUntilTheEnd(t *testing.T) {
+	data := save(t, newStats(t, Config{}, goldenLog...))
+	stream := bytes.NewReader(slices.Concat(data, data))
+	for range 2 {
+		s, err := Read(stream, int64(len(data)))
+		require.NoError(t, err)
+		requireMatches(t, s, goldenLog)
+	}
+	_, err := Read(stream, 1<<10)
+	require.ErrorIs(t, err, io.EOF)
+	require.ErrorIs(t, err, ErrCorrupt)
+
+	for n := 1; n < len(data); n++ {
+		_, err := Read(bytes.NewReader(data[:n]), int64(n))
+		require.ErrorIs(t, err, ErrCorrupt, "%d bytes", n)
+		require.NotErrorIs(t, err, io.EOF, "%d bytes", n)
+	}
 }
 
 // FuzzRead frames its input, so that the checksum does not turn it away.

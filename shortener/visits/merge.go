@@ -30,13 +30,34 @@ func (s *Stats) snapshot() snapshot {
 // Merge adds the visits in other, such as another server's, to s. Totals add
 // up, so merge each server's figures once; a visitor whom both saw counts once.
 // The bounds of s apply. Finer cells are cut to its Chars, and coarser ones stay
-// as they are. Merge copies other first, so both may be in use.
+// as they are. Merge copies other first, so both may be in use. A nil other is
+// empty.
 func (s *Stats) Merge(other *Stats) {
+	if other == nil {
+		return
+	}
 	snap := other.snapshot()
 	s.addLosses(snap.losses)
-	for _, l := range snap.links {
+	for _, l := range s.makeRoom(snap.links) {
 		s.addLink(l)
 	}
+}
+
+// makeRoom returns the last of the links, as many as s can hold. It marks those
+// that s has already as just visited, so that the others do not displace them.
+func (s *Stats) makeRoom(links []linkSnapshot) []linkSnapshot {
+	s.hold()
+	defer s.release()
+	excess := max(len(links)-s.config.MaxLinks, 0)
+	for i, from := range links {
+		switch l, held := s.links[from.code]; {
+		case held && i >= excess:
+			s.recent.MoveToFront(l.recent)
+		case !held && i < excess:
+			s.losses.Links++
+		}
+	}
+	return links[excess:]
 }
 
 func (s *Stats) addLosses(more Losses) {
