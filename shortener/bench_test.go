@@ -2,7 +2,6 @@ package shortener
 
 import (
 	"fmt"
-	"net/url"
 	"testing"
 )
 
@@ -44,24 +43,6 @@ func BenchmarkResolve(b *testing.B) {
 		for i := 0; b.Loop(); i++ {
 			if plain[codes[i%n]] == "" {
 				b.Fatal("not found")
-			}
-		}
-	})
-}
-
-func BenchmarkCleanURL(b *testing.B) {
-	const raw = "https://www.example.com/articles/2026/a-long-title?utm_source=feed#top"
-	b.Run("impl=sysalgo", func(b *testing.B) {
-		for b.Loop() {
-			if _, err := cleanURL(raw, isWeb); err != nil {
-				b.Fatal(err)
-			}
-		}
-	})
-	b.Run("impl=net-url", func(b *testing.B) {
-		for b.Loop() {
-			if u, err := url.Parse(raw); err != nil || u.String() != raw {
-				b.Fatal(u, err)
 			}
 		}
 	})

@@ -3,7 +3,6 @@ package shortener
 import (
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
 )
@@ -29,13 +28,4 @@ func (e *LimitError) Error() string {
 		return "shortener: too many requests, and the allowance does not refill"
 	}
 	return fmt.Sprintf("shortener: too many requests; try again in %v", e.Decision.RetryAfter)
-}
-
-// quote returns a user's text for a message, cut short if it is long.
-func quote(s string) string {
-	const most = 80
-	if len(s) > most {
-		return strconv.Quote(s[:most]) + "..."
-	}
-	return strconv.Quote(s)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sysalgo/sysalgo/consistent"
+	"github.com/sysalgo/sysalgo/shortener/internal/cleanurl"
 )
 
 // MaxShards is the most shards in a [ShardedStore], or in one [Rebalance].
@@ -95,7 +96,7 @@ func byName(shards []Shard) (map[string]Store, error) {
 	for _, shard := range shards {
 		switch {
 		case !isCode(shard.Name):
-			return nil, fmt.Errorf("shortener: shard name %s must be 1 to %d ASCII letters, digits, '-' or '_'", quote(shard.Name), MaxCodeBytes)
+			return nil, fmt.Errorf("shortener: shard name %s must be 1 to %d ASCII letters, digits, '-' or '_'", cleanurl.Quote(shard.Name), MaxCodeBytes)
 		case shard.Store == nil:
 			return nil, fmt.Errorf("shortener: the store of shard %q is nil", shard.Name)
 		case stores[shard.Name] != nil:

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"iter"
 	"time"
+
+	"github.com/sysalgo/sysalgo/shortener/internal/cleanurl"
 )
 
 // The three definite answers that a [Store] gives, bare or wrapped. A
@@ -22,7 +24,7 @@ const (
 	// MaxCodeBytes is the length of the longest code.
 	MaxCodeBytes = 64
 	// MaxURLBytes is the length of the longest URL, once it is percent-encoded.
-	MaxURLBytes = 8192
+	MaxURLBytes = cleanurl.MaxBytes
 	// MaxOwnerBytes is the length of the longest owner.
 	MaxOwnerBytes = 256
 )

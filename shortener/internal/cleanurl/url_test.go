@@ -1,8 +1,9 @@
-package shortener
+package cleanurl
 
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"strings"
@@ -13,7 +14,9 @@ import (
 	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
-var longest = page + strings.Repeat("x", MaxURLBytes-len(page))
+const page = "https://example.com/page"
+
+var longest = page + strings.Repeat("x", MaxBytes-len(page))
 
 var keptURLs = []string{
 	"https://example.com", "https://example.com?a+b", "https://example.com/%20/%2f?a#b", "https://example.com/a//b/../c",
@@ -65,44 +68,45 @@ var refusedURLs = map[string]string{
 	"https://" + strings.Repeat("é", 4000): "longer than 253 bytes",
 }
 
-func TestCleanURL(t *testing.T) {
-	s := newShortener(t, NewMemoryStore(), Config{})
+func TestClean(t *testing.T) {
+	want := maps.Clone(changedURLs)
 	for _, raw := range keptURLs {
-		require.Equal(t, raw, shorten(t, s, Request{URL: raw}).URL)
+		want[raw] = raw
 	}
-	for raw, want := range changedURLs {
-		require.Equal(t, want, shorten(t, s, Request{URL: raw}).URL)
+	for raw, text := range want {
+		got, err := Clean(raw, IsWeb)
+		require.NoError(t, err, raw)
+		require.Equal(t, text, got.Text)
 	}
-	for raw, want := range refusedURLs {
-		_, err := s.Shorten(t.Context(), Request{URL: raw})
-		require.ErrorIs(t, err, ErrInvalid, raw)
-		require.ErrorContains(t, err, want)
+	for raw, cause := range refusedURLs {
+		_, err := Clean(raw, IsWeb)
+		require.ErrorContains(t, err, cause, raw)
 		require.NotContains(t, err.Error(), "secret")
 		require.Less(t, len(err.Error()), 300)
 	}
 }
 
 // checkCleaning requires what holds for any input.
-func checkCleaning(t *testing.T, raw string) (target, error) {
+func checkCleaning(t *testing.T, raw string) (URL, error) {
 	t.Helper()
 	anyScheme := func(string) bool { return true }
-	got, err := cleanURL(raw, anyScheme)
+	got, err := Clean(raw, anyScheme)
 	if err != nil {
 		return got, err
 	}
-	require.LessOrEqual(t, len(got.url), MaxURLBytes)
-	require.False(t, strings.ContainsFunc(got.url, func(r rune) bool { return r <= ' ' || r > '~' }), "%q", got.url)
-	again, err := cleanURL(got.url, anyScheme)
+	require.LessOrEqual(t, len(got.Text), MaxBytes)
+	require.False(t, strings.ContainsFunc(got.Text, func(r rune) bool { return r <= ' ' || r > '~' }), "%q", got.Text)
+	again, err := Clean(got.Text, anyScheme)
 	require.NoError(t, err)
 	require.Equal(t, got, again)
-	if u, err := url.Parse(got.url); err == nil && !strings.HasPrefix(u.Host, "[") {
-		require.Equal(t, strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), got.host, "%q", raw)
+	if u, err := url.Parse(got.Text); err == nil && !strings.HasPrefix(u.Host, "[") {
+		require.Equal(t, strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), got.Host, "%q", raw)
 	}
-	require.True(t, strings.HasSuffix(servedPath(got.rest), "/"))
+	require.True(t, strings.HasSuffix(servedPath(got.Rest), "/"))
 	return got, nil
 }
 
-func FuzzCleanURL(f *testing.F) {
+func FuzzClean(f *testing.F) {
 	for _, raw := range keptURLs {
 		f.Add(raw)
 	}
@@ -129,17 +133,17 @@ func TestWebPlatformURLs(t *testing.T) {
 		if !strings.HasPrefix(c.Href, "http:") && !strings.HasPrefix(c.Href, "https:") {
 			continue
 		}
-		if err == nil && isWeb(got.scheme) {
-			_, browsers, err := cleanHost(c.Hostname)
+		if err == nil && IsWeb(got.scheme) {
+			_, browsers, err := Host(c.Hostname)
 			require.NoError(t, err)
-			require.Equal(t, browsers, got.host, "browsers see another host in %q", c.Input)
+			require.Equal(t, browsers, got.Host, "browsers see another host in %q", c.Input)
 		}
 		if got, err = checkCleaning(t, c.Href); refused.MatchString(c.Href) {
 			require.Error(t, err, c.Href)
 			continue
 		}
 		require.NoError(t, err, c.Href)
-		require.Equal(t, c.Href, got.url)
+		require.Equal(t, c.Href, got.Text)
 		kept++
 	}
 	require.Greater(t, kept, 150)
@@ -148,7 +152,6 @@ func TestWebPlatformURLs(t *testing.T) {
 func TestRealURLs(t *testing.T) {
 	lines := strings.Fields(string(dataset.Read(t, "urls/real.txt")))
 	require.Greater(t, len(lines), 10_000)
-	s := newShortener(t, NewMemoryStore(), Config{Strategy: MD5Codes()})
 	for _, raw := range lines {
 		var want strings.Builder
 		for _, c := range []byte(raw) {
@@ -158,8 +161,26 @@ func TestRealURLs(t *testing.T) {
 				fmt.Fprintf(&want, "%%%02X", c)
 			}
 		}
-		link := shorten(t, s, Request{URL: raw})
-		require.Equal(t, want.String(), link.URL)
-		requireResolves(t, s, link)
+		if got, err := Clean(raw, IsWeb); err != nil || got.Text != want.String() {
+			t.Fatalf("%q gives %q, %v", raw, got.Text, err)
+		}
 	}
+}
+
+func BenchmarkClean(b *testing.B) {
+	const raw = "https://www.example.com/articles/2026/a-long-title?utm_source=feed#top"
+	b.Run("impl=sysalgo", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := Clean(raw, IsWeb); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("impl=net-url", func(b *testing.B) {
+		for b.Loop() {
+			if u, err := url.Parse(raw); err != nil || u.String() != raw {
+				b.Fatal(u, err)
+			}
+		}
+	})
 }

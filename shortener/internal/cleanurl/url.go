@@ -1,0 +1,153 @@
+// Package cleanurl makes the URLs that people paste fit for a Location header,
+// and finds the host that a browser would see in them.
+package cleanurl
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxBytes is the length of the longest URL, once it is percent-encoded.
+const MaxBytes = 8192
+
+// A URL is a cleaned URL, with the parts that the rules look at.
+type URL struct {
+	Text   string
+	scheme string // in lower case
+	Host   string // as the key that [Host] returns; empty if the URL has none
+	port   int    // 0 if the URL has none
+	Rest   string // what follows the host and port
+}
+
+// Clean makes raw fit for a Location header, and changes no other byte. It
+// does not use net/url, because parsing and rebuilding alters URLs that work.
+// Where a browser might see another host than it does, it refuses.
+func Clean(raw string, allowed func(scheme string) bool) (URL, error) {
+	raw = strings.Trim(raw, " \t\r\n\u00a0\u3000")
+	if raw == "" {
+		return URL{}, errors.New("the URL is empty")
+	}
+	if len(raw) > MaxBytes {
+		return URL{}, fmt.Errorf("the URL has %d bytes, and the limit is %d", len(raw), MaxBytes)
+	}
+	for i := range len(raw) {
+		if c := raw[i]; c < ' ' || c == 0x7f {
+			return URL{}, fmt.Errorf("the URL has control byte %#02x at offset %d; remove it, or write %%%02X", c, i, c)
+		}
+	}
+
+	scheme, rest, ok := strings.Cut(raw, ":")
+	if !ok || !IsScheme(scheme) {
+		start, _, _ := strings.Cut(raw, ":") // a password would follow a colon
+		return URL{}, fmt.Errorf("URL %s has no scheme; start it with https://", Quote(start))
+	}
+	u := URL{scheme: strings.ToLower(scheme), Rest: rest}
+	if !allowed(u.scheme) {
+		return URL{}, fmt.Errorf("scheme %s is not allowed; start the URL with https://", Quote(scheme))
+	}
+
+	start := scheme + ":"
+	if authority, rest := cutAuthority(rest); authority != "" {
+		authority, err := u.cleanAuthority(authority)
+		if err != nil {
+			return URL{}, err
+		}
+		start, u.Rest = start+"//"+authority, rest
+	} else if needsHost(u.scheme) {
+		return URL{}, fmt.Errorf("the URL has no host after %q; write it like %s://example.com/", start, u.scheme)
+	}
+
+	u.Rest = escape(u.Rest)
+	if u.Text = start + u.Rest; len(u.Text) > MaxBytes {
+		return URL{}, fmt.Errorf("the URL has %d bytes once it is percent-encoded, and the limit is %d", len(u.Text), MaxBytes)
+	}
+	return u, nil
+}
+
+// cutAuthority splits "//host:port/path" into "host:port" and "/path".
+func cutAuthority(s string) (authority, rest string) {
+	s, ok := strings.CutPrefix(s, "//")
+	if !ok {
+		return "", s
+	}
+	if i := strings.IndexAny(s, "/?#"); i >= 0 {
+		return s[:i], s[i:]
+	}
+	return s, ""
+}
+
+// cleanAuthority sets u's host and port, and returns s in ASCII.
+func (u *URL) cleanAuthority(s string) (string, error) {
+	if strings.Contains(s, "@") {
+		return "", errors.New("the URL has a user name or password; remove everything up to the @")
+	}
+	host, port := s, ""
+	if i := strings.LastIndexByte(s, ':'); i > strings.LastIndexByte(s, ']') {
+		host, port = s[:i], s[i:]
+	}
+	if len(port) > 1 {
+		n, err := strconv.ParseUint(port[1:], 10, 16)
+		if err != nil {
+			return "", fmt.Errorf("port %s is not a number from 0 to 65535", Quote(port[1:]))
+		}
+		u.port = int(n)
+	}
+	host, key, err := Host(host)
+	u.Host = key
+	return host + port, err
+}
+
+// escape percent-encodes spaces and bytes that are not ASCII.
+func escape(s string) string {
+	const hex = "0123456789ABCDEF"
+	var out []byte
+	done := 0
+	for i := range len(s) {
+		if c := s[i]; c == ' ' || c >= utf8.RuneSelf {
+			out = append(append(out, s[done:i]...), '%', hex[c>>4], hex[c&15])
+			done = i + 1
+		}
+	}
+	if out == nil {
+		return s
+	}
+	return string(out) + s[done:]
+}
+
+// needsHost reports whether browsers find a host in a URL of this scheme even
+// when the slashes before it are missing or wrong.
+func needsHost(scheme string) bool {
+	switch scheme {
+	case "http", "https", "ftp", "ws", "wss":
+		return true
+	}
+	return false
+}
+
+// IsWeb reports whether a scheme in lower case is http or https.
+func IsWeb(scheme string) bool { return scheme == "http" || scheme == "https" }
+
+// IsScheme reports whether s has the form of a scheme.
+func IsScheme(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; !isLetter(c) && (i == 0 || !isDigit(c) && c != '+' && c != '-' && c != '.') {
+			return false
+		}
+	}
+	return s != ""
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+
+// Quote returns a user's text for a message, cut short if it is long.
+func Quote(s string) string {
+	const most = 80
+	if len(s) > most {
+		return strconv.Quote(s[:most]) + "..."
+	}
+	return strconv.Quote(s)
+}
