@@ -48,6 +48,7 @@ func testAll(t *testing.T, _ crashtest.Engine, addrs []string) {
 	t.Run("largest ID", func(t *testing.T) { testLargestID(t, client, bits) })
 	t.Run("plain sets", func(t *testing.T) { testPlainSets(t, client, sets) })
 	t.Run("strings", func(t *testing.T) { testStrings(t, client) })
+	t.Run("golden", func(t *testing.T) { testGolden(t, client) })
 }
 
 // must fails the test, by a panic, if a call that cannot fail does.
