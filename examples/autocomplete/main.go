@@ -22,6 +22,7 @@ digits, the words that they spell on a telephone keypad.
 
 FILE has one word or phrase a line. A whole number at the end of a line, after a
 space, tab, comma or semicolon, is its count: higher counts are suggested first.
+A table with more columns may name those two word and count in a header.
 Without FILE, a small built-in list is used.
 
 `

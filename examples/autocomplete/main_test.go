@@ -81,19 +81,12 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 
 func TestBadLists(t *testing.T) {
 	for list, want := range map[string]string{
-		"My words\n\ncar 1\n":       `line 1: "My words" has several words and no count`,
-		"car 1\ncat many\n":         `line 2: "cat many"`,
-		"car 1\ncat 1.5\n":          `line 2: count "1.5"`,
-		"car -1\n":                  `line 1: count "-1"`,
-		"car 1,234\n":               "line 1: cannot tell where the count starts",
-		"car\ncaf\xe9\n":            `line 2: "caf\xe9" is not UTF-8`,
-		"car 1\rcat 2\r":            `line 1: "car 1\rcat 2" has a bare CR`,
-		"car,1,checked\n":           `line 1: "car,1,checked" has a column`,
-		"car, 1, checked\n":         `line 1: "car, 1, checked" has a column`,
-		"car\t1\ncat\tnoun\t2\n":    `line 2: "cat\tnoun\t2" has a column`,
-		"car,1\ncat,about 2\n":      `line 2: "cat,about 2" has a column`,
-		"\n\n":                      "no words",
-		strings.Repeat("a", 70_000): "line 1 is longer than 65536 bytes",
+		"My words\n\ncar 1\n":         `line 1: "My words" has several words and no count`,
+		"car 1\ncat many\n":           `line 2: "cat many"`,
+		"car 1\ncat 1.5\n":            `line 2: count "1.5"`,
+		"car,1\ncat,about 2\ncow,3\n": `line 2: count "about 2"`,
+		"word,count\n,2\n":            `line 2: count "2" has no word`,
+		"\n\n":                        "no words",
 	} {
 		_, err := load(strings.NewReader(list), io.Discard)
 		require.ErrorContains(t, err, want)

@@ -29,6 +29,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"clean":        clean,
 		"BOM and CRLF": "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"blank rows":   "\n" + strings.ReplaceAll(clean, "\n", "\n,,\n \n"),
+		"title and CR": "My places\r" + strings.ReplaceAll(clean, "\n", "\r"),
+		"semicolons":   "sep=;\nname;lat;lon\nÅrhus, DK;57,64911;10,40744\n",
 		"UTF-16":       utf16Text,
 		"other header": "id, Longitude ,NAME,Latitude\n1,37.62,Москва,55.75\n2, 10.40744 , \"Århus, DK\",57.64911,\n",
 	} {
@@ -43,16 +45,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestBadFilesNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                          "no places",
-		"name;lat;lon\nA;1;2\n":     `line 1: no "name" column in "name;lat;lon"`,
-		"My places\n" + clean:       "line 1: no \"name\" column in \"My places\"; the first row must be a header",
 		clean + "\nA,north,2\n":     `line 6: latitude "north" is not a number`,
 		clean + "A,1,\n":            `line 5: longitude "" is not a number`,
 		clean + "A,-118,34\n":       "line 5: quadtree: latitude -118",
 		clean + "A,1,5,2,5\n":       "line 5: 5 columns",
-		clean + "A,1\n":             "line 5: 2 columns",
-		clean + "Li\xe8ge,50.6,5.6": "line 5: the text is not UTF-8",
-		"name,lat,lon\rA,1,2\r":     "line 1: the lines end in CR alone",
-		"lat,lon,name\r1,2,\"A\"":   "line 1: the lines end in CR alone",
+		clean + "A,1\n":             `line 5: longitude ""`,
+		clean + "Li\xe8ge,50.6,5.6": `line 5: "Li\xe8ge,50.6,5.6" is not UTF-8`,
 		clean + "\"A,1,2\n":         "line 5",
 	} {
 		_, err := nearby(text, "-")
