@@ -1,0 +1,51 @@
+package boltstore
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// WriteTo writes a backup to w: a file that [Open] accepts, with every write
+// that had returned when the call began. The store serves meanwhile.
+//
+// It first copies the file within its folder, which needs the room, and checks
+// that copy. So a slow w holds nothing up, and w gets nothing from a file whose
+// structure is damaged. A damaged record is copied as it is.
+func (s *Store) WriteTo(w io.Writer) (int64, error) {
+	if err := s.failed(); err != nil {
+		return 0, s.describe(err)
+	}
+	spool, err := os.CreateTemp(filepath.Dir(s.path), filepath.Base(s.path)+".backup-*")
+	if err != nil {
+		return 0, s.describe(err)
+	}
+	// Without a name it cannot outlive a crash. Windows wants it closed first.
+	if os.Remove(spool.Name()) != nil {
+		defer os.Remove(spool.Name())
+	}
+	defer spool.Close()
+	if err := s.copyTo(spool); err != nil {
+		return 0, s.describe(err)
+	}
+	n, err := io.Copy(w, spool)
+	return n, s.describe(err)
+}
+
+// copyTo copies the latest commit to an empty file, and rewinds that. While its
+// transaction lasts bbolt cannot map a larger file, and any call may have to wait.
+func (s *Store) copyTo(file *os.File) error {
+	tx, err := s.begin(false)
+	if err != nil {
+		return err
+	}
+	_, err = tx.WriteTo(file)
+	_ = tx.Rollback() // it is open and wrote nothing
+	if err != nil {
+		return err
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	return checkFile(file)
+}
