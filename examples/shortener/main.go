@@ -38,6 +38,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err := options.Parse(flags, args); err != nil {
 		return err
 	}
+	if info, err := os.Stat(*path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		fmt.Fprintf(stderr, "WARNING: %s is an empty file, so the server starts with NO LINKS.\n"+
+			"If it should have some, stop now and restore a backup.\n", *path)
+	}
 	store, err := boltstore.Open(*path)
 	if err != nil {
 		return err

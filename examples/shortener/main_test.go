@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -161,6 +162,39 @@ func TestRateLockAndShutdown(t *testing.T) {
 		require.NoError(t, server.Process.Signal(os.Interrupt))
 		require.NoError(t, server.Wait())
 	}
+}
+
+func TestBackupAndRestore(t *testing.T) {
+	server := start(t, filepath.Join(t.TempDir(), "links.db"))
+	code, _, err := server.shorten("https://example.com/kept")
+	require.NoError(t, err)
+	response, err := server.send(http.MethodGet, "/api/backup", nil)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	backup, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+
+	restored := filepath.Join(t.TempDir(), "links.db")
+	require.NoError(t, os.WriteFile(restored, backup, 0o600))
+	response, err = start(t, restored).send(http.MethodGet, "/"+code, nil)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	require.Equal(t, "https://example.com/kept", response.Header.Get("Location"))
+}
+
+func TestAnEmptyFileIsReported(t *testing.T) {
+	db := filepath.Join(t.TempDir(), "links.db")
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	complaints := func() string {
+		var stderr strings.Builder
+		require.NoError(t, run(stopped, []string{"-addr", "127.0.0.1:0", "-db", db}, io.Discard, &stderr))
+		return stderr.String()
+	}
+	require.Empty(t, complaints(), "no file")
+	require.Empty(t, complaints(), "a store with no links")
+	require.NoError(t, os.Truncate(db, 0))
+	require.Contains(t, complaints(), "WARNING: "+db+" is an empty file")
 }
 
 func TestHelp(t *testing.T) {

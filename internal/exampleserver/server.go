@@ -21,6 +21,7 @@ import (
 const (
 	maxClients   = 100_000
 	storeTimeout = 5 * time.Second
+	writeTimeout = 30 * time.Second
 	stopTimeout  = 2 * storeTimeout
 )
 
@@ -48,7 +49,7 @@ func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Conf
 		return err
 	}
 	logger := slog.New(slog.NewTextHandler(stderr, nil))
-	handler, err := newSite(links, o, logger)
+	handler, err := newSite(links, store, o, logger)
 	if err != nil {
 		return err
 	}
@@ -81,7 +82,7 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 		Handler:           handler,
 		ReadHeaderTimeout: 5 * time.Second,
 		ReadTimeout:       10 * time.Second,
-		WriteTimeout:      30 * time.Second,
+		WriteTimeout:      writeTimeout,
 		IdleTimeout:       time.Minute,
 		MaxHeaderBytes:    32 << 10,
 		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelError),

@@ -14,33 +14,45 @@ import (
 	"github.com/sysalgo/sysalgo/shortener/visits"
 )
 
-// A site routes each request to the page, the API or the redirects.
+// A site routes each request to the page, the API, the operator's routes or the
+// redirects.
 type site struct {
 	options Options
 	links   *shortener.Shortener
+	store   shortener.Store
 	logger  *slog.Logger
 	stats   visits.Stats
 	seed    maphash.Seed
 	prefix  string // the base URL's path, ending in a slash
 
-	page, api, redirects http.Handler
+	page, api, backup, redirects http.Handler
 }
 
-func newSite(links *shortener.Shortener, o Options, logger *slog.Logger) (*site, error) {
+func newSite(links *shortener.Shortener, store shortener.Store, o Options, logger *slog.Logger) (*site, error) {
 	base, err := url.Parse(links.ShortURL(""))
 	if err != nil {
 		return nil, err
 	}
-	s := &site{options: o, links: links, logger: logger, seed: maphash.MakeSeed(), prefix: base.Path}
+	s := &site{options: o, links: links, store: store, logger: logger, seed: maphash.MakeSeed(), prefix: base.Path}
 	config := httpapi.Config{Client: s.client, OnVisit: s.record, Timeout: storeTimeout, Logger: logger}
 	s.page = guard(o.Token, http.HandlerFunc(s.servePage))
 	s.api = guard(o.Token, httpapi.API(links, config))
+	s.backup = guard(o.Token, http.HandlerFunc(s.serveBackup))
 	s.redirects = httpapi.Redirects(links, config)
 	return s, nil
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// What follows the base path is a code, unless it has a slash.
+	route, ok := strings.CutPrefix(r.URL.Path, s.prefix)
+	if !ok {
+		route = strings.TrimPrefix(route, "/")
+	}
 	switch path := r.URL.Path; {
+	case route == "api/health":
+		s.serveHealth(w, r)
+	case route == "api/backup":
+		s.backup.ServeHTTP(w, r)
 	case path == "/" || path == s.prefix:
 		s.page.ServeHTTP(w, r)
 	case strings.HasPrefix(path, "/api/links") || strings.HasPrefix(path, s.prefix+"api/links"):

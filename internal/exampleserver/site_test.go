@@ -22,10 +22,19 @@ type client func(request, body string, headers ...string) *httptest.ResponseReco
 
 func newClient(t *testing.T, baseURL string, o Options) client {
 	t.Helper()
-	links, err := shortener.New(shortener.NewMemoryStore(), shortener.Config{BaseURL: baseURL})
+	return clientOf(siteOn(t, shortener.NewMemoryStore(), baseURL, o))
+}
+
+func siteOn(t *testing.T, store shortener.Store, baseURL string, o Options) *site {
+	t.Helper()
+	links, err := shortener.New(store, shortener.Config{BaseURL: baseURL})
 	require.NoError(t, err)
-	s, err := newSite(links, o, slog.New(slog.DiscardHandler))
+	s, err := newSite(links, store, o, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
+	return s
+}
+
+func clientOf(s *site) client {
 	return func(request, body string, headers ...string) *httptest.ResponseRecorder {
 		method, target, _ := strings.Cut(request, " ")
 		if strings.HasPrefix(target, "/") {
@@ -81,7 +90,7 @@ func TestGuardWithAToken(t *testing.T) {
 	send := newClient(t, "https://sho.rt/go", Options{Token: testToken})
 	require.Equal(t, http.StatusCreated,
 		send("POST https://sho.rt/go/api/links", `{"url": "https://example.com", "alias": "x"}`, "Authorization", "bearer "+testToken).Code)
-	for _, request := range []string{"GET /", "POST /go/", "POST /api/links", "GET /go/api/links/x", "DELETE /api/links/x"} {
+	for _, request := range []string{"GET /", "POST /go/", "POST /api/links", "GET /go/api/links/x", "DELETE /api/links/x", "GET /api/backup", "GET /go/api/backup"} {
 		require.Equal(t, http.StatusUnauthorized, send(request, "").Code, request)
 		require.Equal(t, http.StatusUnauthorized, send(request, "", "Authorization", "Bearer wrong").Code, request)
 	}
