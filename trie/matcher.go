@@ -3,8 +3,11 @@ package trie
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sysalgo/sysalgo/trie/internal/ahocorasick"
 )
 
 // MaxMatcherBytes is the most that the lengths of a Matcher's patterns may add up to.
@@ -33,17 +36,11 @@ type MatcherConfig struct {
 // share it.
 type Matcher struct {
 	config    MatcherConfig
-	automaton automaton
-	patterns  []matchPattern // from 1, so that 0 can mean none
-	longest   int            // the length of the longest pattern
+	automaton *ahocorasick.Automaton // nil if there are no patterns
 }
 
-// A matchPattern links a pattern to the others that match wherever it does.
-type matchPattern struct {
-	length  uint32 // in bytes, after folding
-	twin    uint32 // the next pattern that is equal to this one
-	shorter uint32 // the longest that is a proper prefix, and a whole word if it must be
-}
+// matchTableBytes is the budget for the automaton's table.
+const matchTableBytes = 32 << 20
 
 // NewMatcher returns a Matcher for the patterns, and keeps no reference to them.
 // It returns an error if one is empty, or if together they exceed
@@ -68,8 +65,35 @@ func NewMatcher(patterns []string, c MatcherConfig) (*Matcher, error) {
 	return compileMatcher(patterns, c, matchTableBytes), nil
 }
 
+// compileMatcher builds a Matcher from valid patterns.
+func compileMatcher(patterns []string, c MatcherConfig, tableBytes int) *Matcher {
+	keys := slices.Clone(patterns)
+	if c.IgnoreCase {
+		for i, p := range keys {
+			keys[i] = string(foldText(nil, nil, p))
+		}
+	}
+	a := ahocorasick.New(keys, ahocorasick.Config{AnyCase: c.IgnoreCase, TableBytes: tableBytes})
+	if c.WholeWords {
+		// What follows a prefix is part of the longer pattern, so whether the
+		// prefix ends a word is known before any text is seen.
+		for i, key := range keys {
+			p := &a.Patterns[i+1]
+			for p.Shorter != ahocorasick.None && startsInWord(key[a.Patterns[p.Shorter].Len:]) {
+				p.Shorter = a.Patterns[p.Shorter].Shorter
+			}
+		}
+	}
+	return &Matcher{config: c, automaton: a}
+}
+
 // Len returns the number of patterns, in constant time.
-func (m *Matcher) Len() int { return max(0, len(m.patterns)-1) }
+func (m *Matcher) Len() int {
+	if m.automaton == nil {
+		return 0
+	}
+	return len(m.automaton.Patterns) - 1
+}
 
 // All yields matches that do not overlap, from left to right. Each is the
 // longest of those that start first after the one before. Of equal patterns it

@@ -104,6 +104,7 @@ func TestMatcherAgainstNaive(t *testing.T) {
 
 // Matches straddle every border of every lane and block, and end where the text does.
 func TestMatcherAcrossLanes(t *testing.T) {
+	const tileLane = lastMatchBlock / 8
 	rng := rand.New(rand.NewPCG(3, 3))
 	for _, longest := range []int{1, 2, 7, 60, tileLane - 1, tileLane, tileLane + 1} {
 		period := strings.Repeat("a", longest-1) + "b"
