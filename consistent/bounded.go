@@ -70,12 +70,12 @@ func (b *Bounded) Acquire(key string) (name string, ok bool) {
 	if s != b.snapshot {
 		b.follow(s)
 	}
-	if len(s.nodes) == 0 {
+	if s.Len() == 0 {
 		return "", false
 	}
 	// The quotas add up to the whole, so some node has room and the walk ends.
 	total := float64(b.total + 1)
-	for node := range s.circle.clockwise(position) {
+	for node := range s.circle.clockwise(s.circle.find(position)) {
 		if a := b.accounts[node]; float64(a.load) < a.quota*total {
 			a.load++
 			b.total++

@@ -107,11 +107,11 @@ func (c *circle) find(position uint64) (slot int) {
 	return slot
 }
 
-// clockwise yields the owners of the points from a key's position on, with
-// repeats, round and round until the caller stops.
-func (c *circle) clockwise(position uint64) iter.Seq[int] {
+// clockwise yields the owners of the points from a slot on, with repeats, round
+// and round until the caller stops.
+func (c *circle) clockwise(slot int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := c.find(position); ; i++ {
+		for i := slot; ; i++ {
 			if i >= c.end {
 				i = 0
 			}

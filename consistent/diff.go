@@ -15,31 +15,25 @@ type Move struct {
 
 // Diff yields the ranges whose owner differs between two snapshots, in
 // increasing order. Ranges never wrap round, and adjacent ranges with the same
-// From and To are joined. It compares owners, not replicas. A nil snapshot has
-// no nodes. It takes time in proportion to the points of both.
+// From and To are joined. It compares owners; [DiffReplicas] compares all the
+// copies. A nil snapshot has no nodes. It takes time in proportion to the points
+// of both.
 //
 // Murmur3 gives keys other positions than Ketama and Libmemcached do. Across
 // that divide any key may go anywhere, so Diff yields all the ranges of before,
 // with an empty To.
 func Diff(before, after *Snapshot) iter.Seq[Move] {
-	if before == nil {
-		before = &empty
-	}
-	if after == nil || before.Len() > 0 && (before.config.Placement == Murmur3) != (after.config.Placement == Murmur3) {
-		after = &empty
-	}
+	before, after = sides(before, after)
 	return func(yield func(Move) bool) {
 		var run Move // grows while the pair of owners stays the same
-		for first := uint64(0); run.Last < math.MaxUint64; first = run.Last + 1 {
-			from, lastBefore := before.arc(first)
-			to, lastAfter := after.arc(first)
-			if from != run.From || to != run.To {
+		for a := range arcs(before, after) {
+			if from, to := before.ownerAt(a.before), after.ownerAt(a.after); from != run.From || to != run.To {
 				if run.From != run.To && !yield(run) {
 					return
 				}
-				run = Move{First: first, From: from, To: to}
+				run = Move{First: a.first, From: from, To: to}
 			}
-			run.Last = min(lastBefore, lastAfter)
+			run.Last = a.last
 		}
 		if run.From != run.To {
 			yield(run)
@@ -47,11 +41,51 @@ func Diff(before, after *Snapshot) iter.Seq[Move] {
 	}
 }
 
-// arc returns the owner of a position, and the last position of its arc.
-func (s *Snapshot) arc(position uint64) (name string, last uint64) {
-	if len(s.nodes) == 0 {
-		return "", math.MaxUint64
+// sides returns the snapshots to compare in place of before and after.
+func sides(before, after *Snapshot) (_, _ *Snapshot) {
+	if before == nil {
+		before = &empty
 	}
-	slot := s.circle.find(position)
-	return s.nodes[s.circle.owner(slot)].Name, uint64(s.circle.positions[slot])<<32 | math.MaxUint32
+	if after == nil || before.Len() > 0 && (before.config.Placement == Murmur3) != (after.config.Placement == Murmur3) {
+		after = &empty
+	}
+	return before, after
+}
+
+// An arc is a range of positions that one slot of each circle answers for.
+type arc struct {
+	first, last   uint64
+	before, after int // the slots
+}
+
+// arcs cuts the circle at the points of both snapshots.
+func arcs(before, after *Snapshot) iter.Seq[arc] {
+	return func(yield func(arc) bool) {
+		for a := (arc{}); ; a.first = a.last + 1 {
+			var lastBefore, lastAfter uint64
+			a.before, lastBefore = before.reach(a.first)
+			a.after, lastAfter = after.reach(a.first)
+			a.last = min(lastBefore, lastAfter)
+			if !yield(a) || a.last == math.MaxUint64 {
+				return
+			}
+		}
+	}
+}
+
+// reach returns the slot that answers for a position, and the last position
+// that it answers for.
+func (s *Snapshot) reach(position uint64) (slot int, last uint64) {
+	if s.Len() == 0 {
+		return 0, math.MaxUint64
+	}
+	slot = s.circle.find(position)
+	return slot, uint64(s.circle.positions[slot])<<32 | math.MaxUint32
+}
+
+func (s *Snapshot) ownerAt(slot int) string {
+	if s.Len() == 0 {
+		return ""
+	}
+	return s.nodes[s.circle.owner(slot)].Name
 }

@@ -11,6 +11,6 @@
 // which they learnt of the nodes.
 //
 // A [Ring] is the changing membership and a [Snapshot] is one state of it.
-// [Diff] lists what a change would move. [Bounded] caps each node's share of
-// the work in progress.
+// [Diff] and [DiffReplicas] list what a change would move. [Bounded] caps each
+// node's share of the work in progress.
 package consistent

@@ -3,6 +3,7 @@ package consistent_test
 import (
 	"fmt"
 	"log"
+	"slices"
 
 	"github.com/sysalgo/sysalgo/consistent"
 )
@@ -48,6 +49,43 @@ func ExampleDiff() {
 	}
 	fmt.Printf("c would take %.0f%% of all keys from a and %.0f%% from b\n", percent["a"], percent["b"])
 	// Output: c would take 17% of all keys from a and 17% from b
+}
+
+func ExampleSnapshot_Candidates() {
+	var ring consistent.Ring
+	if err := ring.Add(consistent.Node{Name: "a"}, consistent.Node{Name: "b"}, consistent.Node{Name: "c"}); err != nil {
+		log.Fatal(err)
+	}
+	owner, _ := ring.Get("user:42")
+	down := map[string]bool{owner: true}
+
+	for name := range ring.Snapshot().Candidates("user:42") {
+		if !down[name] {
+			fmt.Println(name, "stands in for", owner)
+			break
+		}
+	}
+	// Output: b stands in for a
+}
+
+func ExampleDiffReplicas() {
+	var ring consistent.Ring
+	if err := ring.Add(consistent.Node{Name: "a"}, consistent.Node{Name: "b"}, consistent.Node{Name: "c"}); err != nil {
+		log.Fatal(err)
+	}
+	before := ring.Snapshot()
+	ring.Remove("c")
+
+	percent := map[string]float64{}
+	for m := range consistent.DiffReplicas(before, ring.Snapshot(), 2) {
+		for _, name := range m.After {
+			if !slices.Contains(m.Before, name) {
+				percent[name] += 100 * float64(m.Last-m.First) / (1 << 64)
+			}
+		}
+	}
+	fmt.Printf("a needs a copy of %.0f%% of all keys, and b of %.0f%%\n", percent["a"], percent["b"])
+	// Output: a needs a copy of 35% of all keys, and b of 32%
 }
 
 func ExampleBounded() {

@@ -41,7 +41,7 @@ func TestLibmemcachedVectors(t *testing.T) {
 		require.NoError(t, json.Unmarshal(row[3], &server))
 		require.Equal(t, server+":11211", owner(s, key))
 		require.Equal(t, string(row[1]), fmt.Sprint(s.Position(key)>>32))
-		_, last := s.arc(s.Position(key))
+		_, last := s.reach(s.Position(key))
 		require.Equal(t, string(row[2]), fmt.Sprint(last>>32))
 	}
 }

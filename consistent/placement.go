@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/sysalgo/sysalgo/internal/murmur"
 )
@@ -41,6 +42,17 @@ func (p Placement) String() string {
 		return "Libmemcached"
 	}
 	return fmt.Sprintf("Placement(%d)", int(p))
+}
+
+// ParsePlacement returns the placement that [Placement.String] names, in any
+// letter case.
+func ParsePlacement(s string) (Placement, error) {
+	for p := Murmur3; p <= Libmemcached; p++ {
+		if strings.EqualFold(strings.TrimSpace(s), p.String()) {
+			return p, nil
+		}
+	}
+	return 0, fmt.Errorf("consistent: placement %.40q is not Murmur3, Ketama or Libmemcached", s)
 }
 
 // Config tunes a ring. Zero fields mean the default.

@@ -36,3 +36,15 @@ func TestPlacementIsStable(t *testing.T) {
 		require.Equal(t, c.replicas, fmt.Sprintf("%.8x", digest.Sum(nil)), c.placement)
 	}
 }
+
+func FuzzParsePlacement(f *testing.F) {
+	for _, s := range []string{"murmur3", " KETAMA\n", "Libmemcached", "", "1", "Placement(3)"} {
+		f.Add(s)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		want, known := map[string]Placement{"murmur3": Murmur3, "ketama": Ketama, "libmemcached": Libmemcached}[strings.ToLower(strings.TrimSpace(s))]
+		got, err := ParsePlacement(s)
+		require.Equal(t, known, err == nil, err)
+		require.Equal(t, want, got)
+	})
+}

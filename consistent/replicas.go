@@ -1,6 +1,7 @@
 package consistent
 
 import (
+	"iter"
 	"slices"
 	"sync"
 )
@@ -41,6 +42,14 @@ func newZones(nodes []Node, counts []int) zones {
 	return z
 }
 
+// withPoints returns the number of nodes that can be replicas.
+func (z *zones) withPoints() int {
+	if len(z.starts) == 0 {
+		return 0
+	}
+	return z.starts[len(z.starts)-1]
+}
+
 // A walk is the scratch space of one search for replicas. It is left all zero
 // after use, so that a search does not pay to clear an entry for every node.
 type walk struct {
@@ -48,6 +57,7 @@ type walk struct {
 	isMet   []bool // by node
 	inZone  []int  // nodes met, by zone
 	inRound []int  // nodes met, by round
+	byPlace []int  // the node at each place that has been filled; never cleared
 }
 
 var walks = sync.Pool{New: func() any { return new(walk) }}
@@ -55,27 +65,76 @@ var walks = sync.Pool{New: func() any { return new(walk) }}
 func startWalk(nodes int) *walk {
 	w := walks.Get().(*walk)
 	if len(w.isMet) < nodes {
-		*w = walk{isMet: make([]bool, nodes), inZone: make([]int, nodes), inRound: make([]int, nodes)}
+		*w = walk{isMet: make([]bool, nodes), inZone: make([]int, nodes), inRound: make([]int, nodes), byPlace: make([]int, nodes)}
 	}
 	return w
 }
 
 // meet records a new node and returns its place in the order of replicas.
-func (w *walk) meet(node int, z *zones) int {
+func (w *walk) meet(node int, z *zones) (place int) {
 	w.met = append(w.met, node)
 	w.isMet[node] = true
 	round := w.inZone[z.of[node]]
 	w.inZone[z.of[node]]++
+	place = z.starts[round] + w.inRound[round]
 	w.inRound[round]++
-	return z.starts[round] + w.inRound[round] - 1
+	w.byPlace[place] = node
+	return place
 }
 
-func (w *walk) finish(z *zones) {
+// forget makes the walk ready to start again.
+func (w *walk) forget(z *zones) {
 	for i, node := range w.met { // there are no more rounds than nodes met
 		w.isMet[node], w.inZone[z.of[node]], w.inRound[i] = false, 0, 0
 	}
 	w.met = w.met[:0]
+}
+
+func (w *walk) finish(z *zones) {
+	w.forget(z)
 	walks.Put(w)
+}
+
+// Candidates yields every node that has points, in the order of
+// [Snapshot.AppendReplicas]. Take the first that is up to pass over dead nodes.
+//
+// The first costs about what [Snapshot.Get] does, and the walk goes no further
+// than the loop asks. It allocates nothing but its pooled scratch space.
+func (s *Snapshot) Candidates(key string) iter.Seq[string] {
+	return func(yield func(string) bool) { s.candidates(key, yield) }
+}
+
+func (s *Snapshot) candidates(key string, yield func(string) bool) {
+	if s.Len() == 0 {
+		return
+	}
+	slot := s.circle.find(s.Position(key))
+	if !yield(s.nodes[s.circle.owner(slot)].Name) {
+		return
+	}
+	z, w := &s.zones, startWalk(len(s.nodes))
+	defer w.finish(z)
+	place, round := 1, 0 // of the next node to yield
+	for node := range s.circle.clockwise(slot) {
+		if w.isMet[node] {
+			continue
+		}
+		w.meet(node, z)
+		for ; ; place++ {
+			if place == z.withPoints() {
+				return
+			}
+			if place == z.starts[round+1] {
+				round++
+			}
+			if place >= z.starts[round]+w.inRound[round] {
+				break // its node lies further on
+			}
+			if !yield(s.nodes[w.byPlace[place]].Name) {
+				return
+			}
+		}
+	}
 }
 
 // AppendReplicas appends the names of n distinct nodes for key, or of all that
@@ -89,16 +148,16 @@ func (w *walk) finish(z *zones) {
 // It walks clockwise until it has met those nodes. That takes about n steps when
 // n is small, and about w more if it needs a node or zone with 1/w of the weight.
 func (s *Snapshot) AppendReplicas(dst []string, key string, n int) []string {
-	if n <= 0 || len(s.nodes) == 0 {
+	if n <= 0 || s.Len() == 0 {
 		return dst
 	}
-	n = min(n, s.zones.starts[len(s.zones.starts)-1])
+	n = min(n, s.zones.withPoints())
 	dst = slices.Grow(dst, n)[:len(dst)+n]
 	replicas := dst[len(dst)-n:]
 
 	w := startWalk(len(s.nodes))
 	missing := n
-	for node := range s.circle.clockwise(s.Position(key)) {
+	for node := range s.circle.clockwise(s.circle.find(s.Position(key))) {
 		if w.isMet[node] {
 			continue
 		}

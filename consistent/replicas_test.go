@@ -2,6 +2,7 @@ package consistent
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -35,5 +36,43 @@ func TestReplicasSpreadEvenlyOverZones(t *testing.T) {
 			}
 			require.Equal(t, want, got)
 		}
+	}
+}
+
+func TestCandidatesComeInTheOrderOfTheReplicas(t *testing.T) {
+	rng := newRand()
+	for _, c := range []Config{{Points: 3}, {Placement: Ketama}} {
+		r := mustNew(t, c)
+		require.Empty(t, slices.Collect(r.Snapshot().Candidates("key")))
+		for range 60 {
+			require.NoError(t, r.Add(randomNode(rng)))
+			s := r.Snapshot()
+			for _, key := range keys(20) {
+				want := s.AppendReplicas(nil, key, math.MaxInt)
+				require.Equal(t, want, slices.Collect(s.Candidates(key)))
+				// A loop that stops early must leave the scratch space clean.
+				up := want[rng.IntN(len(want))]
+				for name := range s.Candidates(key) {
+					if name == up {
+						break
+					}
+				}
+			}
+		}
+	}
+}
+
+// The manual warns of both.
+func TestTheNextOwnerMayHoldNoCopy(t *testing.T) {
+	for name, r := range map[string]*Ring{
+		"zones":  mustNew(t, Config{}, Node{Name: "a", Zone: "east"}, Node{Name: "b", Zone: "east"}, Node{Name: "c", Zone: "west"}),
+		"ketama": mustNew(t, Config{Placement: Ketama}, Node{Name: "a", Weight: 5}, Node{Name: "b"}, Node{Name: "c", Weight: 2}),
+	} {
+		without := r.Clone()
+		without.Remove("a")
+		require.True(t, slices.ContainsFunc(keys(200), func(key string) bool {
+			copies := r.AppendReplicas(nil, key, 2)
+			return copies[0] == "a" && copies[1] != owner(without.Snapshot(), key)
+		}), name)
 	}
 }

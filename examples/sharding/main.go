@@ -1,6 +1,7 @@
 // Sharding adds a node to a fleet and then removes one. After each step it prints
 // the balance and the keys that moved, for a consistent hash ring and for hash
-// mod N.
+// mod N. Then a node dies: it shows which nodes stand in, and which copies to
+// make.
 //
 //	go run ./examples/sharding -nodes 10 -keys 1000000
 package main
@@ -21,6 +22,7 @@ import (
 
 const (
 	maxNodes      = 10_000
+	maxReplicas   = 16
 	progressEvery = 5_000_000 // keys
 )
 
@@ -37,8 +39,9 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	nodes := flags.Int("nodes", 10, "nodes in the fleet at the start")
 	keys := flags.Int("keys", 1_000_000, "keys to place")
 	points := flags.Int("points", 512, "points on the ring for each node")
+	replicas := flags.Int("replicas", 3, "copies of each key")
 	flags.Usage = func() {
-		fmt.Fprintln(stderr, "usage: sharding [flags]\nAdds and removes a node, and compares a consistent hash ring with hash mod N.")
+		fmt.Fprintln(stderr, "usage: sharding [flags]\nAdds and removes a node, and compares a consistent hash ring with hash mod N.\nThen shows what to do when a node dies.")
 		flags.PrintDefaults()
 	}
 	switch err := flags.Parse(args); {
@@ -52,6 +55,8 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 		return fmt.Errorf("-nodes %d is outside [1, %d]", *nodes, maxNodes)
 	case *keys < 1:
 		return fmt.Errorf("-keys %d is less than 1", *keys)
+	case *replicas < 1 || *replicas > maxReplicas:
+		return fmt.Errorf("-replicas %d is outside [1, %d]", *replicas, maxReplicas)
 	}
 
 	steps, err := plan(*nodes, *points)
@@ -64,7 +69,10 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 		}
 		place("user:"+strconv.Itoa(i), steps)
 	}
-	return report(stdout, steps, *keys)
+	if err := report(stdout, steps, *keys); err != nil {
+		return err
+	}
+	return reportDeath(stdout, steps[1].snapshot, steps[2].snapshot, steps[0].nodes[0].Name, *replicas)
 }
 
 // A step is the fleet after one change, and what each scheme did with the keys.
