@@ -6,8 +6,7 @@ import (
 	"math/bits"
 )
 
-// A point holds a 32-bit position above the index of its owner. Nodes are
-// indexed in order of name, so points that collide sort by name.
+// A point holds a 32-bit position above the number of its owner.
 type point uint64
 
 func newPoint(position uint32, owner int) point { return point(position)<<32 | point(owner) }
@@ -16,8 +15,9 @@ func (p point) position() uint32 { return uint32(p >> 32) }
 func (p point) owner() int       { return int(uint32(p)) }
 
 // A circle is a sorted list of points, stretched so that it is its own index.
+// Points that collide are in order of their owners' names.
 //
-// There are two slots for each point, and a position's home is the slot that
+// There are about two slots for each point, and a position's home is the slot that
 // lies as far along the table as the position lies round the circle. Each point
 // sits in its home, or just after if earlier points have taken it. A gap holds
 // a copy of the next point:
@@ -67,10 +67,14 @@ func newCircle(points []point, nodes int) circle {
 		c.set(i, p)
 		next += one(c.scale(p.position())>>32 <= int64(i))
 	}
-	for i := c.end; i < size; i++ {
-		c.set(i, newPoint(math.MaxUint32, points[0].owner()))
-	}
+	c.markEnd()
 	return c
+}
+
+func (c *circle) markEnd() {
+	for i := c.end; i < len(c.slots); i++ {
+		c.set(i, newPoint(math.MaxUint32, c.owner(0)))
+	}
 }
 
 // scale measures a position in slots, with 32 bits after the binary point.

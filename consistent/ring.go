@@ -11,8 +11,7 @@ import (
 //
 // Goroutines may share a Ring. Reads take no lock: a change builds a new
 // [Snapshot] aside and swaps it in, so a reader sees all of it or none.
-// A change takes time in proportion to the points on the ring, plus a sort of
-// the new ones, so make many changes in one call.
+// A change copies all the points on the ring, so make many changes in one call.
 type Ring struct {
 	mu      sync.Mutex // orders changes
 	current atomic.Pointer[Snapshot]
@@ -86,7 +85,7 @@ func (r *Ring) Remove(names ...string) {
 
 // publish makes canonical nodes the membership. The caller holds r.mu.
 func (r *Ring) publish(nodes []Node) {
-	if s := r.Snapshot(); !slices.Equal(s.nodes, nodes) {
+	if s := r.Snapshot(); !slices.Equal(s.members, nodes) {
 		r.current.Store(s.with(nodes))
 	}
 }

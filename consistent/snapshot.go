@@ -15,44 +15,22 @@ import (
 type Snapshot struct {
 	circle circle
 	config Config
-	nodes  []Node // in order of name
-	counts []int  // points of each node
+
+	members []Node // in order of name
+	numbers []int  // each member's number on the circle
+
+	// By number. A node keeps its number while the circle is edited, so some
+	// numbers may be free. Those have the zero Node, and no points.
+	nodes  []Node
+	counts []int // of points
 	zones  zones
-}
-
-// with returns the snapshot that has the given canonical nodes in place of
-// those of s. It hashes only the nodes that are new or whose count has changed.
-func (s *Snapshot) with(nodes []Node) *Snapshot {
-	next := &Snapshot{config: s.config, nodes: nodes, counts: s.config.counts(nodes)}
-	next.zones = newZones(nodes, next.counts)
-
-	newIndex := slices.Repeat([]int{-1}, len(s.nodes))
-	var changed []int
-	var numAll, numFresh int
-	for i, n := range nodes {
-		numAll += next.counts[i]
-		if old, ok := search(s.nodes, n.Name); ok && s.counts[old] == next.counts[i] {
-			newIndex[old] = i
-		} else {
-			changed = append(changed, i)
-			numFresh += next.counts[i]
-		}
-	}
-	kept := s.circle.renumbered(newIndex, numAll)
-	fresh := make([]point, 0, numFresh)
-	for _, i := range changed {
-		fresh = s.config.Placement.appendPoints(fresh, nodes[i].Name, i, next.counts[i])
-	}
-	slices.Sort(fresh)
-	next.circle = newCircle(merge(kept, fresh), len(nodes))
-	return next
 }
 
 // Get returns the node that owns key: the one with the first point clockwise.
 // It reports false if there are no nodes. It costs one hash of the key and
 // constant expected time.
 func (s *Snapshot) Get(key string) (name string, ok bool) {
-	if len(s.nodes) == 0 {
+	if s.Len() == 0 {
 		return "", false
 	}
 	var position uint64
@@ -72,11 +50,11 @@ func (s *Snapshot) Position(key string) uint64 {
 }
 
 // Len returns the number of nodes.
-func (s *Snapshot) Len() int { return len(s.nodes) }
+func (s *Snapshot) Len() int { return len(s.members) }
 
 // Nodes returns a copy of the nodes in order of name, with default weights
 // filled in.
-func (s *Snapshot) Nodes() []Node { return slices.Clone(s.nodes) }
+func (s *Snapshot) Nodes() []Node { return slices.Clone(s.members) }
 
 // Shares returns the exact fraction of the circle that each node owns, by name.
 // It takes time in proportion to the number of points.
@@ -87,9 +65,9 @@ func (s *Snapshot) Shares() map[string]float64 {
 		widths[s.circle.owner(i)] += int64(position) - previous
 		previous = int64(position)
 	}
-	shares := make(map[string]float64, len(s.nodes))
-	for i, n := range s.nodes {
-		shares[n.Name] = float64(widths[i]) / (1 << 32)
+	shares := make(map[string]float64, s.Len())
+	for i, n := range s.members {
+		shares[n.Name] = float64(widths[s.numbers[i]]) / (1 << 32)
 	}
 	return shares
 }
@@ -101,7 +79,7 @@ func (s *Snapshot) Fingerprint() uint64 {
 	le := binary.LittleEndian
 	b := le.AppendUint32(nil, uint32(s.config.Placement))
 	b = le.AppendUint32(b, uint32(s.config.points()))
-	for _, n := range s.nodes {
+	for _, n := range s.members {
 		b = append(le.AppendUint64(b, uint64(len(n.Name))), n.Name...)
 		b = le.AppendUint64(b, math.Float64bits(n.Weight))
 		b = append(le.AppendUint64(b, uint64(len(n.Zone))), n.Zone...)

@@ -9,7 +9,7 @@ import (
 
 func balance(s *measure.Session) {
 	const nodes = 100
-	fleets, keys := s.Size(20, 1), userKeys(s.Size(500_000, 1000))
+	fleets, keys := s.Size(10, 1), userKeys(s.Size(500_000, 1000))
 
 	// peak returns the mean over the fleets of the busiest node's load over the mean load.
 	peak := func(build func(names []string) (owner func(key string) string)) (mean float64) {
@@ -23,10 +23,10 @@ func balance(s *measure.Session) {
 		return mean
 	}
 	s.Figure(measure.Figure{
-		Name: "Busiest/nodes=100", Unit: "times the mean", AtMost: 1.15,
-		Note: "The mean of 20 fleets, counting 500,000 keys on each. Settings are the defaults; groupcache has none, and gets 160 points a node.",
+		Name: "Busiest/nodes=100", Unit: "times the mean", AtMost: 1.15, Brief: true,
+		Note: "The mean of 10 fleets, counting 500,000 keys on each. Settings are the defaults; groupcache has none, and gets 160 points a node.",
 		Ours: peak(func(names []string) func(string) string {
-			ring := newRing(s, 0, names)
+			ring := newRing(s, names)
 			return func(key string) string { name, _ := ring.Get(key); return name }
 		}),
 		Others: []measure.Value{

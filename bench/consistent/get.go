@@ -11,47 +11,47 @@ import (
 	"github.com/sysalgo/sysalgo/internal/murmur"
 )
 
-const getNote = "Each library places keys by its own rule, so the owners differ. The two rings have 160 points a node. " +
+const getNote = "Each library places keys by its own rule, so the owners differ. Ours has its default of 512 points a node, and groupcache 160. " +
 	"groupcache hashes with its default CRC-32, and the other peers with xxHash. " +
 	"buraksezer/consistent looks up one of a few fixed partitions (271, or 2,711 for 1,000 nodes)."
 
 func get(s *measure.Session) {
-	keys := userKeys(s.Size(1<<17, 100))
-	raw := asBytes(keys)
+	even := userKeys(s.Size(1<<17, 100))
+	zipf := skewed(userKeys(s.Size(1<<20, 100)), len(even))
 	for _, c := range []struct {
-		nodes                         int
-		groupcache, burak, rendezvous float64 // targets
-	}{{100, 6, 1.3, 6}, {s.Size(1000, 10), 4, 0, 10}} {
-		names := fleet(0, c.nodes)
-		ring, gc, bk, rv := newRing(s, comparedPoints, names), newGroupcache(names), newBurak(names), newRendezvous(names)
-		for _, cores := range []int{1, 2} {
-			s.Race(measure.Race{
-				Name: fmt.Sprintf("Get/nodes=%d/cores=%d", c.nodes, cores), Note: getNote,
-				Ops: cores * len(keys), Procs: cores, NoAlloc: true, Headline: cores == 1,
-				Ours: measure.Entrant{Run: onCores(cores, getAll(ring, keys))},
-				Others: []measure.Entrant{
-					{Name: groupcacheName, Target: c.groupcache, Differs: true, Run: onCores(cores, func() (sum uint64) {
-						for _, key := range keys {
-							sum += uint64(len(gc.Get(key)))
-						}
-						return sum
-					})},
-					{Name: burakName, Target: c.burak, Differs: true, Run: onCores(cores, func() (sum uint64) {
-						for _, key := range raw {
-							sum += uint64(len(bk.LocateKey(key).(member)))
-						}
-						return sum
-					})},
-					{Name: rendezvousName, Target: c.rendezvous, Differs: true, Run: onCores(cores, func() (sum uint64) {
-						for _, key := range keys {
-							sum += uint64(len(rv.Lookup(key)))
-						}
-						return sum
-					})},
-					{Name: "one hash", Role: measure.Floor, Run: onCores(cores, hashAll(keys))},
-				},
-			})
-		}
+		nodes, cores int
+		kind         string
+		keys         []string
+	}{{100, 1, "zipf", zipf}, {100, 2, "zipf", zipf}, {100, 1, "even", even}, {1000, 1, "zipf", zipf}, {1000, 1, "even", even}} {
+		names, keys, raw, cores := fleet(0, s.Size(c.nodes, 10)), c.keys, asBytes(c.keys), c.cores
+		ring, gc, bk, rv := newRing(s, names), newGroupcache(names), newBurak(names), newRendezvous(names)
+		s.Race(measure.Race{
+			Name: fmt.Sprintf("Get/nodes=%d/keys=%s/cores=%d", c.nodes, c.kind, cores), Note: getNote,
+			Ops: cores * len(keys), Procs: cores, NoAlloc: true, Headline: cores == 1 && c.kind == "zipf", Brief: true,
+			Lost: "The peer's few partitions stay in the cache, and half a million points do not.",
+			Ours: measure.Entrant{Run: onCores(cores, getAll(ring, keys))},
+			Others: []measure.Entrant{
+				{Name: groupcacheName, Differs: true, Run: onCores(cores, func() (sum uint64) {
+					for _, key := range keys {
+						sum += uint64(len(gc.Get(key)))
+					}
+					return sum
+				})},
+				{Name: burakName, Lesser: burakLesser, Differs: true, Run: onCores(cores, func() (sum uint64) {
+					for _, key := range raw {
+						sum += uint64(len(bk.LocateKey(key).(member)))
+					}
+					return sum
+				})},
+				{Name: rendezvousName, Differs: true, Run: onCores(cores, func() (sum uint64) {
+					for _, key := range keys {
+						sum += uint64(len(rv.Lookup(key)))
+					}
+					return sum
+				})},
+				{Name: "one hash", Role: measure.Floor, Run: onCores(cores, hashAll(keys))},
+			},
+		})
 	}
 }
 
@@ -100,13 +100,13 @@ func onCores(cores int, run func() uint64) func() uint64 {
 
 func replicas(s *measure.Session) {
 	names, keys := fleet(0, 100), userKeys(s.Size(1<<16, 100))
-	ring, bk := newRing(s, 0, names), newBurak(names)
+	ring, bk := newRing(s, names), newBurak(names)
 	few := asBytes(keys[:min(len(keys), 1000)])
 	floor := measure.Entrant{Name: "one hash", Role: measure.Floor, Run: hashAll(keys)}
 
 	found := make([]string, 0, 3)
 	s.Race(measure.Race{
-		Name: "AppendReplicas/n=3/nodes=100", Ops: len(keys), NoAlloc: true,
+		Name: "AppendReplicas/n=3/nodes=100", Ops: len(keys), NoAlloc: true, Brief: true,
 		Note: "The nodes differ. The peer sorts its members on each call, and is timed on fewer keys.",
 		Ours: measure.Entrant{Run: func() (sum uint64) {
 			for _, key := range keys {
@@ -126,6 +126,12 @@ func replicas(s *measure.Session) {
 	})
 
 	s.Race(measure.Race{
+		Name: "Candidates/first/nodes=100", Ops: len(keys), NoAlloc: true, Brief: true,
+		Ours:   measure.Entrant{Run: firstCandidates(ring.Snapshot(), keys)},
+		Others: []measure.Entrant{{Name: "Get", Role: measure.Floor, Run: getAll(ring, keys)}},
+	})
+
+	s.Race(measure.Race{
 		Name: "Acquire+Release/nodes=100", Ops: len(keys), NoAlloc: true,
 		Ours: measure.Entrant{Run: serve(s, ring, keys)}, Others: []measure.Entrant{floor},
 	})
@@ -135,6 +141,19 @@ func replicas(s *measure.Session) {
 		Ours:   measure.Entrant{Run: serve(s, ring, slices.Repeat(keys[:1], len(keys)))},
 		Others: []measure.Entrant{{Name: "distinct keys", Role: measure.Self, Run: serve(s, ring, keys)}},
 	})
+}
+
+//go:noinline
+func firstCandidates(s *consistent.Snapshot, keys []string) func() uint64 {
+	return func() (sum uint64) {
+		for _, key := range keys {
+			for name := range s.Candidates(key) {
+				sum += uint64(len(name))
+				break
+			}
+		}
+		return sum
+	}
 }
 
 // serve keeps a thousand requests in progress, ending the oldest for each new one.

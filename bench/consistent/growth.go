@@ -10,15 +10,15 @@ import (
 )
 
 func growth(s *measure.Session) {
-	const points = 512
+	const points = 512 // the default
 	keys := userKeys(s.Size(1<<18, 100))
 	size := s.Size(100, 2)
-	usual := newRing(s, points, fleet(0, size))
+	usual := newRing(s, fleet(0, size))
 
 	smaller := usual
 	for _, n := range []int{10 * size, 100 * size} {
 		names := fleet(0, n)
-		ring, bytes := measure.Heap(func() *consistent.Ring { return newRing(s, points, names) })
+		ring, bytes := measure.Heap(func() *consistent.Ring { return newRing(s, names) })
 		s.Figure(measure.Figure{Name: fmt.Sprintf("Memory/nodes=%d", n), Unit: "bytes a point", Ours: bytes / float64(n*points)})
 		tenth := fmt.Sprintf("%d nodes", n/10)
 		s.Race(measure.Race{
@@ -43,12 +43,11 @@ func growth(s *measure.Session) {
 	}
 
 	names := fleet(0, size)
-	_, ours := measure.Heap(func() *consistent.Ring { return newRing(s, comparedPoints, names) })
+	_, ours := measure.Heap(func() *consistent.Ring { return newRing(s, names) })
 	_, theirs := measure.Heap(func() *consistenthash.Map { return newGroupcache(names) })
-	total := float64(size * comparedPoints)
 	s.Figure(measure.Figure{
-		Name: fmt.Sprintf("Memory/nodes=%d/points=%d", size, comparedPoints), Unit: "bytes a point",
-		Ours: ours / total, Others: []measure.Value{{Name: groupcacheName, Value: theirs / total}},
+		Name: fmt.Sprintf("Memory/nodes=%d", size), Unit: "bytes a point",
+		Ours: ours / float64(size*points), Others: []measure.Value{{Name: groupcacheName, Value: theirs / float64(size*groupcachePoints)}},
 	})
 
 	sorted := make([]string, len(keys))
@@ -59,11 +58,11 @@ func growth(s *measure.Session) {
 	for _, name := range names {
 		lopsided = append(lopsided, consistent.Node{Name: name, Weight: 1.0 / points})
 	}
-	skewed, err := consistent.New(consistent.Config{}, lopsided...)
+	uneven, err := consistent.New(consistent.Config{}, lopsided...)
 	s.Check(err)
 	s.Race(measure.Race{
 		Name: "Get/sorted-keys/one-giant-node", Ops: len(keys), NoAlloc: true,
-		Ours:   measure.Entrant{Run: getAll(skewed, sorted)},
+		Ours:   measure.Entrant{Run: getAll(uneven, sorted)},
 		Others: []measure.Entrant{{Name: "random keys, equal nodes", Role: measure.Self, Run: getAll(usual, keys)}},
 	})
 }

@@ -5,6 +5,7 @@ package consistentbench
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 
 	burak "github.com/buraksezer/consistent"
 	"github.com/cespare/xxhash/v2"
@@ -29,7 +30,8 @@ const (
 	burakName      = "buraksezer/consistent"
 	rendezvousName = "dgryski/go-rendezvous"
 
-	comparedPoints = 160
+	burakLesser      = "a few fixed partitions"
+	groupcachePoints = 160 // it has no default, and this is what memcached's clients use
 )
 
 // fleet returns the addresses of n servers. Each id gives a different fleet.
@@ -51,6 +53,16 @@ func userKeys(n int) []string {
 	return keys
 }
 
+// skewed returns n requests for the keys, by Zipf's law, as a cache sees them.
+func skewed(keys []string, n int) []string {
+	zipf := rand.NewZipf(rand.New(rand.NewPCG(3, 4)), 1.01, 1, uint64(len(keys)-1))
+	requests := make([]string, n)
+	for i := range requests {
+		requests[i] = strings.Clone(keys[zipf.Uint64()]) // each request brings its own bytes
+	}
+	return requests
+}
+
 // asBytes converts keys ahead of the timing, for the peer that takes bytes.
 func asBytes(keys []string) [][]byte {
 	converted := make([][]byte, len(keys))
@@ -60,18 +72,19 @@ func asBytes(keys []string) [][]byte {
 	return converted
 }
 
-func newRing(s *measure.Session, points int, names []string) *consistent.Ring {
+// newRing returns a ring with the default settings.
+func newRing(s *measure.Session, names []string) *consistent.Ring {
 	nodes := make([]consistent.Node, len(names))
 	for i, name := range names {
 		nodes[i].Name = name
 	}
-	ring, err := consistent.New(consistent.Config{Points: points}, nodes...)
+	ring, err := consistent.New(consistent.Config{}, nodes...)
 	s.Check(err)
 	return ring
 }
 
 func newGroupcache(names []string) *consistenthash.Map {
-	m := consistenthash.New(comparedPoints, nil)
+	m := consistenthash.New(groupcachePoints, nil)
 	m.Add(names...)
 	return m
 }

@@ -1,0 +1,97 @@
+package consistent
+
+import "slices"
+
+// A change is what one snapshot has in common with the membership that follows.
+type change struct {
+	from    *Snapshot
+	members []Node
+	counts  []int // the points of each member
+	kept    []int // by old number, the index of the member that keeps those points, or -1
+	fresh   []int // the other members, whose points must be hashed
+
+	points, freshPoints, gonePoints int
+}
+
+// with returns the snapshot that has the given canonical nodes in place of
+// those of s. It hashes only the nodes whose points come or go.
+func (s *Snapshot) with(members []Node) *Snapshot {
+	c := change{from: s, members: members, counts: s.config.counts(members), kept: slices.Repeat([]int{-1}, len(s.nodes))}
+	for _, count := range s.counts {
+		c.gonePoints += count
+	}
+	for i, n := range members {
+		c.points += c.counts[i]
+		if old, ok := search(s.members, n.Name); ok && s.counts[s.numbers[old]] == c.counts[i] {
+			c.kept[s.numbers[old]] = i
+			c.gonePoints -= c.counts[i]
+		} else {
+			c.fresh = append(c.fresh, i)
+			c.freshPoints += c.counts[i]
+		}
+	}
+	if next, ok := c.edit(); ok {
+		return next
+	}
+	return c.layOut()
+}
+
+// edit makes a small change on a copy of the circle. Fresh members take the
+// numbers that are free.
+func (c *change) edit() (next *Snapshot, ok bool) {
+	old := c.from
+	size := max(len(old.nodes), len(c.members))
+	if 4*(c.freshPoints+c.gonePoints) >= c.points || size-1 > int(old.circle.ownerMask) {
+		return nil, false
+	}
+	numbers, waiting := make([]int, len(c.members)), c.fresh
+	gone := make([]point, 0, c.gonePoints)
+	for number := range size {
+		if number < len(c.kept) {
+			if i := c.kept[number]; i >= 0 {
+				numbers[i] = number
+				continue
+			}
+			gone = old.config.Placement.appendPoints(gone, old.nodes[number].Name, number, old.counts[number])
+		}
+		if len(waiting) > 0 {
+			numbers[waiting[0]], waiting = number, waiting[1:]
+		}
+	}
+	next = c.numbered(numbers, size)
+	next.circle, ok = old.circle.edited(gone, c.hashFresh(numbers), c.points, func(a, b int) bool {
+		return next.nodes[a].Name < next.nodes[b].Name
+	})
+	return next, ok
+}
+
+// layOut makes a new circle. It numbers the members in order of name, so that
+// points which collide sort as they must.
+func (c *change) layOut() *Snapshot {
+	numbers := make([]int, len(c.members))
+	for i := range numbers {
+		numbers[i] = i
+	}
+	next, fresh := c.numbered(numbers, len(numbers)), c.hashFresh(numbers)
+	slices.Sort(fresh)
+	next.circle = newCircle(merge(c.from.circle.renumbered(c.kept, c.points), fresh), len(numbers))
+	return next
+}
+
+// numbered returns the next snapshot, but for its circle.
+func (c *change) numbered(numbers []int, size int) *Snapshot {
+	next := &Snapshot{config: c.from.config, members: c.members, numbers: numbers, nodes: make([]Node, size), counts: make([]int, size)}
+	for i, number := range numbers {
+		next.nodes[number], next.counts[number] = c.members[i], c.counts[i]
+	}
+	next.zones = newZones(next.nodes, next.counts)
+	return next
+}
+
+func (c *change) hashFresh(numbers []int) []point {
+	points := make([]point, 0, c.freshPoints)
+	for _, i := range c.fresh {
+		points = c.from.config.Placement.appendPoints(points, c.members[i].Name, numbers[i], c.counts[i])
+	}
+	return points
+}

@@ -1,0 +1,64 @@
+package consistent
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Few positions, so that points collide and push each other along.
+func TestAnEditedCircleIsOneLaidOutAfresh(t *testing.T) {
+	rng, edits := newRand(), 0
+	for range 3000 {
+		spots := 4 + rng.Uint32N(60)
+		draw := func() point { return newPoint(rng.Uint32N(spots)*(1<<26)+rng.Uint32N(2), rng.IntN(8)) }
+		all := make([]point, 10+rng.IntN(30))
+		for i := range all {
+			all[i] = draw()
+		}
+		slices.Sort(all)
+		c := newCircle(all, 8)
+
+		var gone, fresh []point
+		for range rng.IntN(4) { // the number of points stays, and so the number of homes
+			i := rng.IntN(len(all))
+			gone, fresh, all = append(gone, all[i]), append(fresh, draw()), slices.Delete(all, i, i+1)
+		}
+		all = slices.Sorted(slices.Values(append(all, fresh...)))
+		if got, ok := c.edited(gone, fresh, len(all), func(a, b int) bool { return a < b }); ok {
+			edits++
+			if want := newCircle(all, 8); !slices.Equal(got.slots, want.slots) || !slices.Equal(got.positions, want.positions) || got.end != want.end {
+				t.Fatalf("less %x and with %x:\n%x, want\n%x", gone, fresh, got, want)
+			}
+		}
+	}
+	require.Greater(t, edits, 1000)
+}
+
+func TestARingDoesNotDependOnItsHistory(t *testing.T) {
+	rng, edits := newRand(), 0
+	for _, c := range []Config{{Points: 20}, {Placement: Ketama}} {
+		all := fleet(40)
+		r := mustNew(t, c, all[:25]...)
+		for range 150 {
+			before, n := r.Snapshot(), all[rng.IntN(len(all))]
+			kept := slices.Clone(before.circle.slots)
+			if n.Zone = "ab"[rng.IntN(2):]; rng.IntN(3) == 0 {
+				r.Remove(n.Name)
+			} else {
+				n.Weight = [...]float64{1, 1, 1, 1.5}[rng.IntN(4)]
+				require.NoError(t, r.Add(n))
+			}
+			got := r.Snapshot()
+			want := mustNew(t, c, got.Nodes()...).Snapshot()
+			edits += one(got.circle.homes != want.circle.homes)
+			require.True(t, slices.Equal(kept, before.circle.slots), "an old snapshot changed")
+			require.Empty(t, slices.Collect(DiffReplicas(want, got, 3)))
+			require.True(t, maps.Equal(want.Shares(), got.Shares()))
+			require.Equal(t, want.Fingerprint(), got.Fingerprint())
+		}
+	}
+	require.Greater(t, edits, 100)
+}
