@@ -1,5 +1,5 @@
 // Package exampletest gives a package's Examples a real server, so that their
-// output can be checked.
+// output can be checked. The tests that do it no harm share it.
 package exampletest
 
 import (
@@ -14,13 +14,24 @@ import (
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
+// address is that of the server which Main started, or empty.
+var address string
+
+// Address returns the address of the package's server, or skips the test.
+func Address(t testing.TB) string {
+	t.Helper()
+	if address == "" {
+		t.Skip("the package has no server")
+	}
+	return address
+}
+
 // Main runs the tests with an environment variable set to the address that
 // start returns. If start skips, so do the Examples.
 func Main(m *testing.M, variable string, start func(engine.T) string) {
 	flag.Parse()
 	var h host
 	defer h.close()
-	var address string
 	if flag.Lookup("test.fuzzworker").Value.String() != "true" {
 		done := make(chan struct{})
 		go func() { // its own goroutine, so that Skipf can end it
@@ -46,7 +57,7 @@ func (h *host) Helper()          {}
 func (h *host) Cleanup(f func()) { h.cleanups = append(h.cleanups, f) }
 
 func (h *host) Skipf(format string, args ...any) {
-	fmt.Println("skipping the Examples:", fmt.Sprintf(format, args...))
+	fmt.Println("skipping what needs a server:", fmt.Sprintf(format, args...))
 	runtime.Goexit()
 }
 

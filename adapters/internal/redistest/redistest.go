@@ -2,6 +2,7 @@
 package redistest
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -17,6 +18,11 @@ import (
 func Main(m *testing.M) {
 	logging.Disable() // the driver logs every dial that fails
 	exampletest.Main(m, "REDIS_URL", func(t engine.T) string { return engine.Redis(t).URL })
+}
+
+// Shared returns a client of the server that Main started.
+func Shared(t testing.TB) redis.UniversalClient {
+	return Connect(t, strings.TrimPrefix(exampletest.Address(t), "redis://"))
 }
 
 // Connect returns a client of one server, or of a Cluster if given several.
