@@ -18,9 +18,9 @@ import (
 // A link is admitted the second time it is read, so a crawl that reads each
 // once cannot flush the hot ones. A Bloom filter remembers the first times.
 type cache struct {
-	store Store
-	size  int
-	ttl   time.Duration
+	load func(context.Context, string) (Link, error)
+	size int
+	ttl  time.Duration
 
 	mu      sync.Mutex
 	entries map[string]*list.Element // each holds a *cached
@@ -43,8 +43,8 @@ type read struct {
 	answered bool // false if the caller who made it gave up
 }
 
-func newCache(store Store, size int, ttl time.Duration) (*cache, error) {
-	c := &cache{store: store, size: size, ttl: ttl, entries: map[string]*list.Element{}, reads: map[string]*read{}}
+func newCache(load func(context.Context, string) (Link, error), size int, ttl time.Duration) (*cache, error) {
+	c := &cache{load: load, size: size, ttl: ttl, entries: map[string]*list.Element{}, reads: map[string]*read{}}
 	var err error
 	if c.seen, err = bloom.New(uint64(c.window()), 1e-4); err != nil {
 		return nil, fmt.Errorf("shortener: CacheSize %d: %w", size, err)
@@ -109,7 +109,7 @@ func (c *cache) fetch(ctx context.Context, code string, r *read, start time.Time
 			c.drop(code)
 		}
 	}()
-	r.link, r.err = resolve(ctx, c.store, code)
+	r.link, r.err = c.load(ctx, code)
 	r.answered = r.err == nil || ctx.Err() == nil
 }
 

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
 // copyWriters is enough to fill a group commit or a network pipeline.
@@ -14,11 +17,18 @@ const copyWriters = 64
 // Copy copies every link from src to dst, for a backup or a move to another
 // engine. It returns how many it copied or found there already. It reads src
 // once, writes 64 records at a time, and leaves out those past their retention.
+// A [Leaser]'s counter is not copied.
 //
-// It can be stopped and run again, and a later run brings over what has been
-// made, extended or revoked since. Both stores may be in use meanwhile. It never
-// overwrites another link: it copies the rest, then returns an error that wraps
-// [ErrExists] and names a code. A [Leaser]'s counter is not copied.
+// It can be stopped and run again, and both stores may be in use meanwhile.
+// Where both have a link, dst ends with the later state of it: a revocation, or
+// else the last edit or extension.
+//
+// Some records cannot be copied. Copy does the rest, and then returns an error:
+//
+//   - [ErrExists], if dst has another link under the code;
+//   - [errors.ErrUnsupported], if the link has an owner or an edit, and dst is
+//     not a [Lister];
+//   - the store's own, if the record is damaged.
 func Copy(ctx context.Context, dst, src Store) (int, error) {
 	return eachLink(ctx, src, func(ctx context.Context, r Record) (bool, error) {
 		return true, merge(ctx, dst, r)
@@ -27,28 +37,34 @@ func Copy(ctx context.Context, dst, src Store) (int, error) {
 
 // merge makes dst hold r, or a later state of the same link.
 func merge(ctx context.Context, dst Store, r Record) error {
-	held, won, err := settle(ctx, dst, r, nil)
-	for err == nil && !won {
-		if held.keptAt(time.Now()) {
-			if held.URL != r.URL || !held.Created.Equal(r.Created) {
-				return fmt.Errorf("%w: %q is a different link in each store", ErrExists, r.Code)
-			}
-			// A link changes in two ways only, and neither is undone.
-			if held.Revoked || !r.Revoked && !r.Expires.After(held.Expires) {
-				return nil
-			}
-		}
-		old := held.Revision
-		if held, won, err = settle(ctx, dst, r, &old); errors.Is(err, ErrNotFound) {
-			held, won, err = settle(ctx, dst, r, nil)
-		}
+	if err := requireFit(ctx, dst, r); err != nil {
+		return err
 	}
+	_, err := put(ctx, dst, r, func(held Record) (Record, error) {
+		switch {
+		case !held.keptAt(time.Now()):
+			return r, nil
+		case !sameLink(held, r):
+			return held, fmt.Errorf("%w: %q is a different link in each store", ErrExists, r.Code)
+		}
+		winner, loser := held, r
+		if compareStates(r, held) > 0 {
+			winner, loser = r, held
+		}
+		if winner.KeepUntil.Before(loser.KeepUntil) { // a revoked link must outlast a copy that was extended
+			winner.KeepUntil, winner.Revision = loser.KeepUntil, randomUint64()
+		}
+		return winner, nil
+	})
 	return err
 }
 
+// recordErrors are about one record, and say nothing of the next.
+var recordErrors = [...]error{ErrExists, errors.ErrUnsupported, frame.ErrCorrupt}
+
 // eachLink calls f, from many goroutines, on each link that store must still
-// keep. It counts the calls that return true. It stops at the first error
-// other than ErrExists.
+// keep. It counts the calls that return true. It goes on after recordErrors,
+// and returns one of each kind at the end. Any other error from f stops it.
 func eachLink(ctx context.Context, store Store, f func(context.Context, Record) (bool, error)) (int, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -57,16 +73,17 @@ func eachLink(ctx context.Context, store Store, f func(context.Context, Record) 
 		wg      sync.WaitGroup
 		mu      sync.Mutex
 		count   int
-		clash   error
+		passed  [len(recordErrors)]error
 	)
 	for range copyWriters {
 		wg.Go(func() {
 			for r := range records {
 				counts, err := f(ctx, r)
+				kind := slices.IndexFunc(recordErrors[:], func(kind error) bool { return errors.Is(err, kind) })
 				mu.Lock()
 				switch {
-				case errors.Is(err, ErrExists):
-					clash = err
+				case kind >= 0:
+					passed[kind] = err
 				case err != nil:
 					stop(err)
 				case counts:
@@ -76,14 +93,15 @@ func eachLink(ctx context.Context, store Store, f func(context.Context, Record) 
 			}
 		})
 	}
+	var unread error
 	for r, err := range store.All(ctx) {
 		if err != nil {
-			stop(fmt.Errorf("shortener: listing records: %w", err))
+			unread = fmt.Errorf("shortener: listing records: %w", err)
 		}
-		if ctx.Err() != nil {
+		if err != nil || ctx.Err() != nil {
 			break
 		}
-		if r.Code != membersCode && r.keptAt(time.Now()) {
+		if r.isLinkAt(time.Now()) {
 			records <- r
 		}
 	}
@@ -92,7 +110,8 @@ func eachLink(ctx context.Context, store Store, f func(context.Context, Record) 
 	if err := context.Cause(ctx); err != nil {
 		return count, err
 	}
-	return count, clash
+	return count, errors.Join(unread, errors.Join(passed[:]...))
 }
 
-func (r *Record) keptAt(t time.Time) bool { return t.Before(r.KeepUntil) }
+// isLinkAt reports whether r is a link that a store must still keep at t.
+func (r *Record) isLinkAt(t time.Time) bool { return r.Code != membersCode && r.keptAt(t) }

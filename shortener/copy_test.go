@@ -3,12 +3,15 @@ package shortener
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
 func shortenMany(t *testing.T, s *Shortener, n int) []Link {
@@ -24,7 +27,7 @@ func TestCopyBringsABackupUpToDate(t *testing.T) {
 	for _, f := range []fault{none, loseReply, repeat} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, live := t.Context(), NewMemoryStore()
-			backup := &faultyStore{MemoryStore: NewMemoryStore(), onWrite: always(f)}
+			backup := firstTry(f)
 			s := newShortener(t, live, Config{Strategy: MD5Codes()})
 			links := shortenMany(t, s, 200)
 			n, err := Copy(ctx, backup, live)
@@ -81,4 +84,55 @@ func TestCopyFailures(t *testing.T) {
 	cancel()
 	_, err = Copy(ctx, NewMemoryStore(), store)
 	requireFailure(t, err, context.Canceled)
+}
+
+// A damagedStore cannot read or write the record with one code.
+type damagedStore struct {
+	*MemoryStore
+	code string
+}
+
+func (s damagedStore) Get(ctx context.Context, code string) (Record, error) {
+	if code == s.code {
+		return Record{}, frame.ErrCorrupt
+	}
+	return s.MemoryStore.Get(ctx, code)
+}
+
+func (s damagedStore) All(ctx context.Context) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for r, err := range s.MemoryStore.All(ctx) {
+			if r.Code != s.code && !yield(r, err) {
+				return
+			}
+		}
+		yield(Record{}, frame.ErrCorrupt)
+	}
+}
+
+func TestCopyGoesPastDamage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, f := t.Context(), fleet{}
+		s := f.open(t, "ab")
+		links := shortenMany(t, s, 300)
+		bad := links[0].Code
+		require.Equal(t, 'a', f.places(t)[bad])
+		shards := f.shards("ab")
+		shards[0].Store = damagedStore{f['a'].MemoryStore, bad}
+		damaged, err := OpenSharded(ctx, shards...)
+		require.NoError(t, err)
+
+		slow := &faultyStore{MemoryStore: NewMemoryStore(), onWrite: func() fault { time.Sleep(time.Second); return none }}
+		n, err := Copy(ctx, slow, damaged)
+		requireFailure(t, err, frame.ErrCorrupt)
+		require.Equal(t, 299, n)
+		requireResolves(t, newShortener(t, slow, Config{}), links[1:]...)
+
+		dst := damagedStore{NewMemoryStore(), bad}
+		require.NoError(t, dst.Create(ctx, f['a'].records[bad]))
+		n, err = Copy(ctx, dst, s.store)
+		requireFailure(t, err, frame.ErrCorrupt)
+		require.Equal(t, 299, n)
+		requireResolves(t, newShortener(t, dst, Config{}), links[1:]...)
+	})
 }

@@ -29,3 +29,5 @@ func (e *LimitError) Error() string {
 	}
 	return fmt.Sprintf("shortener: too many requests; try again in %v", e.Decision.RetryAfter)
 }
+
+func invalid(cause error) error { return fmt.Errorf("%w: %w", ErrInvalid, cause) }

@@ -4,17 +4,20 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"maps"
 	"math"
 	"sync"
 	"time"
 )
 
-// A MemoryStore is a [Store], [Sweeper] and [Leaser] in a Go map. Its links end
-// with the process. The zero MemoryStore is empty and ready to use, and
-// goroutines may share it.
+// A MemoryStore is a [Store], [Lister], [Sweeper] and [Leaser] in a Go map. Its
+// links end with the process. The zero MemoryStore is empty and ready to use,
+// and goroutines may share it.
 type MemoryStore struct {
 	mu      sync.RWMutex
 	records map[string]Record
+	owners  map[string]*timeline
+	dropped int // since the maps were made
 	counter uint64
 }
 
@@ -35,7 +38,7 @@ func (m *MemoryStore) Get(ctx context.Context, code string) (Record, error) {
 	return r, nil
 }
 
-// Create adds r if its code is free, in constant time.
+// Create adds r if its code is free, in logarithmic time.
 func (m *MemoryStore) Create(ctx context.Context, r Record) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -46,24 +49,72 @@ func (m *MemoryStore) Create(ctx context.Context, r Record) error {
 		return ErrExists
 	}
 	if m.records == nil {
-		m.records = map[string]Record{}
+		m.records, m.owners = map[string]Record{}, map[string]*timeline{}
 	}
 	m.records[r.Code] = r
+	m.index(&r)
 	return nil
 }
 
-// Swap replaces the record with r's code if its revision is rev, in constant time.
+// Swap replaces the record with r's code if its revision is rev, in
+// logarithmic time.
 func (m *MemoryStore) Swap(ctx context.Context, rev uint64, r Record) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if old, ok := m.records[r.Code]; !ok || old.Revision != rev {
+	old, ok := m.records[r.Code]
+	if !ok || old.Revision != rev {
 		return ErrConflict
 	}
 	m.records[r.Code] = r
+	if old.Owner != r.Owner || !old.Created.Equal(r.Created) {
+		m.unindex(&old)
+		m.index(&r)
+	}
 	return nil
+}
+
+func (m *MemoryStore) index(r *Record) {
+	t := m.owners[r.Owner]
+	if t == nil {
+		t = new(timeline)
+		m.owners[r.Owner] = t
+	}
+	t.add(positionOf(r.Link))
+}
+
+func (m *MemoryStore) unindex(r *Record) {
+	t := m.owners[r.Owner]
+	if t.remove(positionOf(r.Link)); len(t.blocks) == 0 {
+		delete(m.owners, r.Owner)
+	}
+}
+
+// List returns a page of the owner's records, in time proportional to its
+// length and logarithmic in theirs.
+func (m *MemoryStore) List(ctx context.Context, owner string, after Link, n int) ([]Record, error) {
+	if err := ctx.Err(); err != nil || n <= 0 {
+		return nil, err
+	}
+	from := positionOf(after)
+	if after.Code == "" {
+		from.created = math.MaxInt64
+	}
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	t := m.owners[owner]
+	if t == nil {
+		return nil, nil
+	}
+	page := make([]Record, 0, min(n, len(t.blocks)*blockSize))
+	for p := range t.before(from) {
+		if page = append(page, m.records[p.code]); len(page) == n {
+			break
+		}
+	}
+	return page, nil
 }
 
 // All yields the records in no set order. The loop body may call the store.
@@ -90,8 +141,10 @@ func (m *MemoryStore) All(ctx context.Context) iter.Seq2[Record, error] {
 }
 
 // Sweep drops the records whose KeepUntil is at or before now. It reads every
-// record, and lets other calls in as it goes.
+// record, and lets other calls in as it goes. Once most are gone, it gives
+// their memory back.
 func (m *MemoryStore) Sweep(ctx context.Context, now time.Time) (int, error) {
+	defer m.shrink()
 	dropped := 0
 	for r, err := range m.All(ctx) {
 		if err != nil {
@@ -103,11 +156,23 @@ func (m *MemoryStore) Sweep(ctx context.Context, now time.Time) (int, error) {
 		m.mu.Lock()
 		if r, ok := m.records[r.Code]; ok && !r.KeepUntil.After(now) {
 			delete(m.records, r.Code)
+			m.unindex(&r)
+			m.dropped++
 			dropped++
 		}
 		m.mu.Unlock()
 	}
 	return dropped, nil
+}
+
+// shrink makes the maps anew if more records have left than remain. A Go map
+// keeps the room of its deleted keys.
+func (m *MemoryStore) shrink() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.dropped > len(m.records) {
+		m.records, m.owners, m.dropped = maps.Collect(maps.All(m.records)), maps.Collect(maps.All(m.owners)), 0
+	}
 }
 
 // Lease reserves n numbers, in constant time.

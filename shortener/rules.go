@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/sysalgo/sysalgo/shortener/internal/cleanurl"
 	"github.com/sysalgo/sysalgo/trie"
@@ -66,9 +67,9 @@ func newRules(c Config) (*rules, error) {
 	return r, nil
 }
 
-// check returns the request's cleaned URL, or the reason to refuse it.
-func (r *rules) check(req Request) (url string, err error) {
-	u, err := cleanurl.Clean(req.URL, r.allows)
+// checkURL returns the cleaned URL, or the reason to refuse it.
+func (r *rules) checkURL(raw string) (string, error) {
+	u, err := cleanurl.Clean(raw, r.allows)
 	switch {
 	case err != nil:
 		return "", err
@@ -76,16 +77,39 @@ func (r *rules) check(req Request) (url string, err error) {
 		return "", fmt.Errorf("host %s is blocked", cleanurl.Quote(u.Host))
 	case u.IsUnder(r.base): // links could form a loop
 		return "", fmt.Errorf("URL %s is already under %s; give the URL that it leads to", cleanurl.Quote(u.Text), r.baseURL)
-	case req.Alias != "" && !isCode(req.Alias):
-		return "", fmt.Errorf("alias %s must be 1 to %d ASCII letters, digits, '-' or '_'", cleanurl.Quote(req.Alias), MaxCodeBytes)
-	case req.Alias != "" && r.isReserved(req.Alias):
-		return "", fmt.Errorf("alias %q is reserved; choose another", req.Alias)
-	case req.TTL < 0:
-		return "", fmt.Errorf("TTL %v is negative", req.TTL)
-	case req.TTL > r.maxTTL:
-		return "", fmt.Errorf("TTL %v is above the limit of %v", req.TTL, r.maxTTL)
 	}
 	return u.Text, nil
+}
+
+func (r *rules) checkAlias(alias string) error {
+	switch {
+	case alias == "":
+	case !isCode(alias):
+		return fmt.Errorf("alias %s must be 1 to %d ASCII letters, digits, '-' or '_'", cleanurl.Quote(alias), MaxCodeBytes)
+	case r.isReserved(alias):
+		return fmt.Errorf("alias %q is reserved; choose another", alias)
+	}
+	return nil
+}
+
+func (r *rules) checkTTL(ttl time.Duration) error {
+	switch {
+	case ttl < 0:
+		return fmt.Errorf("TTL %v is negative", ttl)
+	case ttl > r.maxTTL:
+		return fmt.Errorf("TTL %v is above the limit of %v", ttl, r.maxTTL)
+	}
+	return nil
+}
+
+func checkOwner(owner string) error {
+	switch {
+	case len(owner) > MaxOwnerBytes:
+		return fmt.Errorf("the owner has %d bytes, and the limit is %d", len(owner), MaxOwnerBytes)
+	case !utf8.ValidString(owner):
+		return fmt.Errorf("owner %s is not UTF-8", cleanurl.Quote(owner))
+	}
+	return nil
 }
 
 func (r *rules) allows(scheme string) bool {

@@ -1,12 +1,14 @@
 package shortener
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/sysalgo/sysalgo/consistent"
@@ -20,6 +22,8 @@ const MaxShards = 100
 // those given. [Rebalance] mends that.
 var ErrMembers = errors.New("shortener: the shards need a rebalance")
 
+var errZeroSharded = errors.New("shortener: the zero ShardedStore is not usable; make one with OpenSharded")
+
 // A Shard is one member of a [ShardedStore].
 type Shard struct {
 	// Name decides which codes the shard owns, so it must outlast any change of
@@ -31,8 +35,8 @@ type Shard struct {
 }
 
 // A ShardedStore is a [Store] and [Sweeper] that spreads records over other
-// stores with a consistent hash ring. Make one with [OpenSharded]. Goroutines
-// may share it.
+// stores with a consistent hash ring. It works as a [Lister] if they all do.
+// Make one with [OpenSharded]. Goroutines may share it.
 //
 // Each record is in one shard. A shard that is down is an error for its own
 // codes, and the others go on. Finding a link takes one call to its shard. A
@@ -83,7 +87,7 @@ func newSharded(shards []Shard) (*ShardedStore, error) {
 	s := &ShardedStore{ring: ring.Snapshot(), shards: stores, names: slices.Sorted(maps.Keys(stores)), notes: map[string]string{}}
 	state := fmt.Sprintf("%016x", s.ring.Fingerprint())
 	for _, name := range s.names {
-		s.notes[name] = note(name, state, s.names)
+		s.notes[name] = noteText(name, state, s.names)
 	}
 	return s, nil
 }
@@ -114,9 +118,12 @@ func (s *ShardedStore) owner(code string) string {
 
 // Get returns the record from the shard that owns the code.
 func (s *ShardedStore) Get(ctx context.Context, code string) (Record, error) {
+	if s.ring == nil {
+		return Record{}, errZeroSharded
+	}
 	name := s.owner(code)
 	r, err := s.shards[name].Get(ctx, code)
-	if errors.Is(err, ErrNotFound) || err == nil && r.KeepUntil.Equal(movedAway) {
+	if errors.Is(err, ErrNotFound) || err == nil && r.isRetired() {
 		if err := s.confirm(ctx, name); err != nil {
 			return Record{}, err
 		}
@@ -126,46 +133,100 @@ func (s *ShardedStore) Get(ctx context.Context, code string) (Record, error) {
 
 // Create adds r to the shard that owns its code.
 func (s *ShardedStore) Create(ctx context.Context, r Record) error {
-	name := s.owner(r.Code)
-	if err := s.confirm(ctx, name); err != nil {
-		return err
-	}
-	return inShard(name, s.shards[name].Create(ctx, r))
+	return s.write(ctx, r, func(shard Store) error { return shard.Create(ctx, r) })
 }
 
 // Swap replaces the record in the shard that owns r's code.
 func (s *ShardedStore) Swap(ctx context.Context, rev uint64, r Record) error {
+	return s.write(ctx, r, func(shard Store) error { return shard.Swap(ctx, rev, r) })
+}
+
+func (s *ShardedStore) write(ctx context.Context, r Record, send func(Store) error) error {
+	if s.ring == nil {
+		return errZeroSharded
+	}
 	name := s.owner(r.Code)
+	if err := requireFit(ctx, s.shards[name], r); err != nil {
+		return inShard(name, err)
+	}
 	if err := s.confirm(ctx, name); err != nil {
 		return err
 	}
-	return inShard(name, s.shards[name].Swap(ctx, rev, r))
+	return inShard(name, send(s.shards[name]))
 }
 
-// All yields the records of each shard in turn, in order of name.
+// belongs reports whether r is a link in its place, and so neither the shard's
+// note nor something that a rebalance left behind.
+func (s *ShardedStore) belongs(name string, r Record) bool {
+	return r.Code != membersCode && s.owner(r.Code) == name
+}
+
+// All yields the records of each shard in turn, in order of name. One that
+// fails does not stop the others.
 func (s *ShardedStore) All(ctx context.Context) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
+		var failures error
+		if s.ring == nil {
+			failures = errZeroSharded
+		}
 		for _, name := range s.names {
+			var failure error
 			for r, err := range s.shards[name].All(ctx) {
-				if err != nil {
-					yield(Record{}, inShard(name, err))
-					return
+				if failure = inShard(name, err); failure != nil {
+					break
 				}
-				if r.Code != membersCode && s.owner(r.Code) == name && !yield(r, nil) {
+				if s.belongs(name, r) && !yield(r, nil) {
 					return
 				}
 			}
-			if err := s.confirm(ctx, name); err != nil {
-				yield(Record{}, err)
-				return
+			if failure == nil {
+				failure = s.confirm(ctx, name)
 			}
+			failures = errors.Join(failures, failure)
+		}
+		if failures != nil {
+			yield(Record{}, failures)
 		}
 	}
+}
+
+// List asks all the shards at once for n records each, and keeps the first n.
+// It fails if any shard does, since the list would have a gap.
+func (s *ShardedStore) List(ctx context.Context, owner string, after Link, n int) ([]Record, error) {
+	if s.ring == nil {
+		return nil, errZeroSharded
+	}
+	for _, name := range s.names {
+		if err := requireLister(ctx, s.shards[name]); err != nil {
+			return nil, inShard(name, err)
+		}
+	}
+	if n <= 0 {
+		return nil, nil
+	}
+	pages, errs := make([][]Record, len(s.names)), make([]error, len(s.names))
+	var wg sync.WaitGroup
+	for i, name := range s.names {
+		wg.Go(func() {
+			page, err := listWhere(ctx, s.shards[name], owner, after, n, func(r Record) bool { return s.belongs(name, r) })
+			pages[i], errs[i] = page, cmp.Or(inShard(name, err), s.confirm(ctx, name))
+		})
+	}
+	wg.Wait()
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	all := slices.Concat(pages...)
+	slices.SortFunc(all, func(a, b Record) int { return positionOf(b.Link).compare(positionOf(a.Link)) })
+	return slices.Clone(all[:min(n, len(all))]), nil
 }
 
 // Sweep sweeps each shard that is a [Sweeper]. One that fails does not stop
 // the others.
 func (s *ShardedStore) Sweep(ctx context.Context, now time.Time) (dropped int, err error) {
+	if s.ring == nil {
+		return 0, errZeroSharded
+	}
 	for _, name := range s.names {
 		n, failure := sweep(ctx, s.shards[name], now)
 		dropped, err = dropped+n, errors.Join(err, inShard(name, failure))

@@ -19,41 +19,38 @@ const (
 	stateLeft   = "left"
 )
 
-func note(name, state string, members []string) string {
+func noteText(name, state string, members []string) string {
 	return strings.Join(append([]string{name, state}, members...), " ")
 }
 
 func noteRecord(text string) Record {
 	start, end := time.UnixMilli(0).UTC(), time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-	return Record{Link: Link{Code: membersCode, URL: text, Created: start, Expires: end}, KeepUntil: end}
+	return Record{Link: Link{Code: membersCode, URL: text, Created: start, Expires: end}, Revision: randomUint64(), KeepUntil: end}
 }
 
-// readNote returns a shard's note, or "" if it has none.
-func readNote(ctx context.Context, name string, store Store) (string, error) {
+// readNote returns a shard's note, or the zero Record if it has none.
+func readNote(ctx context.Context, name string, store Store) (Record, error) {
 	r, err := store.Get(ctx, membersCode)
-	if errors.Is(err, ErrNotFound) {
-		return "", nil
+	if errors.Is(err, ErrNotFound) || err == nil && r.isRetired() {
+		return Record{}, nil
 	}
-	return r.URL, inShard(name, err)
+	return r, inShard(name, err)
 }
 
-func writeNote(ctx context.Context, name string, store Store, text string) error {
-	held, _, err := create(ctx, store, noteRecord(text))
-	for err == nil && held.URL != text {
-		held, _, err = swap(ctx, store, held.Revision, noteRecord(text))
-	}
+func writeNote(ctx context.Context, name string, store Store, note Record) error {
+	_, err := put(ctx, store, note, func(Record) (Record, error) { return note, nil })
 	return inShard(name, err)
 }
 
 // expectNote returns ErrMembers unless a shard's note is want.
 func expectNote(ctx context.Context, name string, store Store, want string) error {
-	switch text, err := readNote(ctx, name, store); {
+	switch held, err := readNote(ctx, name, store); {
 	case err != nil:
 		return err
-	case text == "":
+	case held.URL == "":
 		return fmt.Errorf("%w: shard %q has no note of its members, so it is new or has been wiped", ErrMembers, name)
-	case text != want:
-		return fmt.Errorf("%w: shard %q has the note %q, not %q", ErrMembers, name, text, want)
+	case held.URL != want:
+		return fmt.Errorf("%w: shard %q has the note %q, not %q", ErrMembers, name, held.URL, want)
 	}
 	return nil
 }
@@ -69,12 +66,12 @@ func (s *ShardedStore) confirm(ctx context.Context, name string) error {
 func (s *ShardedStore) adopt(ctx context.Context) error {
 	var blank []string
 	for _, name := range s.names {
-		switch text, err := readNote(ctx, name, s.shards[name]); {
+		switch held, err := readNote(ctx, name, s.shards[name]); {
 		case err != nil:
 			return err
-		case text == "":
+		case held.URL == "":
 			blank = append(blank, name)
-		case text != s.notes[name]:
+		case held.URL != s.notes[name]:
 			return s.confirm(ctx, name)
 		}
 	}
@@ -89,7 +86,14 @@ func (s *ShardedStore) adopt(ctx context.Context) error {
 		}
 	}
 	for _, name := range blank {
-		if _, _, err := create(ctx, s.shards[name], noteRecord(s.notes[name])); err != nil {
+		note := noteRecord(s.notes[name])
+		_, err := put(ctx, s.shards[name], note, func(held Record) (Record, error) {
+			if held.isRetired() {
+				return note, nil
+			}
+			return held, nil // another server came first
+		})
+		if err != nil {
 			return inShard(name, err)
 		}
 	}

@@ -10,8 +10,16 @@ import (
 	"time"
 )
 
-// movedAway is the KeepUntil of a record that has gone to another shard.
-var movedAway = time.Date(1990, 1, 1, 0, 0, 0, 0, time.UTC)
+// retiredAt is the KeepUntil of a record that a rebalance has removed.
+var retiredAt = time.Date(1990, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// retired returns what takes r's place until the store drops it.
+func retired(r Record) Record {
+	r.Revoked, r.KeepUntil = true, retiredAt
+	return r
+}
+
+func (r *Record) isRetired() bool { return r.KeepUntil.Equal(retiredAt) }
 
 // Rebalance makes members the shards of a [ShardedStore], and empties those
 // that are leaving. It reads every record once, moves only those whose owner
@@ -19,7 +27,9 @@ var movedAway = time.Date(1990, 1, 1, 0, 0, 0, 0, time.UTC)
 // that is given as a member or as leaving.
 //
 // Every present member must be in one list or the other. For a shard that is
-// lost for good, give an empty store in its name.
+// lost for good, give an empty store in its name. Each store has one name, and
+// a link with an owner or an edit can move only to a [Lister]. A rebalance that
+// is refused for any of these changes nothing.
 //
 // Stop the servers first, and run one rebalance at a time. A server that is
 // left running gets [ErrMembers] for writes and for links that have moved.
@@ -36,6 +46,9 @@ func Rebalance(ctx context.Context, members []Shard, leaving ...Shard) (moved in
 		return 0, err
 	}
 	names := slices.Sorted(maps.Keys(stores))
+	if err := s.checkFit(ctx, stores); err != nil {
+		return 0, err
+	}
 	if err := beginMove(ctx, stores, names); err != nil {
 		return 0, err
 	}
@@ -49,7 +62,7 @@ func Rebalance(ctx context.Context, members []Shard, leaving ...Shard) (moved in
 			return true, move(ctx, stores[owner], stores[name], r)
 		})
 		if moved += n; err == nil {
-			_, err = sweep(ctx, stores[name], movedAway)
+			_, err = sweep(ctx, stores[name], retiredAt)
 		}
 		if err != nil {
 			return moved, fmt.Errorf("shortener: moving links from shard %q: %w", name, err)
@@ -59,41 +72,29 @@ func Rebalance(ctx context.Context, members []Shard, leaving ...Shard) (moved in
 	for _, name := range names {
 		text, stays := s.notes[name]
 		if !stays {
-			text = note(name, stateLeft, nil)
+			text = noteText(name, stateLeft, nil)
 		}
-		if err := writeNote(ctx, name, stores[name], text); err != nil {
+		if err := writeNote(ctx, name, stores[name], noteRecord(text)); err != nil {
 			return moved, err
 		}
 	}
 	return moved, nil
 }
 
-// beginMove checks that no shard with links is left out, and closes them all
-// to servers.
-func beginMove(ctx context.Context, stores map[string]Store, names []string) error {
-	for _, name := range names {
-		text, err := readNote(ctx, name, stores[name])
-		if err != nil {
-			return err
-		}
-		words := strings.Fields(text)
-		for _, member := range words[min(2, len(words)):] {
-			if stores[member] == nil {
-				return fmt.Errorf("shortener: shard %q may hold links; give it as a member or as leaving", member)
-			}
-		}
+// checkFit checks that each link in the stores fits the shard that will own it.
+// It reads them only if some shard is not a Lister.
+func (s *ShardedStore) checkFit(ctx context.Context, stores map[string]Store) error {
+	if requireLister(ctx, s) == nil {
+		return nil
 	}
-	for _, name := range names {
-		if err := writeNote(ctx, name, stores[name], note(name, stateMoving, names)); err != nil {
-			return err
+	for _, store := range stores {
+		if requireLister(ctx, store) != nil {
+			continue
 		}
-	}
-	// Moving a record from a store to itself would remove it.
-	for _, name := range names {
-		err := expectNote(ctx, name, stores[name], note(name, stateMoving, names))
-		if errors.Is(err, ErrMembers) {
-			return fmt.Errorf("shortener: one store has two names, or another rebalance is running: %w", err)
-		}
+		_, err := eachLink(ctx, store, func(ctx context.Context, r Record) (bool, error) {
+			owner := s.owner(r.Code)
+			return false, inShard(owner, requireFit(ctx, s.shards[owner], r))
+		})
 		if err != nil {
 			return err
 		}
@@ -101,19 +102,75 @@ func beginMove(ctx context.Context, stores map[string]Store, names []string) err
 	return nil
 }
 
-// move writes r to dst, and then marks it in src to be dropped.
-func move(ctx context.Context, dst, src Store, r Record) error {
-	for r.keptAt(time.Now()) { // round again if r changed under us
-		if err := merge(ctx, dst, r); err != nil {
+// beginMove checks that no shard with links is left out, and closes them all
+// to servers.
+func beginMove(ctx context.Context, stores map[string]Store, names []string) error {
+	before := map[string]Record{}
+	for _, name := range names {
+		note, err := readNote(ctx, name, stores[name])
+		if err != nil {
 			return err
 		}
-		r.Revoked, r.KeepUntil = true, movedAway
-		var err error
-		if r, _, err = swap(ctx, src, r.Revision, r); errors.Is(err, ErrNotFound) {
-			return nil // the engine has dropped it already
-		} else if err != nil {
+		before[name] = note
+		words := strings.Fields(note.URL)
+		for _, member := range words[min(2, len(words)):] {
+			if stores[member] == nil {
+				return fmt.Errorf("shortener: shard %q may hold links; give it as a member or as leaving", member)
+			}
+		}
+	}
+	written := map[string]string{} // the shard's name, by the text of its note
+	for _, name := range names {
+		text := noteText(name, stateMoving, names)
+		if err := writeNote(ctx, name, stores[name], noteRecord(text)); err != nil {
 			return err
+		}
+		written[text] = name
+	}
+	// Moving a record from a store to itself would remove it. Only a write tells
+	// one store under two names from a store and a copy of it.
+	for _, name := range names {
+		note, err := readNote(ctx, name, stores[name])
+		switch other, ours := written[note.URL]; {
+		case err != nil:
+			return err
+		case !ours:
+			return fmt.Errorf("%w: another rebalance has given shard %q the note %q", ErrMembers, name, note.URL)
+		case other != name:
+			err := fmt.Errorf("shortener: one store has two names, %q and %q: %w", name, other, ErrMembers)
+			return errors.Join(err, restoreNotes(ctx, stores, before))
 		}
 	}
 	return nil
+}
+
+// restoreNotes gives each store the note that it had, or none.
+func restoreNotes(ctx context.Context, stores map[string]Store, notes map[string]Record) (err error) {
+	for name, note := range notes {
+		if note.URL == "" {
+			note = retired(noteRecord(noteText(name, stateLeft, nil)))
+		}
+		err = errors.Join(err, writeNote(ctx, name, stores[name], note))
+	}
+	for name, note := range notes {
+		if note.URL == "" {
+			_, failure := sweep(ctx, stores[name], retiredAt)
+			err = errors.Join(err, inShard(name, failure))
+		}
+	}
+	return err
+}
+
+// move writes r to dst, and then marks it in src to be dropped.
+func move(ctx context.Context, dst, src Store, r Record) error {
+	_, err := amend(ctx, src, r, func(held Record) (Record, error) {
+		if !held.keptAt(time.Now()) {
+			return held, nil
+		}
+		return retired(held), merge(ctx, dst, held)
+	})
+	if errors.Is(err, ErrNotFound) {
+		return nil // the engine has dropped it already
+	}
+	return err
 }

@@ -52,7 +52,7 @@ func TestRebalanceCanStopAnywhere(t *testing.T) {
 					if writes.Add(1) > limit {
 						return fail
 					}
-					return fault(limit%2) * loseReply
+					return fault(limit%2*(writes.Load()%2)) * loseReply
 				}
 			}
 			_, err := Rebalance(ctx, f.shards("bc"), f.shards("a")...)
@@ -122,16 +122,46 @@ func TestShardingAPlainStore(t *testing.T) {
 	requireResolves(t, f.open(t, "ab"), links...)
 }
 
-func TestRebalanceMistakesLoseNothing(t *testing.T) {
+func TestRefusedRebalanceChangesNothing(t *testing.T) {
 	f := fleet{}
 	links := shortenMany(t, f.open(t, "ab"), 50)
-	_, err := Rebalance(t.Context(), f.shards("ac"))
-	require.ErrorContains(t, err, `shard "b" may hold links`)
-	requireResolves(t, f.open(t, "ab"), links...)
+	blank := f.shards("c")[0].Store
+	for _, c := range []struct {
+		members []Shard
+		cause   string
+	}{
+		{f.shards("ac"), `shard "b" may hold links`},
+		{append(f.shards("ab"), Shard{Name: "d", Store: f['a']}), "one store has two names"},
+		{append(f.shards("abc"), Shard{Name: "d", Store: struct{ Store }{blank}}), "one store has two names"},
+	} {
+		before := f.records()
+		_, err := Rebalance(t.Context(), c.members)
+		require.ErrorContains(t, err, c.cause)
+		require.Equal(t, before, f.records())
+		requireResolves(t, f.open(t, "ab"), links...)
+	}
+}
 
-	_, err = Rebalance(t.Context(), append(f.shards("ab"), Shard{Name: "c", Store: f['a']}))
+// A store that is no Sweeper keeps the withdrawn note until its engine drops it.
+func TestRefusedRebalanceLeavesAStoreBlank(t *testing.T) {
+	blank := struct{ Store }{NewMemoryStore()}
+	_, err := Rebalance(t.Context(), []Shard{{Name: "a", Store: blank}, {Name: "b", Store: blank}})
 	require.ErrorContains(t, err, "one store has two names")
-	_, err = Rebalance(t.Context(), f.shards("ab"), f.shards("c")...)
+	_, err = OpenSharded(t.Context(), Shard{Name: "c", Store: blank})
 	require.NoError(t, err)
-	requireResolves(t, f.open(t, "ab"), links...)
+}
+
+func TestRebalanceMovesOnlyWhatIsConfirmed(t *testing.T) {
+	f := fleet{}
+	shortenMany(t, f.open(t, "a"), 20)
+	members := f.shards("b")
+	_, err := Copy(t.Context(), f['b'], f['a'])
+	require.NoError(t, err)
+	f['b'].writes.Store(0)
+	f['b'].onWrite = func() fault { return fault(min(f['b'].writes.Load()-1, 1)) * loseReply } // after its note
+	_, err = Rebalance(t.Context(), members, f.shards("a")...)
+	requireFailure(t, err, errDown)
+	for _, r := range f['a'].records {
+		require.False(t, r.Revoked)
+	}
 }

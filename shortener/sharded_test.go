@@ -28,6 +28,17 @@ func (f fleet) open(t *testing.T, names string) *Shortener {
 	return newShortener(t, store, Config{Strategy: MD5Codes()})
 }
 
+// records returns a copy of what each store holds, by its name and the code.
+func (f fleet) records() map[string]Record {
+	records := map[string]Record{}
+	for name, store := range f {
+		for code, r := range store.records {
+			records[string(name)+" "+code] = r
+		}
+	}
+	return records
+}
+
 // places returns the shard that holds each code, and requires that there is one.
 func (f fleet) places(t *testing.T) map[string]rune {
 	t.Helper()

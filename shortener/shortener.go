@@ -14,12 +14,15 @@ import (
 // random code is taken one time in 2,000.
 const maxAttempts = 2 * hashProbes
 
-// A Shortener makes, resolves and revokes links. Make one with [New].
-// Goroutines may share it, and any number of them may share one store. It
-// starts no goroutine, so there is nothing to close.
+var errZeroShortener = errors.New("shortener: the zero Shortener is not usable; make one with New")
+
+// A Shortener makes, resolves, edits, lists and revokes links. Make one with
+// [New]. Goroutines may share it, and any number of them may share one store.
+// It starts no goroutine, so there is nothing to close.
 //
-// Its errors are [ErrInvalid], [ErrNotFound], [ErrExists], [ErrGone] or a
-// [*LimitError]. Any other means that the store or a limiter failed, and is
+// Its errors are [ErrInvalid], [ErrNotFound], [ErrExists], [ErrGone], a
+// [*LimitError], or [errors.ErrUnsupported] if a call needs a [Lister] and the
+// store is none. Any other means that the store or a limiter failed, and is
 // meant for the operator's log.
 type Shortener struct {
 	store  Store
@@ -31,9 +34,10 @@ type Shortener struct {
 
 // A Request asks for a link. Only URL is needed.
 type Request struct {
-	// URL is where the link leads. Space around it is dropped, a host that is
-	// not ASCII becomes punycode, and other spaces and bytes that are not
-	// ASCII are percent-encoded. Every other byte is kept.
+	// URL is where the link leads. Space, invisible marks and a pair of angle
+	// brackets around it are dropped, a host that is not ASCII becomes punycode,
+	// and other spaces and bytes that are not ASCII are percent-encoded. Every
+	// other byte is kept.
 	URL string
 	// Alias is a code of the caller's choice: up to [MaxCodeBytes] ASCII
 	// letters, digits, '-' or '_'.
@@ -44,6 +48,10 @@ type Request struct {
 	// TTL is how long the link lives, rounded up to a millisecond. Zero means
 	// Config.TTL.
 	TTL time.Duration
+	// Owner is whose link it will be, for [Shortener.List]: any text of up to
+	// [MaxOwnerBytes]. A link with an owner is never shared, so where the
+	// Strategy would hash its URL it gets a random code.
+	Owner string
 }
 
 // New returns a Shortener that keeps its links in store. It does not call the
@@ -64,7 +72,7 @@ func New(store Store, c Config) (*Shortener, error) {
 		return nil, err
 	}
 	if c.CacheSize > 0 {
-		if s.cache, err = newCache(store, c.CacheSize, c.CacheTTL); err != nil {
+		if s.cache, err = newCache(s.resolve, c.CacheSize, c.CacheTTL); err != nil {
 			return nil, err
 		}
 	}
@@ -73,26 +81,36 @@ func New(store Store, c Config) (*Shortener, error) {
 
 // ShortURL returns the base URL, a slash and the code.
 func (s *Shortener) ShortURL(code string) string {
+	if s.store == nil {
+		panic(errZeroShortener)
+	}
 	return s.rules.baseURL + code
 }
 
 // Shorten makes a link, with one write to the store unless the code is taken.
-// It returns [ErrInvalid] for a URL, alias or TTL that is refused, [ErrExists]
-// for an alias that is taken, and a [*LimitError] for a client over its limit.
-// If the store fails, the link may or may not have been made.
+// It returns [ErrInvalid] for a URL, alias, TTL or owner that is refused,
+// [ErrExists] for an alias that is taken, and a [*LimitError] for a client over
+// its limit. If the store fails, the link may or may not have been made.
 func (s *Shortener) Shorten(ctx context.Context, r Request) (Link, error) {
-	url, err := s.rules.check(r)
-	if err != nil {
-		return Link{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	if s.store == nil {
+		return Link{}, errZeroShortener
+	}
+	url, err := s.rules.checkURL(r.URL)
+	if err = cmp.Or(err, s.rules.checkAlias(r.Alias), s.rules.checkTTL(r.TTL), checkOwner(r.Owner)); err != nil {
+		return Link{}, invalid(err)
+	}
+	if r.Owner != "" {
+		if err := requireLister(ctx, s.store); err != nil {
+			return Link{}, err
+		}
 	}
 	if err := charge(ctx, s.config.CreateLimiter, r.Client); err != nil {
 		return Link{}, err
 	}
 
-	ttl := cmp.Or(r.TTL, s.config.TTL)
-	now := time.UnixMilli(time.Now().UnixMilli()).UTC()
-	want := Record{Link: Link{Code: r.Alias, URL: url, Created: now, Expires: after(now, ttl)}}
-	want.KeepUntil = after(want.Expires, s.config.Retention)
+	now, ttl := recordTime(time.Now()), cmp.Or(r.TTL, s.config.TTL)
+	want := Record{Link: Link{Code: r.Alias, URL: url, Created: now}, Owner: r.Owner}
+	want.expire(after(now, ttl), s.config.Retention)
 	if r.Alias != "" {
 		link, err := s.claim(ctx, want)
 		if errors.Is(err, ErrExists) {
@@ -106,6 +124,9 @@ func (s *Shortener) Shorten(ctx context.Context, r Request) (Link, error) {
 	}
 	for attempt := range maxAttempts {
 		want.Code, want.Shared = s.coder(ctx, url, ttl, attempt)
+		if want.Shared && want.Owner != "" {
+			want.Code, want.Shared = randomCode(), false
+		}
 		if s.rules.isReserved(want.Code) {
 			continue
 		}
@@ -119,34 +140,27 @@ func (s *Shortener) Shorten(ctx context.Context, r Request) (Link, error) {
 // claim creates want. If the code holds a live shared link to the same URL,
 // it makes that one last as long instead. Otherwise it returns ErrExists.
 func (s *Shortener) claim(ctx context.Context, want Record) (Link, error) {
-	held, won, err := create(ctx, s.store, want)
-	for err == nil && !won {
+	want.Revision = randomUint64()
+	r, err := put(ctx, s.store, want, func(held Record) (Record, error) {
 		if !want.Shared || !held.Shared || held.URL != want.URL || !held.liveAt(time.Now()) {
-			return Link{}, ErrExists
+			return held, ErrExists
 		}
-		if !held.Expires.Before(want.Expires) {
-			break
+		if held.Expires.Before(want.Expires) {
+			held.Expires, held.KeepUntil = want.Expires, want.KeepUntil
 		}
-		longer := held
-		longer.Expires, longer.KeepUntil = want.Expires, want.KeepUntil
-		if held, won, err = swap(ctx, s.store, held.Revision, longer); errors.Is(err, ErrNotFound) {
-			held, won, err = create(ctx, s.store, want)
-		}
-	}
-	return held.Link, err
+		return held, nil
+	})
+	return r.Link, err
 }
 
 // Resolve returns the link with the code, with one read from the store or
 // none. It returns [ErrNotFound] for an unknown code and [ErrGone] for an
 // expired or revoked one. It is not rate-limited.
 func (s *Shortener) Resolve(ctx context.Context, code string) (Link, error) {
-	if !isCode(code) {
-		return Link{}, ErrNotFound
-	}
-	if s.cache != nil {
+	if s.cache != nil && isCode(code) {
 		return s.cache.resolve(ctx, code)
 	}
-	return resolve(ctx, s.store, code)
+	return s.resolve(ctx, code)
 }
 
 // ResolveFor is [Shortener.Resolve] on behalf of a client. It returns a
@@ -159,34 +173,31 @@ func (s *Shortener) ResolveFor(ctx context.Context, client, code string) (Link, 
 	return s.Resolve(ctx, code)
 }
 
-// Revoke withdraws a link for good, with one read and one write. Its record is
-// kept as long as it would have been, so the code is not given out again. A
-// shared link is withdrawn for everyone. Revoking twice is not an error; an
-// unknown code is [ErrNotFound].
-func (s *Shortener) Revoke(ctx context.Context, code string) error {
+// Inspect returns the record with the code, also if its link has expired or
+// been revoked, or [ErrNotFound]. It takes one read, and never uses the cache.
+func (s *Shortener) Inspect(ctx context.Context, code string) (Record, error) {
+	if s.store == nil {
+		return Record{}, errZeroShortener
+	}
 	if !isCode(code) {
-		return ErrNotFound
+		return Record{}, ErrNotFound
 	}
-	if s.cache != nil {
-		defer s.cache.forget(code) // even after an error: the write may have been applied
-	}
-	held, err := get(ctx, s.store, code)
-	for err == nil && !held.Revoked {
-		held.Revoked = true
-		held, _, err = swap(ctx, s.store, held.Revision, held)
-	}
-	return err
+	return get(ctx, s.store, code)
 }
 
 // Sweep drops the records that are past their retention, and returns how many
 // it dropped. Call it about once a day, from any one server. It does nothing
 // if the store is not a [Sweeper].
 func (s *Shortener) Sweep(ctx context.Context) (int, error) {
+	if s.store == nil {
+		return 0, errZeroShortener
+	}
 	return sweep(ctx, s.store, time.Now())
 }
 
-func resolve(ctx context.Context, store Store, code string) (Link, error) {
-	r, err := get(ctx, store, code)
+// resolve is Resolve without the cache.
+func (s *Shortener) resolve(ctx context.Context, code string) (Link, error) {
+	r, err := s.Inspect(ctx, code)
 	if err != nil {
 		return Link{}, err
 	}
@@ -194,10 +205,6 @@ func resolve(ctx context.Context, store Store, code string) (Link, error) {
 		return Link{}, ErrGone
 	}
 	return r.Link, nil
-}
-
-func (r *Record) liveAt(t time.Time) bool {
-	return !r.Revoked && t.Before(r.Expires)
 }
 
 func charge(ctx context.Context, l ratelimit.Limiter, client string) error {
@@ -212,9 +219,4 @@ func charge(ctx context.Context, l ratelimit.Limiter, client string) error {
 		return &LimitError{Decision: d}
 	}
 	return nil
-}
-
-// after returns t+d, rounded up to a millisecond.
-func after(t time.Time, d time.Duration) time.Time {
-	return time.UnixMilli(t.Add(d).Add(time.Millisecond - 1).UnixMilli()).UTC()
 }

@@ -103,7 +103,7 @@ func TestAgainstModel(t *testing.T) {
 			revoked bool
 		}
 		ctx, rng, model := t.Context(), rand.New(rand.NewPCG(1, 1)), map[string]entry{}
-		store := &faultyStore{MemoryStore: NewMemoryStore(), onWrite: func() fault { return []fault{none, loseReply, repeat}[rng.IntN(3)] }}
+		store := &faultyStore{MemoryStore: NewMemoryStore(), confirms: true, onWrite: func() fault { return []fault{none, loseReply, repeat}[rng.IntN(3)] }}
 		s := newShortener(t, store, Config{Retention: 20 * time.Second, CacheSize: 3})
 		for i := range 20_000 {
 			code := string("aAbBcC"[rng.IntN(6)])

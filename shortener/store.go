@@ -5,8 +5,6 @@ import (
 	"errors"
 	"iter"
 	"time"
-
-	"github.com/sysalgo/sysalgo/shortener/internal/cleanurl"
 )
 
 // The three definite answers that a [Store] gives, bare or wrapped. A
@@ -19,62 +17,6 @@ var (
 	// ErrConflict means that the record has changed or gone since it was read.
 	ErrConflict = errors.New("shortener: record has changed")
 )
-
-const (
-	// MaxCodeBytes is the length of the longest code.
-	MaxCodeBytes = 64
-	// MaxURLBytes is the length of the longest URL, once it is percent-encoded.
-	MaxURLBytes = cleanurl.MaxBytes
-	// MaxOwnerBytes is the length of the longest owner.
-	MaxOwnerBytes = 256
-)
-
-// A Link leads from a code to a URL until it expires. It is a plain value.
-type Link struct {
-	Code    string
-	URL     string
-	Created time.Time
-	Expires time.Time // the first instant at which the link is gone
-}
-
-// A Record is a link as a [Store] keeps it. It is a plain value, and a store
-// gives back one that is == to the one it was given.
-//
-// A store may rely on these bounds:
-//
-//   - Code is 1 to [MaxCodeBytes] ASCII letters, digits, '-', '_' or '.'.
-//     Letter case matters.
-//   - URL is 1 to [MaxURLBytes] bytes of printable ASCII.
-//   - Every time is a whole number of milliseconds in the years 1970 to 9999,
-//     in the form that time.UnixMilli(ms).UTC() returns. The times may be in
-//     any order, and in the past. Edited may also be the zero Time, and is
-//     never the Unix epoch, so that 0 can stand for the zero Time.
-//   - Owner is up to [MaxOwnerBytes] of UTF-8. It may have any character, NUL
-//     included, and two owners are the same only if their bytes are.
-//   - Owner, Edited and Origin are zero unless the store is a [Lister].
-type Record struct {
-	Link
-	// Revision is drawn at random for each change, so a writer that lost its
-	// reply can tell whose write was applied. It uses all 64 bits: keep it as
-	// bytes or convert it to int64, but never pass it through a float.
-	Revision uint64
-	// Shared marks a link that is given to everyone who asks for its URL.
-	Shared bool
-	// Revoked marks a link that was withdrawn.
-	Revoked bool
-	// KeepUntil is the first instant at which the record may be dropped.
-	KeepUntil time.Time
-
-	// Owner is whose link it is, or "" if it is nobody's.
-	Owner string
-	// Edited is when the link was last edited, or zero if it never was. It
-	// grows with each edit, even if the clock does not.
-	Edited time.Time
-	// Origin is a hash of the URL that an edited link was made with, by which a
-	// copy from before the edit is known. Like Revision, it uses all 64 bits.
-	// It is zero if Edited is.
-	Origin uint64
-}
 
 // A Store keeps records by code. Goroutines may share it. The package
 // storetest checks an implementation against everything that is said here.

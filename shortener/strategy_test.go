@@ -69,7 +69,7 @@ func TestPermutationIsABijection(t *testing.T) {
 func TestSharedLinks(t *testing.T) {
 	for _, f := range []fault{none, loseReply, repeat} {
 		synctest.Test(t, func(t *testing.T) {
-			store := &faultyStore{MemoryStore: NewMemoryStore(), onWrite: always(f)}
+			store := firstTry(f)
 			s := newShortener(t, store, Config{Strategy: HMACCodes(testKey), TTL: time.Hour, Retention: time.Minute})
 			first := shorten(t, s, Request{URL: page})
 			require.Equal(t, first, shorten(t, s, Request{URL: " " + page, TTL: time.Hour}))

@@ -1,6 +1,7 @@
 package shortener
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -10,7 +11,7 @@ import (
 )
 
 // maxSends bounds how often one write is sent while its outcome is unknown.
-const maxSends = 3
+const maxSends = 4
 
 // get is Store.Get with the code added to a failure.
 func get(ctx context.Context, store Store, code string) (Record, error) {
@@ -24,23 +25,50 @@ func get(ctx context.Context, store Store, code string) (Record, error) {
 	return Record{}, fmt.Errorf("shortener: reading %q: %w", code, err)
 }
 
-// create is Store.Create under a new revision. It returns the record that the
-// store holds afterwards, and whether that is this write.
-func create(ctx context.Context, store Store, r Record) (held Record, won bool, err error) {
-	r.Revision = randomUint64()
-	return settle(ctx, store, r, nil)
+// An amendment returns what a record should become, or why it must stay. If it
+// changes the record and not the revision, a new revision is drawn.
+type amendment func(held Record) (Record, error)
+
+// amend swaps held for what next makes of it, and starts over if another write
+// comes first. It writes even if nothing changes, since a record that was only
+// read may not be durable. It returns ErrNotFound if the record has gone.
+func amend(ctx context.Context, store Store, held Record, next amendment) (Record, error) {
+	for {
+		r, err := next(held)
+		if err != nil {
+			return Record{}, err
+		}
+		rev := held.Revision
+		if r != held && r.Revision == rev {
+			r.Revision = randomUint64()
+		}
+		var won bool
+		if held, won, err = settle(ctx, store, r, &rev); won || err != nil {
+			return held, err
+		}
+	}
 }
 
-// swap is to Store.Swap as create is to Store.Create. It returns ErrNotFound
-// if the record has gone.
-func swap(ctx context.Context, store Store, rev uint64, r Record) (held Record, won bool, err error) {
-	r.Revision = randomUint64()
-	return settle(ctx, store, r, &rev)
+// put creates r, or amends the record that has its code.
+func put(ctx context.Context, store Store, r Record, next amendment) (Record, error) {
+	for {
+		held, won, err := settle(ctx, store, r, nil)
+		if !won && err == nil {
+			held, err = amend(ctx, store, held, next)
+		}
+		if !errors.Is(err, ErrNotFound) {
+			return held, err
+		}
+	}
 }
 
-// settle writes r, over revision *old unless old is nil, and finds out who
-// won. No error from the write is taken at its word: a reply can be lost, and
-// a write that was sent twice collides with itself. The stored revision tells.
+// settle writes r, over revision *old unless old is nil. It returns the record
+// that the store holds afterwards, and whether that is this write.
+//
+// No error from the write is taken at its word: a reply can be lost, and a
+// write that was sent twice collides with itself. Reading back shows whether it
+// was applied, but not that it will last, so it wins only by a write that
+// returns nil.
 func settle(ctx context.Context, store Store, r Record, old *uint64) (held Record, won bool, err error) {
 	var failure error
 	for range maxSends {
@@ -52,21 +80,30 @@ func settle(ctx context.Context, store Store, r Record, old *uint64) (held Recor
 		if err == nil {
 			return r, true, nil
 		}
+		if errors.Is(err, errors.ErrUnsupported) {
+			failure = err
+			break
+		}
 		refused := errors.Is(err, ErrExists) || errors.Is(err, ErrConflict)
 		if !refused {
 			failure = err
+		} else if old != nil && *old == r.Revision {
+			r.Revision = randomUint64() // some engines take a swap that changes nothing for one that matched nothing
 		}
 
 		held, err = store.Get(ctx, r.Code)
 		switch {
+		case err == nil && held == r:
+			old = new(r.Revision)
 		case err == nil && (old == nil || held.Revision != *old):
-			return held, held.Revision == r.Revision, nil
+			return held, false, nil
 		case errors.Is(err, ErrNotFound) && old != nil:
 			return Record{}, false, ErrNotFound
 		case err != nil && !errors.Is(err, ErrNotFound) && refused:
 			failure = err
 		}
 		if ctx.Err() != nil {
+			failure = cmp.Or(failure, ctx.Err())
 			break
 		}
 	}

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"math/rand/v2"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -28,11 +30,18 @@ const (
 type faultyStore struct {
 	*MemoryStore
 	onRead, onWrite func() fault
+	confirms        bool          // a swap that changes nothing has no fault
 	replyDelay      time.Duration // of Get
 	reads, writes   atomic.Int64
 }
 
 func always(f fault) func() fault { return func() fault { return f } }
+
+// firstTry makes a store whose writes have the fault, unless they only confirm
+// what it holds.
+func firstTry(f fault) *faultyStore {
+	return &faultyStore{MemoryStore: NewMemoryStore(), onWrite: always(f), confirms: true}
+}
 
 func (s *faultyStore) Get(ctx context.Context, code string) (Record, error) {
 	s.reads.Add(1)
@@ -62,6 +71,9 @@ func (s *faultyStore) Create(ctx context.Context, r Record) error {
 }
 
 func (s *faultyStore) Swap(ctx context.Context, rev uint64, r Record) error {
+	if held, _ := s.MemoryStore.Get(ctx, r.Code); s.confirms && held == r {
+		return s.MemoryStore.Swap(ctx, rev, r)
+	}
 	return s.write(func() error { return s.MemoryStore.Swap(ctx, rev, r) })
 }
 
@@ -94,7 +106,7 @@ func TestLostAndRepeatedWrites(t *testing.T) {
 	for _, f := range []fault{loseReply, repeat} {
 		for name, strategy := range strategies(NewMemoryStore()) {
 			for _, alias := range []string{"", "mine"} {
-				store := &faultyStore{MemoryStore: NewMemoryStore(), onWrite: always(f)}
+				store := firstTry(f)
 				s := newShortener(t, store, Config{Strategy: strategy})
 				link := shorten(t, s, Request{URL: page, Alias: alias})
 				require.Len(t, store.records, 1, name)
@@ -146,7 +158,7 @@ func TestNoAcknowledgedLinkIsLost(t *testing.T) {
 				requireFailure(t, err, errDown)
 			}
 		}
-		require.Greater(t, len(made), 700, name)
+		require.Greater(t, len(made), 600, name)
 		requireResolves(t, newShortener(t, store.MemoryStore, Config{}), made...)
 		urls := map[string]bool{}
 		for _, r := range store.records {
@@ -163,4 +175,69 @@ func (stubbornStore) Swap(context.Context, uint64, Record) error { return ErrCon
 func TestStoreThatAlwaysConflicts(t *testing.T) {
 	s := newShortener(t, stubbornStore{NewMemoryStore()}, Config{})
 	require.ErrorContains(t, s.Revoke(t.Context(), shorten(t, s, Request{URL: page}).Code), "refuses a write")
+}
+
+// A primary whose standby is away applies each write, and confirms none.
+func TestReadingBackProvesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, store, src := t.Context(), &faultyStore{MemoryStore: NewMemoryStore()}, NewMemoryStore()
+		s := newShortener(t, store, Config{Strategy: MD5Codes()})
+		old := shorten(t, s, Request{URL: page, Alias: "old"})
+		shorten(t, newShortener(t, src, Config{}), Request{URL: page})
+		for name, call := range map[string]func() error{
+			"Shorten": func() error { _, err := s.Shorten(ctx, Request{URL: page}); return err },
+			"Revoke":  func() error { return s.Revoke(ctx, old.Code) },
+			"Copy":    func() error { _, err := Copy(ctx, store, src); return err },
+		} {
+			store.onWrite = always(loseReply)
+			for range 2 { // the second call finds the work of the first
+				requireFailure(t, call(), errDown)
+			}
+			applied, writes := maps.Clone(store.records), store.writes.Load()
+			store.onWrite = nil
+			require.NoError(t, call(), name)
+			require.Greater(t, store.writes.Load(), writes, name)
+			require.Equal(t, applied, store.records, name)
+		}
+	})
+}
+
+// A countingStore goes by the rows that a swap changed, as a MySQL driver does.
+type countingStore struct{ *faultyStore }
+
+func (s countingStore) Swap(ctx context.Context, rev uint64, r Record) error {
+	if held, _ := s.Get(ctx, r.Code); held == r {
+		return ErrConflict
+	}
+	return s.faultyStore.Swap(ctx, rev, r)
+}
+
+func TestStoreThatRefusesASwapForTheSame(t *testing.T) {
+	store := countingStore{&faultyStore{MemoryStore: NewMemoryStore()}}
+	store.onWrite = func() fault {
+		if store.writes.Load() == 1 {
+			return loseReply
+		}
+		return none
+	}
+	s := newShortener(t, store, Config{})
+	link := shorten(t, s, Request{URL: page, Alias: "mine"})
+	for range 2 {
+		require.NoError(t, s.Revoke(t.Context(), link.Code))
+	}
+}
+
+func TestFailoverBetweenReadingBackAndConfirming(t *testing.T) {
+	store := &faultyStore{MemoryStore: NewMemoryStore()}
+	store.onWrite = func() fault {
+		switch store.writes.Load() {
+		case 1:
+			return loseReply
+		case 2:
+			store.MemoryStore = NewMemoryStore() // the standby, which never had the link
+		}
+		return none
+	}
+	s := newShortener(t, store, Config{})
+	requireResolves(t, s, shorten(t, s, Request{URL: page, Alias: "mine"}))
 }

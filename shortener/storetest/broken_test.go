@@ -3,6 +3,7 @@ package storetest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -28,9 +29,10 @@ type fake struct {
 	fault string
 	mem   *shortener.MemoryStore
 	down  atomic.Bool
-	cache sync.Map      // what this client has read
-	first sync.Map      // each code's first KeepUntil
-	local atomic.Uint64 // a counter that only this client has
+	cache sync.Map               // what this client has read
+	first sync.Map               // each code's first KeepUntil
+	index *shortener.MemoryStore // what List reads, with a fault in keeping it
+	local atomic.Uint64          // a counter that only this client has
 }
 
 func (f *fake) call(ctx context.Context) (context.Context, error) {
@@ -62,6 +64,12 @@ func (f *fake) stored(r rec) rec {
 		r.Revision = uint64(float64(r.Revision % (1 << 62)))
 	case "loses Revoked":
 		r.Revoked = false
+	case "loses Edited":
+		r.Edited = time.Time{}
+	case "keeps Origin as a float":
+		r.Origin = uint64(float64(r.Origin % (1 << 62)))
+	case "ends an owner at NUL":
+		r.Owner, _, _ = strings.Cut(r.Owner, "\x00")
 	}
 	return r
 }
@@ -129,6 +137,13 @@ func (f *fake) Create(ctx context.Context, r rec) error {
 	}
 	r = f.stored(r)
 	f.first.LoadOrStore(r.Code, r.KeepUntil)
+	if f.fault == "indexes at creation only" || f.fault == "lists what was swept" || f.fault == "lists a losing write" {
+		entry := r
+		if f.fault == "lists a losing write" {
+			entry.Code = fmt.Sprint(r.Code, "/", r.Revision)
+		}
+		_ = f.index.Create(ctx, entry)
+	}
 	old, err := f.mem.Get(ctx, r.Code)
 	switch {
 	case f.fault == "overwrites",
@@ -147,6 +162,9 @@ func (f *fake) Swap(ctx context.Context, rev uint64, r rec) error {
 		return err
 	}
 	r = f.stored(r)
+	if f.fault == "lists what was swept" {
+		_ = f.index.Swap(ctx, rev, r)
+	}
 	old, err := f.mem.Get(ctx, r.Code)
 	switch {
 	case f.fault == "upserts" && err != nil,
@@ -156,6 +174,8 @@ func (f *fake) Swap(ctx context.Context, rev uint64, r rec) error {
 	case f.fault == "checks, then swaps" && old.Revision == rev:
 		time.Sleep(time.Millisecond)
 		return f.put(ctx, r)
+	case f.fault == "never clears Owner" && r.Owner == "":
+		r.Owner = old.Owner
 	case f.fault == "never clears Shared":
 		r.Shared = r.Shared || old.Shared
 	}
@@ -181,6 +201,40 @@ func (f *fake) All(ctx context.Context) iter.Seq2[rec, error] {
 			}
 		}
 	}
+}
+
+func (f *fake) List(ctx context.Context, owner string, after shortener.Link, n int) ([]rec, error) {
+	ctx, err := f.call(ctx)
+	if err != nil && f.fault != "gives an empty page in an outage" {
+		return nil, err
+	}
+	from := f.mem
+	switch f.fault {
+	case "folds owners":
+		owner = strings.ToLower(owner)
+	case "trims owners":
+		owner = strings.TrimSpace(owner)
+	case "matches a prefix of the owner":
+		owner, _, _ = strings.Cut(owner, ":")
+	case "pages by time alone":
+		after.Code = strings.Repeat("-", min(len(after.Code), 1))
+	case "gives short pages":
+		n = min(n, 1000)
+	case "needs the last record":
+		if _, err := f.mem.Get(ctx, after.Code); err != nil {
+			after = shortener.Link{}
+		}
+	case "indexes at creation only", "lists what was swept", "lists a losing write":
+		from = f.index
+	}
+	page, err := from.List(ctx, owner, after, n)
+	switch f.fault {
+	case "lists oldest first":
+		slices.Reverse(page)
+	case "hides revoked links":
+		page = slices.DeleteFunc(page, func(r rec) bool { return r.Revoked })
+	}
+	return page, err
 }
 
 func (f *fake) Sweep(ctx context.Context, now time.Time) (int, error) {
@@ -229,8 +283,8 @@ func (f *fake) Lease(ctx context.Context, n uint64) (uint64, error) {
 }
 
 func engine[C any](fault string, as func(*fake) C) Engine[C] {
-	f := &fake{fault: fault, mem: shortener.NewMemoryStore()}
-	connect := func() C { return as(&fake{fault: fault, mem: f.mem}) }
+	f := &fake{fault: fault, mem: shortener.NewMemoryStore(), index: shortener.NewMemoryStore()}
+	connect := func() C { return as(&fake{fault: fault, mem: f.mem, index: f.index}) }
 	e := Engine[C]{Client: as(f), Connect: connect, Reopen: connect, Break: func() { f.down.Store(true) }}
 	switch fault {
 	case "forgets on restart":
@@ -279,9 +333,14 @@ func TestBrokenStoresAreCaught(t *testing.T) {
 		"Retention":     {"drops at expiry", "keeps its first TTL"},
 		"Sweep":         {"sweeps early", "sweeps late"},
 		"SweepRace":     {"lists, then sweeps"},
+		"ListerFields":  {"loses Edited", "keeps Origin as a float", "ends an owner at NUL", "never clears Owner"},
+		"ListOwners":    {"folds owners", "trims owners", "matches a prefix of the owner"},
+		"ListPages":     {"pages by time alone", "lists oldest first", "gives short pages", "hides revoked links", "needs the last record"},
+		"ListChanges":   {"indexes at creation only", "lists what was swept"},
+		"ListRace":      {"lists a losing write"},
 		"Context":       {"ignores the context"},
 		"Reopen":        {"forgets on restart"},
-		"Outage":        {"reads an outage as not found", "reads an outage as taken", "lists nothing in an outage"},
+		"Outage":        {"reads an outage as not found", "reads an outage as taken", "lists nothing in an outage", "gives an empty page in an outage"},
 	})
 }
 

@@ -97,6 +97,6 @@ func lists(ctx context.Context, s shortener.Store, records []shortener.Record, e
 
 // show prints times with their zones, and cuts a long URL.
 func show(r shortener.Record) string {
-	return fmt.Sprintf("{%q %.60q (%d bytes) created %#v expires %#v revision %#x shared %t revoked %t keep until %#v}",
-		r.Code, r.URL, len(r.URL), r.Created, r.Expires, r.Revision, r.Shared, r.Revoked, r.KeepUntil)
+	return fmt.Sprintf("{%q %.60q (%d bytes) created %#v expires %#v revision %#x shared %t revoked %t keep until %#v owner %q edited %#v origin %#x}",
+		r.Code, r.URL, len(r.URL), r.Created, r.Expires, r.Revision, r.Shared, r.Revoked, r.KeepUntil, r.Owner, r.Edited, r.Origin)
 }

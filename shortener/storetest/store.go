@@ -25,10 +25,18 @@ var storeChecks = []check[shortener.Store]{
 	{"Retention", checkRetention},
 	{"Sweep", checkSweep},
 	{"SweepRace", checkSweepRace},
+	{"ListerFields", checkListerFields},
+	{"ListOwners", checkListOwners},
+	{"ListPages", checkListPages},
+	{"ListChanges", checkListChanges},
+	{"ListRace", checkListRace},
 	{"Context", checkContext},
 	{"Reopen", checkReopen},
 	{"Outage", checkOutage},
 }
+
+// The bounds of a record's times.
+var first, last = time.UnixMilli(0).UTC(), time.Date(9999, 12, 31, 23, 59, 59, 999e6, time.UTC)
 
 // extremes returns records at each bound of the contract.
 func extremes() []shortener.Record {
@@ -36,9 +44,7 @@ func extremes() []shortener.Record {
 	for c := byte(' '); c <= '~'; c++ {
 		printable.WriteByte(c)
 	}
-	first, last := time.UnixMilli(0).UTC(), time.Date(9999, 12, 31, 23, 59, 59, 999e6, time.UTC)
-	var records []shortener.Record
-	for i, change := range []func(*shortener.Record){
+	return variants("edge",
 		func(r *shortener.Record) { r.Code = "x" },
 		func(r *shortener.Record) { r.Code = ".Dot-and_more" },
 		func(r *shortener.Record) { r.Code = strings.Repeat("Z", shortener.MaxCodeBytes) },
@@ -52,8 +58,14 @@ func extremes() []shortener.Record {
 		func(r *shortener.Record) { r.Revoked = true },
 		func(r *shortener.Record) { r.Created, r.Expires = first, first.Add(time.Millisecond) },
 		func(r *shortener.Record) { r.Created, r.Expires, r.KeepUntil = last, last, last },
-	} {
-		r := record(fmt.Sprint("edge", i), 1)
+	)
+}
+
+// variants returns a record for each change.
+func variants(name string, changes ...func(*shortener.Record)) []shortener.Record {
+	var records []shortener.Record
+	for i, change := range changes {
+		r := record(fmt.Sprint(name, i), 1)
 		change(&r)
 		records = append(records, r)
 	}
@@ -61,7 +73,10 @@ func extremes() []shortener.Record {
 }
 
 func checkRoundTrip(ctx context.Context, e storeEngine) error {
-	records := extremes()
+	return roundTrip(ctx, e, extremes())
+}
+
+func roundTrip(ctx context.Context, e storeEngine, records []shortener.Record) error {
 	if err := errors.Join(create(ctx, e.Client, records...), holds(ctx, e.Client, records...)); err != nil {
 		return err
 	}
@@ -220,75 +235,4 @@ func checkAll(ctx context.Context, e storeEngine) error {
 		next := record(r.Code, 2)
 		return errors.Join(expect("Swap", s.Swap(ctx, 1, next), nil), holds(ctx, s, next))
 	})
-}
-
-func checkContext(ctx context.Context, e storeEngine) error {
-	s, r := e.Client, record("code", 1)
-	if err := create(ctx, s, r); err != nil {
-		return err
-	}
-	done, cancel := context.WithCancel(ctx)
-	cancel()
-	for _, c := range calls {
-		if err := expect(c.name+" with a cancelled context", c.run(done, s), context.Canceled); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkReopen(ctx context.Context, e storeEngine) error {
-	if e.Reopen == nil {
-		return errSkip
-	}
-	records, swapped := extremes(), record("swapped", 2)
-	if err := errors.Join(
-		create(ctx, e.Client, records...),
-		create(ctx, e.Client, record("swapped", 1)),
-		expect("Swap", e.Client.Swap(ctx, 1, swapped), nil),
-	); err != nil {
-		return err
-	}
-	s, records := e.Reopen(), append(records, swapped)
-	return errors.Join(holds(ctx, s, records...), lists(ctx, s, records, nil))
-}
-
-func checkOutage(ctx context.Context, e storeEngine) error {
-	if e.Break == nil {
-		return errSkip
-	}
-	if err := create(ctx, e.Client, record("code", 1)); err != nil {
-		return err
-	}
-	e.Break()
-	ctx, cancel := context.WithTimeout(ctx, outageTimeout)
-	defer cancel()
-	return errors.Join(together(len(calls), func(i int) error {
-		err := calls[i].run(ctx, e.Client)
-		if err == nil || errors.Is(err, shortener.ErrNotFound) || errors.Is(err, shortener.ErrExists) || errors.Is(err, shortener.ErrConflict) {
-			return fmt.Errorf("%s in an outage returned error %q, want a failure that is no sentinel", calls[i].name, fmt.Sprint(err))
-		}
-		return nil
-	})...)
-}
-
-// calls use each method of a store that holds revision 1 of "code".
-var calls = []struct {
-	name string
-	run  func(context.Context, shortener.Store) error
-}{
-	{"Get", func(ctx context.Context, s shortener.Store) error {
-		_, err := s.Get(ctx, "code")
-		return err
-	}},
-	{"Create", func(ctx context.Context, s shortener.Store) error { return s.Create(ctx, record("other", 1)) }},
-	{"Swap", func(ctx context.Context, s shortener.Store) error { return s.Swap(ctx, 1, record("code", 2)) }},
-	{"All", func(ctx context.Context, s shortener.Store) error {
-		for _, err := range s.All(ctx) {
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}},
 }

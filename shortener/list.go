@@ -1,0 +1,120 @@
+package shortener
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sysalgo/sysalgo/shortener/internal/cleanurl"
+)
+
+// maxPage is the most records that one List returns.
+const maxPage = 1000
+
+var errNoLister = fmt.Errorf("shortener: the store is not a Lister, so it keeps no owners or edits: %w", errors.ErrUnsupported)
+
+// List returns up to n of the owner's records, and never more than 1,000. The
+// newest come first, and expired and revoked ones are among them. The owner ""
+// has the links that were made without one. It takes one call to the store.
+//
+// For the first page, after is "". For each later one it is the next of the
+// page before, which is "" at the end. That text is fit for a URL, holds on any
+// server and does not go stale: a link that is there throughout is listed once,
+// whatever else comes and goes.
+func (s *Shortener) List(ctx context.Context, owner, after string, n int) (page []Record, next string, err error) {
+	if s.store == nil {
+		return nil, "", errZeroShortener
+	}
+	from, err := parseCursor(after)
+	if n < 1 {
+		err = fmt.Errorf("a page of %d links is too short", n)
+	}
+	if err = cmp.Or(err, checkOwner(owner)); err != nil {
+		return nil, "", invalid(err)
+	}
+	n = min(n, maxPage)
+	// One record more shows whether there is another page.
+	page, err = listWhere(ctx, s.store, owner, from, n+1, func(r Record) bool { return isCode(r.Code) })
+	if len(page) > n {
+		page, next = page[:n], cursor(page[n-1].Link)
+	}
+	return page, next, err
+}
+
+// listWhere is Lister.List over the records that keep accepts.
+func listWhere(ctx context.Context, store Store, owner string, after Link, n int, keep func(Record) bool) ([]Record, error) {
+	lister, ok := store.(Lister)
+	if !ok {
+		return nil, errNoLister
+	}
+	var page []Record
+	for {
+		batch, err := lister.List(ctx, owner, after, n)
+		if err != nil {
+			return nil, fmt.Errorf("shortener: listing links: %w", err)
+		}
+		page = slices.Grow(page, len(batch))
+		for _, r := range batch {
+			if after = r.Link; len(page) < n && keep(r) {
+				page = append(page, r)
+			}
+		}
+		if len(page) == n || len(batch) < n {
+			return page, nil
+		}
+	}
+}
+
+// requireLister returns errors.ErrUnsupported unless store works as a Lister.
+func requireLister(ctx context.Context, store Store) error {
+	_, err := listWhere(ctx, store, "", Link{}, 0, nil)
+	return err
+}
+
+// requireFit returns errors.ErrUnsupported if store would drop a field of r.
+func requireFit(ctx context.Context, store Store, r Record) error {
+	if !r.needsLister() {
+		return nil
+	}
+	if err := requireLister(ctx, store); err != nil {
+		return fmt.Errorf("link %q has an owner or an edit: %w", r.Code, err)
+	}
+	return nil
+}
+
+// A position is a link's place among its owner's. A list has the greatest first.
+type position struct {
+	created int64 // in Unix milliseconds
+	code    string
+}
+
+func positionOf(l Link) position { return position{l.Created.UnixMilli(), l.Code} }
+
+func (p position) compare(q position) int {
+	if p.created != q.created {
+		return cmp.Compare(p.created, q.created)
+	}
+	return strings.Compare(p.code, q.code)
+}
+
+// cursor writes l's position as text.
+func cursor(l Link) string { return fmt.Sprintf("%d.%s", l.Created.UnixMilli(), l.Code) }
+
+// parseCursor returns a Link at the position that cursor wrote, or the zero Link for "".
+func parseCursor(text string) (Link, error) {
+	if text == "" {
+		return Link{}, nil
+	}
+	digits, code, _ := strings.Cut(text, ".")
+	ms, err := strconv.ParseUint(digits, 10, 63)
+	l := Link{Code: code, Created: time.UnixMilli(int64(ms)).UTC()}
+	if err != nil || l.Created.Year() > 9999 || !isCode(code) {
+		return Link{}, fmt.Errorf("%s does not mark a page; start again from the first", cleanurl.Quote(text))
+	}
+	return l, nil
+}
