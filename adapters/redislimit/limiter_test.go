@@ -51,6 +51,7 @@ func TestRedis(t *testing.T) {
 			t.Run("same decisions as Keyed", d.testSameAsKeyed)
 			t.Run("three clients, one limit", d.testThreeClients)
 			t.Run("refill on the server's clock", d.testRefill)
+			t.Run("released keys", d.testReleasedKeys)
 			t.Run("layout and expiry", d.testLayout)
 			t.Run("sharing", d.testSharing)
 			t.Run("clock set back", d.testClockSetBack)
