@@ -46,7 +46,7 @@ func ExampleOutage() {
 		fmt.Println("admitting unchecked:", err)
 		return redislimit.Admit(ctx, key, n, err)
 	}
-	client := redis.NewClient(&redis.Options{Network: "unix", Addr: "never-dialled.sock"})
+	client := redis.NewClient(&redis.Options{Addr: "127.0.0.1:0"})
 	client.Close() // stands in for a server that is away
 
 	limiter, err := redislimit.New(client, "api:", outage, ratelimit.Limit{Count: 10, Per: time.Second})

@@ -24,10 +24,9 @@ var takeScript = redis.NewScript(takeSource)
 //
 // Use [New] to make one: Take on the zero Limiter fails. Goroutines may share it.
 type Limiter struct {
-	client redis.Scripter
+	link   *link
 	script *redis.Script
 	prefix string // the caller's, and then a checksum of the limits
-	outage Outage
 	rates  []rate
 	burst  int64  // the smallest of any rate
 	one    []byte // the request for one token
@@ -40,15 +39,14 @@ type Limiter struct {
 // An empty bucket must refill within 100 years. Any Count up to 4 × 10^12 is
 // accepted, and a larger one if it is round enough to be counted exactly.
 func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimit.Limit) (*Limiter, error) {
-	switch {
-	case client == nil:
-		return nil, errors.New("redislimit: the client is nil")
-	case outage == nil:
-		return nil, errors.New("redislimit: outage is nil; choose Fail, Admit, Refuse or Fallback")
-	case len(limits) == 0:
+	link, err := newLink(client, outage)
+	if err != nil {
+		return nil, err
+	}
+	if len(limits) == 0 {
 		return nil, errors.New("redislimit: no limit is given")
 	}
-	l := &Limiter{client: client, script: takeScript, outage: outage, burst: math.MaxInt64}
+	l := &Limiter{link: link, script: takeScript, burst: math.MaxInt64}
 	for _, limit := range limits {
 		r, err := newRate(limit)
 		if err != nil {
@@ -69,28 +67,17 @@ func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimi
 // It is an error if n is negative or above any Burst ([ratelimit.ErrTooLarge]),
 // if ctx has already ended, or if ctx is cancelled. Any other failure, a
 // deadline that passes during the call included, goes to the limiter's
-// [Outage]. The client's own timeouts and retries set how soon that happens;
-// it cuts a read short at the deadline only with ContextTimeoutEnabled.
+// [Outage].
 func (l *Limiter) Take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
 	switch {
-	case l.client == nil:
+	case l.link == nil:
 		return ratelimit.Decision{}, errors.New("redislimit: the Limiter is a zero value; make it with New")
 	case n < 0:
 		return ratelimit.Decision{}, fmt.Errorf("redislimit: token count %d is negative", n)
 	case n > l.burst:
 		return ratelimit.Decision{}, fmt.Errorf("%w: %d tokens is above Burst %d", ratelimit.ErrTooLarge, n, l.burst)
-	case ctx.Err() != nil:
-		return ratelimit.Decision{}, ctx.Err()
 	}
-	d, err := l.take(ctx, key, n)
-	switch {
-	case err == nil:
-		return d, nil
-	case errors.Is(ctx.Err(), context.Canceled):
-		// A caller who hangs up must not get past the limit by way of Admit.
-		return ratelimit.Decision{}, ctx.Err()
-	}
-	return l.outage(ctx, key, n, fmt.Errorf("redislimit: %w", err))
+	return l.link.decide(ctx, key, n, func() (ratelimit.Decision, error) { return l.take(ctx, key, n) })
 }
 
 func (l *Limiter) take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
@@ -98,7 +85,7 @@ func (l *Limiter) take(ctx context.Context, key string, n int64) (ratelimit.Deci
 	if n != 1 {
 		request = l.request(n)
 	}
-	reply, err := l.script.Run(ctx, l.client, []string{l.prefix + key}, request).Text()
+	reply, err := l.link.run(ctx, l.script, l.prefix+key, request)
 	if err != nil {
 		return ratelimit.Decision{}, err
 	}
