@@ -3,11 +3,11 @@ package trie
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/sysalgo/sysalgo/trie/internal/ahocorasick"
+	"github.com/sysalgo/sysalgo/trie/internal/fold"
 )
 
 // MaxMatcherBytes is the most that the lengths of a Matcher's patterns may add up to.
@@ -17,26 +17,44 @@ const MaxMatcherBytes = 1 << 27
 type Match struct{ Pattern, Start, End int }
 
 // A MatcherConfig says what counts as a match. The zero value compares bytes.
-// Either option needs patterns that are valid UTF-8; the text may be any bytes.
+// The options need patterns that are valid UTF-8; the text may be any bytes.
 type MatcherConfig struct {
 	// IgnoreCase compares as [strings.EqualFold] does. A match may differ from
 	// its pattern in length, as "ẞ" does from "ß".
 	IgnoreCase bool
 	// WholeWords drops each match that has a word character just before or just
-	// after it: a Unicode letter, number, mark or connector such as "_".
+	// after it: a Unicode letter, number or connector such as "_". A mark belongs
+	// to the character before it, and a soft hyphen or a zero-width joiner does
+	// not end a word. An apostrophe does.
 	WholeWords bool
+	// Fold compares as [Fold] does, which takes in IgnoreCase. Offsets are still
+	// the text's own. A match includes the accents on its last letter, and never
+	// splits a character: "s" is not found in "ß".
+	Fold bool
+	// Unspaced changes WholeWords for emoji, and for the scripts that are written
+	// without spaces, such as Chinese, Japanese and Thai. Their characters need no
+	// boundary beside them, and forbid no neighbour. Alone, it does nothing.
+	Unspaced bool
 }
+
+func (c MatcherConfig) ignoresCase() bool { return c.IgnoreCase || c.Fold }
+
+func (c MatcherConfig) readsRunes() bool { return c.ignoresCase() || c.WholeWords }
 
 // A Matcher finds many patterns in a text at once, by the Aho-Corasick
 // algorithm. A search takes time linear in the text plus the matches that it
-// reports, whatever the patterns are. It borrows its working memory from a pool,
-// so a stream of searches allocates nothing.
+// reports, whatever the patterns are. With Fold, add the matches that it drops for
+// ending inside a word or a character. It borrows its working memory from a pool,
+// so a run of searches allocates nothing.
 //
 // The zero Matcher has no patterns. A Matcher never changes, and goroutines may
 // share it.
 type Matcher struct {
 	config    MatcherConfig
-	automaton *ahocorasick.Automaton // nil if there are no patterns
+	automaton *ahocorasick.Automaton // nil in the zero Matcher
+	// With WholeWords, shorterWord has for each pattern the longest of its
+	// prefixes that is a pattern, and may end a word there.
+	shorterWord []ahocorasick.ID
 }
 
 // matchTableBytes is the budget for the automaton's table.
@@ -44,47 +62,51 @@ const matchTableBytes = 32 << 20
 
 // NewMatcher returns a Matcher for the patterns, and keeps no reference to them.
 // It returns an error if one is empty, or if together they exceed
-// [MaxMatcherBytes].
+// [MaxMatcherBytes]. With Fold, that holds for their folds too.
 //
 // It takes the time to sort the patterns, plus time linear in their bytes. The
-// Matcher needs at most 13 bytes for each of those bytes, 12 for each pattern,
+// Matcher needs at most 14 bytes for each of those bytes, 16 for each pattern,
 // and a table of up to 32 MiB.
 func NewMatcher(patterns []string, c MatcherConfig) (*Matcher, error) {
-	total := 0
+	keys, err := c.keys(patterns)
+	if err != nil {
+		return nil, err
+	}
+	return compileMatcher(keys, c, matchTableBytes), nil
+}
+
+// keys checks the patterns, and returns them as the automaton is to see them.
+func (c MatcherConfig) keys(patterns []string) ([]string, error) {
+	keys, room := make([]string, len(patterns)), MaxMatcherBytes
 	for i, p := range patterns {
+		key := p
 		switch {
 		case p == "":
 			return nil, fmt.Errorf("trie: pattern %d is empty", i)
-		case len(p) > MaxMatcherBytes-total:
-			return nil, fmt.Errorf("trie: pattern %d takes the patterns past the limit of %d bytes", i, MaxMatcherBytes)
-		case (c.IgnoreCase || c.WholeWords) && !utf8.ValidString(p):
+		case len(p) > room: // refused below, without the cost of folding it
+		case c.readsRunes() && !utf8.ValidString(p):
 			return nil, fmt.Errorf("trie: pattern %d, %.60q, is not valid UTF-8", i, p)
+		case c.Fold:
+			if key = Fold(p); key == "" {
+				return nil, fmt.Errorf("trie: pattern %d, %+.60q, folds to nothing", i, p)
+			}
+		case c.IgnoreCase:
+			key = fold.Case(p)
 		}
-		total += len(p)
+		if room -= max(len(p), len(key)); room < 0 {
+			return nil, fmt.Errorf("trie: pattern %d takes the patterns past the limit of %d bytes", i, MaxMatcherBytes)
+		}
+		keys[i] = key
 	}
-	return compileMatcher(patterns, c, matchTableBytes), nil
+	return keys, nil
 }
 
-// compileMatcher builds a Matcher from valid patterns.
-func compileMatcher(patterns []string, c MatcherConfig, tableBytes int) *Matcher {
-	keys := slices.Clone(patterns)
-	if c.IgnoreCase {
-		for i, p := range keys {
-			keys[i] = string(foldText(nil, nil, p))
-		}
-	}
-	a := ahocorasick.New(keys, ahocorasick.Config{AnyCase: c.IgnoreCase, TableBytes: tableBytes})
+func compileMatcher(keys []string, c MatcherConfig, tableBytes int) *Matcher {
+	m := &Matcher{config: c, automaton: ahocorasick.New(keys, ahocorasick.Config{AnyCase: c.ignoresCase(), TableBytes: tableBytes})}
 	if c.WholeWords {
-		// What follows a prefix is part of the longer pattern, so whether the
-		// prefix ends a word is known before any text is seen.
-		for i, key := range keys {
-			p := &a.Patterns[i+1]
-			for p.Shorter != ahocorasick.None && startsInWord(key[a.Patterns[p.Shorter].Len:]) {
-				p.Shorter = a.Patterns[p.Shorter].Shorter
-			}
-		}
+		m.shorterWord = c.linkWords(keys, m.automaton.Patterns)
 	}
-	return &Matcher{config: c, automaton: a}
+	return m
 }
 
 // Len returns the number of patterns, in constant time.
@@ -99,13 +121,13 @@ func (m *Matcher) Len() int {
 // longest of those that start first after the one before. Of equal patterns it
 // reports the first.
 func (m *Matcher) All(text string) iter.Seq[Match] {
-	return func(yield func(Match) bool) { m.search(text, false, yield) }
+	return func(yield func(Match) bool) { m.search(text, leftmostLongest, yield) }
 }
 
 // Overlapping yields every match, ordered by Start, then longest first, then by
 // Pattern.
 func (m *Matcher) Overlapping(text string) iter.Seq[Match] {
-	return func(yield func(Match) bool) { m.search(text, true, yield) }
+	return func(yield func(Match) bool) { m.search(text, everyMatch, yield) }
 }
 
 // Contains reports whether text has a match. It stops at the first block of text

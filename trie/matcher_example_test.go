@@ -3,6 +3,8 @@ package trie_test
 import (
 	"fmt"
 	"log"
+	"os"
+	"strings"
 
 	"github.com/sysalgo/sysalgo/trie"
 )
@@ -40,6 +42,50 @@ func ExampleMatcher_Overlapping() {
 	// 0 car
 	// 1 art
 	// 3 ton
+}
+
+// A chat filter sees through accents, width and emoji.
+func ExampleMatcher_chat() {
+	m, err := trie.NewMatcher([]string{"idiot", "🖕"}, trie.MatcherConfig{Fold: true, WholeWords: true, Unspaced: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, message := range []string{"❤️idïot", "你是ＩＤＩＯＴ吗", "you🖕", "idiotic"} {
+		fmt.Println(m.Replace(message, func(trie.Match) string { return "***" }))
+	}
+	// Output:
+	// ❤️***
+	// 你是***吗
+	// you***
+	// idiotic
+}
+
+func ExampleMatcher_Scan() {
+	m, err := trie.NewMatcher([]string{"error", "panic"}, trie.MatcherConfig{IgnoreCase: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for match, err := range m.Scan(strings.NewReader("ok\nERROR: disk full\npanic\n")) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println("pattern", match.Pattern, "at byte", match.Start)
+	}
+	// Output:
+	// pattern 0 at byte 3
+	// pattern 1 at byte 20
+}
+
+func ExampleMatcher_Redact() {
+	secrets, err := trie.NewMatcher([]string{"user:alice", "alice:hunter2"}, trie.MatcherConfig{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	input := strings.NewReader("login user:alice:hunter2 ok\n")
+	if err := secrets.Redact(os.Stdout, input, "***"); err != nil {
+		log.Fatal(err)
+	}
+	// Output: login *** ok
 }
 
 func ExampleFold() {

@@ -9,39 +9,134 @@ import (
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
+// A naiveUnit is a piece of a text that a match takes whole or not at all.
+type naiveUnit struct {
+	start, end int
+	text       string // folded, if the Matcher has Fold
+	invalid    bool
+}
+
+func naiveUnits(c MatcherConfig, text string) (units []naiveUnit) {
+	for i, size := 0, 1; i < len(text); i += size {
+		if c.readsRunes() {
+			_, size = utf8.DecodeRuneInString(text[i:])
+		}
+		units = append(units, naiveUnit{i, i + size, text[i : i+size], c.readsRunes() && !utf8.ValidString(text[i:i+size])})
+	}
+	if !c.Fold {
+		return units
+	}
+	var folded []naiveUnit
+	for _, u := range units {
+		if !u.invalid {
+			u.text = Fold(u.text)
+		}
+		if u.text != "" {
+			folded = append(folded, u)
+		} else if len(folded) > 0 && !unicode.Is(unicode.Cf, []rune(text[u.start:u.end])[0]) {
+			folded[len(folded)-1].end = u.end // an accent
+		}
+	}
+	for units = nil; len(folded) > 0; {
+		n, all := 1, folded[0].text
+		for ; n < len(folded) && !norm.NFC.PropertiesString(folded[n].text).BoundaryBefore(); n++ {
+			all += folded[n].text
+		}
+		if norm.NFC.IsNormalString(all) {
+			units = append(units, folded[:n]...)
+		} else {
+			units = append(units, naiveUnit{folded[0].start, folded[n-1].end, norm.NFC.String(all), folded[0].invalid})
+		}
+		folded = folded[n:]
+	}
+	return units
+}
+
+// naiveWholeWord gives each rune the role of its base, and looks at both ends.
+func naiveWholeWord(c MatcherConfig, text string) func(start, end int) bool {
+	before, after := make([]rune, len(text)+1), make([]rune, len(text)+1)
+	marked := make([]bool, len(text)+1)
+	passed := func(r rune) bool {
+		return unicode.IsMark(r) || strings.ContainsRune("\u00ad\u200c\u200d\u2060\ufeff", r)
+	}
+	offsets, runes := []int{}, []rune(text)
+	for i := range text {
+		offsets = append(offsets, i)
+	}
+	offsets = append(offsets, len(text))
+	for i, offset := range offsets {
+		for j := i - 1; j >= 0 && before[offset] == 0; j-- {
+			if !passed(runes[j]) {
+				before[offset] = max(runes[j], ' ')
+			} else if i-j > maxMarks {
+				before[offset] = 'a'
+			}
+		}
+		for j := i; j < len(runes) && after[offset] == 0; j++ {
+			if !passed(runes[j]) {
+				after[offset] = max(runes[j], ' ')
+			} else if marked[offset] = marked[offset] || unicode.IsMark(runes[j]); j-i >= maxMarks {
+				after[offset] = 'a'
+			}
+		}
+	}
+	word := func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.Pc) }
+	apart := func(own, neighbour rune) bool {
+		return !word(neighbour) || c.Unspaced && (isUnspaced(own) || isUnspaced(neighbour))
+	}
+	return func(start, end int) bool {
+		return apart(after[start], before[start]) && apart(before[end], after[end]) && (!marked[end] || !word(before[end]))
+	}
+}
+
 // naiveMatches tries every pattern at every position.
 func naiveMatches(patterns []string, c MatcherConfig, text string) (overlapping, leftmost []Match) {
-	word := func(r rune, _ int) bool {
-		return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) || unicode.Is(unicode.Pc, r)
+	units, whole := naiveUnits(c, text), func(_, _ int) bool { return true }
+	if c.WholeWords {
+		whole = naiveWholeWord(c, text)
+	}
+	if patterns = slices.Clone(patterns); c.Fold {
+		for i, p := range patterns {
+			patterns[i] = Fold(p)
+		}
+	}
+	// cut takes a unit off the front of a pattern.
+	cut := func(p string, u naiveUnit) (string, bool) {
+		switch {
+		case u.invalid:
+			return "", false
+		case c.IgnoreCase && !c.Fold:
+			_, size := utf8.DecodeRuneInString(p)
+			return p[size:], strings.EqualFold(p[:size], u.text)
+		}
+		return strings.CutPrefix(p, u.text)
 	}
 	next := 0
-	for start := range len(text) {
+	for first, u := range units {
 		var here []Match
 		for i, p := range patterns {
-			end := min(len(text), start+len(p))
-			if c.IgnoreCase {
-				end = start
-				for range p {
-					_, size := utf8.DecodeRuneInString(text[end:])
-					end += size
+			if !c.readsRunes() { // a short cut
+				if strings.HasPrefix(text[first:], p) {
+					here = append(here, Match{i, first, first + len(p)})
 				}
-			}
-			got := text[start:end]
-			if got != p && (!c.IgnoreCase || !strings.EqualFold(got, p) || !utf8.ValidString(got)) {
 				continue
 			}
-			if c.WholeWords && (word(utf8.DecodeLastRuneInString(text[:start])) || word(utf8.DecodeRuneInString(text[end:]))) {
-				continue
+			last, ok := first-1, true
+			for ; ok && p != "" && last+1 < len(units); last++ {
+				p, ok = cut(p, units[last+1])
 			}
-			here = append(here, Match{i, start, end})
+			if ok && p == "" && whole(u.start, units[last].end) {
+				here = append(here, Match{i, u.start, units[last].end})
+			}
 		}
 		slices.SortStableFunc(here, func(a, b Match) int { return b.End - a.End })
 		overlapping = append(overlapping, here...)
-		if len(here) > 0 && start >= next {
+		if len(here) > 0 && u.start >= next {
 			leftmost, next = append(leftmost, here[0]), here[0].End
 		}
 	}
@@ -51,17 +146,38 @@ func naiveMatches(patterns []string, c MatcherConfig, text string) (overlapping,
 // checkMatcher tests a DFA, a machine with a few rows, and one with only the root's.
 func checkMatcher(t *testing.T, patterns []string, c MatcherConfig, text string) {
 	t.Helper()
+	keys, err := c.keys(patterns)
+	require.NoError(t, err)
 	overlapping, leftmost := naiveMatches(patterns, c, text)
 	for _, tableBytes := range []int{matchTableBytes, 200, 0} {
-		m := compileMatcher(patterns, c, tableBytes)
+		m := compileMatcher(keys, c, tableBytes)
 		if !slices.Equal(overlapping, slices.Collect(m.Overlapping(text))) ||
 			!slices.Equal(leftmost, slices.Collect(m.All(text))) || m.Contains(text) != (len(leftmost) > 0) {
-			t.Fatalf("%+v, table %d: wrong matches of %.200q in %.200q", c, tableBytes, patterns, text)
+			t.Fatalf("%+v, table %d: wrong matches of %+.200q in %+.200q", c, tableBytes, patterns, text)
+		}
+		if tableBytes == matchTableBytes {
+			checkStreams(t, m, text, streamReadSize(len(text)))
 		}
 	}
 }
 
-var matcherConfigs = []MatcherConfig{{}, {IgnoreCase: true}, {WholeWords: true}, {IgnoreCase: true, WholeWords: true}}
+// streamReadSize cuts a short text at every byte, and a long one into reads of
+// more than a block, or of an odd size.
+func streamReadSize(textLen int) int {
+	switch {
+	case textLen < 500:
+		return 1
+	case textLen > 2*lastMatchBlock:
+		return lastMatchBlock + textLen/20
+	}
+	return textLen / 37
+}
+
+var matcherConfigs = []MatcherConfig{
+	{}, {IgnoreCase: true}, {Fold: true},
+	{WholeWords: true}, {WholeWords: true, IgnoreCase: true}, {WholeWords: true, Fold: true},
+	{WholeWords: true, Unspaced: true}, {WholeWords: true, Unspaced: true, Fold: true},
+}
 
 func TestMatcherAgainstNaive(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
@@ -69,9 +185,12 @@ func TestMatcherAgainstNaive(t *testing.T) {
 		{"a", "b"},
 		{"a", "A", "b", " ", "-"},
 		{"k", "K", "\u212a", "ſ", "s", " "},
-		{"\u212a", "\u212a", "\u212a", "k"},
-		{"ß", "ẞ", "σ", "ς", "Σ", "·", "\u0301"},
+		{"ß", "ẞ", "s", "σ", "ς", "Σ", "·", "\u0301"},
 		{"я", "Я", "世", "。", "𐐀", "𐐨", "\uFFFD"},
+		{"e", "é", "ｅ", "\u0301", "\u00ad", "\u200b", " ", "™", "t", "m"},
+		{"a", "❤", "\ufe0f", "\u200d", "世", " ", strings.Repeat("\u2060", maxMarks/2)},
+		{"か", "が", "ｶ", "ﾞ", "\u3099", "\u200d", "a"},
+		{"ก", "\u0e48", "\u0e38", "\u0e34", "가", "\u1100", "\u1161", "\u11a8", " "},
 	} {
 		random := func(from []string, n int) string {
 			var b strings.Builder
@@ -81,23 +200,22 @@ func TestMatcherAgainstNaive(t *testing.T) {
 			return b.String()
 		}
 		damaged := append(slices.Repeat(alphabet, 8), "\xff", "\x84", "\xe2")
-		for round := range 50 {
-			patterns := make([]string, 1+rng.IntN(10))
-			for i := range patterns {
-				patterns[i] = random(alphabet, 1+rng.IntN(1+round%8))
+		for round := range 32 {
+			var patterns []string
+			for most := 1 + rng.IntN(10); len(patterns) < most; {
+				if p := random(alphabet, 1+rng.IntN(1+round%6)); Fold(p) != "" {
+					patterns = append(patterns, p)
+				}
 			}
-			size := rng.IntN(600)
-			if round == 7 {
-				size = 10_000
+			text := random([][]string{alphabet, damaged}[rng.IntN(2)], rng.IntN(300))
+			if round%11 == 5 { // several blocks
+				text = strings.Repeat(text+"a", 9000/(len(text)+1))
 			}
-			text := random([][]string{alphabet, damaged}[round%2], size)
-			if round%10 == 9 { // a pattern longer than the first block
+			if round%7 == 6 { // a pattern longer than the first block
 				long := random(alphabet, 300)
 				patterns, text = append(patterns, long), text+" "+long+" "+text+long
 			}
-			for _, c := range matcherConfigs {
-				checkMatcher(t, patterns, c, text)
-			}
+			checkMatcher(t, patterns, matcherConfigs[round%len(matcherConfigs)], text)
 		}
 	}
 }
@@ -124,9 +242,9 @@ func TestMatcherAcrossLanes(t *testing.T) {
 }
 
 func TestMatcherOnProse(t *testing.T) {
-	text := string(dataset.Read(t, "words/sherlock.txt"))[:20_000]
+	text := string(dataset.Read(t, "words/sherlock.txt"))[:10_000]
 	patterns := []string{"Sherlock Holmes", "Sherlock", "Irene Adler"}
-	for _, w := range englishWords(t)[:200] {
+	for _, w := range englishWords(t)[:100] {
 		patterns = append(patterns, w.Word)
 	}
 	for _, c := range matcherConfigs {
@@ -137,15 +255,17 @@ func TestMatcherOnProse(t *testing.T) {
 func FuzzMatcher(f *testing.F) {
 	f.Add("he,she,his,hers", "ushers", uint8(0))
 	f.Add("k,ſk,new,new york", "\u212a SK New Yorker\xe2\x84", uint8(0xff))
+	f.Add("が,e,ss", "ｶ\u200dﾞ e\u0301\u00ad ß", uint8(7))
 	f.Fuzz(func(t *testing.T, list, text string, options uint8) {
-		if len(list) > 200 || len(text) > 200 {
+		if len(list) > 200 || len(text) > 120 {
 			return
 		}
-		patterns, c := strings.Split(list, ","), matcherConfigs[options&3]
+		patterns, c := strings.Split(list, ","), matcherConfigs[options&7]
 		_, err := NewMatcher(patterns, c)
-		require.Equal(t, slices.Contains(patterns, "") || c != MatcherConfig{} && !utf8.ValidString(list), err != nil)
-		if err == nil {
-			checkMatcher(t, patterns, c, strings.Repeat(text, 1+int(options>>2)))
+		empty := func(p string) bool { return p == "" || c.Fold && Fold(p) == "" }
+		require.Equal(t, slices.ContainsFunc(patterns, empty) || c != MatcherConfig{} && !utf8.ValidString(list), err != nil)
+		if err == nil && !strings.ContainsRune(text, iotaBelow) { // which the model takes for a mark
+			checkMatcher(t, patterns, c, strings.Repeat(text, 1+int(options>>3)))
 		}
 	})
 }

@@ -1,104 +1,124 @@
 package trie
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/sysalgo/sysalgo/trie/internal/ahocorasick"
+	"github.com/sysalgo/sysalgo/trie/internal/fold"
 )
 
-// A search takes the text a block at a time. It runs the automaton backwards
-// over the block, then reports the matches that start there, going forwards.
-// The first block is small, for callers who stop early.
-const firstMatchBlock, lastMatchBlock = 256, ahocorasick.BlockLen
+// A matchKind says which matches a search reports.
+type matchKind int
 
-// A matchBlock is the working memory of a search.
-type matchBlock struct {
-	trace   ahocorasick.Trace
-	text    []byte   // with what follows it, and folded if it must be
-	offsets []uint32 // from folded back to the text; empty if the block was not folded
+const (
+	leftmostLongest matchKind = iota // those of All
+	longestAtEach                    // one for each start, which covers all that any match does
+	everyMatch                       // those of Overlapping
+)
+
+// A matchSearch takes a text a block at a time. It runs the automaton backwards
+// over the block, then reports the matches that start there, going forwards.
+type matchSearch struct {
+	block matchBlock
+	kind  matchKind
+	next  int   // the least offset at which a match may still start
+	steps int64 // bytes traced and patterns tried in vain: the cost beside the matches
 }
 
-var matchBlocks = sync.Pool{New: func() any { return new(matchBlock) }}
+// The first block of a string is small, for callers who stop early.
+const firstMatchBlock, lastMatchBlock = 256, ahocorasick.BlockLen
 
-func (m *Matcher) search(text string, overlapping bool, yield func(Match) bool) {
+var matchSearches = sync.Pool{New: func() any { return new(matchSearch) }}
+
+func (m *Matcher) search(text string, kind matchKind, yield func(Match) bool) {
 	if m.Len() == 0 {
 		return
 	}
-	b := matchBlocks.Get().(*matchBlock)
-	defer matchBlocks.Put(b)
-	m.searchWith(b, text, overlapping, yield)
+	s := matchSearches.Get().(*matchSearch)
+	defer matchSearches.Put(s)
+	s.kind, s.next = kind, 0
+	s.finish(m, text, 0, yield)
 }
 
-func (m *Matcher) searchWith(b *matchBlock, text string, overlapping bool, yield func(Match) bool) {
-	next := 0 // where the next match may start
-	for base, size := 0, firstMatchBlock; base < len(text); size = min(2*size, lastMatchBlock) {
-		// A block is read with the longest pattern's length of text after it.
-		// It must be long beside that, or the search would not be linear.
-		n := min(max(size, 4*m.automaton.Longest), len(text)-base)
-		b.read(m, text[base:], n)
-		for _, at := range b.trace.Starts {
-			start := base + b.offset(at)
-			if start < next || m.config.WholeWords && endsInWord(text[:start]) {
-				continue
-			}
-			p := m.automaton.LongestAt(&b.trace, at)
-			if m.config.WholeWords && startsInWord(text[base+b.offset(at+m.automaton.Patterns[p].Len):]) {
-				p = m.automaton.Patterns[p].Shorter
-			}
-			for ; p != 0; p = m.automaton.Patterns[p].Shorter {
-				end := base + b.offset(at+m.automaton.Patterns[p].Len)
-				if !yield(Match{p.Index(), start, end}) {
-					return
-				}
-				if !overlapping {
-					next = end
-					break
-				}
-				for twin := m.automaton.Patterns[p].Twin; twin != 0; twin = m.automaton.Patterns[twin].Twin {
-					if !yield(Match{twin.Index(), start, end}) {
-						return
-					}
-				}
-			}
+// finish reports the matches of text[base:], and returns false if yield does.
+func (s *matchSearch) finish(m *Matcher, text string, base int, yield func(Match) bool) bool {
+	for size := firstMatchBlock; base < len(text); size = min(2*size, lastMatchBlock) {
+		s.block.load(m, text, base, m.blockSize(size))
+		if !s.report(m, text, s.trace(m), yield) {
+			return false
 		}
-		base = max(base+n, next)
+		base = s.block.end()
 	}
+	return true
 }
 
-// offset turns a position in the block into a distance from its start in the text.
-func (b *matchBlock) offset(at uint32) int {
-	if len(b.offsets) > 0 {
-		at = b.offsets[at]
-	}
-	return int(at)
+// blockSize raises size if need be. A block's lookahead is traced twice, so the
+// block must be long beside it, or a search would not be linear.
+func (m *Matcher) blockSize(size int) int { return max(size, 4*m.automaton.Longest) }
+
+// trace returns the positions in the block at which some pattern starts.
+func (s *matchSearch) trace(m *Matcher) []uint32 {
+	b := &s.block
+	s.steps += int64(len(b.Bytes))
+	m.automaton.Trace(&b.Trace, b.Bytes, b.n)
+	return b.Starts
 }
 
-// read finds the states and starts of the first n bytes of text.
-func (b *matchBlock) read(m *Matcher, text string, n int) {
-	b.text = slices.Grow(b.text[:0], ahocorasick.BlockCap)
-	if window := text[:min(len(text), n+m.automaton.Longest)]; !m.config.IgnoreCase || onlyASCII(window) {
-		b.text, b.offsets = append(b.text, window...), b.offsets[:0]
-	} else {
-		n = b.fold(text[:min(len(text), n+3*m.automaton.Longest)], n)
-	}
-	m.automaton.Trace(&b.trace, b.text, n)
-}
-
-// fold folds text, and returns how much of the result comes from runes that
-// start in the first n bytes.
-func (b *matchBlock) fold(text string, n int) int {
-	b.offsets = slices.Grow(b.offsets[:0], len(text)+1)[:len(text)+1]
-	b.text = foldText(b.text[:0], b.offsets, text)
-	end := len(b.text)
-	for i := end - 1; i >= 0; i-- {
-		if b.text[i]&0xC0 == 0x80 { // inside a rune, where no offset is set and no match starts
+// report yields the matches that start at the given positions of the block, and
+// returns false if yield does.
+func (s *matchSearch) report(m *Matcher, text string, starts []uint32, yield func(Match) bool) bool {
+	a, b := m.automaton, &s.block
+	picky := m.config.WholeWords || b.folded
+	for _, at := range starts {
+		start, ok := b.offset(int(at))
+		if !ok || !s.mayStart(m, text, start) {
 			continue
 		}
-		if int(b.offsets[i]) < n {
-			break
+		for p := a.LongestAt(&b.Trace, at); p != ahocorasick.None; p = m.shorter(b, p) {
+			end := start + int(a.Patterns[p].Len)
+			if picky {
+				if end, ok = s.endAt(m, text, int(at+a.Patterns[p].Len)); !ok {
+					s.steps++
+					continue
+				}
+			}
+			if !yield(Match{p.Index(), start, end}) {
+				return false
+			}
+			if s.kind != everyMatch {
+				if s.kind == leftmostLongest {
+					s.next = end
+				}
+				break
+			}
+			for twin := a.Patterns[p].Twin; twin != ahocorasick.None; twin = a.Patterns[twin].Twin {
+				if !yield(Match{twin.Index(), start, end}) {
+					return false
+				}
+			}
 		}
-		end = i
 	}
-	return end
+	return true
+}
+
+func (s *matchSearch) mayStart(m *Matcher, text string, offset int) bool {
+	return offset >= s.next && (!m.config.WholeWords || m.config.startsWord(text, offset))
+}
+
+// endAt returns the End of a match that stops at a position, if one may stop there.
+func (s *matchSearch) endAt(m *Matcher, text string, at int) (int, bool) {
+	end, ok := s.block.offset(at)
+	if ok && m.config.Fold {
+		end = len(fold.TrimInvisible(text[:end]))
+	}
+	return end, ok && (!m.config.WholeWords || m.config.endsWord(text, end))
+}
+
+// shorter returns the pattern to try after p, at the same start.
+func (m *Matcher) shorter(b *matchBlock, p ahocorasick.ID) ahocorasick.ID {
+	// Fold may hide a boundary, such as a zero-width space, from the patterns.
+	if m.config.WholeWords && (!m.config.Fold || !b.folded) {
+		return m.shorterWord[p]
+	}
+	return m.automaton.Patterns[p].Shorter
 }

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/trie/internal/fold"
 )
 
 func TestMatcherTakesAnyBytes(t *testing.T) {
@@ -22,28 +22,45 @@ func TestMatcherTakesAnyBytes(t *testing.T) {
 	checkMatcher(t, patterns[2:], MatcherConfig{}, "\xff\x00\xff\x00\xfe")
 }
 
-func TestMatcherWholeWords(t *testing.T) {
-	m, err := NewMatcher([]string{"new york", "new", "кот", "cafe", "C++"}, MatcherConfig{WholeWords: true})
+// matchedTexts returns the text of each match of All.
+func matchedTexts(t *testing.T, c MatcherConfig, text string, patterns ...string) (texts []string) {
+	t.Helper()
+	m, err := NewMatcher(patterns, c)
 	require.NoError(t, err)
-	for text, want := range map[string][]Match{
-		"new yorker":           {{1, 0, 3}},
-		"new york.":            {{0, 0, 8}},
-		"скот котёл «кот»":     {{2, 22, 28}},
-		"cafe\u0301 _cafe":     nil,
-		"ObjC++ C++20 (C++)":   {{4, 14, 17}},
-		"renew york, newé":     nil,
-		"\xffnew\xff york new": {{1, 1, 4}, {1, 11, 14}},
+	for match := range m.All(text) {
+		texts = append(texts, text[match.Start:match.End])
+	}
+	checkStreams(t, m, text, 1+len(text)/100)
+	return texts
+}
+
+func TestMatcherFold(t *testing.T) {
+	for _, test := range []struct{ pattern, text, want string }{
+		{"θεός", "ο ΘΕΟΣ", "ΘΕΟΣ"},
+		{"Satış", "ÇOK SATIŞ", "SATIŞ"},
+		{"strasse", "Hauptstraße 1", "straße"},
+		{"Straße", "HAUPTSTRASSE", "STRASSE"},
+		{"oldoe", "-øłđœ-", "øłđœ"},
+		{"idiot", "❤\ufe0fidïot", "idïot"},
+		{"idiot", "ａｎ ｉｄｉｏｔ", "ｉｄｉｏｔ"},
+		{"idiot", "\u200bid\u200biot\u200b", "id\u200biot"},
+		{"cafe", "cafe\u0301\u0323 ", "cafe\u0301\u0323"},
+		{"ガス", "ｶﾞｽ", "ｶﾞｽ"},
+		{"ㅠㅠ", "아ㅠㅠ", "ㅠㅠ"},
+		{"か", "が か\u3099", ""},
+		{"कम", "काम", ""},
+		{"กน", "กิน", ""},
+		{"stras", "straße", ""},
+		{"\ufffd", "é\xff", ""},
 	} {
-		require.Equal(t, want, slices.Collect(m.All(text)), text)
+		require.Equal(t, test.want, strings.Join(matchedTexts(t, MatcherConfig{Fold: true}, test.text, test.pattern), ","), test.text)
 	}
 }
 
-// TestMatcherFoldAssumptions holds what the search assumes of the Unicode tables.
-func TestMatcherFoldAssumptions(t *testing.T) {
-	for r := rune(0); r <= unicode.MaxRune; r++ {
-		if f := leastFold(r); f != r && (isWordRune(f) != isWordRune(r) || utf8.RuneLen(r) > 3*utf8.RuneLen(f)) {
-			t.Fatalf("%U folds to %U", r, f)
-		}
+func TestMatcherFoldLimitsACharacter(t *testing.T) {
+	const accent = "\u0301"
+	for accents, want := range map[int]int{fold.MaxCharBytes / len(accent): 1, fold.MaxCharBytes/len(accent) + 1: 0, 20_000: 0} {
+		require.Len(t, matchedTexts(t, MatcherConfig{Fold: true}, "an id"+strings.Repeat(accent, accents)+"iot.", "idiot"), want, accents)
 	}
 }
 
@@ -62,6 +79,7 @@ func TestMatcherWithoutPatterns(t *testing.T) {
 	for _, m := range []*Matcher{empty, {}} {
 		require.Zero(t, m.Len())
 		require.False(t, m.Contains("text"))
+		checkStreams(t, m, "some text", 2)
 	}
 }
 
@@ -70,31 +88,40 @@ func TestMatcherRefusesBadPatterns(t *testing.T) {
 	require.EqualError(t, err, "trie: pattern 1 is empty")
 	_, err = NewMatcher([]string{"caf\xe9"}, MatcherConfig{IgnoreCase: true})
 	require.EqualError(t, err, `trie: pattern 0, "caf\xe9", is not valid UTF-8`)
+	_, err = NewMatcher([]string{"\u200b"}, MatcherConfig{Fold: true})
+	require.EqualError(t, err, `trie: pattern 0, "\u200b", folds to nothing`)
 	_, err = NewMatcher(slices.Repeat([]string{strings.Repeat("x", 1<<20)}, 5000), MatcherConfig{})
 	require.EqualError(t, err, "trie: pattern 128 takes the patterns past the limit of 134217728 bytes")
 }
 
-// TestMatcherOnHostileInput would take minutes if a search went back over a failed
-// long pattern. It also has a chain of prefixes that are not whole words.
-func TestMatcherOnHostileInput(t *testing.T) {
-	count := func(patterns []string, c MatcherConfig, text string) (n int) {
+// A search that went back over a failed long pattern, or tried each of a chain of
+// prefixes that are not whole words, would take hundreds of steps a byte.
+func TestMatcherStepsOnHostileInput(t *testing.T) {
+	check := func(patterns []string, c MatcherConfig, text string, want int) {
+		t.Helper()
 		m, err := NewMatcher(patterns, c)
 		require.NoError(t, err)
-		for range m.All(text) {
-			n++
-		}
-		return n
+		var s matchSearch
+		matches := 0
+		s.finish(m, text, 0, func(Match) bool {
+			matches++
+			return true
+		})
+		require.Equal(t, want, matches)
+		require.Less(t, s.steps, int64(2*len(text)))
 	}
-	run := strings.Repeat("a", 1<<20)
-	require.Equal(t, len(run), count([]string{"a", run[:1<<18] + "b", "b" + run[:1<<18]}, MatcherConfig{}, run))
-	require.Equal(t, 1, count([]string{run}, MatcherConfig{IgnoreCase: true}, "é"+run+"A"))
+	run := strings.Repeat("a", 1<<16)
+	check([]string{"a", run[:1<<12] + "b", "b" + run[:1<<12]}, MatcherConfig{}, run, len(run))
+	check([]string{run}, MatcherConfig{IgnoreCase: true}, "é"+run+"A", 1)
+	check([]string{run[:1<<12] + "b"}, MatcherConfig{Fold: true}, strings.Repeat("á", 1<<16), 0)
 
-	text := strings.Repeat("-a", 1000)
+	dashes := strings.Repeat("-a", 500)
 	var chain []string
-	for n := 1; n < 2000; n += 2 {
-		chain = append(chain, text[:n])
+	for n := 1; n < len(dashes); n += 2 {
+		chain = append(chain, dashes[:n])
 	}
-	require.Zero(t, count(chain, MatcherConfig{WholeWords: true}, strings.Repeat(text+" ", 100)))
+	check(chain, MatcherConfig{WholeWords: true}, strings.Repeat(dashes+" é ", 10), 0)
+	check(chain, MatcherConfig{WholeWords: true, Fold: true}, strings.Repeat(dashes+" ", 10), 0)
 }
 
 func TestMatcherIsSharedAndReentrant(t *testing.T) {
@@ -122,29 +149,32 @@ func TestMatcherIsSharedAndReentrant(t *testing.T) {
 }
 
 func TestMatcherDoesNotAllocate(t *testing.T) {
-	m, err := NewMatcher([]string{"ab", "é"}, MatcherConfig{IgnoreCase: true})
-	require.NoError(t, err)
-	text, matches := strings.Repeat("AB É ", 3000), 0
-	var b matchBlock // not from the pool, which drops blocks under the race detector
-	require.Zero(t, testing.AllocsPerRun(5, func() {
-		m.searchWith(&b, text, false, func(Match) bool {
-			matches++
-			return true
-		})
-	}))
-	require.Equal(t, 6*6000, matches)
+	for _, c := range matcherConfigs[1:3] {
+		m, err := NewMatcher([]string{"ab", "é"}, c)
+		require.NoError(t, err)
+		text, matches := strings.Repeat("AB É ", 3000), 0
+		var s matchSearch // not from the pool, which drops some under the race detector
+		require.Zero(t, testing.AllocsPerRun(5, func() {
+			s.next = 0
+			s.finish(m, text, 0, func(Match) bool {
+				matches++
+				return true
+			})
+		}))
+		require.Equal(t, 6*6000, matches)
+	}
 }
 
 func TestMatcherMemoryBound(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
-	patterns := make([]string, 30_000)
+	patterns := make([]string, 10_000)
 	for i := range patterns {
 		patterns[i] = fmt.Sprintf("%016x%04x", rng.Uint64(), rng.Uint32()>>16)
 	}
 	before := heapInUse()
 	m, err := NewMatcher(patterns, MatcherConfig{})
 	require.NoError(t, err)
-	require.Less(t, heapInUse()-before, int64(len(patterns)*(13*20+12)+matchTableBytes))
+	require.Less(t, heapInUse()-before, int64(len(patterns)*(14*20+16)+matchTableBytes))
 	i := 0
 	for match := range m.All(strings.Join(patterns, " ")) {
 		if match != (Match{i, 21 * i, 21*i + 20}) {

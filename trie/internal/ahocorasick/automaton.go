@@ -27,6 +27,8 @@ type Automaton struct {
 	machine
 	Patterns []Pattern // by ID
 	Longest  int       // the length of the longest pattern
+
+	prefixes func() *prefixMachine
 }
 
 // A machine is a trie of keys, in which each state also has a failure link.

@@ -18,11 +18,12 @@ type Config struct {
 // New builds the Automaton of the patterns, none of which may be empty.
 func New(patterns []string, c Config) *Automaton {
 	a := &Automaton{Patterns: make([]Pattern, len(patterns)+1)}
-	keys := newKeys(patterns)
-	for _, k := range keys {
-		slices.Reverse(k.bytes)
-		a.Patterns[k.id].Len = uint32(len(k.bytes))
-		a.Longest = max(a.Longest, len(k.bytes))
+	a.prefixes = a.lazyPrefixes(patterns, c)
+	keys := make([]key, len(patterns))
+	for i, p := range patterns {
+		keys[i] = key{bytes: []byte(p), id: ID(i + 1)}
+		slices.Reverse(keys[i].bytes)
+		a.Patterns[i+1].Len, a.Longest = uint32(len(p)), max(a.Longest, len(p))
 	}
 	a.build(keys, c, func(p, twin ID) { a.Patterns[p].Twin = twin })
 	for s, p := range a.found {
@@ -41,14 +42,6 @@ type key struct {
 	bytes []byte
 	id    ID
 	state uint32 // where the bytes read so far lead
-}
-
-func newKeys(patterns []string) []key {
-	keys := make([]key, len(patterns))
-	for i, p := range patterns {
-		keys[i] = key{bytes: []byte(p), id: ID(i + 1)}
-	}
-	return keys
 }
 
 // build makes m the machine of the keys, and overwrites them. It calls equal for

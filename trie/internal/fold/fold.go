@@ -3,6 +3,8 @@
 package fold
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -33,15 +35,21 @@ func String(s string) string {
 }
 
 // IsASCII reports whether every byte of s is below 0x80.
-func IsASCII(s string) bool {
-	var all byte
-	for ; len(s) >= 8 && all < utf8.RuneSelf; s = s[8:] {
-		all = s[0] | s[1] | s[2] | s[3] | s[4] | s[5] | s[6] | s[7]
+func IsASCII(s string) bool { return asciiLen(s) == len(s) }
+
+// asciiLen returns the length of the ASCII that s starts with.
+func asciiLen(s string) int {
+	const highBits = 0x8080808080808080
+	rest := s
+	for ; len(rest) >= 8; rest = rest[8:] {
+		if high := binary.LittleEndian.Uint64([]byte(rest[:8])) & highBits; high != 0 {
+			return len(s) - len(rest) + bits.TrailingZeros64(high)/8
+		}
 	}
-	for i := 0; i < len(s) && all < utf8.RuneSelf; i++ {
-		all = s[i]
+	for rest != "" && rest[0] < utf8.RuneSelf {
+		rest = rest[1:]
 	}
-	return all < utf8.RuneSelf
+	return len(s) - len(rest)
 }
 
 func lowerASCII(b byte) byte {
