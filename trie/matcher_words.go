@@ -93,13 +93,12 @@ func baseBefore(text string) (base rune, end int) {
 func baseAfter(text string) (base rune, marked bool) {
 	passed := 0
 	for _, r := range text {
-		switch mark := isMark(r); {
-		case !mark && !isJoiner(r):
+		mark := isMark(r)
+		if !mark && !isJoiner(r) {
 			return r, marked
-		case passed == maxMarks:
+		}
+		if passed, marked = passed+1, marked || mark; passed > maxMarks {
 			return markBase, marked
-		default:
-			passed, marked = passed+1, marked || mark
 		}
 	}
 	return noBase, marked
