@@ -15,7 +15,7 @@ import (
 // rules decide which requests are refused. They do not change once made.
 type rules struct {
 	baseURL string // ends in one slash
-	base    cleanurl.URL
+	base    cleanurl.Base
 	maxTTL  time.Duration
 	schemes []string
 
@@ -35,7 +35,7 @@ func newRules(c Config) (*rules, error) {
 	}
 	r := &rules{
 		baseURL: strings.TrimRight(base.Text, "/") + "/",
-		base:    base,
+		base:    base.Base(),
 		maxTTL:  c.MaxTTL,
 	}
 	for _, scheme := range c.Schemes {
@@ -75,7 +75,7 @@ func (r *rules) checkURL(raw string) (string, error) {
 		return "", err
 	case r.isBlocked(u.Host):
 		return "", fmt.Errorf("host %s is blocked", cleanurl.Quote(u.Host))
-	case u.IsUnder(r.base): // links could form a loop
+	case r.base.Serves(u): // links could form a loop
 		return "", fmt.Errorf("URL %s is already under %s; give the URL that it leads to", cleanurl.Quote(u.Text), r.baseURL)
 	}
 	return u.Text, nil

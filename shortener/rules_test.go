@@ -49,6 +49,13 @@ func TestURLsUnderTheBase(t *testing.T) {
 		"http://example.com:8080/go/abc", "http://example.com:8080/x/../go/abc", "http://example.com:8080/%67%6F/abc",
 		"http://example.com:8080/x/%2e%2e\\go/abc", "http://example.com:08080/go")
 	requireRules(t, c, asURL, "", "http://example.com:8080/gopher", "http://example.com:8080/?/go/", "http://example.com/go/abc")
+
+	for _, base := range []string{"http://127.0.0.1:8080", "http://localhost:8080", "http://[::1]:8080"} {
+		requireRules(t, Config{BaseURL: base}, asURL, "already under",
+			"http://localhost:8080/abc", "http://127.0.0.1:8080/abc", "http://[::1]:8080/abc", "http://0.0.0.0:8080/abc", "http://a.localhost.:8080/abc")
+		requireRules(t, Config{BaseURL: base}, asURL, "", "http://localhost:3000/abc", "http://localhost.example:8080/abc")
+	}
+	requireRules(t, Config{}, asURL, "", "https://localhost/abc")
 }
 
 func TestShortURLHasThePrefixOnce(t *testing.T) {

@@ -6,13 +6,24 @@ import (
 	"strings"
 )
 
-// IsUnder reports whether the server at base would get a request for u. A
-// site's http and https ports count as one.
-func (u URL) IsUnder(base URL) bool {
+// A Base is the place of a server: a host, a port and a path.
+type Base struct {
+	host  string
+	local bool // the host is the machine itself
+	port  int
+	path  string // as servedPath gives it
+}
+
+// Base returns the place that u names.
+func (u URL) Base() Base { return Base{u.Host, isLocal(u.Host), u.port, servedPath(u.Rest)} }
+
+// Serves reports whether the server at b would get a request for u. A site's
+// http and https ports count as one, and so do all names for the machine itself.
+func (b Base) Serves(u URL) bool {
 	usual := func(port int) bool { return port == 0 || port == 80 || port == 443 }
-	return IsWeb(u.scheme) && u.Host == base.Host &&
-		(u.port == base.port || usual(u.port) && usual(base.port)) &&
-		strings.HasPrefix(servedPath(u.Rest), servedPath(base.Rest))
+	return IsWeb(u.scheme) && (u.port == b.port || usual(u.port) && usual(b.port)) &&
+		(u.Host == b.host || b.local && isLocal(u.Host)) &&
+		strings.HasPrefix(servedPath(u.Rest), b.path)
 }
 
 // servedPath returns the path that a server would act on, ending in a slash:

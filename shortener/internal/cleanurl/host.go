@@ -30,7 +30,8 @@ func Host(host string) (ascii, key string, err error) {
 	ascii = host
 	// Punycode takes quadratic time, so a host that cannot fit is left to fail below.
 	if len(host) <= utf8.UTFMax*maxHostBytes && strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		if ascii, err = hostProfile.ToASCII(host); err != nil || !utf8.ValidString(host) {
+		// Browsers have mapped ẞ to ß since Unicode 15.1. Older tables make it "ss".
+		if ascii, err = hostProfile.ToASCII(strings.ReplaceAll(host, "ẞ", "ß")); err != nil || !utf8.ValidString(host) {
 			return "", "", fmt.Errorf("host %s is not a valid international name", Quote(host))
 		}
 	}
@@ -51,6 +52,15 @@ func Host(host string) (ascii, key string, err error) {
 		}
 	}
 	return ascii, key, nil
+}
+
+// isLocal reports whether a host's key names the machine that looks it up.
+func isLocal(key string) bool {
+	if key == "localhost" || strings.HasSuffix(key, ".localhost") {
+		return true
+	}
+	addr, err := netip.ParseAddr(key)
+	return err == nil && (addr.IsLoopback() || addr.IsUnspecified())
 }
 
 // IsName reports whether s is one or more letters, digits, hyphens and underscores.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -26,7 +27,7 @@ type URL struct {
 // does not use net/url, because parsing and rebuilding alters URLs that work.
 // Where a browser might see another host than it does, it refuses.
 func Clean(raw string, allowed func(scheme string) bool) (URL, error) {
-	raw = strings.Trim(raw, " \t\r\n\u00a0\u3000")
+	raw = Trim(raw)
 	if raw == "" {
 		return URL{}, errors.New("the URL is empty")
 	}
@@ -40,7 +41,7 @@ func Clean(raw string, allowed func(scheme string) bool) (URL, error) {
 	}
 
 	scheme, rest, ok := strings.Cut(raw, ":")
-	if !ok || !IsScheme(scheme) {
+	if !ok || !IsScheme(scheme) || isHostAndPort(scheme, rest) && !allowed(strings.ToLower(scheme)) {
 		start, _, _ := strings.Cut(raw, ":") // a password would follow a colon
 		return URL{}, fmt.Errorf("URL %s has no scheme; start it with https://", Quote(start))
 	}
@@ -55,6 +56,9 @@ func Clean(raw string, allowed func(scheme string) bool) (URL, error) {
 		if err != nil {
 			return URL{}, err
 		}
+		if needsHost(u.Host) && u.port == 0 && strings.HasPrefix(rest, "//") {
+			return URL{}, fmt.Errorf("the URL has two schemes, %s and %s; remove the first", u.scheme, u.Host)
+		}
 		start, u.Rest = start+"//"+authority, rest
 	} else if needsHost(u.scheme) {
 		return URL{}, fmt.Errorf("the URL has no host after %q; write it like %s://example.com/", start, u.scheme)
@@ -65,6 +69,31 @@ func Clean(raw string, allowed func(scheme string) bool) (URL, error) {
 		return URL{}, fmt.Errorf("the URL has %d bytes once it is percent-encoded, and the limit is %d", len(u.Text), MaxBytes)
 	}
 	return u, nil
+}
+
+// Trim drops what copying a URL from a document or a mail leaves around it.
+func Trim(s string) string {
+	s = strings.TrimFunc(s, IsBlank)
+	if strings.HasPrefix(s, "<") && strings.HasSuffix(s, ">") {
+		s = strings.TrimFunc(s[1:len(s)-1], IsBlank)
+	}
+	return s
+}
+
+// IsBlank reports whether r is space, or an invisible mark of layout. A joiner
+// is neither, since a word can end in one.
+func IsBlank(r rune) bool {
+	const zeroWidthSpace, wordJoiner, byteOrderMark = '\u200b', '\u2060', '\ufeff'
+	if r < utf8.RuneSelf {
+		return r == ' ' || r == '\t' || r == '\r' || r == '\n'
+	}
+	return r == zeroWidthSpace || r == wordJoiner || r == byteOrderMark || unicode.In(r, unicode.Z, unicode.Bidi_Control)
+}
+
+// isHostAndPort reports whether the text on each side of a URL's first colon
+// looks like that of "example.com:8080/x".
+func isHostAndPort(before, after string) bool {
+	return (strings.Contains(before, ".") || strings.EqualFold(before, "localhost")) && after != "" && isDigit(after[0])
 }
 
 // cutAuthority splits "//host:port/path" into "host:port" and "/path".
@@ -146,8 +175,10 @@ func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 // Quote returns a user's text for a message, cut short if it is long.
 func Quote(s string) string {
 	const most = 80
-	if len(s) > most {
-		return strconv.Quote(s[:most]) + "..."
+	for i := range s { // the start of each character
+		if i >= most {
+			return strconv.Quote(s[:i]) + "..."
+		}
 	}
 	return strconv.Quote(s)
 }

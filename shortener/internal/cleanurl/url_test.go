@@ -22,23 +22,36 @@ var keptURLs = []string{
 	"https://example.com", "https://example.com?a+b", "https://example.com/%20/%2f?a#b", "https://example.com/a//b/../c",
 	"https://example.com/100%", "https://example.com/?", "https://example.com#", `https://example.com/a\b"<>{}|^`,
 	"HTTPS://Example.COM/", "https://my_host.example.com/", "https://r3---sn-x.example.com/", "https://example.com.:8443/",
-	"https://example.com:/", "https://example.com/@me?to=a@b", "http://192.0.2.1/", "http://[2001:DB8::1]:80/", longest,
+	"https://example.com:/", "https://example.com/<x>", "http://ftp/x",
+	"https://example.com/@me?to=a@b", "http://192.0.2.1/", "http://[2001:DB8::1]:80/", longest,
 }
 
 var changedURLs = map[string]string{
-	" \thttps://example.com/ \r\n":      "https://example.com/",
-	"https://münchen.de/straße":         "https://xn--mnchen-3ya.de/stra%C3%9Fe",
-	"https://faß.de:81/a b%20c?d e#é":   "https://xn--fa-hia.de:81/a%20b%20c?d%20e#%C3%A9",
-	"https://ＥＸＡＭＰＬＥ。com/":              "https://example.com/",
-	"https://my_host.r3---x.münchen.de": "https://my_host.r3---x.xn--mnchen-3ya.de",
-	"https://example.com/\xff":          "https://example.com/%FF",
+	"\u200b\u200ehttps://example.com/x\ufeff\u202f\u2009": "https://example.com/x",
+	"\ufeff\u202f\u2009https://example.com/x\u200b\u200e": "https://example.com/x",
+	"\u200e< https://example.com/x\u202c>\n":              "https://example.com/x",
+	"https://example.com/a\u200bb\u200d":                  "https://example.com/a%E2%80%8Bb%E2%80%8D",
+	"https://ẞ.com/x":                                     "https://xn--zca.com/x",
+	" \thttps://example.com/ \r\n":                        "https://example.com/",
+	"https://münchen.de/straße":                           "https://xn--mnchen-3ya.de/stra%C3%9Fe",
+	"https://faß.de:81/a b%20c?d e#é":                     "https://xn--fa-hia.de:81/a%20b%20c?d%20e#%C3%A9",
+	"https://ＥＸＡＭＰＬＥ。com/":                                "https://example.com/",
+	"https://my_host.r3---x.münchen.de":                   "https://my_host.r3---x.xn--mnchen-3ya.de",
+	"https://example.com/\xff":                            "https://example.com/%FF",
 }
 
 var refusedURLs = map[string]string{
 	" ":                                  "is empty",
 	"example.com/x":                      `"example.com/x" has no scheme; start it with https://`,
 	"//example.com":                      "has no scheme",
-	"example.com:8080/x":                 "start the URL with https://",
+	"example.com:8080/x":                 "start it with https://",
+	"localhost:8080":                     "has no scheme",
+	"tel:112":                            `scheme "tel" is not allowed`,
+	"com.example.app://open":             "is not allowed",
+	"<https://example.com/":              "has no scheme",
+	"<>":                                 "is empty",
+	"https://https://example.com/x":      "has two schemes",
+	"http://HTTPS//example.com/x":        "has two schemes",
 	"javascript:alert(1)":                `scheme "javascript" is not allowed`,
 	"java\tscript:alert(1)":              "control byte 0x09 at offset 4",
 	"https://example.com/\r\nX: y":       "control byte 0x0d",
@@ -84,6 +97,14 @@ func TestClean(t *testing.T) {
 		require.NotContains(t, err.Error(), "secret")
 		require.Less(t, len(err.Error()), 300)
 	}
+}
+
+func TestQuoteCutsBetweenCharacters(t *testing.T) {
+	for pad := range 5 {
+		quoted := Quote(strings.Repeat("a", pad) + strings.Repeat("😀", 100))
+		require.Regexp(t, `^"a*😀+"\.\.\.$`, quoted)
+	}
+	require.Less(t, len(Quote(strings.Repeat("\x80", 1000))), 400)
 }
 
 // checkCleaning requires what holds for any input.
