@@ -1,138 +1,186 @@
 package httpapi
 
 import (
-	"encoding/json"
+	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // API returns the handler for these routes:
 //
-//	POST   /api/links         {"url", "alias", "ttl"}; 201 and the link
-//	GET    /api/links/{code}  200 and the link
-//	DELETE /api/links/{code}  204
+//	POST   /api/links                {"url", "alias", "ttl"}; 201 and the link
+//	GET    /api/links?after=&limit=  200 and {"links", "next"}
+//	GET    /api/links/{code}         200 and the link
+//	PATCH  /api/links/{code}         {"url", "ttl"}; 200 and the link
+//	DELETE /api/links/{code}         204
 //
-// Only "url" is needed. "ttl" is a number of seconds or a duration such as
-// "36h". A link is {"code", "short_url", "url", "created", "expires"}, with
-// times in RFC 3339. A failure is application/problem+json (RFC 9457), with
-// the status that [Status] gives, or 413 for a body above 50 KiB.
+// A POST needs only "url", and a PATCH changes only what it names. "ttl" is a
+// number of seconds or a duration such as "36h". A link is {"code", "short_url",
+// "url", "created", "expires"}, with times in RFC 3339.
+//
+// A list has the caller's links, newest first: 100, or up to 1,000 by "limit".
+// Those that have ended are among them, and a revoked one has "revoked": true.
+// If there are more, give "next" as the "after" of another request.
+//
+// A failure is application/problem+json (RFC 9457), with the status that
+// [Status] gives, 413 for a body above 50 KiB, or 408 for one that outlasts the
+// server's ReadTimeout.
 func API(s *shortener.Shortener, c Config) http.Handler {
 	return http.HandlerFunc(newService(s, c).api)
 }
 
 func (s *service) api(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
+	err := s.route(w, r)
+	if p, ok := errors.AsType[*problem](err); ok {
+		writeProblem(w, p.status, p.detail)
+	} else if err != nil {
+		status, message := s.status(w, r, err)
+		writeProblem(w, status, message)
+	}
+}
+
+// route serves a request, or returns the error to answer it with.
+func (s *service) route(w http.ResponseWriter, r *http.Request) error {
 	rest, ok := strings.CutPrefix(r.URL.Path, s.prefix+"api/links")
 	if !ok {
 		rest, ok = strings.CutPrefix(rest, "/api/links")
 	}
 	code, slash := strings.CutPrefix(rest, "/")
+	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 	switch {
 	case !ok || rest != "" && !slash:
-		writeProblem(w, http.StatusNotFound, "the API is at /api/links")
+		return &problem{http.StatusNotFound, "the API is at /api/links"}
+	case code == "" && reads:
+		return s.list(w, r)
 	case code == "" && r.Method == http.MethodPost:
-		s.create(w, r)
+		return s.create(w, r)
 	case code == "":
-		refuseMethod(w, "POST")
-	case r.Method == http.MethodGet || r.Method == http.MethodHead:
-		s.show(w, r, code)
+		return refuseMethod(w, "GET, HEAD, POST")
+	case reads:
+		return s.show(w, r, code)
+	case r.Method == http.MethodPatch:
+		return s.update(w, r, code)
 	case r.Method == http.MethodDelete:
-		s.revoke(w, r, code)
-	default:
-		refuseMethod(w, "GET, HEAD, DELETE")
+		return s.revoke(w, r, code)
 	}
+	return refuseMethod(w, "GET, HEAD, PATCH, DELETE")
 }
 
-func (s *service) create(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		writeProblem(w, http.StatusRequestEntityTooLarge,
-			fmt.Sprintf("the body is above %d bytes; a URL may have %d", maxBodyBytes, shortener.MaxURLBytes))
-		return
-	}
-	var request shortener.Request
-	if err == nil {
-		request, err = parseRequest(body)
-	}
+func refuseMethod(w http.ResponseWriter, allowed string) error {
+	w.Header().Set("Allow", allowed)
+	return &problem{http.StatusMethodNotAllowed, "use " + allowed}
+}
+
+func (s *service) create(w http.ResponseWriter, r *http.Request) error {
+	request, err := readBody(w, r, parseRequest)
 	if err != nil {
-		writeProblem(w, http.StatusBadRequest, err.Error())
-		return
+		return err
 	}
 	request.Client = s.Client(r)
+	request.Owner, _ = s.caller(r)
 
 	ctx := withTimeout(r.Context(), s.Timeout)
 	defer ctx.stop()
 	link, err := s.links.Shorten(ctx, request)
 	if err != nil {
-		s.fail(w, r, err)
-		return
+		return err
 	}
 	w.Header().Set("Location", s.links.ShortURL("api/links/"+link.Code))
 	s.writeLink(w, http.StatusCreated, link)
+	return nil
 }
 
-func (s *service) show(w http.ResponseWriter, r *http.Request, code string) {
-	link, err := s.resolve(r, code)
+func (s *service) list(w http.ResponseWriter, r *http.Request) error {
+	after, limit, err := parsePage(r.URL.Query())
 	if err != nil {
-		s.fail(w, r, err)
-		return
+		return err
 	}
-	s.writeLink(w, http.StatusOK, link)
-}
-
-func (s *service) revoke(w http.ResponseWriter, r *http.Request, code string) {
+	owner, nameless := s.caller(r)
+	if nameless {
+		s.writePage(w, nil, "")
+		return nil
+	}
 	ctx := withTimeout(r.Context(), s.Timeout)
 	defer ctx.stop()
+	page, next, err := s.links.List(ctx, owner, after, limit)
+	if err != nil {
+		return err
+	}
+	s.writePage(w, page, next)
+	return nil
+}
+
+func (s *service) show(w http.ResponseWriter, r *http.Request, code string) error {
+	ctx := withTimeout(r.Context(), s.Timeout)
+	defer ctx.stop()
+	link, err := s.links.ResolveFor(ctx, s.Client(r), code) // first, so that a guess is charged
+	if err == nil || errors.Is(err, shortener.ErrGone) {
+		err = cmp.Or(s.authorize(ctx, r, code), err)
+	}
+	if err != nil {
+		return err
+	}
+	s.writeLink(w, http.StatusOK, link)
+	return nil
+}
+
+func (s *service) update(w http.ResponseWriter, r *http.Request, code string) error {
+	change, err := readBody(w, r, parseChange)
+	if err != nil {
+		return err
+	}
+	ctx := withTimeout(r.Context(), s.Timeout)
+	defer ctx.stop()
+	if err := s.authorize(ctx, r, code); err != nil {
+		return err
+	}
+	link, err := s.links.Update(ctx, code, change)
+	if err != nil {
+		return err
+	}
+	s.writeLink(w, http.StatusOK, link)
+	return nil
+}
+
+func (s *service) revoke(w http.ResponseWriter, r *http.Request, code string) error {
+	ctx := withTimeout(r.Context(), s.Timeout)
+	defer ctx.stop()
+	if err := s.authorize(ctx, r, code); err != nil {
+		return err
+	}
 	if err := s.links.Revoke(ctx, code); err != nil {
-		s.fail(w, r, err)
-		return
+		return err
 	}
 	w.WriteHeader(http.StatusNoContent)
+	return nil
 }
 
-func (s *service) fail(w http.ResponseWriter, r *http.Request, err error) {
-	status, message := s.status(w, r, err)
-	writeProblem(w, status, message)
+// caller returns the owner that r speaks for. It is nameless if links have
+// owners and r gives none: a login that fails that way must not open up every
+// link that was made without one.
+func (s *service) caller(r *http.Request) (owner string, nameless bool) {
+	if s.Owner == nil {
+		return "", false
+	}
+	owner = s.Owner(r)
+	return owner, owner == ""
 }
 
-func refuseMethod(w http.ResponseWriter, allowed string) {
-	w.Header().Set("Allow", allowed)
-	writeProblem(w, http.StatusMethodNotAllowed, "use "+allowed)
-}
-
-type linkJSON struct {
-	Code     string    `json:"code"`
-	ShortURL string    `json:"short_url"`
-	URL      string    `json:"url"`
-	Created  time.Time `json:"created"`
-	Expires  time.Time `json:"expires"`
-}
-
-type problemJSON struct {
-	Title  string `json:"title"`
-	Status int    `json:"status"`
-	Detail string `json:"detail"`
-}
-
-func (s *service) writeLink(w http.ResponseWriter, status int, l shortener.Link) {
-	writeJSON(w, status, "application/json", linkJSON{l.Code, s.links.ShortURL(l.Code), l.URL, l.Created, l.Expires})
-}
-
-func writeProblem(w http.ResponseWriter, status int, detail string) {
-	writeJSON(w, status, "application/problem+json", problemJSON{http.StatusText(status), status, detail})
-}
-
-func writeJSON[T linkJSON | problemJSON](w http.ResponseWriter, status int, contentType string, body T) {
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false) // so that a URL with & can be copied from a terminal
-	_ = enc.Encode(body)     // fails only if the client has left
+// authorize returns ErrNotFound unless the caller may see and change the link.
+// A link's owner never changes, so the answer holds for the call that follows.
+func (s *service) authorize(ctx context.Context, r *http.Request, code string) error {
+	if s.Owner == nil {
+		return nil
+	}
+	owner, nameless := s.caller(r)
+	record, err := s.links.Inspect(ctx, code)
+	if err == nil && (nameless || record.Owner != owner) {
+		return shortener.ErrNotFound
+	}
+	return err
 }

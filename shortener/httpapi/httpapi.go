@@ -1,8 +1,8 @@
 // Package httpapi serves a [shortener.Shortener] over HTTP.
 //
-// There are two handlers. [Redirects] is for everyone. [API] makes and revokes
-// links for whoever reaches it, so put your own login in front of it, and an
-// [http.CrossOriginProtection] too if that login uses cookies.
+// There are two handlers. [Redirects] is for everyone. [API] makes, lists, edits
+// and revokes links for whoever reaches it, so put your own login in front of it,
+// and an [http.CrossOriginProtection] too if that login uses cookies.
 //
 // If the base URL has a path, both take requests with or without that prefix,
 // so it does not matter whether a router or proxy strips it.
@@ -25,6 +25,16 @@ type Config struct {
 	// Client names who is asking, for the Shortener's rate limits. The default
 	// is [httplimit.ClientKey] with no trusted proxy.
 	Client func(*http.Request) string
+	// Owner names whose links a request to the [API] is about, such as the user
+	// that your login found. The caller then sees and changes only its own, and
+	// any other is 404. A caller named "" can make links, but owns none. The
+	// store must be a [shortener.Lister].
+	//
+	// By default links have no owner, and any caller can reach any by its code.
+	Owner func(*http.Request) string
+	// Refused writes the answer of [Redirects] when that is not a redirect, such
+	// as a page for a browser. The default is [http.Error].
+	Refused func(w http.ResponseWriter, r *http.Request, status int, message string)
 	// OnVisit is called for each redirect of a GET, once it has been sent.
 	OnVisit func(*http.Request, shortener.Link)
 	// Timeout is how long a request waits for the store before it gets 503.
@@ -46,6 +56,11 @@ func newService(s *shortener.Shortener, c Config) *service {
 	if c.Client == nil {
 		c.Client = func(r *http.Request) string { return httplimit.ClientKey(r) }
 	}
+	if c.Refused == nil {
+		c.Refused = func(w http.ResponseWriter, _ *http.Request, status int, message string) {
+			http.Error(w, message, status)
+		}
+	}
 	if c.Timeout <= 0 {
 		c.Timeout = 5 * time.Second
 	}
@@ -59,15 +74,10 @@ func newService(s *shortener.Shortener, c Config) *service {
 	return &service{c, s, prefix}
 }
 
-func (s *service) resolve(r *http.Request, code string) (shortener.Link, error) {
-	ctx := withTimeout(r.Context(), s.Timeout)
-	defer ctx.stop()
-	return s.links.ResolveFor(ctx, s.Client(r), code)
-}
-
 // Status returns the HTTP status for an error from a Shortener, and a message
 // that may be shown to the client. For a 429 it adds the rate-limit headers to
-// h. Use it in handlers of your own, and log the error if the status is 503.
+// h. Use it in handlers of your own, and log the error if the status is 500 or
+// more.
 func Status(h http.Header, err error) (status int, message string) {
 	if limited, ok := errors.AsType[*shortener.LimitError](err); ok {
 		httplimit.SetHeaders(h, limited.Decision)
@@ -82,6 +92,8 @@ func Status(h http.Header, err error) (status int, message string) {
 		return http.StatusConflict, "that alias is taken"
 	case errors.Is(err, shortener.ErrGone):
 		return http.StatusGone, "the link has expired or been revoked"
+	case errors.Is(err, errors.ErrUnsupported):
+		return http.StatusNotImplemented, "the store cannot list or edit links, or keep their owners"
 	}
 	return http.StatusServiceUnavailable, "the service is unavailable: try again later"
 }
@@ -89,7 +101,7 @@ func Status(h http.Header, err error) (status int, message string) {
 // status is Status, and logs a failure unless the client caused it by leaving.
 func (s *service) status(w http.ResponseWriter, r *http.Request, err error) (int, string) {
 	status, message := Status(w.Header(), err)
-	if status == http.StatusServiceUnavailable && r.Context().Err() == nil {
+	if status >= http.StatusInternalServerError && r.Context().Err() == nil {
 		s.Logger.ErrorContext(r.Context(), "shortener failed", "method", r.Method, "path", r.URL.Path, "error", err)
 	}
 	return status, message

@@ -84,7 +84,7 @@ func TestPathsAsPeopleTypeThem(t *testing.T) {
 	require.Equal(t, "https://example.org/go/ab", create(t, api, `{"url": "https://example.com", "alias": "ab"}`).ShortURL)
 	require.Equal(t, http.StatusOK, send(api, "GET /go/api/links/ab", "").Code)
 
-	found := []string{"/ab", "/go/ab", "/ab/", "/ab.", "/go/ab).", "/ab?utm=x", "/ab%E3%80%82", "/ab%20"}
+	found := []string{"/ab", "/go/ab", "/ab/", "/ab.", "/go/ab).", "/ab?utm=x", "/ab%E3%80%82", "/ab%20", "/ab%E2%80%8B", "/ab.%E2%80%8E"}
 	for _, path := range found {
 		require.Equal(t, http.StatusFound, send(redirects, "GET "+path, "").Code, path)
 		require.Equal(t, http.StatusFound, send(redirects, "HEAD "+path, "").Code, path)
@@ -110,7 +110,7 @@ func TestRefusals(t *testing.T) {
 	requireProblem(t, post(`{`), http.StatusBadRequest, "send JSON")
 	requireProblem(t, send(api, "DELETE /api/links/y", ""), http.StatusNotFound, "no such link")
 	requireProblem(t, send(api, "GET /api/linksx", ""), http.StatusNotFound, "/api/links")
-	requireProblem(t, send(api, "GET /api/links", ""), http.StatusMethodNotAllowed, "POST")
+	requireProblem(t, send(api, "PUT /api/links", ""), http.StatusMethodNotAllowed, "POST")
 	requireProblem(t, send(api, "PUT /api/links/x", ""), http.StatusMethodNotAllowed, "DELETE")
 }
 

@@ -7,6 +7,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -17,18 +21,68 @@ import (
 // maxBodyBytes has room for the longest URL with every byte written as \u00XX.
 const maxBodyBytes = 6*shortener.MaxURLBytes + 2048
 
-// parseRequest reads the body of a POST. It refuses an unknown field, because a
-// misspelt "ttl" would otherwise make a link that lives for years.
+// defaultLimit is the length of a list whose request gives none.
+const defaultLimit = 100
+
+// A problem is what is wrong with a request, before a Shortener has seen it.
+type problem struct {
+	status int
+	detail string
+}
+
+func (p *problem) Error() string { return p.detail }
+
+// readBody returns what parse makes of r's body, or a *problem. It does not pass
+// on an error from the connection, which names both its addresses.
+func readBody[T any](w http.ResponseWriter, r *http.Request, parse func([]byte) (T, error)) (v T, err error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return v, &problem{http.StatusRequestEntityTooLarge,
+			fmt.Sprintf("the body is above %d bytes; a URL may have %d", maxBodyBytes, shortener.MaxURLBytes)}
+	}
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return v, &problem{http.StatusRequestTimeout, "the body did not arrive in time"}
+	case err != nil:
+		return v, &problem{http.StatusBadRequest, "the body did not arrive whole"}
+	}
+	if v, err = parse(body); err != nil {
+		return v, &problem{http.StatusBadRequest, err.Error()}
+	}
+	return v, nil
+}
+
+type requestJSON struct {
+	URL   string `json:"url"`
+	Alias string `json:"alias"`
+	TTL   ttl    `json:"ttl"`
+}
+
+type changeJSON struct {
+	URL string `json:"url"`
+	TTL ttl    `json:"ttl"`
+}
+
+// parseRequest reads the body of a POST.
 func parseRequest(body []byte) (shortener.Request, error) {
+	f, err := parseJSON[requestJSON](body, `{"url": "https://example.com", "alias": "docs", "ttl": "36h"}`)
+	return shortener.Request{URL: f.URL, Alias: f.Alias, TTL: time.Duration(f.TTL)}, err
+}
+
+// parseChange reads the body of a PATCH.
+func parseChange(body []byte) (shortener.Change, error) {
+	f, err := parseJSON[changeJSON](body, `{"url": "https://example.com", "ttl": "36h"}`)
+	return shortener.Change{URL: f.URL, TTL: time.Duration(f.TTL)}, err
+}
+
+// parseJSON refuses an unknown field, because a misspelt "ttl" would otherwise
+// leave a link to live for years.
+func parseJSON[T requestJSON | changeJSON](body []byte, example string) (T, error) {
+	var fields, none T
 	if !utf8.Valid(body) { // the decoder would replace bytes of the URL
-		return shortener.Request{}, errors.New("the body is not UTF-8")
+		return none, errors.New("the body is not UTF-8")
 	}
 	body = bytes.TrimPrefix(body, []byte("\ufeff")) // from a file that an editor saved
-	var fields struct {
-		URL   string `json:"url"`
-		Alias string `json:"alias"`
-		TTL   ttl    `json:"ttl"`
-	}
 	dec := json.NewDecoder(bytes.NewReader(body))
 	dec.DisallowUnknownFields()
 	err := dec.Decode(&fields)
@@ -42,10 +96,20 @@ func parseRequest(body []byte) (shortener.Request, error) {
 		err = fmt.Errorf("found a JSON %s at byte %d", wrong.Value, wrong.Offset)
 	}
 	if err != nil {
-		return shortener.Request{}, fmt.Errorf(`send JSON like {"url": "https://example.com", "alias": "docs", "ttl": "36h"}: %s`,
-			strings.TrimPrefix(err.Error(), "json: "))
+		return none, fmt.Errorf("send JSON like %s: %s", example, strings.TrimPrefix(err.Error(), "json: "))
 	}
-	return shortener.Request{URL: fields.URL, Alias: fields.Alias, TTL: time.Duration(fields.TTL)}, nil
+	return fields, nil
+}
+
+// parsePage reads the query of a list.
+func parsePage(query url.Values) (after string, limit int, err error) {
+	limit = defaultLimit
+	if text := query.Get("limit"); text != "" {
+		if limit, err = strconv.Atoi(text); err != nil || limit < 1 {
+			return "", 0, &problem{http.StatusBadRequest, fmt.Sprintf("limit %.40q is not a whole number above zero", text)}
+		}
+	}
+	return query.Get("after"), limit, nil
 }
 
 // A ttl is a duration that JSON gives as seconds or as text.

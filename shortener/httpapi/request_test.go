@@ -3,7 +3,13 @@ package httpapi
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -52,6 +58,10 @@ func FuzzParseRequest(f *testing.F) {
 	f.Add([]byte(`{"ttl": "36h"}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		got, err := parseRequest(body)
+		if change, changeErr := parseChange(body); changeErr == nil {
+			require.NoError(t, err)
+			require.Equal(t, shortener.Request{URL: change.URL, TTL: change.TTL}, got)
+		}
 		if err != nil {
 			require.Equal(t, shortener.Request{}, got)
 			return
@@ -63,4 +73,30 @@ func FuzzParseRequest(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, got, again)
 	})
+}
+
+func TestBodyThatStalls(t *testing.T) {
+	api, _ := handlers(t, shortener.NewMemoryStore(), shortener.Config{}, Config{})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now()) // as when a ReadTimeout has run out
+		api.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	conn, err := net.Dial("tcp", server.Listener.Addr().String())
+	require.NoError(t, err)
+	defer conn.Close()
+	_, err = io.WriteString(conn, "POST /api/links HTTP/1.1\r\nHost: sho.rt\r\nContent-Length: 50\r\n\r\n{")
+	require.NoError(t, err)
+	answer, err := io.ReadAll(conn)
+	require.NoError(t, err)
+	require.Contains(t, string(answer), "HTTP/1.1 408")
+	require.NotContains(t, string(answer), "127.0.0.1")
+}
+
+func TestBodyThatBreaksOff(t *testing.T) {
+	api, _ := handlers(t, shortener.NewMemoryStore(), shortener.Config{}, Config{})
+	w := httptest.NewRecorder()
+	api.ServeHTTP(w, httptest.NewRequest("PATCH", "/api/links/x", iotest.ErrReader(errors.New("read tcp 10.0.0.1:80: reset"))))
+	requireProblem(t, w, http.StatusBadRequest, "did not arrive whole")
+	require.NotContains(t, w.Body.String(), "10.0.0.1")
 }

@@ -1,0 +1,58 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+type linkJSON struct {
+	Code     string    `json:"code"`
+	ShortURL string    `json:"short_url"`
+	URL      string    `json:"url"`
+	Created  time.Time `json:"created"`
+	Expires  time.Time `json:"expires"`
+	Revoked  bool      `json:"revoked,omitempty"`
+}
+
+type pageJSON struct {
+	Links []linkJSON `json:"links"`
+	Next  string     `json:"next,omitempty"`
+}
+
+type problemJSON struct {
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
+}
+
+func (s *service) linkJSON(l shortener.Link, revoked bool) linkJSON {
+	return linkJSON{l.Code, s.links.ShortURL(l.Code), l.URL, l.Created, l.Expires, revoked}
+}
+
+func (s *service) writePage(w http.ResponseWriter, records []shortener.Record, next string) {
+	page := pageJSON{make([]linkJSON, len(records)), next}
+	for i, r := range records {
+		page.Links[i] = s.linkJSON(r.Link, r.Revoked)
+	}
+	writeJSON(w, http.StatusOK, "application/json", page)
+}
+
+func (s *service) writeLink(w http.ResponseWriter, status int, l shortener.Link) {
+	writeJSON(w, status, "application/json", s.linkJSON(l, false))
+}
+
+func writeProblem(w http.ResponseWriter, status int, detail string) {
+	writeJSON(w, status, "application/problem+json", problemJSON{http.StatusText(status), status, detail})
+}
+
+func writeJSON[T linkJSON | pageJSON | problemJSON](w http.ResponseWriter, status int, contentType string, body T) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false) // so that a URL with & can be copied from a terminal
+	_ = enc.Encode(body)     // fails only if the client has left
+}
