@@ -11,11 +11,10 @@ func BenchmarkShorten(b *testing.B) {
 			store := NewMemoryStore()
 			s := newShortener(b, store, Config{Strategy: strategies(store)[name]})
 			for b.Loop() {
-				link, err := s.Shorten(b.Context(), Request{URL: page})
-				if err != nil {
+				if _, err := s.Shorten(b.Context(), Request{URL: page}); err != nil {
 					b.Fatal(err)
 				}
-				delete(store.records, link.Code)
+				store.records, store.owners = nil, nil
 			}
 		})
 	}

@@ -70,6 +70,67 @@ func TestCopyOverwritesNoLink(t *testing.T) {
 	})
 }
 
+// Each history goes on from a link that both stores hold. A letter is an edit to
+// that URL, '-' and '+' shorten and lengthen its life, and '!' revokes it. The
+// second store's comes a second after the first's.
+func TestCopyKeepsTheLaterState(t *testing.T) {
+	for _, c := range []struct {
+		first, second string
+		winner        int
+	}{
+		{"a", "", 0}, {"-", "", 0}, {"+", "", 0}, {"zyxa-", "", 0}, {"abc", "d", 1}, {"+", "-", 1},
+		{"!", "a+", 0}, {"-!", "", 0}, {"a+", "!", 1}, {"a!", "b!", 1},
+	} {
+		for from := range 2 {
+			synctest.Test(t, func(t *testing.T) {
+				ctx, stores := t.Context(), [2]*MemoryStore{NewMemoryStore(), NewMemoryStore()}
+				shorten(t, newShortener(t, stores[0], Config{}), Request{URL: page, Alias: "x", Owner: "ann", TTL: day})
+				must(Copy(ctx, stores[1], stores[0]))
+				for i, history := range []string{c.first, c.second} {
+					s := newShortener(t, stores[i], Config{})
+					for _, step := range history {
+						switch step {
+						case '!':
+							require.NoError(t, s.Revoke(ctx, "x"))
+						case '-':
+							update(t, s, "x", Change{TTL: time.Hour})
+						case '+':
+							update(t, s, "x", Change{TTL: 2 * day})
+						default:
+							update(t, s, "x", Change{URL: page + string(step)})
+						}
+					}
+					time.Sleep(time.Second)
+				}
+				want := stores[c.winner].records["x"]
+				want.KeepUntil = later(want.KeepUntil, stores[1-c.winner].records["x"].KeepUntil)
+				for _, src := range []int{from, 1 - from} {
+					require.Equal(t, 1, must(Copy(ctx, stores[1-src], stores[src])))
+					got := stores[1-src].records["x"]
+					got.Revision = want.Revision
+					require.Equal(t, want, got, "%+v", c)
+				}
+			})
+		}
+	}
+}
+
+// These links are made in the same millisecond, and end with the same URL.
+func TestCopyNeverMergesTwoLinks(t *testing.T) {
+	for _, other := range []Request{{URL: page + "2", Alias: "x"}, {URL: page, Alias: "x", Owner: "bob"}} {
+		synctest.Test(t, func(t *testing.T) {
+			a, b := NewMemoryStore(), NewMemoryStore()
+			shorten(t, newShortener(t, a, Config{}), Request{URL: page, Alias: "x"})
+			s := newShortener(t, b, Config{})
+			update(t, s, shorten(t, s, other).Code, Change{URL: page})
+			for _, stores := range [][2]Store{{a, b}, {b, a}} {
+				_, err := Copy(t.Context(), stores[0], stores[1])
+				require.ErrorIs(t, err, ErrExists)
+			}
+		})
+	}
+}
+
 func TestCopyFailures(t *testing.T) {
 	store := NewMemoryStore()
 	shortenMany(t, newShortener(t, store, Config{}), 1000)

@@ -33,6 +33,34 @@ func ExampleShortener() {
 	// true
 }
 
+// An owner finds its links, and corrects one.
+func ExampleShortener_Update() {
+	ctx := context.Background()
+	s, err := shortener.New(shortener.NewMemoryStore(), shortener.Config{BaseURL: "https://sho.rt"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = s.Shorten(ctx, shortener.Request{URL: "https://go.dev/dco/", Alias: "docs", Owner: "ann"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = s.Update(ctx, "docs", shortener.Change{URL: "https://go.dev/doc/"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	page, next, err := s.List(ctx, "ann", "", 50)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, r := range page {
+		fmt.Println(r.Code, r.URL)
+	}
+	fmt.Println("more:", next != "")
+	// Output:
+	// docs https://go.dev/doc/
+	// more: false
+}
+
 // A public service refuses some hosts, and limits each client.
 func ExampleConfig() {
 	limiter, err := ratelimit.NewKeyed(100_000, ratelimit.Limit{Count: 1, Per: time.Hour})

@@ -260,3 +260,23 @@ func TestResolveAllocatesNothing(t *testing.T) {
 		require.Zero(t, testing.AllocsPerRun(100, func() { _, _ = s.Resolve(ctx, link.Code) }))
 	}
 }
+
+func TestZeroValuesSaySo(t *testing.T) {
+	ctx, s, store := t.Context(), new(Shortener), new(ShardedStore)
+	_, _, listErr := s.List(ctx, "", "", 1)
+	for _, err := range []error{
+		errOf(s.Shorten(ctx, Request{URL: page})), errOf(s.Resolve(ctx, "a")), errOf(s.ResolveFor(ctx, "", "a")), errOf(s.Inspect(ctx, "a")),
+		errOf(s.Update(ctx, "a", Change{URL: page})), s.Revoke(ctx, "a"), errOf(s.Sweep(ctx)), listErr,
+	} {
+		require.ErrorContains(t, err, "the zero Shortener")
+	}
+	require.PanicsWithError(t, errZeroShortener.Error(), func() { s.ShortURL("a") })
+	for _, err := range []error{
+		errOf(store.Get(ctx, "a")), store.Create(ctx, Record{}), store.Swap(ctx, 0, Record{}), errOf(store.List(ctx, "", Link{}, 1)),
+		errOf(store.Sweep(ctx, time.Now())), errOf(Copy(ctx, NewMemoryStore(), store)),
+	} {
+		require.ErrorContains(t, err, "the zero ShardedStore")
+	}
+}
+
+func errOf[T any](_ T, err error) error { return err }

@@ -182,10 +182,11 @@ func TestReadingBackProvesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, store, src := t.Context(), &faultyStore{MemoryStore: NewMemoryStore()}, NewMemoryStore()
 		s := newShortener(t, store, Config{Strategy: MD5Codes()})
-		old := shorten(t, s, Request{URL: page, Alias: "old"})
+		old, edited := shorten(t, s, Request{URL: page, Alias: "old"}), shorten(t, s, Request{URL: page, Alias: "edited"})
 		shorten(t, newShortener(t, src, Config{}), Request{URL: page})
 		for name, call := range map[string]func() error{
 			"Shorten": func() error { _, err := s.Shorten(ctx, Request{URL: page}); return err },
+			"Update":  func() error { _, err := s.Update(ctx, edited.Code, Change{}); return err },
 			"Revoke":  func() error { return s.Revoke(ctx, old.Code) },
 			"Copy":    func() error { _, err := Copy(ctx, store, src); return err },
 		} {
