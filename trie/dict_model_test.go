@@ -1,6 +1,7 @@
 package trie
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"math"
@@ -100,11 +101,23 @@ func (p *dictPair) query(query string, k int) {
 		whole = append(whole, Suggestion{word, weight, toWhole})
 		prefix = append(prefix, Suggestion{word, weight, toPrefix})
 	}
-	require.Equal(p.t, bestOf(prefix, 0, k), p.d.Complete(query, k), "Complete(%q, %d)", query, k)
-	for edits := range MaxEdits + 1 {
-		require.Equal(p.t, bestOf(whole, edits, k), p.d.Correct(query, edits, k), "Correct(%q, %d, %d)", query, edits, k)
-		require.Equal(p.t, bestOf(prefix, edits, k), p.d.CompleteFuzzy(query, edits, k), "CompleteFuzzy(%q, %d, %d)", query, edits, k)
+	whole, prefix = bestOf(whole, MaxEdits, k), bestOf(prefix, MaxEdits, k)
+	same := func(search string, edits int, got, best []Suggestion) {
+		if want := bestOf(best, edits, k); !slices.Equal(got, want) || (got == nil) != (want == nil) {
+			p.t.Fatalf("%s(%q, %d, %d) = %v; want %v", search, query, edits, k, got, want)
+		}
 	}
+	same("Complete", 0, p.d.Complete(query, k), prefix)
+	for edits := range MaxEdits + 1 {
+		same("Correct", edits, p.d.Correct(query, edits, k), whole)
+		same("CompleteFuzzy", edits, p.d.CompleteFuzzy(query, edits, k), prefix)
+	}
+}
+
+// reload saves the Dict and loads it again.
+func (p *dictPair) reload() {
+	_, err := p.d.ReadFrom(bytes.NewReader(saved(p.t, p.d)))
+	require.NoError(p.t, err)
 }
 
 func (p *dictPair) check() {
@@ -115,29 +128,6 @@ func (p *dictPair) check() {
 		words = append(words, word)
 	}
 	require.Equal(p.t, slices.Sorted(maps.Keys(p.model)), words)
-	checkDictNode(p.t, &p.d.root[0])
-}
-
-// checkDictNode checks what the comment on dictNode promises.
-func checkDictNode(t *testing.T, n *dictNode) {
-	var firsts byteSet
-	for i := range n.children {
-		c := &n.children[i]
-		firsts |= byteSetOf(c.edge[0])
-		edge := string(c.edge[:min(len(c.edge), c.depth-n.depth)])
-		switch {
-		case c.key[:n.depth] != n.key[:n.depth] || !strings.HasPrefix(c.key[n.depth:], edge) || n.index(c.edge[0]) != i:
-			t.Fatalf("%q is misplaced", c.key)
-		case i == 0 && (c.key != n.key || c.weight != n.weight), i > 0 && !n.children[i-1].outranks(c):
-			t.Fatalf("%q is misranked", c.key)
-		case len(c.children) == 1:
-			t.Fatalf("%q does not fork", c.key[:c.depth])
-		}
-		checkDictNode(t, c)
-	}
-	if firsts != n.firsts {
-		t.Fatalf("%q has the wrong first bytes", n.key[:n.depth])
-	}
 }
 
 func TestDictAgainstModel(t *testing.T) {
@@ -149,6 +139,7 @@ func TestDictAgainstModel(t *testing.T) {
 		"every rune size":  {[]string{"a", "д", "е", "я", "中", "丰", "文", "😀", "😁"}, nil},
 		"invalid UTF-8":    {[]string{"\xff", "\xfe", "\xd0", "\xb4", "\xed\xb3", "\ufffd", "\x00", ":", "1"}, nil},
 		"lower case":       {[]string{"a", "A", "Д", "д", "İ", "1:"}, strings.ToLower},
+		"Fold":             {[]string{"s", "ß", "é", "e\u0301", "Θ", "ς", "が", "か", "ｓ"}, Fold},
 		"fold drops runes": {[]string{"a", "b", "-", "\xff"}, strings.NewReplacer("-", "").Replace},
 		"fold adds runes":  {[]string{"a", "b"}, func(s string) string { return "b" + s }},
 	} {
@@ -160,7 +151,10 @@ func TestDictAgainstModel(t *testing.T) {
 				switch op := r.IntN(100); {
 				case op < 15:
 					p.query(word, []int{1, 3, 10, math.MaxInt}[r.IntN(4)])
+				case op < 16:
+					p.check()
 				case op < 17:
+					p.reload()
 					p.check()
 				case op < 25:
 					p.model[word] += 2
@@ -178,7 +172,6 @@ func TestDictAgainstModel(t *testing.T) {
 			}
 			p.check()
 			p.query("", 1)
-			require.Zero(t, p.d.root[0])
 		})
 	}
 }
@@ -199,7 +192,7 @@ func FuzzDict(f *testing.F) {
 			p.check()
 			p.query(query[:min(len(query), 100)], 5)
 			for _, s := range p.d.T9(query, 5) {
-				require.Len(t, splitRunes(p.fold(s.Word)), len(query))
+				require.GreaterOrEqual(t, len(splitRunes(p.fold(s.Word))), len(query))
 			}
 		}
 	})

@@ -3,85 +3,72 @@ package trie
 import (
 	"sync"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/sysalgo/sysalgo/trie/internal/ranked"
 )
 
 // T9 returns the best k words that digits spells on a telephone keypad, with
-// one press for each rune of the folded word. Letter case does not matter.
+// one press for each rune of the folded word.
 //
 //	1 punctuation     2 abc  абвг     3 def  деёжз
 //	4 ghi  ийкл       5 jkl  мноп     6 mno  рсту
 //	7 pqrs фхцч       8 tuv  шщъы     9 wxyz ьэюя
 //	                  0 space
 //
-// A digit is on its own key. An accented letter of Latin-1 or Latin Extended-A
-// is on the key of its plain form. Words with other letters are never found,
-// and nor is anything if digits holds more than 0 to 9.
+// A digit is on its own key. Whatever the Dict's fold, a rune is on the key of
+// the first letter that [Fold] gives for it, so case and accents do not matter,
+// and an accent on its own takes no press. Words with other letters are never
+// found, and nor is anything if digits holds more than 0 to 9.
 //
 // The search visits only the prefixes that the digits spell.
 func (d *Dict) T9(digits string, k int) []Suggestion {
-	d.mu.RLock()
-	defer d.mu.RUnlock()
-	if d.count == 0 {
-		return nil
-	}
-	return dial(nil, d.root[:], 0, digits).best(k)
+	v := d.words.Read()
+	defer v.Done()
+	return results(v.Dial(make([]wordHit, 0, usualResults), digits, keyOf, k), suggestion)
 }
 
-// dial adds to f the words that digits spell from byte pos onwards, at or below
-// the one node in at.
-func dial(f frontier, at []dictNode, pos int, digits string) frontier {
-	n := &at[0]
-	for pos < n.depth {
-		if n.key[pos] == endOfMatch {
-			if digits == "" {
-				return f.push(at)
-			}
-			return f
-		}
-		end := pos + symbolLen(n.key[pos])
-		if end > n.depth {
-			break // the tree forks inside this rune
-		}
-		r, _ := utf8.DecodeRuneInString(n.key[pos:end])
-		if digits == "" || !isOnKey(r, digits[0]) {
-			return f
-		}
-		pos, digits = end, digits[1:]
+// keyOf is the keypad.
+func keyOf(r rune) byte {
+	if keys := commonKeys(); int(r) < len(keys) {
+		return keys[r]
 	}
-	for i := range n.children {
-		if c := n.children[i].edge[0]; c >= utf8.RuneSelf || digits != "" && isOnKey(rune(c), digits[0]) {
-			f = dial(f, n.children[i:i+1], pos, digits)
-		}
-	}
-	return f
+	return findKey(r)
 }
 
-func isOnKey(r rune, digit byte) bool {
-	if keys := keypad(); int(r) < len(keys) && keys[r] != 0 {
-		return keys[r] == digit
-	}
-	return digit == '1' && unicode.IsPunct(r)
-}
-
-// keypad returns the digit for each rune up to the last Russian letter, or 0.
-var keypad = sync.OnceValue(func() *['ё' + 1]byte {
+// commonKeys saves findKey's work for each rune up to the last Russian letter.
+var commonKeys = sync.OnceValue(func() *['ё' + 1]byte {
 	var keys ['ё' + 1]byte
-	for digit, runes := range []string{
-		"0 ",
-		"1",
-		"2abc" + "àáâãäåæāăąçćĉċč" + "абвг",
-		"3def" + "ðďđèéêëēĕėęě" + "деёжз",
-		"4ghi" + "ĝğġģĥħìíîïĩīĭįıİĳ" + "ийкл",
-		"5jkl" + "ĵķĸĺļľŀł" + "мноп",
-		"6mno" + "ñńņňŉŋòóôõöøōŏőœ" + "рсту",
-		"7pqrs" + "ŕŗřßśŝşšſ" + "фхцч",
-		"8tuv" + "þţťŧùúûüũūŭůűų" + "шщъы",
-		"9wxyz" + "ŵýÿŷźżž" + "ьэюя",
-	} {
-		for _, r := range runes {
-			keys[r], keys[unicode.ToUpper(r)] = byte('0'+digit), byte('0'+digit)
-		}
+	for r := range keys {
+		keys[r] = findKey(rune(r))
 	}
 	return &keys
 })
+
+func findKey(r rune) byte {
+	if unicode.IsPunct(r) {
+		return '1'
+	}
+	folded := Fold(string(r))
+	if folded == "" {
+		return ranked.NoPress
+	}
+	for _, plain := range folded {
+		if key, ok := printedKeys[plain]; ok {
+			return key
+		}
+	}
+	return ranked.NoKey
+}
+
+// printedKeys holds the key of each rune that Fold leaves as it is.
+var printedKeys = func() map[rune]byte {
+	keys := map[rune]byte{}
+	for digit, runes := range []string{
+		"0 ", "1", "2abcабвг", "3defдежз", "4ghiикл", "5jklĸмноп", "6mnoŋрсту", "7pqrsфхцч", "8tuvшщъы", "9wxyzьэюя",
+	} {
+		for _, r := range runes {
+			keys[r] = byte('0' + digit)
+		}
+	}
+	return keys
+}()

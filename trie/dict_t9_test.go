@@ -4,10 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"unicode"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/unicode/norm"
 )
 
 func TestT9(t *testing.T) {
@@ -51,14 +49,23 @@ func TestT9AgainstModel(t *testing.T) {
 	}
 }
 
-func TestT9AccentsFollowUnicode(t *testing.T) {
-	for r := 'À'; r <= 'ſ'; r++ {
-		if !unicode.IsLetter(r) {
-			continue
+func TestT9Accents(t *testing.T) {
+	for digit, runes := range map[string]string{
+		"2": "àáâãäåæāăąçćĉċč", "3": "ðďđèéêëēĕėęě", "4": "ĝğġģĥħìíîïĩīĭįıİĳ", "5": "ĵķĸĺļľŀł",
+		"6": "ñńņňŉŋòóôõöøōŏőœ", "7": "ŕŗřßśŝşšſ", "8": "þţťŧùúûüũūŭůűų", "9": "ŵýÿŷźżž",
+	} {
+		for _, r := range runes + strings.ToUpper(runes) {
+			var d Dict
+			d.Set(string(r), 1)
+			require.Len(t, d.T9(digit, 1), 1, "%c", r)
 		}
-		require.NotZero(t, keypad()[r], "%c", r)
-		if plain := norm.NFKD.String(string(r))[0]; plain < unicode.MaxASCII {
-			require.Equal(t, keypad()[plain], keypad()[r], "%c", r)
+	}
+	for _, fold := range []func(string) string{nil, strings.ToLower, Fold} {
+		for word, digits := range map[string]string{"Iași": "4274", "Huế": "483", "Hue\u0302\u0301": "483", "ｇｏ": "46"} {
+			d := NewDict(fold)
+			d.Set(word, 1)
+			require.Equal(t, word, suggested(d.T9(digits, 5)))
+			require.Empty(t, d.T9(digits+"2", 5))
 		}
 	}
 }

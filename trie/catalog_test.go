@@ -1,0 +1,183 @@
+package trie
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// catalogPair does everything to a Catalog and to a list, and compares them.
+type catalogPair struct {
+	t     *testing.T
+	c     Catalog[int]
+	model []Result[int] // in the order in which they got their titles
+}
+
+func (p *catalogPair) place(id int) int {
+	return slices.IndexFunc(p.model, func(r Result[int]) bool { return r.ID == id })
+}
+
+func (p *catalogPair) set(id int, title string, weight uint64) {
+	p.c.Set(id, title, weight)
+	if i := p.place(id); i >= 0 && p.model[i].Title == title {
+		p.model[i].Weight = weight
+		return
+	}
+	p.model = slices.DeleteFunc(p.model, func(r Result[int]) bool { return r.ID == id })
+	p.model = append(p.model, Result[int]{ID: id, Title: title, Weight: weight})
+}
+
+func (p *catalogPair) add(id int) {
+	weight, ok := p.c.Add(id, 1)
+	i := p.place(id)
+	if require.Equal(p.t, i >= 0, ok); ok {
+		p.model[i].Weight++
+		require.Equal(p.t, p.model[i].Weight, weight)
+	}
+}
+
+func (p *catalogPair) delete(id int) {
+	i := p.place(id)
+	if require.Equal(p.t, i >= 0, p.c.Delete(id)); i >= 0 {
+		p.model = slices.Delete(p.model, i, i+1)
+	}
+}
+
+func (p *catalogPair) query(query string, k int) {
+	all := slices.Clone(p.model)
+	for i := range all {
+		title := Fold(all[i].Title)
+		all[i].Edits = math.MaxInt
+		for start := range wordStarts(title) {
+			_, edits := editTable([]rune(Fold(query)), []rune(title[start:]))
+			all[i].Edits = min(all[i].Edits, edits)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Result[int]) int {
+		return cmp.Or(a.Edits-b.Edits, cmp.Compare(b.Weight, a.Weight), strings.Compare(a.Title, b.Title))
+	})
+	for edits := range MaxEdits + 1 {
+		n := 0
+		for n < min(k, len(all)) && all[n].Edits <= edits {
+			n++
+		}
+		if got := p.c.Complete(query, edits, k); !slices.Equal(got, all[:n]) {
+			p.t.Fatalf("Complete(%q, %d, %d) = %v; want %v", query, edits, k, got, all[:n])
+		}
+	}
+}
+
+func (p *catalogPair) check() {
+	require.Equal(p.t, len(p.model), p.c.Len())
+	byTitle := func(a, b Result[int]) int { return strings.Compare(a.Title, b.Title) }
+	require.Equal(p.t, slices.SortedStableFunc(slices.Values(p.model), byTitle), slices.Collect(p.c.All()))
+}
+
+func TestCatalogAgainstModel(t *testing.T) {
+	for name, parts := range map[string][]string{
+		"repeated words": {"a ", "a", "b ", "A-"},
+		"many scripts":   {"é", "E", " ", "Дом ", "д", "手", "机", "が", "กิ", "कि", "😀", "ß", "\xff"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, p := rand.New(rand.NewPCG(11, 12)), &catalogPair{t: t}
+			for range 1500 {
+				switch id, op := r.IntN(80), r.IntN(100); {
+				case op < 12:
+					p.query(joinRandom(r, parts, 4), []int{1, 3, 10, math.MaxInt}[r.IntN(4)])
+				case op < 14:
+					p.check()
+				case op < 30:
+					p.add(id)
+				case op < 45:
+					p.delete(id)
+				default:
+					p.set(id, joinRandom(r, parts, 1+id%6), r.Uint64N(3))
+				}
+			}
+			for item := range p.c.All() {
+				p.delete(item.ID)
+			}
+			p.check()
+			p.query("", 1)
+		})
+	}
+}
+
+func FuzzCatalog(f *testing.F) {
+	f.Add("Apple iPhone 15,apple pie,,苹果手机,apple pie", "aple")
+	f.Fuzz(func(t *testing.T, titles, query string) {
+		p := &catalogPair{t: t}
+		for i, title := range strings.Split(titles[:min(len(titles), 200)], ",") {
+			p.set(i%7, title, uint64(i%2))
+		}
+		p.check()
+		p.query(query[:min(len(query), 30)], 4)
+	})
+}
+
+func TestWordStarts(t *testing.T) {
+	for title, want := range map[string]string{
+		"": "|", "apple iphone 15": "|apple |iphone |15", " a  b ": "| |a  |b ",
+		"saint-denis (nord)": "|saint-|denis |(|nord)", "l'aquila": "|l'|aquila", "issue #12": "|issue |#|12",
+		"华为p60手机": "|华|为|p60|手|机", "ไม่มี": "|ไ|ม่|มี", "नई दिल्ली": "|नई |दिल्ली", "서울 특별시": "|서울 |특별시",
+	} {
+		marked := title
+		for _, start := range slices.Backward(slices.Collect(wordStarts(title))) {
+			marked = marked[:start] + "|" + marked[start:]
+		}
+		require.Equal(t, want, marked)
+	}
+}
+
+func TestCatalogLimits(t *testing.T) {
+	var c Catalog[string]
+	require.Nil(t, c.Complete("", 1, 5))
+	var title strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&title, "w%05d ", i)
+	}
+	base := heapInUse()
+	c.Set("long", title.String(), math.MaxUint64-1)
+	require.Less(t, heapInUse()-base, int64(3*title.Len()))
+	runtime.KeepAlive(&title)
+	require.Len(t, c.Complete("w00063 w00064", 0, 5), 1)
+	require.Empty(t, c.Complete("w00064", 0, 5))
+	require.Nil(t, c.Complete("w", -1, 5))
+	require.Nil(t, c.Complete("w", 0, 0))
+	weight, _ := c.Add("long", 5)
+	require.Equal(t, uint64(math.MaxUint64), weight)
+}
+
+// A search never sees a title half changed.
+func TestCatalogSharedByGoroutines(t *testing.T) {
+	var c Catalog[int]
+	var wg sync.WaitGroup
+	for id := range 3 {
+		c.Set(id, "red shoe", 0)
+	}
+	for id := range 3 {
+		wg.Go(func() {
+			for i := range 300 {
+				c.Set(id, fmt.Sprint("size ", i, " shoe"), 0)
+				c.Add(id, 1)
+				found := map[int]bool{}
+				for _, r := range c.Complete("sheo", 1, 5) {
+					found[r.ID] = true
+				}
+				if len(found) != 3 || c.Len() != 3 {
+					t.Errorf("found %v", slices.Collect(maps.Keys(found)))
+				}
+			}
+		})
+	}
+	wg.Wait()
+}

@@ -1,0 +1,93 @@
+package ranked
+
+import "slices"
+
+// A Builder makes a Tree from entries. While they come in the order of
+// [Tree.All], it makes each node once and searches for nothing. From the first
+// that does not, it is no faster than [Set]. The zero Builder is empty.
+type Builder[V any] struct {
+	tree     Tree[V]
+	finished bool // whether tree holds every entry so far
+
+	// The nodes on the path to the last leaf are open: they may gain children.
+	// Those of each lie together in nodes, and the last is not yet hung.
+	open  []openNode
+	nodes []node[V]
+	last  string
+}
+
+type openNode struct {
+	depth int
+	first int // the place of its first child in nodes
+}
+
+// Add adds an entry, and reports whether its key is new.
+func (b *Builder[V]) Add(e Entry[V]) bool {
+	if !b.finished && b.extend(e) {
+		b.tree.count++
+		return true
+	}
+	b.finish()
+	before := b.tree.count
+	Set(&b.tree, e.Key, e.Weight, e.Value)
+	return b.tree.count > before
+}
+
+// Tree returns what was built. It is the last call to b.
+func (b *Builder[V]) Tree() Tree[V] {
+	b.finish()
+	return b.tree
+}
+
+// extend adds a leaf beside the path to the last one, if that is its place.
+func (b *Builder[V]) extend(e Entry[V]) bool {
+	depth := commonPrefixLen(e.Key, b.last)
+	if depth == len(e.Key) {
+		return false
+	}
+	b.closeBelow(depth)
+	leaf := newLeaf(e, depth)
+	top := len(b.open) - 1
+	forks := top < 0 || b.open[top].depth < depth
+	first := max(len(b.nodes)-1, 0)
+	if !forks {
+		first = b.open[top].first
+	}
+	if siblings := b.nodes[first:]; len(siblings) > 0 {
+		previous := &siblings[len(siblings)-1]
+		if !previous.outranks(&leaf.Entry) {
+			return false
+		}
+		for i := range siblings[1:] {
+			if siblings[i].label == leaf.label {
+				return false
+			}
+		}
+		previous.hang(depth)
+	}
+	if forks {
+		b.open = append(b.open, openNode{depth, first})
+	}
+	b.nodes, b.last = append(b.nodes, leaf), e.Key
+	return true
+}
+
+// closeBelow makes the open nodes that are deeper than depth.
+func (b *Builder[V]) closeBelow(depth int) {
+	for top := len(b.open) - 1; top >= 0 && b.open[top].depth > depth; top-- {
+		o := b.open[top]
+		children := b.nodes[o.first:]
+		children[len(children)-1].hang(o.depth)
+		children[0] = node[V]{Entry: children[0].Entry, children: slices.Clone(children), depth: uint32(o.depth)}
+		b.open, b.nodes = b.open[:top], b.nodes[:o.first+1]
+	}
+}
+
+func (b *Builder[V]) finish() {
+	if !b.finished && len(b.nodes) > 0 {
+		b.closeBelow(-1)
+		b.tree.root[0] = b.nodes[0]
+		b.tree.root[0].hang(0)
+	}
+	b.finished = true
+}

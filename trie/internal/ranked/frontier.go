@@ -1,0 +1,74 @@
+package ranked
+
+// A frontier holds the parts of a Tree that a search has yet to take words
+// from, and gives up their words best first. It is a binary heap. Each item is
+// a run of siblings, which are in rank order, so its first node speaks for it.
+//
+// Its methods return the new frontier, as append does, so that a small one can
+// stay on the stack.
+type frontier[V any] [][]node[V]
+
+const stackFrontier = 48 // enough for about ten results
+
+// best returns the first k words, as hits with no edits.
+func (f frontier[V]) best(hits []Hit[V], k int) []Hit[V] {
+	if k > 0 {
+		f.drain(func(e *Entry[V]) bool {
+			hits = append(hits, Hit[V]{e, 0})
+			return len(hits) < k
+		})
+	}
+	return hits
+}
+
+// drain yields the words best first. The keys of one word come out together,
+// and it yields only the first.
+func (f frontier[V]) drain(yield func(*Entry[V]) bool) {
+	var last *Entry[V]
+	for ; len(f) > 0; f = f.pop() {
+		if e := &f[0][0].Entry; last == nil || last.outranks(e) {
+			if last = e; !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// pop removes the best word. The siblings on the way down to it take its place.
+func (f frontier[V]) pop() frontier[V] {
+	n := &f[0][0]
+	if f[0] = f[0][1:]; len(f[0]) == 0 {
+		last := len(f) - 1
+		f[0], f = f[last], f[:last]
+	}
+	f.sink()
+	for ; !n.isLeaf(); n = &n.children[0] {
+		if len(n.children) > 1 {
+			f = f.push(n.children[1:])
+		}
+	}
+	return f
+}
+
+func (f frontier[V]) push(run []node[V]) frontier[V] {
+	i := len(f)
+	f = append(f, run)
+	for ; i > 0 && run[0].outranks(&f[(i-1)/2][0].Entry); i = (i - 1) / 2 {
+		f[i] = f[(i-1)/2]
+	}
+	f[i] = run
+	return f
+}
+
+// sink moves the top of the heap down to its place.
+func (f frontier[V]) sink() {
+	for i, c := 0, 1; c < len(f); i, c = c, 2*c+1 {
+		if c+1 < len(f) && f[c+1][0].outranks(&f[c][0].Entry) {
+			c++
+		}
+		if !f[c][0].outranks(&f[i][0].Entry) {
+			return
+		}
+		f[i], f[c] = f[c], f[i]
+	}
+}

@@ -1,0 +1,146 @@
+package ranked
+
+import "unicode/utf8"
+
+// A Hit is a word that fits a query. Searches return them by fewest edits and
+// then by rank, in a slice of the caller's that is empty and may have room.
+type Hit[V any] struct {
+	*Entry[V]
+	Edits int
+}
+
+// Correct returns the best k words within maxEdits edits of a form. It is many
+// times faster once the Tree is [Tree.Prepared].
+func (t *Tree[V]) Correct(room []Hit[V], form string, maxEdits, k int) []Hit[V] {
+	whole := append(append(make([]byte, 0, StackKey), form...), endOfForm)
+	return t.find(room, under(t, whole), goal{form, false, maxEdits, k})
+}
+
+// Complete is like Correct, for the nearest prefix of each word.
+func (t *Tree[V]) Complete(room []Hit[V], form string, maxEdits, k int) []Hit[V] {
+	return t.find(room, under(t, form), goal{form, true, maxEdits, k})
+}
+
+// A goal is what a search looks for.
+type goal struct {
+	query     string
+	completes bool // whether a prefix of a word may match
+	maxEdits  int
+	k         int
+}
+
+// find takes the words below exact, which need no edit, and searches for more
+// only if those are too few.
+func (t *Tree[V]) find(hits []Hit[V], exact []node[V], g goal) []Hit[V] {
+	if g.k = min(g.k, t.count); g.k <= 0 || g.maxEdits < 0 {
+		return hits
+	}
+	if exact != nil {
+		hits = append(make(frontier[V], 0, stackFrontier), exact).best(hits, g.k)
+	}
+	if len(hits) == g.k || g.maxEdits == 0 {
+		return hits
+	}
+	s := search[V]{goal: g}
+	return s.widen(t, hits)
+}
+
+// A search walks a Tree and an automaton together.
+type search[V any] struct {
+	goal
+	automaton automaton
+	best      shortlist[V]
+	visits    int // its cost, for tests
+}
+
+// widen adds to the exact hits, allowing one more edit at a time.
+func (s *search[V]) widen(t *Tree[V], hits []Hit[V]) []Hit[V] {
+	s.automaton.load(s.query)
+	for edits := 1; edits <= min(s.maxEdits, MaxEdits) && len(hits) < s.k; edits++ {
+		s.best.start(s.k-len(hits), hits)
+		s.round(t, edits)
+		for _, e := range s.best.settle() {
+			hits = append(hits, Hit[V]{e, edits})
+		}
+	}
+	return hits
+}
+
+// round offers the shortlist every word within the given edits that could be on it.
+//
+// Most of a search's cost is in edits near the root, where every letter is a
+// way on. But however the query is cut in two, a word has few edits in one part
+// or the other. So one search is strict about the head, and one in the mirror
+// is strict about the tail.
+func (s *search[V]) round(t *Tree[V], edits int) {
+	a := &s.automaton
+	if s.completes || !t.Prepared() || a.runes <= edits {
+		s.walk(t, budget{edits: edits})
+		return
+	}
+	// The shares add up to edits-1, so no word exceeds both. Words tend to differ
+	// more at their starts, so the head has the smaller share and fewer runes.
+	headEdits, tailEdits := (edits-1)/2, edits/2
+	head := max(1, (a.runes*(headEdits+2)+1)/(edits+3))
+	s.walk(t, budget{edits, head, headEdits})
+	a.reverse()
+	s.walk(&t.mirror.Tree, budget{edits, a.runes - head, tailEdits})
+	a.reverse()
+}
+
+func (s *search[V]) walk(t *Tree[V], b budget) {
+	if start := s.automaton.start(b); s.completes && s.automaton.accepts(start) {
+		s.best.offer(t.root[:])
+	} else {
+		s.branch(&t.root[0], start, partRune{})
+	}
+}
+
+// branch searches the children of n. The state has read the path to n, but for
+// part of a rune if the tree forks inside one.
+func (s *search[V]) branch(n *node[V], st state, part partRune) {
+	wanted := s.automaton.wanted(st, part) & n.firsts
+	if wanted == 0 {
+		return
+	}
+	needs := s.automaton.outlook(st)
+	if s.completes {
+		needs.lengths = everyLength
+	}
+	for i := range n.children {
+		c := &n.children[i]
+		if c.Weight < s.best.leastWeight {
+			return
+		}
+		if wanted&byteSetOf(c.label) != 0 && needs.allows(c.letters, c.lengths) {
+			if !s.best.admits(&c.Entry) {
+				return
+			}
+			s.visit(n.children[i:i+1], n.depth, st, part)
+		}
+	}
+}
+
+// visit follows the edge to the one node in at, from byte pos of its key.
+func (s *search[V]) visit(at []node[V], pos uint32, st state, part partRune) {
+	n, a := &at[0], &s.automaton
+	s.visits++
+	for c := n.label; c != endOfForm; c = n.Key[pos] {
+		part = partRune{part.symbol | symbol(c)<<(part.bits%32), part.bits + 8}
+		if c < utf8.RuneSelf || int(part.bits) == 8*symbolLen(byte(part.symbol)) {
+			if st, part = a.step(st, part.symbol), (partRune{}); st.dead() {
+				return
+			}
+			if s.completes && a.accepts(st) {
+				break
+			}
+		}
+		if pos++; pos == n.depth {
+			s.branch(n, st, part)
+			return
+		}
+	}
+	if a.accepts(st) {
+		s.best.offer(at)
+	}
+}
