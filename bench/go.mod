@@ -7,6 +7,7 @@ require (
 	github.com/armon/go-radix v1.0.0
 	github.com/bits-and-blooms/bitset v1.30.0
 	github.com/bits-and-blooms/bloom/v3 v3.7.2
+	github.com/blevesearch/vellum v1.2.1
 	github.com/buraksezer/consistent v1.1.0
 	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/coregx/ahocorasick v0.3.1
@@ -21,6 +22,7 @@ require (
 	github.com/parquet-go/parquet-go v0.33.0
 	github.com/paulmach/orb v0.14.0
 	github.com/redis/go-redis/v9 v9.24.0
+	github.com/sajari/fuzzy v1.0.0
 	github.com/sysalgo/sysalgo v0.0.0-00010101000000-000000000000
 	github.com/sysalgo/sysalgo/adapters v0.0.0-00010101000000-000000000000
 	github.com/sethvargo/go-limiter v1.1.0
@@ -33,6 +35,7 @@ require (
 )
 
 require (
+	github.com/blevesearch/mmap-go v1.2.0 // indirect
 	github.com/hashicorp/golang-lru/v2 v2.0.0 // indirect
 	github.com/jackc/pgpassfile v1.0.0 // indirect
 	github.com/jackc/pgservicefile v0.0.0-20240606120523-5a60cdf6a761 // indirect

@@ -1,10 +1,15 @@
 package triebench
 
 import (
+	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	radix "github.com/armon/go-radix"
 
@@ -36,12 +41,17 @@ func measuredDict(words []trie.Suggestion) (*trie.Dict, float64) {
 func asking(queries []string, search func(string) []trie.Suggestion) measure.Entrant {
 	return measure.Entrant{Ops: len(queries), Run: func() (sum uint64) {
 		for _, q := range queries {
-			for _, s := range search(q) {
-				sum = mix(sum+s.Weight, s.Word, s.Edits)
-			}
+			sum = digest(sum, search(q))
 		}
 		return sum
 	}}
+}
+
+func digest(sum uint64, found []trie.Suggestion) uint64 {
+	for _, s := range found {
+		sum = mix(sum+s.Weight, s.Word, s.Edits)
+	}
+	return sum
 }
 
 func peer(name string, target float64, e measure.Entrant) []measure.Entrant {
@@ -61,10 +71,10 @@ func raceDict(s *measure.Session) {
 	}
 	var top topList
 	complete := measure.Race{
-		Name: row("Complete"), Note: source + " Each search asks for the best 10. The prefixes are one letter long.",
+		Name: row("Complete"), Headline: true, Note: source + " Each search asks for the best 10. The prefixes are one letter long.",
 		Ours: asking(prefixes, func(q string) []trie.Suggestion { return d.Complete(q, shown) }),
 		Others: peer("armon/go-radix, walked into a heap", 50, asking(prefixes, func(q string) []trie.Suggestion {
-			top = top[:0]
+			top.reset(shown)
 			tree.WalkPrefix(q, func(word string, weight any) bool {
 				top.offer(trie.Suggestion{Word: word, Weight: weight.(uint64)})
 				return false
@@ -77,19 +87,6 @@ func raceDict(s *measure.Session) {
 	complete.Others = append(complete.Others, floor)
 	s.Race(complete)
 
-	for _, c := range []struct {
-		edits  int
-		target float64
-	}{{1, 0}, {2, 20}} {
-		var scan scanner
-		s.Race(measure.Race{
-			Name: row(fmt.Sprintf("Correct/edits=%d", c.edits)),
-			Note: "The scan skips words by length, and abandons a word once it is out of reach. It compares bytes, not runes.",
-			Ours: asking(typos, func(q string) []trie.Suggestion { return d.Correct(q, c.edits, shown) }),
-			Others: peer("a scan with an early exit", c.target,
-				asking(typos, func(q string) []trie.Suggestion { return scan.correct(words, q, c.edits) })),
-		})
-	}
 	s.Race(measure.Race{
 		Name: row("CompleteFuzzy/edits=2"),
 		Ours: asking(typos, func(q string) []trie.Suggestion { return d.CompleteFuzzy(q, 2, shown) }),
@@ -97,5 +94,75 @@ func raceDict(s *measure.Session) {
 	s.Race(measure.Race{
 		Name: row("T9"),
 		Ours: asking([]string{"4663", "843", "7378", "26678837", "92837", "786"}, func(q string) []trie.Suggestion { return d.T9(q, shown) }),
+	})
+	raceLoad(s, row("Load"), words)
+	raceSharing(s, row("DictAdd/beside-a-reader"), words, typos)
+}
+
+func raceLoad(s *measure.Session, name string, words []trie.Suggestion) {
+	var list, file bytes.Buffer
+	for _, w := range words {
+		fmt.Fprintln(&list, w.Word, w.Weight)
+	}
+	fromList := func() *trie.Dict {
+		d := trie.NewDict(trie.Fold)
+		for line := range strings.Lines(list.String()) {
+			word, count, _ := strings.Cut(line[:len(line)-1], " ")
+			weight, err := strconv.ParseUint(count, 10, 64)
+			s.Check(err)
+			d.Set(word, weight)
+		}
+		return d
+	}
+	fromFile := func() *trie.Dict {
+		d := trie.NewDict(trie.Fold)
+		_, err := d.ReadFrom(bytes.NewReader(file.Bytes()))
+		s.Check(err)
+		return d
+	}
+	_, err := fromList().WriteTo(&file)
+	s.Check(err)
+	loading := func(load func() *trie.Dict) measure.Entrant {
+		return measure.Entrant{Reset: runtime.GC, Run: func() uint64 {
+			d := load()
+			return digest(uint64(d.Len()), d.Complete("s", 100))
+		}}
+	}
+	s.Race(measure.Race{
+		Name: name, Ops: len(words), Brief: true, Note: "An operation is one word. Both are read from memory, into a Dict with Fold.",
+		Ours: loading(fromFile), Others: peer("Set, from its word list", 3, loading(fromList)),
+	})
+}
+
+// raceSharing times a writer while another goroutine searches without a pause.
+func raceSharing(s *measure.Session, name string, words []trie.Suggestion, typos []string) {
+	d := newDict(words)
+	picked := make([]string, len(words)/4)
+	zipf := rand.NewZipf(rand.New(rand.NewPCG(5, 5)), 1.1, 1, uint64(len(words)-1))
+	for i := range picked {
+		picked[i] = words[zipf.Uint64()].Word
+	}
+	write := func() (sum uint64) {
+		for _, word := range picked {
+			sum += d.Add(word, 1)
+		}
+		return sum
+	}
+	s.Race(measure.Race{
+		Name: name, Ops: len(picked), Procs: 2,
+		Note: "The words follow Zipf's law. The reader calls CompleteFuzzy with two edits, without a pause.",
+		Ours: measure.Entrant{Run: func() uint64 {
+			var reader sync.WaitGroup
+			var done atomic.Bool
+			reader.Go(func() {
+				for i := 0; !done.Load(); i++ {
+					d.CompleteFuzzy(typos[i%len(typos)], 2, shown)
+				}
+			})
+			defer reader.Wait()
+			defer done.Store(true)
+			return write()
+		}},
+		Others: []measure.Entrant{{Name: "with no reader", Role: measure.Self, Run: write}},
 	})
 }

@@ -64,10 +64,7 @@ func mapGrowth(s *measure.Session) {
 func dictGrowth(s *measure.Session) {
 	set := wordKeys(s)
 	set.keys = set.keys[:s.Size(300_000, 3000)]
-	large := make([]trie.Suggestion, len(set.keys))
-	for i, word := range set.keys {
-		large[i] = trie.Suggestion{Word: word, Weight: uint64(1e9 / (i + 1))}
-	}
+	large := zipfWeighted(set.keys)
 	small := large[:len(large)/10]
 	tied := slices.Clone(small)
 	for i := range tied {

@@ -96,13 +96,10 @@ func sample(keys []string, n int, seed uint64) []string {
 // countedWords returns words with their counts, mistyped words, and a note on
 // where they are from.
 func countedWords(s *measure.Session) (words []trie.Suggestion, typos []string, source string) {
-	size, queries := s.Size(82_834, 2000), s.Size(100, 10)
+	size, queries := s.Size(82_834, 2000), s.Size(1000, 10)
 	if _, ok := dataset.Path(""); !ok {
 		plain := distinct(size, madeUpWord)
-		for i, word := range plain {
-			words = append(words, trie.Suggestion{Word: word, Weight: uint64(1e9 / (i + 1))})
-		}
-		return words, mistyped(plain, queries), "The words and typos are generated, because SYSALGO_DATA is not set."
+		return zipfWeighted(plain), mistyped(plain, queries), "The words and typos are generated, because SYSALGO_DATA is not set."
 	}
 	for _, fields := range dataRows(s, "words/english.txt")[:size] {
 		weight, err := strconv.ParseUint(fields[1], 10, 64)
@@ -113,6 +110,15 @@ func countedWords(s *measure.Session) (words []trie.Suggestion, typos []string, 
 		typos = append(typos, fields[0])
 	}
 	return words, sample(typos, queries, 3), "The words, counts and typos are SymSpell's."
+}
+
+// zipfWeighted gives the words weights that fall as those of a language do.
+func zipfWeighted(plain []string) []trie.Suggestion {
+	words := make([]trie.Suggestion, len(plain))
+	for i, word := range plain {
+		words[i] = trie.Suggestion{Word: word, Weight: uint64(1e9 / (i + 1))}
+	}
+	return words
 }
 
 func dataRows(s *measure.Session, name string) (rows [][]string) {

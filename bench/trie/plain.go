@@ -6,9 +6,16 @@ import (
 	"github.com/sysalgo/sysalgo/trie"
 )
 
-// A topList keeps the best suggestions that it is offered. It is a heap with
+// A topList keeps the best k suggestions that it is offered. It is a heap with
 // the worst on top, so most offers cost one comparison.
-type topList []trie.Suggestion
+type topList struct {
+	k    int
+	heap []trie.Suggestion
+}
+
+func (t *topList) reset(k int) { t.k, t.heap = k, t.heap[:0] }
+
+func (t *topList) full() bool { return len(t.heap) == t.k }
 
 func before(a, b trie.Suggestion) bool {
 	switch {
@@ -21,13 +28,13 @@ func before(a, b trie.Suggestion) bool {
 }
 
 func (t *topList) offer(s trie.Suggestion) {
-	h := *t
-	if len(h) < shown {
+	h := t.heap
+	if !t.full() {
 		h = append(h, s)
 		for i := len(h) - 1; i > 0 && before(h[(i-1)/2], h[i]); i = (i - 1) / 2 {
 			h[i], h[(i-1)/2] = h[(i-1)/2], h[i]
 		}
-		*t = h
+		t.heap = h
 		return
 	}
 	if !before(s, h[0]) {
@@ -45,44 +52,34 @@ func (t *topList) offer(s trie.Suggestion) {
 	}
 }
 
-func (t topList) sorted() []trie.Suggestion {
-	slices.SortFunc(t, func(a, b trie.Suggestion) int {
+func (t *topList) sorted() []trie.Suggestion {
+	slices.SortFunc(t.heap, func(a, b trie.Suggestion) int {
 		if before(a, b) {
 			return -1
 		}
 		return 1
 	})
-	return t
+	return t.heap
 }
 
-// A scanner corrects a word by measuring its distance to every other.
-type scanner struct {
-	top  topList
-	rows []int
-}
-
-func (s *scanner) correct(words []trie.Suggestion, query string, maxEdits int) []trie.Suggestion {
-	s.top = s.top[:0]
-	s.rows = slices.Grow(s.rows[:0], 3*(len(query)+2))[:3*(len(query)+2)]
-	for _, w := range words {
-		if gap := len(w.Word) - len(query); max(gap, -gap) > maxEdits {
-			continue
-		}
-		if w.Edits = s.distance(w.Word, query, maxEdits); w.Edits > maxEdits {
-			continue
-		}
-		if s.top.offer(w); len(s.top) == shown {
-			maxEdits = s.top[0].Edits
-		}
-	}
-	return s.top.sorted()
-}
+// A ruler measures the distance between two strings of bytes.
+type ruler struct{ rows []int }
 
 // distance returns the optimal string alignment distance, or more than limit if
 // it is more. It fills only the cells within limit of the diagonal.
-func (s *scanner) distance(a, b string, limit int) int {
+func (r *ruler) distance(a, b string, limit int) int {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	if gap := max(len(a)-len(b), len(b)-len(a)); gap > limit || a == "" || b == "" {
+		return gap
+	}
 	n := len(b) + 2
-	older, old, row := s.rows[:n], s.rows[n:2*n], s.rows[2*n:]
+	r.rows = slices.Grow(r.rows[:0], 3*n)[:3*n]
+	older, old, row := r.rows[:n], r.rows[n:2*n], r.rows[2*n:]
 	for j := range min(limit+2, n) {
 		old[j] = j
 	}

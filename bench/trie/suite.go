@@ -1,5 +1,5 @@
 // Package triebench compares trie.Map with other ordered maps, and trie.Dict
-// with the plain ways to complete and correct a word.
+// with other ways to complete and correct a word.
 package triebench
 
 import "github.com/sysalgo/sysalgo/bench/internal/measure"
@@ -11,6 +11,9 @@ var Suite = measure.Suite{Name: "trie", Groups: []measure.Group{
 	{Name: "urls", Run: func(s *measure.Session) { raceReads(s, urlKeys(s)) }},
 	{Name: "urls-set", Run: func(s *measure.Session) { raceSet(s, urlKeys(s)) }},
 	{Name: "dict", Run: raceDict},
+	{Name: "correct", Run: raceCorrect},
+	{Name: "correct-others", Run: raceOtherSpellers},
+	{Name: "catalog", Run: raceCatalog},
 	{Name: "map-growth", Run: mapGrowth},
 	{Name: "dict-growth", Run: dictGrowth},
 }}
