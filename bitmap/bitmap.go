@@ -1,205 +1,187 @@
 package bitmap
 
 import (
-	"iter"
 	"math"
+	"slices"
 )
 
-// A Bitmap is a set of uint64 IDs. The zero Bitmap is empty and ready to use.
-// Goroutines may read a Bitmap together, but a writer needs it to itself.
-// Use [Bitmap.Clone] to copy one: a copy made by assignment shares its memory.
+// A Bitmap is a set of uint64 IDs. The zero Bitmap is empty and ready to use,
+// and a nil one is empty to every call that only reads it. Goroutines may read
+// a Bitmap together, but a writer needs it to itself. Use [Bitmap.Clone] to
+// copy one: a copy made by assignment shares its memory.
 type Bitmap struct {
 	// The members of a block are all in loose or all in one page.
-	loose tree
-	pages *table // nil if there are none
+	loose looseIDs
+	pages table
+	count uint64
+}
+
+// noIDs stands in for a nil set. Nothing writes to it.
+var noIDs Bitmap
+
+func (b *Bitmap) orEmpty() *Bitmap {
+	if b == nil {
+		return &noIDs
+	}
+	return b
+}
+
+// Of returns the set of the IDs, which may come in any order and may repeat.
+// It takes O(n) time, and least if they are sorted. It only reads ids.
+func Of(ids ...uint64) *Bitmap {
+	b := build(ids)
+	return &b
+}
+
+func build(ids []uint64) Bitmap {
+	if !ascending(ids) {
+		ids = sortIDs(slices.Clone(ids))
+	}
+	w := newBuilder()
+	w.addIDs(ids)
+	return w.finish()
 }
 
 // Add puts id in the set and reports whether it was absent. It is Redis's
-// SETBIT with 1. It takes O(log n) time, amortised, and O(1) where IDs gather.
+// SETBIT with 1. It takes O(log n) time, amortised.
 func (b *Bitmap) Add(id uint64) (isNew bool) {
 	if p := b.pages.find(baseOf(id)); p != nil {
 		isNew = p.add(uint16(id))
-		b.pages.count += uint64(one(isNew))
-		return isNew
+	} else {
+		inBlock := b.loose.insert(id)
+		if isNew = inBlock > 0; inBlock > maxLoose {
+			b.gather(baseOf(id))
+		}
 	}
-	inBlock := b.loose.insert(id)
-	if inBlock > maxLoose {
-		b.gather(baseOf(id))
+	b.count += uint64(one(isNew))
+	return isNew
+}
+
+// AddMany adds the IDs, and returns how many were absent. It takes them as [Of]
+// does, and then costs a [Bitmap.Or].
+func (b *Bitmap) AddMany(ids []uint64) (added uint64) {
+	before, more := b.count, build(ids)
+	if before == 0 {
+		*b = more
+	} else {
+		b.Or(&more)
 	}
-	return inBlock > 0
+	return b.count - before
 }
 
 // Remove takes id out of the set and reports whether it was there. It is
 // Redis's SETBIT with 0. It costs what Add does, and memory is given back as
 // the set shrinks.
 func (b *Bitmap) Remove(id uint64) (removed bool) {
-	p := b.pages.find(baseOf(id))
-	if p == nil {
-		return b.loose.delete(id, id) > 0
+	if p := b.pages.find(baseOf(id)); p == nil {
+		removed = b.loose.delete(id, id) > 0
+	} else if removed = p.remove(uint16(id)); p.count < minPage {
+		b.scatter(*p)
 	}
-	if !p.remove(uint16(id)) {
-		return false
-	}
-	b.pages.count--
-	if p.len < minPage {
-		b.scatter(p)
-	}
-	return true
+	b.count -= uint64(one(removed))
+	return removed
 }
 
 // Contains reports whether id is in the set. It is Redis's GETBIT. It takes
-// O(log n) time, and O(1) where IDs gather.
+// O(log n) time.
 func (b *Bitmap) Contains(id uint64) bool {
-	switch p := b.pages.find(baseOf(id)); {
-	case p == nil:
-		return b.loose.contains(id)
-	case p.bits != nil: // page.contains, less a call that costs a quarter of the time
-		return p.bits.Test(uint(uint16(id)))
-	default:
-		return hasOffset(p.offsets, uint16(id))
+	if b == nil {
+		return false
 	}
+	if !b.pages.empty() {
+		switch p := b.pages.find(baseOf(id)); { // page.contains, less a call
+		case p == nil:
+		case p.form == asBits:
+			return p.bits.Test(uint(uint16(id)))
+		case p.form == asRuns:
+			return runsHave(p.data, uint16(id))
+		default:
+			return hasOffset(p.data, uint16(id))
+		}
+	}
+	return has(b.loose.leaf(id).items, id)
 }
 
 // Count returns the number of IDs in the set, in constant time. It is Redis's
 // BITCOUNT.
-func (b *Bitmap) Count() uint64 {
-	if b.pages == nil {
-		return uint64(b.loose.len)
+func (b *Bitmap) Count() uint64 { return b.orEmpty().count }
+
+// Min returns the least ID, or false if the set is empty. It takes O(log n)
+// time.
+func (b *Bitmap) Min() (uint64, bool) { return b.Select(0) }
+
+// Max returns the greatest ID, or false if the set is empty. It takes O(log n)
+// time.
+func (b *Bitmap) Max() (id uint64, ok bool) {
+	if b.Count() == 0 {
+		return 0, false
 	}
-	return uint64(b.loose.len) + b.pages.count
+	if ids := b.loose.upTo(math.MaxUint64); len(ids) > 0 {
+		id = ids[len(ids)-1]
+	}
+	if p := b.pages.upTo(math.MaxUint64); p != nil {
+		id = max(id, p.base+uint64(p.last()))
+	}
+	return id, true
 }
 
-// CountRange returns the number of IDs from lo to hi, both included, or 0 if
-// lo is above hi. It takes one step for each page in the range and one for
-// every few dozen other IDs.
-//
-// Redis's BITCOUNT takes a range of bytes, so BITCOUNT key i j is
-// CountRange(8*i, 8*j+7).
-func (b *Bitmap) CountRange(lo, hi uint64) uint64 {
-	if lo > hi {
-		return 0
+// Select returns the member that has i members before it, or false if the set
+// has no more than i. It undoes the rank, CountRange(0, id), less one, and
+// costs the same.
+func (b *Bitmap) Select(i uint64) (uint64, bool) {
+	if i >= b.Count() {
+		return 0, false
 	}
-	var n uint64
-	for ids := range b.loose.between(lo, hi) {
-		n += uint64(len(ids))
-	}
-	for p := range b.pages.between(lo, hi) {
-		n += uint64(p.countRange(lo, hi))
-	}
-	return n
-}
-
-// All yields the IDs in increasing order, in O(n) time.
-//
-// The loop body may change b. An ID that is in the set throughout is yielded
-// once. One that is added or removed ahead of the loop may or may not be.
-func (b *Bitmap) All() iter.Seq[uint64] {
-	return func(yield func(uint64) bool) {
-		var buf [512]uint64
-		for lo := uint64(0); ; {
-			ids, more := b.fill(buf[:0], lo)
-			for _, id := range ids {
-				if !yield(id) {
-					return
-				}
-			}
-			if !more || ids[len(ids)-1] == math.MaxUint64 {
-				return
-			}
-			lo = ids[len(ids)-1] + 1
+	for c := b.cursor(0); ; {
+		switch p := c.next(); {
+		case i < uint64(len(p.ids)):
+			return p.ids[i], true
+		case p.page == nil:
+			i -= uint64(len(p.ids))
+		case i < uint64(p.page.count):
+			return p.page.base + uint64(p.page.nth(int(i))), true
+		default:
+			i -= uint64(p.page.count)
 		}
-	}
-}
-
-// fill appends the IDs from lo on, within dst's capacity, and reports whether
-// it stopped for want of room.
-func (b *Bitmap) fill(dst []uint64, lo uint64) (_ []uint64, full bool) {
-	for ids, p := range b.parts(lo) {
-		if p != nil {
-			dst, full = p.fill(dst, lo)
-		} else {
-			n := min(len(ids), cap(dst)-len(dst))
-			dst, full = append(dst, ids[:n]...), n < len(ids)
-		}
-		if full {
-			break
-		}
-	}
-	return dst, full
-}
-
-// parts yields the set from lo on, in order. Each part is either some loose
-// IDs or a page, and the other value is nil.
-func (b *Bitmap) parts(lo uint64) iter.Seq2[[]uint64, *page] {
-	return func(yield func([]uint64, *page) bool) {
-		from := lo
-		looseUpTo := func(hi uint64) bool {
-			for ids := range b.loose.between(from, hi) {
-				if !yield(ids, nil) {
-					return false
-				}
-			}
-			return true
-		}
-		for p := range b.pages.between(lo, math.MaxUint64) {
-			if !looseUpTo(p.base) || !yield(nil, p) {
-				return
-			}
-			from = p.base
-		}
-		looseUpTo(math.MaxUint64)
 	}
 }
 
 // Clone returns a copy that shares no memory with b.
 func (b *Bitmap) Clone() *Bitmap {
-	return &Bitmap{b.loose.clone(), b.pages.clone()}
+	w := newBuilder()
+	w.addSet(b.orEmpty(), (*builder).addCopy)
+	c := w.finish()
+	return &c
+}
+
+// Compact moves the set to the least memory, in time that follows its size.
+// Single Adds and Removes leave spare room, and favour forms that are quick to
+// edit, so call it when they are over. A set that was loaded, or made by [Of]
+// or a range, is compact already.
+func (b *Bitmap) Compact() {
+	w := newBuilder()
+	w.addSet(b, (*builder).add)
+	*b = w.finish()
 }
 
 // Clear empties the set and gives back its memory.
 func (b *Bitmap) Clear() { *b = Bitmap{} }
 
 // gather moves the loose IDs of the block at base to a new page.
-func (b *Bitmap) gather(base uint64) *page {
-	p := newPage(base, b.loose.block(base))
+func (b *Bitmap) gather(base uint64) {
+	ids := b.loose.block(base)
+	p := offsetsPage(base, offsetsOf(make([]uint16, 2*(maxLoose+1)), ids))
+	if p.smallestForm() == asRuns {
+		p.reform(asRuns)
+	}
+	b.pages.insert(p)
 	b.loose.delete(base, base+maxOffset)
-	b.addPage(p)
-	return p
 }
 
 // scatter gives up a page with few IDs and keeps them loose.
-func (b *Bitmap) scatter(p *page) {
-	b.pages.delete(p)
-	if b.pages.len() == 0 {
-		b.pages = nil
+func (b *Bitmap) scatter(p page) {
+	b.pages.delete(p.base, p.base)
+	for i := range int(p.count) {
+		b.loose.insert(p.base + uint64(p.nth(i)))
 	}
-	for _, off := range p.offsets {
-		b.loose.insert(p.base + uint64(off))
-	}
-}
-
-func (b *Bitmap) addPage(p *page) {
-	if b.pages == nil {
-		b.pages = newTable()
-	}
-	b.pages.insert(p)
-}
-
-// setLoose replaces the loose IDs with the sorted ids, none of which has a
-// page, and makes pages where they gather. It overwrites ids.
-func (b *Bitmap) setLoose(ids []uint64) {
-	kept := 0
-	for i := 0; i < len(ids); {
-		base := baseOf(ids[i])
-		if i+maxLoose < len(ids) && baseOf(ids[i+maxLoose]) == base {
-			n := runLen(ids[i:], base)
-			b.addPage(newPage(base, ids[i:i+n]))
-			i += n
-		} else {
-			ids[kept] = ids[i]
-			kept++
-			i++
-		}
-	}
-	b.loose = buildTree(ids[:kept])
 }

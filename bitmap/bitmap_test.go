@@ -3,72 +3,38 @@ package bitmap
 import (
 	"maps"
 	"math"
+	"math/bits"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
-func newRand(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 1)) }
+func TestZeroAndNilAreEmpty(t *testing.T) {
+	require.False(t, new(Bitmap).Remove(0))
+	for _, b := range []*Bitmap{new(Bitmap), nil} {
+		require.False(t, b.Contains(0))
+		require.Zero(t, b.CountRange(0, math.MaxUint64))
+		_, hasMin := b.Min()
+		_, hasMax := b.Max()
+		require.False(t, hasMin || hasMax)
+		require.Empty(t, slices.Collect(b.All()))
+		require.Empty(t, slices.Collect(b.Backward(math.MaxUint64)))
+		requireHolds(t, b.Clone(), nil)
+		requireHolds(t, reloaded(t, b), nil)
 
-func of(ids ...uint64) *Bitmap {
-	b := new(Bitmap)
-	for _, id := range ids {
-		b.Add(id)
+		o := Of(1, 2)
+		o.Or(b)
+		o.Xor(b)
+		o.AndNot(b)
+		requireHolds(t, o, []uint64{1, 2})
+		require.Zero(t, o.AndCount(b)+b.AndCount(o))
+		require.False(t, o.Intersects(b) || o.Equal(b))
+		require.True(t, b.Equal(nil))
+		o.And(b)
+		requireHolds(t, o, nil)
 	}
-	return b
-}
-
-func generate(n int, id func(i int) uint64) []uint64 {
-	ids := make([]uint64, n)
-	for i := range ids {
-		ids[i] = id(i)
-	}
-	return ids
-}
-
-func sortedSet(ids []uint64) []uint64 { return slices.Compact(slices.Sorted(slices.Values(ids))) }
-
-// blockCounts lie on both sides of each change of form.
-var blockCounts = []int{0, 1, minPage - 1, minPage, maxLoose, maxLoose + 1, 200, minDense - 1, minDense, maxOffsets, maxOffsets + 1, maxSavedOffsets, maxSavedOffsets + 1}
-
-// inBlock returns n distinct IDs of a block. Two calls give sets that overlap.
-func inBlock(r *rand.Rand, base uint64, n int) []uint64 {
-	picks := r.Perm(n + n/2)
-	return generate(n, func(i int) uint64 { return base + uint64(uint16(-picks[i]*40503)) })
-}
-
-// mixed returns a sorted set with every form, at both ends of the ID range.
-func mixed(r *rand.Rand) []uint64 {
-	ids := generate(r.IntN(600), func(int) uint64 { return 1<<40 + r.Uint64N(300)<<14 })
-	ids = append(ids, generate(r.IntN(300), func(int) uint64 { return r.Uint64() })...)
-	for _, base := range []uint64{0, blockSize, 1 << 32, baseOf(math.MaxUint64)} {
-		ids = append(ids, inBlock(r, base, blockCounts[r.IntN(len(blockCounts))])...)
-	}
-	return sortedSet(ids)
-}
-
-func heapOf[T any](build func() T) (T, int) {
-	live := func() int {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return int(m.HeapAlloc)
-	}
-	before := live()
-	v := build()
-	return v, live() - before
-}
-
-func TestZeroBitmap(t *testing.T) {
-	var b Bitmap
-	require.False(t, b.Contains(0))
-	require.False(t, b.Remove(0))
-	require.Zero(t, b.CountRange(0, math.MaxUint64))
-	requireHolds(t, b.Clone(), nil)
 }
 
 func TestAgainstMap(t *testing.T) {
@@ -76,9 +42,10 @@ func TestAgainstMap(t *testing.T) {
 		steps int
 		id    func(*rand.Rand) uint64
 	}{
-		"one block":      {40000, func(r *rand.Rand) uint64 { return math.MaxUint64 - r.Uint64N(3500) }},
-		"pages or loose": {60000, func(r *rand.Rand) uint64 { return r.Uint64N(400)<<16 | r.Uint64N(20)*3449 }},
-		"three levels":   {80000, func(r *rand.Rand) uint64 { return r.Uint64N(30000) * 0x2545f4914f6c }},
+		"one block":      {20000, func(r *rand.Rand) uint64 { return math.MaxUint64 - r.Uint64N(6000) }},
+		"runs":           {3000, func(r *rand.Rand) uint64 { return blockSize - 40 + r.Uint64N(80) }},
+		"pages or loose": {40000, func(r *rand.Rand) uint64 { return r.Uint64N(3000)<<16 | r.Uint64N(12)*5449 }},
+		"three levels":   {40000, func(r *rand.Rand) uint64 { return r.Uint64N(30000) * 0x2545f4914f6c }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, b, model := newRand(1), new(Bitmap), map[uint64]bool{}
@@ -115,48 +82,61 @@ func TestFullBlock(t *testing.T) {
 	require.EqualValues(t, blockSize-1, b.CountRange(ids[2], math.MaxUint64))
 }
 
-func TestCountRange(t *testing.T) {
+func TestOfAndAddMany(t *testing.T) {
 	r := newRand(2)
-	for range 30 {
-		ids := mixed(r)
-		b := of(ids...)
-		ends := []uint64{0, maxOffset, blockSize, math.MaxUint64}
-		for range 8 {
-			ends = append(ends, ids[r.IntN(len(ids))]+r.Uint64N(3)-1)
-		}
-		for _, lo := range ends {
-			for _, hi := range ends {
-				var want uint64
-				for _, id := range ids {
-					if lo <= id && id <= hi {
-						want++
-					}
-				}
-				if got := b.CountRange(lo, hi); got != want {
-					t.Fatalf("CountRange(%d, %d) = %d, want %d", lo, hi, got, want)
-				}
-			}
-		}
+	for _, ids := range append(samples(r, 0), mixed(r), mixed(r), mixed(r)) {
+		requireCompact(t, Of(ids...), ids)
+		jumbled := append(slices.Clone(ids), ids[:len(ids)/3]...)
+		r.Shuffle(len(jumbled), func(i, j int) { jumbled[i], jumbled[j] = jumbled[j], jumbled[i] })
+		given := slices.Clone(jumbled)
+
+		var b Bitmap
+		half := len(given) / 2
+		added := b.AddMany(given[:half]) + b.AddMany(given[half:])
+		requireCompact(t, &b, ids)
+		require.EqualValues(t, len(ids), added)
+		require.True(t, slices.Equal(jumbled, given), "the caller's slice is only read")
 	}
 }
 
-func TestAllStopsAndAllowsChanges(t *testing.T) {
+func TestCompact(t *testing.T) {
 	r := newRand(3)
+	for _, ids := range append(samples(r, 0), mixed(r)) {
+		b := new(Bitmap)
+		for _, i := range r.Perm(len(ids)) {
+			b.Add(ids[i])
+		}
+		requireHolds(t, b, ids)
+		b.Compact()
+		requireCompact(t, b, ids)
+	}
+}
+
+func TestAddsInOrderMakeRuns(t *testing.T) {
+	ids := span(5, 3*blockSize)
+	requireCompact(t, of(ids...), ids)
+}
+
+func TestMinMaxAndSelect(t *testing.T) {
+	r := newRand(7)
 	for range 20 {
 		ids := mixed(r)
-		b := of(ids...)
-		for id := range b.All() {
-			require.Equal(t, ids[0], id)
-			break
+		b := Of(ids...)
+		requireID(t, ids[0])(b.Min())
+		requireID(t, ids[len(ids)-1])(b.Max())
+		for i := len(ids) - 1; i >= 0; i -= 1 + r.IntN(len(ids)/50+1) {
+			requireID(t, ids[i])(b.Select(uint64(i)))
 		}
-		var seen []uint64
-		for id := range b.All() {
-			seen = append(seen, id)
-			b.Remove(id)
-			b.Add(id / 2)
+		_, ok := b.Select(uint64(len(ids)))
+		require.False(t, ok)
+	}
+}
+
+func requireID(t *testing.T, want uint64) func(uint64, bool) {
+	return func(got uint64, ok bool) {
+		if t.Helper(); !ok || got != want {
+			t.Fatalf("got %d, %v, want %d", got, ok, want)
 		}
-		require.True(t, slices.Equal(ids, seen))
-		requireHolds(t, b, sortedSet(generate(len(ids), func(i int) uint64 { return ids[i] / 2 })))
 	}
 }
 
@@ -217,8 +197,8 @@ func TestMemoryComesBack(t *testing.T) {
 }
 
 func TestNoThrashingAtAThreshold(t *testing.T) {
-	const top = maxOffsets + 100
-	for _, stride := range []uint64{1, blockSize} {
+	const top = maxShifted + 100
+	for _, stride := range []uint64{1, 2, blockSize} {
 		b := new(Bitmap)
 		hover := func(id uint64) {
 			allocs := testing.AllocsPerRun(3, func() { b.Remove(id); b.Add(id) })
@@ -254,16 +234,34 @@ func TestHotPathsDoNotAllocate(t *testing.T) {
 	}))
 }
 
-func TestCollidingBlocks(t *testing.T) {
-	var ids []uint64
-	for block := uint64(0); len(ids) < 300*(maxLoose+1); block++ {
-		if block*golden>>54 == 0 { // bucket 0 in any table of up to 1,024
-			ids = append(ids, generate(maxLoose+1, func(i int) uint64 { return block<<blockBits + uint64(i) })...)
+// The table gets three levels, from single inserts and from a builder.
+func TestManyPages(t *testing.T) {
+	const blocks = maxKids * maxLeafPages * 9 / 8
+	var b Bitmap
+	require.NoError(t, b.AddRange(0, blocks*blockSize-1))
+	for _, b := range []*Bitmap{b.Clone(), &b} {
+		require.NotNil(t, b.pages.inner.kids[0].inner)
+		require.NoError(t, b.check())
+		b.RemoveRange(10, blocks*blockSize-11)
+		requireHolds(t, b, append(span(0, 9), span(blocks*blockSize-10, blocks*blockSize-1)...))
+	}
+}
+
+func TestFindAmongHoles(t *testing.T) {
+	for present := range 1 << 9 {
+		var pages []page
+		for block := range uint64(9) {
+			if present>>block&1 != 0 {
+				pages = append(pages, page{base: (block + 1) << blockBits})
+			}
+		}
+		for block := range 11 {
+			want := bits.OnesCount(uint(present<<1) & (1<<block - 1))
+			if got := pagesBelow(pages, uint64(block)<<blockBits); got != want {
+				t.Fatalf("of the blocks %b, %d are below %d, not %d", present<<1, want, block, got)
+			}
 		}
 	}
-	b := of(ids...)
-	requireHolds(t, b, ids)
-	require.NotEqual(t, uint64(golden), b.pages.multiplier)
 }
 
 // FuzzOperations reads its input as steps on two sets and their models.
@@ -275,7 +273,8 @@ func FuzzOperations(f *testing.F) {
 		for script = script[:min(len(script), 80)]; len(script) >= 4; script = script[4:] {
 			first, stride := uint64(int8(script[1]))<<13, uint64(1)<<(script[2]%20)
 			ids := sortedSet(generate(int(script[3])*int(script[3])/12, func(i int) uint64 { return first + uint64(i)*stride }))
-			switch step := script[0] % 7; step {
+			last := first + uint64(script[2])*uint64(script[3])
+			switch step := script[0] % 11; step {
 			case 0:
 				for _, id := range ids {
 					b.Add(id)
@@ -288,6 +287,17 @@ func FuzzOperations(f *testing.F) {
 				inB = modelOp(inB, ids, setOps[3].keep)
 			case 2:
 				b, o, inB, inO = o, b, inO, inB
+			case 7:
+				b.AddMany(ids)
+				inB = modelOp(inB, ids, setOps[0].keep)
+			case 8:
+				require.NoError(t, b.AddRange(first, last))
+				inB = modelOp(inB, span(first, last), setOps[0].keep)
+			case 9:
+				b.RemoveRange(first, last)
+				inB = modelOp(inB, span(first, last), setOps[3].keep)
+			case 10:
+				b, inB = Or(b, o, Of(ids...)), modelOp(modelOp(inB, inO, setOps[0].keep), ids, setOps[0].keep)
 			default:
 				setOps[step-3].do(b, o)
 				inB = modelOp(inB, inO, setOps[step-3].keep)

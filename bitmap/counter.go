@@ -88,8 +88,7 @@ func (c *Counter[K]) Contains(key K, id uint64) bool {
 	s := c.shard(key)
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	b := s.sets[key]
-	return b != nil && b.Contains(id)
+	return s.sets[key].Contains(id)
 }
 
 // Count returns the number of distinct IDs of key, in constant time.
@@ -97,10 +96,7 @@ func (c *Counter[K]) Count(key K) uint64 {
 	s := c.shard(key)
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if b := s.sets[key]; b != nil {
-		return b.Count()
-	}
-	return 0
+	return s.sets[key].Count()
 }
 
 // UnionCount returns the number of IDs that are under at least one of the
@@ -114,9 +110,7 @@ func (c *Counter[K]) UnionCount(keys ...K) uint64 {
 	for _, key := range keys {
 		s := c.shard(key)
 		s.mu.RLock()
-		if b := s.sets[key]; b != nil {
-			union.Or(b)
-		}
+		union.Or(s.sets[key])
 		s.mu.RUnlock()
 	}
 	return union.Count()
@@ -127,17 +121,32 @@ func (c *Counter[K]) Get(key K) *Bitmap {
 	s := c.shard(key)
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if b := s.sets[key]; b != nil {
-		return b.Clone()
+	return s.sets[key].Clone()
+}
+
+// AppendFrom appends the first n of key's IDs that are at least id, in
+// increasing order, or as many as there are. To get the next page, start one
+// above the last. It takes O(n) time after a search, and copies nothing else.
+func (c *Counter[K]) AppendFrom(dst []uint64, key K, id uint64, n int) []uint64 {
+	if n <= 0 {
+		return dst
 	}
-	return new(Bitmap)
+	s := c.shard(key)
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for id := range s.sets[key].From(id) {
+		if dst, n = append(dst, id), n-1; n == 0 {
+			break
+		}
+	}
+	return dst
 }
 
 // Merge adds the IDs of b to those of key, at the cost of a [Bitmap.Or]. It
 // keeps none of b's memory. A nil b is empty. Merging the same set twice is
 // harmless, so servers can exchange their sets in any order.
 func (c *Counter[K]) Merge(key K, b *Bitmap) {
-	if b == nil || b.Count() == 0 {
+	if b.Count() == 0 {
 		return
 	}
 	s := c.shard(key)

@@ -134,3 +134,21 @@ func TestCounterUnderContention(t *testing.T) {
 		require.EqualValues(t, ids, replica.Count(key))
 	}
 }
+
+func TestCounterAppendFrom(t *testing.T) {
+	ids := mixed(newRand(9))
+	var c Counter[string]
+	c.Merge("post", Of(ids...))
+	require.Empty(t, c.AppendFrom(nil, "other", 0, 10))
+	require.Empty(t, c.AppendFrom(nil, "post", 0, 0))
+	require.Empty(t, c.AppendFrom(nil, "post", 0, -1))
+
+	const size = 700
+	got := c.AppendFrom(nil, "post", 0, size)
+	for len(got) < len(ids) {
+		before := len(got)
+		got = c.AppendFrom(got, "post", got[before-1]+1, size)
+		require.Len(t, got, min(before+size, len(ids)))
+	}
+	require.True(t, slices.Equal(ids, got))
+}

@@ -3,22 +3,19 @@ package bitmap
 import (
 	"io"
 	"math"
-	"slices"
-
-	"github.com/bits-and-blooms/bitset"
 
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
-// The body of a saved set is its count, then each block that has members:
-// how many empty blocks precede it, its count less one, and its members as
-// offsets or, above maxSavedOffsets, as bits. The bytes depend on the IDs
-// alone, not on the forms that they have in memory.
-var format = frame.Format{Name: "bitmap", Magic: "SABM", Version: 1}
+// The body of a saved set is its count, then each block that has members: how
+// many empty blocks precede it, its size, and its members in their smallest
+// form. So the bytes depend on the IDs alone, not on the forms that they have
+// in memory. Version 1 has no runs. docs/formats.md specifies both.
+var format = frame.Format{Name: "bitmap", Magic: "SABM", Version: 2}
 
 const (
-	maxSavedOffsets = 4096
-	allBlocks       = 1 << (64 - blockBits)
+	allBlocks = 1 << (64 - blockBits)
+	runsFlag  = 1 // the low bit of a block's size: the rest counts runs, not IDs
 )
 
 // ErrCorrupt means that saved bytes are damaged, cut short or not a Bitmap.
@@ -49,7 +46,8 @@ func (b *Bitmap) UnmarshalBinary(data []byte) error {
 
 // Read reads one set that [Bitmap.WriteTo] wrote, and nothing after it, so
 // several can share a stream. It fails rather than read more than maxBytes.
-// Memory grows with the bytes that arrive, whatever they claim.
+// Memory grows with the bytes that arrive, whatever they claim. If r is already
+// at its end, the error matches both [io.EOF] and [ErrCorrupt].
 func Read(r io.Reader, maxBytes int64) (*Bitmap, error) {
 	b := new(Bitmap)
 	fr := format.NewReader(r, maxBytes)
@@ -62,95 +60,71 @@ func Read(r io.Reader, maxBytes int64) (*Bitmap, error) {
 
 func (b *Bitmap) encode(w *frame.Writer) {
 	w.Uvarint(b.Count())
-	e := encoder{w: w}
-	for ids, p := range b.parts(0) {
-		if p != nil {
-			e.page(p)
+	var next uint64 // the number of the block after the last one written
+	for p := range b.blocks {
+		size := uint64(p.count-1) << 1
+		if p.form == asRuns {
+			size = uint64(len(p.data)/2-1)<<1 | runsFlag
 		}
-		for len(ids) > 0 {
-			n := runLen(ids, baseOf(ids[0]))
-			e.offsets = appendOffsets(e.offsets[:0], ids[:n])
-			e.block(ids[0], n, e.offsets)
-			ids = ids[n:]
+		w.Uvarint(p.base>>blockBits - next)
+		w.Uvarint(size)
+		if next = p.base>>blockBits + 1; p.form == asBits {
+			w.Uint64s(p.bits.Words())
+		} else {
+			w.Uint16s(p.data)
 		}
 	}
 }
 
-type encoder struct {
-	w       *frame.Writer
-	next    uint64 // the number of the block after the last one written
-	offsets []uint16
-}
-
-func (e *encoder) page(p *page) {
-	switch {
-	case p.len > maxSavedOffsets:
-		e.block(p.base, p.len, nil)
-		e.w.Uint64s(p.bits.Words())
-	case p.bits != nil:
-		e.offsets = appendSetBits(e.offsets[:0], p.bits.Words())
-		e.block(p.base, p.len, e.offsets)
-	default:
-		e.block(p.base, p.len, p.offsets)
-	}
-}
-
-// block writes the heading of id's block, which has n members, and offsets.
-func (e *encoder) block(id uint64, n int, offsets []uint16) {
-	e.w.Uvarint(id>>blockBits - e.next)
-	e.w.Uvarint(uint64(n - 1))
-	e.w.Uint16s(offsets)
-	e.next = id>>blockBits + 1
-}
-
-// decode fills the empty b. It checks all that the other methods rely on.
+// decode fills the empty b.
 func (b *Bitmap) decode(r *frame.Reader) {
-	var (
-		loose   []uint64
-		offsets []uint16
-		next    uint64
-	)
-	for left := r.Uvarint(); left > 0 && r.Err() == nil; {
-		gap, extra := r.Uvarint(), r.Uvarint()
+	w := newBuilder()
+	defer func() { *b = w.finish() }()
+	hasRuns := r.Version() >= 2
+	for left, next := r.Uvarint(), uint64(0); left > 0; {
+		gap, size := r.Uvarint(), r.Uvarint()
 		if gap >= allBlocks-next {
 			r.Corruptf("a block lies beyond ID %d", uint64(math.MaxUint64))
 			return
 		}
+		inRuns := hasRuns && size&runsFlag != 0
+		if hasRuns {
+			size >>= 1
+		}
 		base := (next + gap) << blockBits
-		if extra >= min(left, blockSize) {
+		if size >= min(left, blockSize) || inRuns && size >= maxRuns {
 			r.Corruptf("the block at ID %d claims too many IDs", base)
 			return
 		}
-		n := int(extra) + 1
-		next, left = next+gap+1, left-uint64(n)
-
-		if n > maxSavedOffsets {
-			b.addPage(decodeBits(r, base, n))
-			continue
+		p := w.decodeBlock(r, base, int(size)+1, inRuns)
+		if uint64(p.count) > left {
+			r.Corruptf("the block at ID %d holds too many IDs", base)
 		}
-		offsets = slices.Grow(offsets[:0], n)[:n]
-		if r.Uint16s(offsets); !ascending(offsets) {
-			r.Corruptf("the block at ID %d is out of order", base)
+		if r.Err() != nil {
 			return
 		}
-		if n > maxLoose {
-			p := &page{base: base, offsets: slices.Clone(offsets), len: n}
-			p.fit()
-			b.addPage(p)
-			continue
-		}
-		for _, off := range offsets {
-			loose = append(loose, base+uint64(off))
-		}
+		w.addCopy(&p)
+		next, left = next+gap+1, left-uint64(p.count)
 	}
-	b.loose = buildTree(loose)
 }
 
-func decodeBits(r *frame.Reader, base uint64, n int) *page {
-	p := &page{base: base, bits: bitset.MustNew(blockSize), len: n}
-	r.Uint64s(p.bits.Words())
-	if got := countWords(p.words()); got != n {
-		r.Corruptf("the block at ID %d claims %d IDs and holds %d", base, n, got)
+// decodeBlock reads n runs or n members, and returns them in their smallest form.
+func (s *scratch) decodeBlock(r *frame.Reader, base uint64, n int, inRuns bool) (p page) {
+	switch {
+	case inRuns:
+		r.Uint16s(s.data[:2*n])
+		p = runsPage(base, s.data[:2*n])
+		n = int(p.count)
+	case n <= maxData:
+		r.Uint16s(s.data[:n])
+		p = offsetsPage(base, s.data[:n])
+	default:
+		r.Uint64s(s.bits.Words())
+		p = bitsPage(base, s.bits, countWords(wordsOf(s.bits)))
+	}
+	p, err := s.admit(&p, n)
+	if err != nil {
+		r.Corruptf("%v", err)
 	}
 	return p
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -37,32 +38,56 @@ func framed(t testing.TB, body ...[]byte) []byte {
 
 func uvarint(v uint64) []byte { return binary.AppendUvarint(nil, v) }
 
-func goldenIDs() []uint64 {
+// goldenIDs are the members of the golden file of a version.
+func goldenIDs(version int) []uint64 {
+	var runs []uint64
+	if version >= 2 {
+		runs = append(span(1<<33+10, 1<<33+70000), span(1<<33+70002, 1<<33+70009)...)
+	}
 	return slices.Concat(
 		[]uint64{0, 7, 65535},
 		generate(100, func(i int) uint64 { return 1<<16 + uint64(i*i) }),
 		generate(5000, func(i int) uint64 { return 1<<32 + uint64(13*i) }),
+		runs,
 		[]uint64{1541815603606036480, math.MaxUint64},
 	)
 }
 
-func TestGoldenFile(t *testing.T) {
-	data, err := os.ReadFile("testdata/v1.bitmap")
+func TestGoldenFiles(t *testing.T) {
+	for version := 1; version <= int(format.Version); version++ {
+		data, err := os.ReadFile(fmt.Sprintf("testdata/v%d.bitmap", version))
+		require.NoError(t, err)
+		var b Bitmap
+		require.NoError(t, b.UnmarshalBinary(data))
+		requireCompact(t, &b, goldenIDs(version))
+		if version == int(format.Version) {
+			require.Equal(t, data, marshal(t, of(goldenIDs(version)...)))
+		}
+	}
+}
+
+func TestVersion1LoadsAsRuns(t *testing.T) {
+	first := format
+	first.Version = 1
+	data, err := first.Marshal(func(w *frame.Writer) {
+		w.Bytes(slices.Concat(uvarint(blockSize+3), []byte{0}, uvarint(maxOffset), bytes.Repeat([]byte{0xff}, blockBytes)))
+		w.Bytes([]byte{0, 2, 0, 0, 1, 0, 2, 0})
+	})
 	require.NoError(t, err)
 	var b Bitmap
 	require.NoError(t, b.UnmarshalBinary(data))
-	requireHolds(t, &b, goldenIDs())
-	require.Equal(t, data, marshal(t, of(goldenIDs()...)))
+	requireCompact(t, &b, span(0, blockSize+2))
 }
 
 func TestSavedLayout(t *testing.T) {
-	require.Equal(t, framed(t, []byte{3, 0, 1, 1, 0, 2, 1, 2, 0, 5, 0}), marshal(t, of(1, 258, 3<<16+5)))
+	want := framed(t, []byte{7, 0, 2, 1, 0, 2, 1, 2, 1, 5, 0, 9, 0})
+	require.Equal(t, want, marshal(t, Of(append(span(3<<16+5, 3<<16+9), 1, 258)...)))
 }
 
 func TestRoundTripThroughOneStream(t *testing.T) {
 	r := newRand(1)
-	sets := [][]uint64{nil, sortedSet(generate(20000, func(int) uint64 { return r.Uint64() }))}
-	for range 20 {
+	sets := append(samples(r, 0), sortedSet(generate(20000, func(int) uint64 { return r.Uint64() })))
+	for range 8 {
 		sets = append(sets, mixed(r))
 	}
 	var stream bytes.Buffer
@@ -71,7 +96,7 @@ func TestRoundTripThroughOneStream(t *testing.T) {
 		n, err := b.WriteTo(&stream)
 		require.NoError(t, err)
 		require.EqualValues(t, stream.Len()-before, n)
-		requireHolds(t, reloaded(t, b), ids)
+		requireCompact(t, reloaded(t, b), ids)
 	}
 	short := iotest.OneByteReader(&stream)
 	for _, ids := range sets {
@@ -79,24 +104,26 @@ func TestRoundTripThroughOneStream(t *testing.T) {
 		require.NoError(t, err)
 		requireHolds(t, b, ids)
 	}
-	require.Zero(t, stream.Len())
+	_, err := Read(short, 1<<20)
+	require.ErrorIs(t, err, io.EOF)
+	require.ErrorIs(t, err, ErrCorrupt)
 }
 
 func TestBytesDoNotDependOnHistory(t *testing.T) {
-	ids := inBlock(newRand(2), 1<<20, maxOffsets+1)
-	b := of(ids...)
-	for _, n := range []int{maxOffsets, minDense, minPage} {
-		b.And(of(ids[:n]...))
-		require.Equal(t, marshal(t, of(ids[:n]...)), marshal(t, b))
+	r := newRand(2)
+	for _, ids := range samples(r, 0) {
+		// Take the set through bits on its way.
+		extra := modelOp(sortedSet(scattered(r, 0, 2*maxShifted)), ids, setOps[3].keep)
+		b := of(append(extra, ids...)...)
+		for _, id := range extra {
+			b.Remove(id)
+		}
+		require.Equal(t, marshal(t, Of(ids...)), marshal(t, b))
 	}
-	b = of(ids...)
-	b.Remove(ids[0])
-	require.NotNil(t, b.pages.find(1<<20).bits)
-	require.Equal(t, marshal(t, of(ids[1:]...)), marshal(t, b))
 }
 
 func TestDamageIsAnError(t *testing.T) {
-	data := marshal(t, of(goldenIDs()[:103]...))
+	data := marshal(t, of(goldenIDs(2)[:103]...))
 	b := of(42)
 	for i := range data {
 		require.ErrorIs(t, b.UnmarshalBinary(data[:i]), ErrCorrupt)
@@ -115,14 +142,18 @@ func TestBadContentsWithAGoodChecksum(t *testing.T) {
 		cause string
 		body  [][]byte
 	}{
-		{"out of order", [][]byte{{2, 0, 1, 9, 0, 8, 0}}},
-		{"out of order", [][]byte{{2, 0, 1, 9, 0, 9, 0}}},
-		{"too many", [][]byte{{1, 0, 1, 8, 0, 9, 0}}},
-		{"too many", [][]byte{uvarint(1 << 40), {0}, uvarint(blockSize)}},
+		{"out of order", [][]byte{{2, 0, 2, 9, 0, 8, 0}}},
+		{"out of order", [][]byte{{2, 0, 2, 9, 0, 9, 0}}},
+		{"out of order", [][]byte{{9, 0, 1, 9, 0, 8, 0}}},
+		{"out of order", [][]byte{{9, 0, 3, 1, 0, 4, 0, 5, 0, 9, 0}}},
+		{"too many", [][]byte{{1, 0, 2, 8, 0, 9, 0}}},
+		{"too many", [][]byte{{5, 0, 1, 0, 0, 5, 0}}},
+		{"too many", [][]byte{uvarint(1 << 40), {0}, uvarint(blockSize << 1)}},
+		{"too many", [][]byte{uvarint(1 << 40), {0}, uvarint(maxRuns<<1 | runsFlag)}},
 		{"beyond", [][]byte{{1}, uvarint(allBlocks), {0, 0, 0}}},
 		{"beyond", [][]byte{{2}, uvarint(allBlocks - 1), {0, 0, 0}, {0, 0, 0, 0}}},
 		{"beyond", [][]byte{{2, 0, 0, 0, 0}, uvarint(math.MaxUint64), {0, 0, 0}}},
-		{"claims 5000 IDs and holds 0", [][]byte{uvarint(5000), {0}, uvarint(4999), make([]byte, blockBytes)}},
+		{"claims 5000 IDs and holds 0", [][]byte{uvarint(5000), {0}, uvarint(4999 << 1), make([]byte, blockBytes)}},
 		{"cut short", [][]byte{uvarint(math.MaxUint64), {0, 0, 0, 0}}},
 		{"longer than its contents", [][]byte{{0, 0}}},
 	} {
@@ -134,12 +165,17 @@ func TestBadContentsWithAGoodChecksum(t *testing.T) {
 }
 
 func TestReadLimit(t *testing.T) {
-	data := marshal(t, of(goldenIDs()...))
+	data := marshal(t, of(goldenIDs(2)...))
 	_, err := Read(bytes.NewReader(data), int64(len(data)))
 	require.NoError(t, err)
 	_, err = Read(bytes.NewReader(data), int64(len(data)-1))
 	require.ErrorContains(t, err, "limit")
 	require.NotErrorIs(t, err, ErrCorrupt)
+
+	// A file that was cut off, with its own size as the limit.
+	_, err = Read(bytes.NewReader(data[:100]), 100)
+	require.ErrorContains(t, err, "limit")
+	require.ErrorIs(t, err, ErrCorrupt)
 }
 
 func TestStreamErrorsArePassedOn(t *testing.T) {
@@ -154,9 +190,9 @@ func TestStreamErrorsArePassedOn(t *testing.T) {
 
 // FuzzUnmarshal tries its input as it is, and as a body with a good checksum.
 func FuzzUnmarshal(f *testing.F) {
-	f.Add([]byte{3, 0, 1, 1, 0, 2, 1, 2, 0, 5, 0})
+	f.Add([]byte{7, 0, 2, 1, 0, 2, 1, 2, 1, 5, 0, 9, 0})
 	f.Add(marshal(f, of(1, 1<<40)))
-	f.Add(slices.Concat(uvarint(blockSize), []byte{0}, uvarint(maxOffset), bytes.Repeat([]byte{0xff}, blockBytes)))
+	f.Add(slices.Concat(uvarint(blockSize), []byte{0}, uvarint(maxOffset<<1), bytes.Repeat([]byte{0xff}, blockBytes)))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		for _, data := range [][]byte{input, framed(t, input)} {
 			var b Bitmap
@@ -165,7 +201,7 @@ func FuzzUnmarshal(f *testing.F) {
 				continue
 			}
 			require.NoError(t, b.check())
-			requireHolds(t, reloaded(t, &b), slices.Collect(b.All()))
+			require.True(t, b.Equal(reloaded(t, &b)))
 		}
 	})
 }

@@ -3,97 +3,118 @@ package bitmap
 import (
 	"fmt"
 	"math"
-	"slices"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 )
 
 // requireHolds checks b's structure, and that it holds just the sorted want.
 func requireHolds(t testing.TB, b *Bitmap, want []uint64) {
 	t.Helper()
-	require.NoError(t, b.check())
-	require.Equal(t, uint64(len(want)), b.Count())
-	got := slices.AppendSeq(make([]uint64, 0, len(want)), b.All())
-	require.True(t, slices.Equal(want, got), "All yields other IDs")
+	if err := b.check(); err != nil {
+		t.Fatal(err)
+	}
+	n := 0
+	for id := range b.All() {
+		if n == len(want) || id != want[n] {
+			t.Fatalf("All yields %d in place %d of %d", id, n, len(want))
+		}
+		n++
+	}
+	if n != len(want) || b.Count() != uint64(n) {
+		t.Fatalf("the set yields %d IDs and counts %d, want %d", n, b.Count(), len(want))
+	}
+}
+
+// requireCompact also checks that each block is in its smallest form.
+func requireCompact(t testing.TB, b *Bitmap, want []uint64) {
+	t.Helper()
+	requireHolds(t, b, want)
+	for _, p := range flatten(&b.pages.tree) {
+		ids := want[countBelow(want, p.base):countUpTo(want, p.base+maxOffset)]
+		runs := 1
+		for i := 1; i < len(ids); i++ {
+			runs += one(ids[i] != ids[i-1]+1)
+		}
+		if size := 2*len(p.data) + blockBytes*one(p.form == asBits); size != min(2*len(ids), 4*runs, blockBytes) {
+			t.Fatalf("%d IDs in %d runs take %d bytes", len(ids), runs, size)
+		}
+	}
+}
+
+func flatten[T any](t *tree[T]) (all []T) {
+	if t.inner == nil {
+		return t.items
+	}
+	for i := range t.inner.kids {
+		all = append(all, flatten(&t.inner.kids[i])...)
+	}
+	return all
 }
 
 func (b *Bitmap) check() error {
-	if err := b.loose.check(); err != nil {
+	if _, err := b.loose.check(looseShape, 0, math.MaxUint64, true); err != nil {
 		return err
 	}
-	for ids := b.loose.flatten(); len(ids) > 0; {
+	if _, err := b.pages.check(tableShape, 0, math.MaxUint64, true); err != nil {
+		return err
+	}
+	ids, pages := flatten(&b.loose.tree), flatten(&b.pages.tree)
+	if n := uint64(len(ids)) + countPages(pages); n != b.count {
+		return fmt.Errorf("the set has %d IDs and counts %d", n, b.count)
+	}
+	for len(ids) > 0 {
 		base := baseOf(ids[0])
-		n := runLen(ids, base)
+		n := blockLen(ids, base)
 		if n > maxLoose || b.pages.find(base) != nil {
 			return fmt.Errorf("block %d should not have %d loose IDs", base, n)
 		}
 		ids = ids[n:]
 	}
-	if b.pages == nil {
-		return nil
-	}
-	return b.pages.check()
-}
-
-func (t *table) check() error {
-	if err := t.bases.check(); err != nil {
-		return err
-	}
-	var count uint64
-	for p := range t.all() {
-		if err := p.check(); err != nil {
-			return err
+	for _, p := range pages {
+		if !p.wellFormed() || b.pages.find(p.base) == nil {
+			return fmt.Errorf("page %d is malformed with %d IDs in form %d", p.base, p.count, p.form)
 		}
-		count += uint64(p.len)
-	}
-	linked := 0
-	for _, p := range t.buckets {
-		for ; p != nil; p = p.next {
-			linked++
-		}
-	}
-	if n := t.len(); n == 0 || n != linked || count != t.count || len(t.buckets) < 2*n || len(t.buckets) > 16*n {
-		return fmt.Errorf("%d pages, %d linked, %d buckets; %d IDs, %d counted", n, linked, len(t.buckets), count, t.count)
 	}
 	return nil
 }
 
-func (p *page) check() error {
-	ok := p.len >= minPage && p.len <= maxOffsets && p.len == len(p.offsets) &&
-		ascending(p.offsets) && cap(p.offsets) <= 2*p.len+1
-	if p.bits != nil {
-		ok = p.len >= minDense && p.len == int(p.bits.Count()) && p.offsets == nil
+func (p *page) wellFormed() bool {
+	n := int(p.count)
+	if p.form == asBits {
+		return n >= minDense && n == int(p.bits.Count()) && p.data == nil
 	}
-	if !ok {
-		return fmt.Errorf("page %d is malformed with %d IDs", p.base, p.len)
+	if p.bits != nil || n < minPage || len(p.data) > maxData || cap(p.data) > 2*len(p.data)+4 {
+		return false
 	}
-	return nil
-}
-
-func (t *tree) check() error {
-	if n := len(t.flatten()); n != t.len {
-		return fmt.Errorf("the tree has %d IDs and counts %d", n, t.len)
+	if p.form == asOffsets {
+		return n == len(p.data) && ascending(p.data)
 	}
-	_, err := t.root.check(0, math.MaxUint64, 0)
-	return err
+	for i := 0; i < len(p.data); i += 2 {
+		if p.data[i] > p.data[i+1] || i > 0 && int(p.data[i]) <= int(p.data[i-1])+1 {
+			return false
+		}
+		n -= int(p.data[i+1]-p.data[i]) + 1
+	}
+	return n == 0
 }
 
 // check returns the height of a node that covers the IDs from lo to hi.
-func (n *node) check(lo, hi uint64, least int) (height int, err error) {
-	size := len(n.ids)
-	if size < least || size > maxNode || !ascending(n.ids) || lo != baseOf(lo) || size > 0 && (n.ids[0] < lo || n.ids[size-1] > hi) {
-		return 0, fmt.Errorf("the node from %d to %d is malformed with %d entries", lo, hi, size)
-	}
-	if n.kids != nil && (len(n.kids) != size || size < 2 || n.ids[0] != lo) {
-		return 0, fmt.Errorf("the inner node at %d is malformed", lo)
-	}
-	for i := range n.kids {
-		last := hi
-		if i+1 < size {
-			last = n.ids[i+1] - 1
+func (t *tree[T]) check(s *shape[T], lo, hi uint64, isRoot bool) (height int, err error) {
+	ids := generate(len(t.items), func(i int) uint64 { return s.id(&t.items[i]) })
+	if t.inner != nil {
+		if ids = t.inner.starts; t.items != nil || len(ids) != len(t.inner.kids) || len(ids) < 2 || ids[0] != lo {
+			return 0, fmt.Errorf("the inner node at %d is malformed", lo)
 		}
-		below, err := n.kids[i].check(n.ids[i], last, minNode)
+	}
+	n, most := t.fill(s)
+	if n < most/4 && !isRoot || n > most || !ascending(ids) || lo != baseOf(lo) || n > 0 && (ids[0] < lo || ids[n-1] > hi) {
+		return 0, fmt.Errorf("the node from %d to %d is malformed with %d entries", lo, hi, n)
+	}
+	for i := 0; i < n && t.inner != nil; i++ {
+		last := hi
+		if i+1 < n {
+			last = ids[i+1] - 1
+		}
+		below, err := t.inner.kids[i].check(s, ids[i], last, false)
 		if err != nil {
 			return 0, err
 		}

@@ -1,7 +1,6 @@
 package bitmap
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -13,78 +12,83 @@ const (
 	maxOffset  = blockSize - 1
 	blockWords = blockSize / 64
 	blockBytes = blockSize / 8
+	maxData    = blockBytes / 2 // offsets, or ends of runs, that take as much room as bits
 )
 
-// A block gets a page once that takes about the memory of its loose IDs. The
-// page turns to bits once they cost four bytes an ID: offsets would be smaller
-// up to twice that count, but each insertion would shift kilobytes.
+// A block gets a page once that takes no more memory than its loose IDs. Bulk
+// calls give a page its smallest form. Single Adds turn offsets to bits sooner,
+// since each insertion would shift kilobytes.
 //
 // A block moves back at half the count. The gap keeps a block whose count
 // hovers from being converted over and over.
 const (
-	maxLoose   = 11   // a block with more IDs gets a page
-	minPage    = 6    // a page with fewer is given up
-	maxOffsets = 2048 // a page with more holds bits
-	minDense   = 1024 // a page with fewer holds offsets
+	maxLoose   = 7    // a block with more IDs gets a page
+	minPage    = 4    // a page with fewer is given up
+	maxShifted = 2048 // a page that is added to at this many offsets turns to bits
+	minDense   = 1024 // a page with fewer does not hold bits
 )
 
 // baseOf returns the first ID of id's block.
 func baseOf(id uint64) uint64 { return id &^ maxOffset }
 
-// A page holds the members of one block, as sorted offsets from base or, if
-// bits is not nil, as one bit for each offset.
+// A form is a way to hold the members of a page. Each has a file of its own.
+type form uint8
+
+const (
+	asOffsets form = iota // data has the members, in order
+	asRuns                // data has the first and the last of each run of members
+	asBits                // bits has one bit for each offset
+)
+
+// smallestForm returns the form in which count members, in so many runs, take
+// the least room. The saved format depends on it.
+func smallestForm(count, runs int) form {
+	switch {
+	case 2*runs < min(count, maxData):
+		return asRuns
+	case count <= maxData:
+		return asOffsets
+	}
+	return asBits
+}
+
+// A page holds the members of one block, as offsets from base.
 type page struct {
-	base    uint64
-	next    *page // in the same bucket of the table
-	bits    *bitset.BitSet
-	offsets []uint16
-	len     int
-}
-
-// appendOffsets appends the offset of each ID in its block.
-func appendOffsets(dst []uint16, ids []uint64) []uint16 {
-	for _, id := range ids {
-		dst = append(dst, uint16(id))
-	}
-	return dst
-}
-
-// newPage returns a page with the sorted ids, which are in the block at base.
-func newPage(base uint64, ids []uint64) *page {
-	offsets := slices.Grow([]uint16(nil), len(ids))
-	return &page{base: base, offsets: appendOffsets(offsets, ids), len: len(ids)}
-}
-
-func (p *page) words() *[blockWords]uint64 { return (*[blockWords]uint64)(p.bits.Words()) }
-
-func (p *page) clone() *page {
-	c := &page{base: p.base, offsets: slices.Clone(p.offsets), len: p.len}
-	if p.bits != nil {
-		c.bits = bitset.From(slices.Clone(p.bits.Words()))
-	}
-	return c
+	base  uint64
+	data  []uint16
+	bits  *bitset.BitSet
+	count int32
+	form  form
 }
 
 func (p *page) contains(off uint16) bool {
-	if p.bits != nil {
-		return p.bits.Test(uint(off))
+	switch p.form {
+	case asOffsets:
+		return hasOffset(p.data, off)
+	case asRuns:
+		return runsHave(p.data, off)
 	}
-	return hasOffset(p.offsets, off)
+	return p.bits.Test(uint(off))
 }
 
 func (p *page) add(off uint16) (isNew bool) {
-	if p.bits != nil {
+	switch {
+	case p.form == asBits:
 		isNew = !p.bits.Test(uint(off))
 		p.bits.Set(uint(off))
-		p.len += one(isNew)
+	case p.form == asRuns:
+		if isNew = addToRuns(&p.data, off); isNew {
+			p.count++
+			p.fit()
+		}
 		return isNew
-	}
-	if p.len == maxOffsets && !p.contains(off) {
-		p.toBits()
+	case p.count%maxShifted == 0 && !p.contains(off):
+		p.reform(asBits)
 		return p.add(off)
+	default:
+		isNew = insertOffset(&p.data, off)
 	}
-	isNew = insertOffset(&p.offsets, off)
-	p.len = len(p.offsets)
+	p.count += int32(one(isNew))
 	return isNew
 }
 
@@ -92,93 +96,151 @@ func (p *page) remove(off uint16) (removed bool) {
 	if !p.contains(off) {
 		return false
 	}
-	if p.bits != nil {
+	switch p.form {
+	case asOffsets:
+		i := locate(p.data, off)
+		p.data = deleteAt(p.data, i, i+1)
+	case asRuns:
+		p.data = removeFromRuns(p.data, off)
+	case asBits:
 		p.bits.Clear(uint(off))
-	} else {
-		i := locate(p.offsets, off)
-		p.offsets = slices.Delete(p.offsets, i, i+1)
 	}
-	p.len--
+	p.count--
 	p.fit()
 	return true
 }
 
-// fit gives the page the form and the capacity that suit its count.
+// fit changes a form that single edits have made wasteful.
 func (p *page) fit() {
+	if p.form == asBits && p.count < minDense || p.form == asRuns && len(p.data) > min(int(p.count)*3/2, maxData) {
+		p.reform(asOffsets)
+	}
+}
+
+// reform gives p its smallest form, except that it takes instead in place of
+// offsets.
+func (p *page) reform(instead form) {
+	w := newBuilder()
+	defer w.release()
+	f := p.smallestForm()
+	if f == asOffsets {
+		f = instead
+	}
+	p.assign(w.convert(p, f))
+}
+
+func (p *page) smallestForm() form {
+	runs := len(p.data) / 2
+	switch p.form {
+	case asOffsets:
+		runs, _ = scanOffsets(p.data)
+	case asBits:
+		runs = countBitRuns(p.words())
+	}
+	return smallestForm(int(p.count), runs)
+}
+
+// assign makes p a copy of q, in the memory that p has if that will do.
+func (p *page) assign(q page) {
 	switch {
-	case p.bits != nil && p.len < minDense:
-		p.offsets = appendSetBits(slices.Grow([]uint16(nil), p.len), p.bits.Words())
-		p.bits = nil
-	case p.bits == nil && p.len > maxOffsets:
-		p.toBits()
-	default:
-		p.offsets = trim(p.offsets)
+	case q.form == asBits && q.bits != p.bits:
+		q.bits = bitset.From(slices.Clone(q.bits.Words()))
+	case q.form != asBits && len(q.data) > cap(p.data):
+		q.data = slices.Clone(q.data)
+	case q.form != asBits:
+		q.data = trim(append(p.data[:0], q.data...))
 	}
+	*p = q
 }
 
-func (p *page) toBits() {
-	p.bits = bitset.MustNew(blockSize)
-	setBits(p.words(), p.offsets)
-	p.offsets = nil
-}
-
-func setBits(words *[blockWords]uint64, offsets []uint16) {
-	for _, off := range offsets {
-		words[off/64] |= 1 << (off % 64)
+// rank returns the number of members that are at most off.
+func (p *page) rank(off uint16) int {
+	switch p.form {
+	case asOffsets:
+		return countUpTo(p.data, off)
+	case asRuns:
+		return overlapGo(p.data, []uint16{0, off})
 	}
+	return int(p.bits.Rank(uint(off)))
 }
 
-// appendSetBits appends the offset of each bit that is set in words.
-func appendSetBits(dst []uint16, words []uint64) []uint16 {
-	for i, w := range words {
-		for ; w != 0; w &= w - 1 {
-			dst = append(dst, uint16(64*i+bits.TrailingZeros64(w)))
+// nth returns the member that has i before it.
+func (p *page) nth(i int) uint16 {
+	switch p.form {
+	case asOffsets:
+		return p.data[i]
+	case asRuns:
+		return nthOfRuns(p.data, i)
+	}
+	return uint16(p.bits.Select(uint(i)))
+}
+
+func (p *page) last() uint16 {
+	if p.form != asBits {
+		return p.data[len(p.data)-1]
+	}
+	off, _ := p.bits.PreviousSet(maxOffset) // a page is never empty
+	return uint16(off)
+}
+
+// slack is the room at the end of a buffer of offsets that vector code, and
+// code that works a word at a time, may write over.
+const slack = 128
+
+// list returns, in buf, the members that are at least from. If it leaves some
+// out, it returns no fewer than len(buf) - slack.
+func (p *page) list(buf []uint16, from uint16) []uint16 {
+	room := len(buf) - slack
+	switch p.form {
+	case asOffsets:
+		rest := p.data
+		if from > 0 {
+			rest = rest[locate(rest, from):]
 		}
+		return buf[:copy(buf, rest)]
+	case asRuns:
+		rest := p.data
+		if from > 0 {
+			rest = runsFrom(rest, from)
+		}
+		if len(rest) == 0 {
+			return nil
+		}
+		return buf[:listRuns(buf, room, rest, max(from, rest[0]))]
 	}
-	return dst
+	words := p.words()[from/64:]
+	below := onesBelow(words[0], from%64)
+	return buf[below:listBits(buf, room+below, words, from&^63)]
 }
 
-// countRange returns the number of members from lo to hi, a range that
-// overlaps the block.
-func (p *page) countRange(lo, hi uint64) int {
-	first, last := uint16(max(lo, p.base)), uint16(min(hi, p.base+maxOffset))
+// addTo sets the bit of each member in words.
+func (p *page) addTo(words *[blockWords]uint64) {
+	switch p.form {
+	case asOffsets:
+		setOffsets(words, p.data)
+	case asRuns:
+		setRuns(words, p.data)
+	case asBits:
+		combineWords(words, words, p.words(), or)
+	}
+}
+
+// sift copies to dst those of the sorted offsets whose presence in p is as
+// wanted, and returns their number. dst must be longer by slack.
+func (p *page) sift(dst, offsets []uint16, want bool) (n int) {
 	switch {
-	case first == 0 && last == maxOffset:
-		return p.len
-	case p.bits != nil:
-		return int(p.bits.OnesBetween(uint(first), uint(last)+1))
+	case p.form == asBits:
+		return siftByBits(dst, offsets, p.words(), want)
+	case len(offsets) <= len(p.data)/lopsided:
+		for _, off := range offsets {
+			dst[n] = off
+			n += one(p.contains(off) == want)
+		}
+		return n
+	case p.form == asRuns:
+		return siftByRuns(dst, offsets, p.data, want)
+	case want:
+		return intersectOffsets(dst, offsets, p.data)
 	}
-	return countUpTo(p.offsets, last) - countBelow(p.offsets, first)
-}
-
-// fill appends the members from lo on. It stops early, and reports that dst
-// is full, rather than outgrow dst's capacity.
-func (p *page) fill(dst []uint64, lo uint64) (_ []uint64, full bool) {
-	first := uint16(max(lo, p.base))
-	if p.bits == nil {
-		rest := p.offsets
-		if first > 0 {
-			rest = rest[locate(rest, first):]
-		}
-		n := min(len(rest), cap(dst)-len(dst))
-		out, base := dst[len(dst):][:n], p.base
-		for i, off := range rest[:n] {
-			out[i] = base + uint64(off)
-		}
-		return dst[:len(dst)+n], n < len(rest)
-	}
-	words, mask := p.words(), ^uint64(0)<<(first%64)
-	for i := int(first / 64); i < blockWords; i++ {
-		if cap(dst)-len(dst) < 64 {
-			return dst, true
-		}
-		w, base := words[i]&mask, p.base+uint64(64*i)
-		out := dst[len(dst):][:bits.OnesCount64(w)]
-		for j := range out {
-			out[j] = base + uint64(bits.TrailingZeros64(w))
-			w &= w - 1
-		}
-		dst, mask = dst[:len(dst)+len(out)], ^uint64(0)
-	}
-	return dst, false
+	return siftByOffsets(dst, offsets, p.data, false)
 }

@@ -1,94 +1,107 @@
 package bitmap
 
-import "slices"
+import (
+	"slices"
 
-// scratch is the working space of the operations on two pages.
-type scratch struct {
-	words   [blockWords]uint64 // all zero between uses
-	offsets [maxOffsets]uint16
+	"github.com/bits-and-blooms/bitset"
+)
+
+// operand returns one block as a page, for the left side of an op or the right.
+func (s *scratch) operand(side int, p part) page {
+	if p.page != nil {
+		return *p.page
+	}
+	return offsetsPage(baseOf(p.ids[0]), offsetsOf(s.loose[side][:], p.ids))
 }
 
-// combine replaces p with the result of op on p and q.
-func (p *page) combine(q *page, op op, s *scratch) {
+// combine returns the result of op on p and q, which are not empty. A result
+// in bits goes to into, which is s.bits or p's own.
+func (s *scratch) combine(p, q *page, op op, into *bitset.BitSet) page {
 	switch {
-	case p.bits == nil && !op.keeps(rightOnly):
-		p.offsets = p.offsets[:q.sift(p.offsets, p.offsets, op.keeps(both), s)]
-		p.len = len(p.offsets)
-	case q.bits == nil && op == and:
-		p.setOffsets(s.offsets[:p.sift(s.offsets[:], q.offsets, true, s)])
-	case p.bits == nil && q.bits == nil && p.len+q.len <= maxOffsets:
-		p.setOffsets(merge(s.offsets[:], p.offsets, q.offsets, op))
-	default:
-		if p.bits == nil {
-			p.toBits()
+	case q.count == blockSize && op == or, p.count == blockSize && op == and:
+		return *q
+	case p.count == blockSize && op == or, q.count == blockSize && op == and:
+		return *p
+	case p.form == asOffsets && !op.keeps(rightOnly):
+		return offsetsPage(p.base, s.data[:q.sift(s.data[:], p.data, op.keeps(both))])
+	case q.form == asOffsets && op == and:
+		return offsetsPage(p.base, s.data[:p.sift(s.data[:], q.data, true)])
+	case p.form == asOffsets && q.form == asOffsets && p.count+q.count <= maxData:
+		return offsetsPage(p.base, merge(s.data[:], p.data, q.data, op))
+	case p.mostRuns()+q.mostRuns() <= maxRuns:
+		a, b := s.convert(p, asRuns).data, s.convert(q, asRuns).data // one is runs already
+		if op == and {
+			if a, b = runsNear(a, b), runsNear(b, a); overlap(a, b) == 0 {
+				return offsetsPage(p.base, nil)
+			}
 		}
-		if q.bits != nil {
-			p.len = combineWords(p.words(), q.words(), op)
-		} else {
-			p.len += combineOffsets(p.words(), q.offsets, op)
-		}
+		return runsPage(p.base, combineRuns(s.data[:], a, b, op))
 	}
-	p.fit()
+	if p.form < q.form && op != andNot {
+		p, q = q, p
+	}
+	dst := wordsOf(into)
+	words := p.wordsIn(dst)
+	if q.form != asOffsets {
+		return bitsPage(p.base, into, combineWords(dst, words, q.wordsIn(&s.spare), op))
+	}
+	if words != dst {
+		*dst = *words
+	}
+	return bitsPage(p.base, into, int(p.count)+combineOffsets(dst, q.data, op))
 }
 
-// setOffsets replaces the members with a copy of offsets.
-func (p *page) setOffsets(offsets []uint16) {
-	if len(offsets) > cap(p.offsets) {
-		p.offsets = slices.Clone(offsets)
-	} else {
-		p.offsets = append(p.offsets[:0], offsets...)
+// mostRuns returns a bound on the number of p's runs, in constant time.
+func (p *page) mostRuns() int {
+	switch p.form {
+	case asOffsets:
+		return len(p.data)
+	case asRuns:
+		return len(p.data) / 2
 	}
-	p.bits, p.len = nil, len(offsets)
+	return blockSize / 2
+}
+
+// update replaces p with the result of op on p and q, in its smallest form.
+func (s *scratch) update(p, q *page, op op) {
+	into := s.bits
+	if p.form == asBits {
+		into = p.bits
+	}
+	result := s.combine(p, q, op, into)
+	p.assign(s.settle(&result))
 }
 
 // andCount returns the number of members that p and q share.
-func (p *page) andCount(q *page, s *scratch) int {
+func (p *page) andCount(q *page) (n int) {
+	if q.form < p.form || q.form == p.form && q.count < p.count {
+		p, q = q, p
+	}
 	switch {
-	case p.bits == nil:
-		return q.sift(s.offsets[:], p.offsets, true, s)
-	case q.bits == nil:
-		return p.sift(s.offsets[:], q.offsets, true, s)
+	case q.count == blockSize:
+		return int(p.count)
+	case p.form == asBits:
+		return andCountWords(p.words(), q.words())
+	case p.form == asRuns && q.form == asBits:
+		return countInRuns(q.words(), p.data)
+	case p.form == asRuns:
+		return overlap(runsNear(p.data, q.data), runsNear(q.data, p.data))
 	}
-	return andCountWords(p.words(), q.words())
-}
-
-// sift copies to dst those offsets whose presence in p is as wanted, and
-// returns their number. dst may be offsets itself.
-func (p *page) sift(dst, offsets []uint16, want bool, s *scratch) int {
-	if p.bits != nil {
-		return siftByBits(dst, offsets, p.words(), want)
+	// Sifting in pieces needs no scratch.
+	const pieceLen = 384
+	var kept [pieceLen + slack]uint16
+	if len(p.data) <= pieceLen {
+		return q.sift(kept[:], p.data, true)
 	}
-	// Marking p's members as bits beats a merge: no step waits for the last.
-	setBits(&s.words, p.offsets)
-	n := siftByBits(dst, offsets, &s.words, want)
-	if p.len > blockWords/8 {
-		clear(s.words[:])
-		return n
-	}
-	for _, off := range p.offsets {
-		s.words[off/64] = 0
-	}
-	return n
-}
-
-func siftByBits(dst, offsets []uint16, words *[blockWords]uint64, want bool) (n int) {
-	flip := one(!want)
-	for _, off := range offsets {
-		dst[n] = off
-		n += int(words[off/64]>>(off%64)&1) ^ flip
+	for piece := range slices.Chunk(p.data, pieceLen) {
+		near := *q
+		switch q.form {
+		case asOffsets:
+			near.data = q.data[countBelow(q.data, piece[0]):countUpTo(q.data, piece[len(piece)-1])]
+		case asRuns:
+			near.data = runsNear(q.data, piece)
+		}
+		n += near.sift(kept[:], piece, true)
 	}
 	return n
-}
-
-// combineOffsets applies op, which is not and, to words and offsets. It
-// returns the change in the number of set bits.
-func combineOffsets(words *[blockWords]uint64, offsets []uint16, op op) (change int) {
-	// The bit is flipped if it is clear and op adds, or is set and op removes.
-	flips := [2]int{one(op.keeps(rightOnly)), one(!op.keeps(both))}
-	for _, off := range offsets {
-		was := words[off/64] >> (off % 64) & 1
-		words[off/64] ^= uint64(flips[was]) << (off % 64)
-		change += flips[was] * (1 - 2*int(was))
-	}
-	return change
 }

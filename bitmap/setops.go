@@ -1,13 +1,6 @@
 package bitmap
 
-import (
-	"math"
-	"slices"
-)
-
-// lopsided is how many times larger than another a set must be before it is
-// quicker to search it for each of the other's IDs than to walk both.
-const lopsided = 16
+import "math"
 
 // Or adds the IDs of o to b. Its time follows the size of o, so the union of
 // many sets takes time in proportion to their total. Like the other set
@@ -29,57 +22,31 @@ func (b *Bitmap) Xor(o *Bitmap) {
 }
 
 // And removes from b the IDs that are not in o. Its time follows the size
-// of b.
+// of the smaller set.
 func (b *Bitmap) And(o *Bitmap) {
 	if b != o {
-		b.filter(o, and)
+		b.rebuild(o.orEmpty(), and)
 	}
 }
 
 // AndNot removes from b the IDs that are in o. Its time follows the size of
 // the smaller set.
 func (b *Bitmap) AndNot(o *Bitmap) {
-	switch {
-	case b == o:
+	if b == o {
 		b.Clear()
-	case o.Count() < b.Count()/lopsided:
-		b.apply(o, andNot)
-	default:
-		b.filter(o, andNot)
+		return
 	}
+	b.apply(o, andNot)
 }
 
 // AndCount returns the number of IDs that are in both b and o, and changes
 // neither. Its time follows the size of the smaller set, and it allocates
-// nothing. The union has b.Count() + o.Count() - b.AndCount(o) IDs.
-func (b *Bitmap) AndCount(o *Bitmap) uint64 {
-	if o.Count() < b.Count() {
-		b, o = o, b
-	}
-	var n uint64
-	var shared [maxNode]uint64
-	for ids := range b.loose.between(0, math.MaxUint64) {
-		n += uint64(len(o.sift(shared[:0], ids, true)))
-	}
-	if b.pages != nil {
-		n += b.andCountPages(o)
-	}
-	return n
-}
+// nothing.
+func (b *Bitmap) AndCount(o *Bitmap) uint64 { return countShared(b, o, math.MaxUint64) }
 
-func (b *Bitmap) andCountPages(o *Bitmap) (n uint64) {
-	var s scratch
-	for p := range b.pages.all() {
-		if q := o.pages.find(p.base); q != nil {
-			n += uint64(p.andCount(q, &s))
-			continue
-		}
-		for _, id := range o.loose.block(p.base) {
-			n += uint64(one(p.contains(uint16(id))))
-		}
-	}
-	return n
-}
+// Intersects reports whether b and o share an ID. It is an AndCount that stops
+// at the first.
+func (b *Bitmap) Intersects(o *Bitmap) bool { return countShared(b, o, 1) > 0 }
 
 // Equal reports whether b and o hold the same IDs. It costs at most what
 // AndCount does.
@@ -87,122 +54,143 @@ func (b *Bitmap) Equal(o *Bitmap) bool {
 	return b.Count() == o.Count() && b.AndCount(o) == b.Count()
 }
 
-// apply carries out an operation that leaves b alone where o is empty.
+// maxFew is the most IDs that are quicker to look up one by one than to start
+// a walk for.
+const maxFew = 8
+
+// few returns all the IDs, if they are loose and no more than maxFew.
+func (b *Bitmap) few() (ids []uint64, ok bool) {
+	return b.loose.items, b.count <= maxFew && b.count == uint64(len(b.loose.items))
+}
+
+func bySize(a, b *Bitmap) (small, large *Bitmap) {
+	if a, b = a.orEmpty(), b.orEmpty(); b.count < a.count {
+		return b, a
+	}
+	return a, b
+}
+
+// countShared counts the IDs that are in both sets. It may stop at enough.
+func countShared(a, b *Bitmap, enough uint64) (n uint64) {
+	a, b = bySize(a, b)
+	ids, ok := a.few()
+	if !ok {
+		return countSharedParts(a, b, enough)
+	}
+	for _, id := range ids {
+		n += uint64(one(b.Contains(id)))
+	}
+	return n
+}
+
+func countSharedParts(a, b *Bitmap, enough uint64) (n uint64) {
+	x, y := a.cursor(0), b.cursor(0)
+	for n < enough {
+		p, q, ok := nextPair(&x, &y, and)
+		if p.page == nil {
+			p, q = q, p
+		}
+		switch {
+		case !ok:
+			return n
+		case p.page == nil:
+			n += uint64(countCommon(p.ids, q.ids))
+		case q.page != nil:
+			n += uint64(p.page.andCount(q.page))
+		default:
+			for _, id := range q.ids {
+				n += uint64(one(p.page.contains(uint16(id))))
+			}
+		}
+	}
+	return n
+}
+
+// combine adds the result of op on a and b. With consume, it takes over the
+// memory of a's pages.
+func (w *builder) combine(a, b *Bitmap, op op, consume bool) {
+	x, y := a.cursor(0), b.cursor(0)
+	for {
+		p, q, ok := nextPair(&x, &y, op)
+		switch {
+		case !ok:
+			return
+		case p.page == nil && q.page == nil:
+			w.addIDs(merge(w.merged[:], p.ids, q.ids, op))
+		case p.empty():
+			if op.keeps(rightOnly) {
+				w.addCopy(q.page)
+			}
+		case q.empty() && !op.keeps(leftOnly):
+		case q.empty() && consume:
+			w.keep(p.page)
+		case q.empty():
+			w.addCopy(p.page)
+		case consume && p.page != nil:
+			right := w.operand(1, q)
+			w.update(p.page, &right, op)
+			w.keep(p.page)
+		default:
+			left, right := w.operand(0, p), w.operand(1, q)
+			result := w.scratch.combine(&left, &right, op, w.bits)
+			w.add(&result)
+		}
+	}
+}
+
+// rebuild carries out op by one walk over both sets.
+func (b *Bitmap) rebuild(o *Bitmap, op op) {
+	w := newBuilder()
+	w.combine(b, o, op, true)
+	*b = w.finish()
+}
+
+// apply carries out an op that leaves b alone where o is empty. It edits b in
+// place, unless o has so many parts that a walk over both is quicker.
 func (b *Bitmap) apply(o *Bitmap, op op) {
-	if o.pages != nil {
-		b.applyPages(o, op)
+	o = o.orEmpty()
+	if o.loose.roughLen()+o.pages.roughLen() > b.loose.roughLen()/lopsided+maxLoose*(b.pages.roughLen()+1) {
+		b.rebuild(o, op)
+		return
 	}
-	oneByOne := o.loose.len <= max(b.loose.len/lopsided, maxLoose)
-	var rest []uint64
-	if !oneByOne {
-		rest = make([]uint64, 0, o.loose.len)
-	}
-	for ids := range o.loose.between(0, math.MaxUint64) {
-		for _, id := range ids {
-			switch {
-			case !oneByOne && b.pages.find(baseOf(id)) == nil:
-				rest = append(rest, id)
-			case op == or:
-				b.Add(id)
-			case !b.Remove(id) && op == xor:
+	w := newBuilder()
+	defer w.release()
+	c := o.cursor(0)
+	for p := c.next(); !p.empty(); p = c.next() {
+		if p.page != nil {
+			b.applyPage(p.page, op, &w.scratch)
+		}
+		for _, id := range p.ids {
+			if op == or || !b.Remove(id) && op == xor {
 				b.Add(id)
 			}
 		}
 	}
-	if len(rest) > 0 {
-		b.setLoose(merge(make([]uint64, b.loose.len+len(rest)), b.loose.flatten(), rest, op))
-	}
 }
 
-func (b *Bitmap) applyPages(o *Bitmap, op op) {
-	var s scratch
-	for q := range o.pages.all() {
-		p := b.pages.find(q.base)
-		if p == nil {
-			if len(b.loose.block(q.base)) == 0 {
-				if op.keeps(rightOnly) {
-					b.addPage(q.clone())
-				}
-				continue
-			}
-			p = b.gather(q.base)
+// applyPage is apply for one page.
+func (b *Bitmap) applyPage(q *page, op op, s *scratch) {
+	p := b.pages.find(q.base)
+	switch {
+	case p != nil:
+	case len(b.loose.block(q.base)) > 0:
+		b.gather(q.base)
+		p = b.pages.find(q.base)
+	case op.keeps(rightOnly):
+		var own page
+		own.assign(*q)
+		if b.count += uint64(q.count); q.count < minPage {
+			b.scatter(own)
+		} else {
+			b.pages.insert(own)
 		}
-		b.combine(p, q, op, &s)
-		if p.len < minPage {
-			b.scatter(p)
-		}
+		return
+	default:
+		return
 	}
-}
-
-// combine applies op to one of b's pages and keeps the count in step.
-func (b *Bitmap) combine(p, q *page, op op, s *scratch) {
-	b.pages.count -= uint64(p.len)
-	p.combine(q, op, s)
-	b.pages.count += uint64(p.len)
-}
-
-// filter carries out an operation that adds nothing to b.
-func (b *Bitmap) filter(o *Bitmap, op op) {
-	kept := make([]uint64, 0, b.loose.len)
-	for ids := range b.loose.between(0, math.MaxUint64) {
-		kept = o.sift(kept, ids, op.keeps(both))
+	b.count -= uint64(p.count)
+	s.update(p, q, op)
+	if b.count += uint64(p.count); p.count < minPage {
+		b.scatter(*p)
 	}
-	if b.pages != nil {
-		freed := b.filterPages(o, op)
-		kept = merge(make([]uint64, len(kept)+len(freed)), kept, freed, or)
-	}
-	b.loose = buildTree(kept)
-}
-
-// filterPages filters b's pages, gives up those that are left with few IDs,
-// and returns those IDs in order.
-func (b *Bitmap) filterPages(o *Bitmap, op op) (freed []uint64) {
-	var s scratch
-	var offsets [maxLoose]uint16
-	var kept []*page
-	for p := range b.pages.all() {
-		q := o.pages.find(p.base)
-		if q == nil {
-			ids := o.loose.block(p.base)
-			q = &page{offsets: appendOffsets(offsets[:0], ids), len: len(ids)}
-		}
-		b.combine(p, q, op, &s)
-		if p.len >= minPage {
-			kept = append(kept, p)
-			continue
-		}
-		for _, off := range p.offsets {
-			freed = append(freed, p.base+uint64(off))
-		}
-	}
-	if len(kept) < b.pages.len() {
-		b.pages = nil
-		for _, p := range kept {
-			b.addPage(p)
-		}
-	}
-	return freed
-}
-
-// sift appends those of the sorted ids whose presence in b is as wanted.
-func (b *Bitmap) sift(dst, ids []uint64, want bool) []uint64 {
-	n := len(dst)
-	dst = slices.Grow(dst, len(ids))[:n+len(ids)]
-	for len(ids) > 0 {
-		// One descent of the tree serves all the IDs that its leaf covers.
-		leaf, last := b.loose.leaf(ids[0])
-		covered := countUpTo(ids, last)
-		for _, id := range ids[:covered] {
-			var found bool
-			if p := b.pages.find(baseOf(id)); p != nil {
-				found = p.contains(uint16(id))
-			} else {
-				found = has(leaf, id)
-			}
-			dst[n] = id
-			n += one(found == want)
-		}
-		ids = ids[covered:]
-	}
-	return dst[:n]
 }

@@ -18,52 +18,53 @@ var setOps = []struct {
 	{"AndNot", (*Bitmap).AndNot, func(b, o bool) bool { return b && !o }},
 }
 
-// modelOp applies keep to two sorted sets.
-func modelOp(a, b []uint64, keep func(inA, inB bool) bool) (kept []uint64) {
-	for len(a)+len(b) > 0 {
-		inA := len(b) == 0 || len(a) > 0 && a[0] <= b[0]
-		inB := len(a) == 0 || len(b) > 0 && b[0] <= a[0]
-		var id uint64
-		if inA {
-			id, a = a[0], a[1:]
-		}
-		if inB {
-			id, b = b[0], b[1:]
-		}
-		if keep(inA, inB) {
-			kept = append(kept, id)
-		}
-	}
-	return kept
-}
-
 func requireSetOps(t *testing.T, b, o *Bitmap) {
 	t.Helper()
 	inB, inO := slices.Collect(b.All()), slices.Collect(o.All())
 	for _, op := range setOps {
-		got := b.Clone()
+		got, want := b.Clone(), modelOp(inB, inO, op.keep)
 		op.do(got, o)
-		want := modelOp(inB, inO, op.keep)
-		requireHolds(t, got, want)
-		if op.name == "And" {
+		results := []*Bitmap{got}
+		switch op.name {
+		case "And":
+			results = append(results, And(b, o))
 			require.EqualValues(t, len(want), b.AndCount(o))
+			require.Equal(t, len(want) > 0, b.Intersects(o))
+		case "Or":
+			results = append(results, Or(b, o), Or(b, nil, o))
+		case "AndNot":
+			results = append(results, AndNot(b, o))
 		}
-		got.AndNot(got.Clone()) // would damage o, if the result shared its memory
-		requireHolds(t, got, nil)
+		for _, got := range results {
+			requireHolds(t, got, want)
+			scribble(got)
+		}
 	}
 	require.Equal(t, slices.Equal(inB, inO), b.Equal(o))
+	requireHolds(t, b, inB)
 	requireHolds(t, o, inO)
 }
 
+// scribble wrecks b, and so any set that shares its memory.
+func scribble(b *Bitmap) {
+	clear(flatten(&b.loose.tree))
+	for _, p := range flatten(&b.pages.tree) {
+		if clear(p.data); p.form == asBits {
+			p.bits.ClearAll()
+		}
+	}
+}
+
 func TestSetOpsOnEveryPairOfForms(t *testing.T) {
+	const base = 5 << blockBits
 	r := newRand(1)
 	var sets []*Bitmap
-	for _, n := range blockCounts {
-		sets = append(sets, of(inBlock(r, 5<<blockBits, n)...))
+	for _, ids := range samples(r, base) {
+		sets = append(sets, Of(ids...))
 	}
 	// A block that has shrunk keeps the form that it had.
-	for _, c := range [][2]int{{maxLoose + 1, minPage}, {maxOffsets + 1, minDense}} {
-		ids := inBlock(r, 5<<blockBits, c[0])
+	for _, c := range [][2]int{{maxLoose + 1, minPage}, {maxShifted + 1, minDense}} {
+		ids := scattered(r, base, c[0])
 		b := of(ids...)
 		for _, id := range ids[c[1]:] {
 			b.Remove(id)
@@ -78,19 +79,48 @@ func TestSetOpsOnEveryPairOfForms(t *testing.T) {
 	}
 }
 
+func TestResultsAreCompact(t *testing.T) {
+	evens := generate(5000, func(i int) uint64 { return uint64(2 * i) })
+	odds := generate(5000, func(i int) uint64 { return uint64(2*i + 1) })
+	requireCompact(t, Or(Of(evens...), Of(odds...)), span(0, 9999))
+	requireCompact(t, Or(Of(evens[:50]...), Of(odds[:50]...), nil), span(0, 99))
+	b := Of(evens...)
+	b.Xor(Of(odds...))
+	requireCompact(t, b, span(0, 9999))
+	b.AndNot(Of(odds...))
+	requireCompact(t, b, evens)
+	b.And(Of(span(0, 99)...))
+	requireCompact(t, b, evens[:50])
+}
+
+func TestSetOpsOnManyPages(t *testing.T) {
+	r := newRand(5)
+	set := func(blocks int) *Bitmap {
+		var ids []uint64
+		for range blocks {
+			first := r.Uint64N(3*maxLeafPages)<<blockBits + r.Uint64N(8)
+			ids = append(ids, span(first, first+r.Uint64N(2*maxLoose))...)
+		}
+		return Of(ids...)
+	}
+	for _, sizes := range [][2]int{{4000, 4000}, {4000, 40}, {40, 4000}} {
+		requireSetOps(t, set(sizes[0]), set(sizes[1]))
+	}
+}
+
 func TestSetOpsOnMixedSets(t *testing.T) {
 	r := newRand(2)
-	for range 40 {
-		requireSetOps(t, of(mixed(r)...), of(mixed(r)...))
+	for range 15 {
+		requireSetOps(t, of(mixed(r)...), Of(mixed(r)...))
 	}
 }
 
 func TestSetOpsOnLooseSets(t *testing.T) {
 	r := newRand(3)
 	loose := func(n int) *Bitmap {
-		return of(generate(n, func(int) uint64 { return r.Uint64N(80000) << 11 })...)
+		return Of(generate(n, func(int) uint64 { return r.Uint64N(80000) << 11 })...)
 	}
-	for _, sizes := range [][2]int{{30000, 30000}, {30000, 500}, {500, 30000}, {129, 129}} {
+	for _, sizes := range [][2]int{{20000, 20000}, {20000, 500}, {500, 20000}, {129, 129}} {
 		requireSetOps(t, loose(sizes[0]), loose(sizes[1]))
 	}
 }

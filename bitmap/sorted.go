@@ -1,6 +1,9 @@
 package bitmap
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // An element is a whole ID or its offset in a block.
 type element interface{ uint16 | uint64 }
@@ -25,7 +28,7 @@ func ascending[E element](s []E) bool {
 }
 
 // floor returns the index of the last element of s that is at most x, or 0 if
-// there is none. Here and below, s is sorted and has no repeats.
+// there is none. Here and below, s is sorted.
 func floor[E element](s []E, x E) (i int) {
 	n := len(s)
 	for n >= 4 {
@@ -46,11 +49,10 @@ func has[E element](s []E, x E) bool { return len(s) > 0 && s[floor(s, x)] == x 
 
 // countBelow returns how many elements of s are less than x.
 func countBelow[E element](s []E, x E) int {
-	if len(s) == 0 {
+	if x == 0 {
 		return 0
 	}
-	i := floor(s, x)
-	return i + one(s[i] < x)
+	return countUpTo(s, x-1)
 }
 
 // countUpTo returns how many elements of s are at most x.
@@ -74,6 +76,9 @@ func insertAt[T any](s []T, i int, v T) []T {
 	return s
 }
 
+// deleteAt is slices.Delete that gives memory back.
+func deleteAt[T any](s []T, i, j int) []T { return trim(slices.Delete(s, i, j)) }
+
 // withRoom returns a copy of s with room for n more, and for as many as the
 // allocator's rounding gives.
 func withRoom[T any](s []T, n int) []T {
@@ -91,66 +96,36 @@ func trim[T any](s []T) []T {
 	return s
 }
 
-// An op is a set operation, written as the elements that it keeps. Its bit
-// number inLeft + 2*inRight says whether it keeps an element.
-type op uint8
-
-const (
-	leftOnly op = 2 << iota
-	rightOnly
-	both
-
-	and    = both
-	or     = leftOnly | rightOnly | both
-	xor    = leftOnly | rightOnly
-	andNot = leftOnly
-)
-
-func (o op) keeps(part op) bool { return o&part != 0 }
-
-// merge applies o to the sorted a and b. The result is a prefix of buf, which
-// must be as long as a and b together.
-func merge[E element](buf, a, b []E, o op) []E {
-	var i, j, n uint
-	if len(b) < len(a)/lopsided && o.keeps(leftOnly) {
-		i, j, n = mergeRuns(buf, a, b, o)
-	} else {
-		i, j, n = mergeSteps(buf, a, b, o)
+// sortIDs returns ids in order and without repeats. It overwrites them.
+func sortIDs(ids []uint64) []uint64 {
+	const digitBits, digitMask = 8, 1<<8 - 1
+	if len(ids) <= digitMask/2 {
+		slices.Sort(ids)
+		return slices.Compact(ids)
 	}
-	buf = buf[:n]
-	if o.keeps(leftOnly) {
-		buf = append(buf, a[i:]...)
+	// A radix sort, over just the bits in which the IDs differ.
+	var differ uint64
+	for _, id := range ids {
+		differ |= id ^ ids[0]
 	}
-	if o.keeps(rightOnly) {
-		buf = append(buf, b[j:]...)
+	moved := make([]uint64, len(ids))
+	for differ != 0 {
+		shift := bits.TrailingZeros64(differ) & 63
+		differ &^= digitMask << shift
+		var at [digitMask + 1]int
+		for _, id := range ids {
+			at[id>>shift&digitMask]++
+		}
+		before := 0
+		for digit, n := range &at {
+			at[digit], before = before, before+n
+		}
+		for _, id := range ids {
+			digit := id >> shift & digitMask
+			moved[at[digit]] = id
+			at[digit]++
+		}
+		ids, moved = moved, ids
 	}
-	return buf
-}
-
-// mergeSteps merges until a or b is used up. It returns how much of a, b and
-// buf it has used.
-func mergeSteps[E element](buf, a, b []E, o op) (i, j, n uint) {
-	for i < uint(len(a)) && j < uint(len(b)) {
-		x, y := uint64(a[i]), uint64(b[j])
-		inA, inB := uint(one(x <= y)), uint(one(y <= x))
-		buf[n] = E(min(x, y))
-		n += uint(o) >> ((inA + 2*inB) & 3) & 1
-		i += inA
-		j += inB
-	}
-	return i, j, n
-}
-
-// mergeRuns is mergeSteps for a short b and an op that keeps the rest of a,
-// which it copies in runs.
-func mergeRuns[E element](buf, a, b []E, o op) (i, j, n uint) {
-	for ; i < uint(len(a)) && j < uint(len(b)); j++ {
-		run := uint(copy(buf[n:], a[i:][:countBelow(a[i:], b[j])]))
-		i, n = i+run, n+run
-		inA := uint(one(i < uint(len(a)) && a[i] == b[j]))
-		buf[n] = b[j]
-		n += uint(o) >> (inA + 2) & 1
-		i += inA
-	}
-	return i, j, n
+	return slices.Compact(ids)
 }

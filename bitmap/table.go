@@ -1,137 +1,98 @@
 package bitmap
 
-import (
-	"iter"
-	"math"
-	"math/bits"
-	"math/rand/v2"
-)
+// A leaf holds many pages, since pages are found far more often than made.
+const maxLeafPages = 1024
 
-const (
-	// golden is 2^64 divided by the golden ratio. As a multiplier it spreads
-	// consecutive blocks over the buckets with almost no collisions.
-	golden = 0x9e3779b97f4a7c15
+var tableShape = &shape[page]{maxLeafPages, func(p *page) uint64 { return p.base }}
 
-	// A longer chain means that the IDs defeat golden, by chance or by design.
-	// The table then takes a random multiplier, which no input can be chosen
-	// to defeat. No result depends on the multiplier.
-	maxChain = 8
-)
-
-// A table finds the page of a block in constant time, and lists pages in
-// order. A nil table is empty.
-type table struct {
-	buckets    []*page // a power of two, and at least twice the pages
-	multiplier uint64
-	shift      uint
-	count      uint64 // members of all pages
-	bases      tree   // of all pages
-}
-
-func newTable() *table {
-	t := &table{multiplier: golden}
-	t.rehash(1)
-	return t
-}
-
-func (t *table) bucket(base uint64) **page {
-	return &t.buckets[base>>blockBits*t.multiplier>>(t.shift&63)]
-}
+// A table holds pages in order. A pointer to one of them is good until a page
+// is inserted or deleted.
+type table struct{ tree[page] }
 
 // find returns the page of the block at base, or nil.
 func (t *table) find(base uint64) *page {
-	if t == nil {
+	pages := t.leaf(base).items
+	if len(pages) == 0 {
 		return nil
 	}
-	p := *t.bucket(base)
-	for p != nil && p.base != base {
-		p = p.next
+	// Where every block has a page, the block's number is its place.
+	if i := (base - pages[0].base) >> blockBits; i < uint64(len(pages)) && pages[i].base == base {
+		return &pages[i]
 	}
-	return p
+	if i := pagesBelow(pages, base); i < len(pages) && pages[i].base == base {
+		return &pages[i]
+	}
+	return nil
 }
 
-// len returns the number of pages.
-func (t *table) len() int {
-	if t == nil {
+// pagesBelow returns how many of the pages are for blocks below base.
+func pagesBelow(pages []page, base uint64) int {
+	n := len(pages)
+	if n == 0 || base < pages[0].base {
 		return 0
 	}
-	return t.bases.len
+	first, last := pages[0].base, pages[n-1].base
+	if base >= last {
+		return n - one(base == last)
+	}
+	// Each block with no page moves the answer back by one at most, so only
+	// that many places need searching.
+	holes := (last-first)>>blockBits - uint64(n-1)
+	size := int(min(holes+1, uint64(n)))
+	i := min(int(max((base-first)>>blockBits, holes)-holes), n-size)
+	for size > 1 {
+		half := size >> 1
+		i += half & -one(pages[i+half-1].base < base)
+		size -= half
+	}
+	return i
 }
 
-func (t *table) insert(p *page) {
-	t.bases.insert(p.base)
-	t.count += uint64(p.len)
-	t.link(p)
-	chain := 0
-	for ; p != nil; p = p.next {
-		chain++
-	}
-	if chain > maxChain && t.multiplier == golden {
-		t.multiplier = rand.Uint64() | 1
-		t.rehash(t.len())
-	} else if t.len() > len(t.buckets)/2 {
-		t.rehash(t.len())
-	}
+// pagesUpTo returns how many of the pages start at or below id.
+func pagesUpTo(pages []page, id uint64) int {
+	i := pagesBelow(pages, baseOf(id))
+	return i + one(i < len(pages) && pages[i].base <= id)
 }
 
-func (t *table) link(p *page) {
-	head := t.bucket(p.base)
-	p.next, *head = *head, p
-}
-
-func (t *table) delete(p *page) {
-	t.bases.delete(p.base, p.base)
-	t.count -= uint64(p.len)
-	link := t.bucket(p.base)
-	for *link != p {
-		link = &(*link).next
+// upTo returns the last page that starts at or below id, or nil.
+func (t *table) upTo(id uint64) *page {
+	pages, first, _ := t.span(id)
+	if n := pagesUpTo(pages, id); n > 0 {
+		return &pages[n-1]
 	}
-	*link = p.next
-	if t.len() < len(t.buckets)/8 {
-		t.rehash(max(t.len(), 1))
-	}
-}
-
-// rehash moves the pages to the fewest buckets that suit n pages.
-func (t *table) rehash(n int) {
-	old, width := t.buckets, uint(bits.Len(uint(2*n-1)))
-	t.buckets, t.shift = make([]*page, 1<<width), 64-width
-	for _, p := range old {
-		for p != nil {
-			next := p.next
-			t.link(p)
-			p = next
-		}
-	}
-}
-
-// between yields, in order, the pages whose blocks overlap the range from lo
-// to hi. The loop body must not insert or delete a page.
-func (t *table) between(lo, hi uint64) iter.Seq[*page] {
-	return func(yield func(*page) bool) {
-		if t == nil {
-			return
-		}
-		for bases := range t.bases.between(baseOf(lo), hi) {
-			for _, base := range bases {
-				if !yield(t.find(base)) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (t *table) all() iter.Seq[*page] { return t.between(0, math.MaxUint64) }
-
-func (t *table) clone() *table {
-	if t == nil {
+	if first == 0 {
 		return nil
 	}
-	c := *t
-	c.buckets, c.bases = make([]*page, len(t.buckets)), t.bases.clone()
-	for p := range t.all() {
-		c.link(p.clone())
+	return t.upTo(first - 1)
+}
+
+// insert adds the page of a block that has none.
+func (t *table) insert(p page) {
+	leaf := t.leaf(p.base)
+	leaf.items = insertAt(leaf.items, pagesBelow(leaf.items, p.base), p)
+	t.mend(p.base, tableShape)
+}
+
+// delete removes the pages that start from base to hi, and returns the number
+// of their members.
+func (t *table) delete(base, hi uint64) (removed uint64) {
+	for {
+		pages, _, last := t.span(base)
+		if i, j := pagesBelow(pages, base), pagesUpTo(pages, hi); i < j {
+			removed += countPages(pages[i:j])
+			t.leaf(base).items = deleteAt(pages, i, j)
+			t.mend(base, tableShape)
+		}
+		if last >= hi {
+			return removed
+		}
+		base = last + 1
 	}
-	return &c
+}
+
+func countPages(pages []page) (n uint64) {
+	for i := range pages {
+		n += uint64(pages[i].count)
+	}
+	return n
 }

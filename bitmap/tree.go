@@ -1,227 +1,221 @@
 package bitmap
 
 import (
-	"iter"
 	"math"
 	"slices"
 )
 
-const (
-	maxNode = 128 // a node with more entries is split
-	minNode = 32  // a node with fewer is joined to a neighbour
-)
+// maxKids is the most kids of an inner node. Like a leaf, it is split when it
+// has too many, and joined to a neighbour below a quarter of that.
+const maxKids = 128
 
-// A tree is a B+ tree of whole IDs. It holds only a few IDs of any one
-// block (see maxLoose), and its leaves are cut only between blocks, so the IDs
-// of one block are always one run of one leaf.
-type tree struct {
-	root node
-	len  int
+// A tree is a B+ tree of loose IDs or of pages, and is its own root. A small
+// one is just a sorted slice. Leaves are cut only between blocks, so the items
+// of a block lie together. No leaf but the root is empty.
+//
+// The tree finds the leaf. Its user searches and edits the items, and then
+// calls mend.
+type tree[T any] struct {
+	items []T
+	inner *inner[T] // nil in a leaf
 }
 
-// In a leaf, ids are the members and kids is nil. In an inner node, kids[i]
-// covers the IDs from ids[i], which starts a block, to just below ids[i+1].
-// ids[0] is the start of what the node itself covers.
-type node struct {
-	ids  []uint64
-	kids []node
+// In an inner node, kids[i] covers the IDs from starts[i], which starts a
+// block, to just below starts[i+1]. starts[0] is where the node itself starts.
+type inner[T any] struct {
+	starts []uint64
+	kids   []tree[T]
 }
 
-func (n *node) kidFor(id uint64) int { return floor(n.ids, id) }
-
-// leaf returns the members of the leaf that covers id, and the greatest ID
-// that it covers.
-func (t *tree) leaf(id uint64) (ids []uint64, last uint64) {
-	n, last := &t.root, uint64(math.MaxUint64)
-	for n.kids != nil {
-		i := n.kidFor(id)
-		if i+1 < len(n.ids) {
-			last = n.ids[i+1] - 1
-		}
-		n = &n.kids[i]
-	}
-	return n.ids, last
+// A shape is what a tree must know of its items.
+type shape[T any] struct {
+	maxLeaf int
+	id      func(*T) uint64
 }
 
-func (t *tree) contains(id uint64) bool {
-	ids, _ := t.leaf(id)
-	return has(ids, id)
-}
-
-// last returns the greatest member, or 0 if there is none.
-func (t *tree) last() uint64 {
-	ids, _ := t.leaf(math.MaxUint64)
-	if len(ids) == 0 {
-		return 0
-	}
-	return ids[len(ids)-1]
-}
-
-// block returns the members of the block that starts at base. The slice is
-// good until the tree changes.
-func (t *tree) block(base uint64) []uint64 {
-	ids, _ := t.leaf(base)
-	ids = ids[countBelow(ids, base):]
-	return ids[:runLen(ids, base)]
-}
-
-// runLen returns how many IDs at the front of ids are in the block at base.
-func runLen(ids []uint64, base uint64) int {
-	for i, id := range ids {
-		if baseOf(id) != base {
-			return i
-		}
-	}
-	return len(ids)
-}
-
-// between yields the members from lo to hi, in order, as non-empty slices.
-func (t *tree) between(lo, hi uint64) iter.Seq[[]uint64] {
-	return func(yield func([]uint64) bool) {
-		for from := lo; from <= hi; {
-			ids, last := t.leaf(from)
-			ids = ids[countBelow(ids, from):countUpTo(ids, hi)]
-			if len(ids) > 0 && !yield(ids) || last >= hi {
-				return
-			}
-			from = last + 1
-		}
-	}
-}
-
-// flatten returns a copy of the members, in order.
-func (t *tree) flatten() []uint64 {
-	all := make([]uint64, 0, t.len)
-	for ids := range t.between(0, math.MaxUint64) {
-		all = append(all, ids...)
-	}
-	return all
-}
-
-// insert adds id. It returns how many members id's block then has, or 0 if id
-// was already there.
-func (t *tree) insert(id uint64) (inBlock int) {
-	inBlock = t.root.insert(id)
-	t.len += one(inBlock > 0)
-	if len(t.root.ids) > maxNode {
-		t.root = node{ids: []uint64{0}, kids: []node{t.root}}
-		t.root.split(0)
-	}
-	return inBlock
-}
-
-func (n *node) insert(id uint64) (inBlock int) {
-	if n.kids != nil {
-		i := n.kidFor(id)
-		inBlock = n.kids[i].insert(id)
-		if len(n.kids[i].ids) > maxNode {
-			n.split(i)
-		}
-		return inBlock
-	}
-	i := countBelow(n.ids, id)
-	if i < len(n.ids) && n.ids[i] == id {
-		return 0
-	}
-	n.ids = insertAt(n.ids, i, id)
-	return runLen(n.ids[runStart(n.ids, i):], baseOf(id))
-}
-
-// runStart returns the index of the first ID in the same block as ids[i].
-func runStart(ids []uint64, i int) int {
-	for i > 0 && baseOf(ids[i-1]) == baseOf(ids[i]) {
+// cut returns the index of the first item in the same block as items[i], and
+// the start of that block.
+func (s *shape[T]) cut(items []T, i int) (at int, base uint64) {
+	base = baseOf(s.id(&items[i]))
+	for i > 0 && s.id(&items[i-1]) >= base {
 		i--
 	}
-	return i
+	return i, base
 }
 
-// split cuts kids[i] in two, at the start of the block in its middle.
-func (n *node) split(i int) {
-	kid := n.kids[i]
-	mid := runStart(kid.ids, len(kid.ids)/2)
-	n.kids[i] = kid.copyOf(0, mid)
-	n.kids = insertAt(n.kids, i+1, kid.copyOf(mid, len(kid.ids)))
-	n.ids = insertAt(n.ids, i+1, baseOf(kid.ids[mid]))
-}
-
-// copyOf returns a node with n's entries from i to just below j.
-func (n *node) copyOf(i, j int) node {
-	part := node{ids: slices.Clone(n.ids[i:j])}
-	if n.kids != nil {
-		part.kids = slices.Clone(n.kids[i:j])
+// leaf returns the leaf that covers id.
+func (t *tree[T]) leaf(id uint64) *tree[T] {
+	for t.inner != nil {
+		t = &t.inner.kids[floor(t.inner.starts, id)]
 	}
-	return part
+	return t
 }
 
-// delete removes the members from lo to hi, which are in one block, and
-// returns how many there were.
-func (t *tree) delete(lo, hi uint64) int {
-	removed := t.root.delete(lo, hi)
-	t.len -= removed
-	if len(t.root.kids) == 1 {
-		t.root = t.root.kids[0]
-	}
-	return removed
-}
-
-func (n *node) delete(lo, hi uint64) (removed int) {
-	if n.kids != nil {
-		i := n.kidFor(lo)
-		removed = n.kids[i].delete(lo, hi)
-		if len(n.kids[i].ids) < minNode {
-			n.join(max(i-1, 0))
+// span returns the items of the leaf that covers id, and what else it covers.
+func (t *tree[T]) span(id uint64) (items []T, first, last uint64) {
+	last = math.MaxUint64
+	for t.inner != nil {
+		starts := t.inner.starts
+		i := floor(starts, id)
+		if first = starts[i]; i+1 < len(starts) {
+			last = starts[i+1] - 1
 		}
-		return removed
+		t = &t.inner.kids[i]
 	}
-	i := countBelow(n.ids, lo)
-	for i+removed < len(n.ids) && n.ids[i+removed] <= hi {
-		removed++
-	}
-	n.ids = trim(slices.Delete(n.ids, i, i+removed))
-	return removed
+	return t.items, first, last
 }
 
-// join makes one node of kids[i] and kids[i+1], or two even ones if that
-// would be too large.
-func (n *node) join(i int) {
-	left, right := n.kids[i], n.kids[i+1]
-	n.kids[i] = node{slices.Concat(left.ids, right.ids), slices.Concat(left.kids, right.kids)}
-	n.kids = trim(slices.Delete(n.kids, i+1, i+2))
-	n.ids = trim(slices.Delete(n.ids, i+1, i+2))
-	if len(n.kids[i].ids) > maxNode {
-		n.split(i)
+func (t *tree[T]) empty() bool { return len(t.items) == 0 && t.inner == nil }
+
+// roughLen returns the number of items, to within a factor of four a level.
+func (t *tree[T]) roughLen() int {
+	leaves := 1
+	for ; t.inner != nil; t = &t.inner.kids[0] {
+		leaves *= len(t.inner.kids)
+	}
+	return leaves * len(t.items)
+}
+
+// fill returns how many entries the node has, and the most that it may have.
+func (t *tree[T]) fill(s *shape[T]) (n, most int) {
+	if t.inner != nil {
+		return len(t.inner.kids), maxKids
+	}
+	return len(t.items), s.maxLeaf
+}
+
+// mend splits and joins nodes as need be, after an edit of the leaf that
+// covers id.
+func (t *tree[T]) mend(id uint64, s *shape[T]) {
+	t.mendKids(id, s)
+	if n, most := t.fill(s); n > most {
+		*t = tree[T]{inner: &inner[T]{[]uint64{0}, []tree[T]{*t}}}
+		t.inner.split(0, s)
+	} else if n == 1 && t.inner != nil {
+		*t = t.inner.kids[0]
 	}
 }
 
-// buildTree returns a tree with a copy of the sorted ids, in linear time.
-func buildTree(ids []uint64) tree {
-	if len(ids) == 0 {
-		return tree{}
+func (t *tree[T]) mendKids(id uint64, s *shape[T]) {
+	if t.inner == nil {
+		return
 	}
-	level := node{ids: ids}
-	for len(level.ids) > maxNode {
-		var above node
-		for i, end := 0, len(level.ids); i < end; {
-			j := end
-			if end-i > maxNode {
-				j = runStart(level.ids, i+min(maxNode, (end-i)/2))
-			}
-			above.ids = append(above.ids, baseOf(level.ids[i]))
-			above.kids = append(above.kids, level.copyOf(i, j))
-			i = j
-		}
-		above.ids[0] = 0
-		level = above
+	i := floor(t.inner.starts, id)
+	t.inner.kids[i].mendKids(id, s)
+	if n, most := t.inner.kids[i].fill(s); n < most/4 {
+		i = max(i-1, 0)
+		t.inner.join(i)
 	}
-	return tree{level.copyOf(0, len(level.ids)), len(ids)}
+	if n, most := t.inner.kids[i].fill(s); n > most {
+		t.inner.split(i, s)
+	}
 }
 
-func (t *tree) clone() tree { return tree{t.root.clone(), t.len} }
-
-func (n *node) clone() node {
-	c := n.copyOf(0, len(n.ids))
-	for i := range c.kids {
-		c.kids[i] = c.kids[i].clone()
+// split cuts kids[i] in two.
+func (n *inner[T]) split(i int, s *shape[T]) {
+	var right tree[T]
+	var start uint64
+	if left := &n.kids[i]; left.inner != nil {
+		mid := len(left.inner.kids) / 2
+		right, start = left.inner.part(mid, len(left.inner.kids)), left.inner.starts[mid]
+		*left = left.inner.part(0, mid)
+	} else {
+		var mid int
+		mid, start = s.cut(left.items, len(left.items)/2)
+		left.items, right.items = slices.Clone(left.items[:mid]), slices.Clone(left.items[mid:])
 	}
-	return c
+	n.kids, n.starts = insertAt(n.kids, i+1, right), insertAt(n.starts, i+1, start)
+}
+
+// part returns a node with the kids from i to just below j.
+func (n *inner[T]) part(i, j int) tree[T] {
+	return tree[T]{inner: &inner[T]{slices.Clone(n.starts[i:j]), slices.Clone(n.kids[i:j])}}
+}
+
+// join makes one node of kids[i] and kids[i+1].
+func (n *inner[T]) join(i int) {
+	if left, right := &n.kids[i], n.kids[i+1]; left.inner != nil {
+		left.inner.starts = slices.Concat(left.inner.starts, right.inner.starts)
+		left.inner.kids = slices.Concat(left.inner.kids, right.inner.kids)
+	} else {
+		left.items = slices.Concat(left.items, right.items)
+	}
+	n.kids, n.starts = deleteAt(n.kids, i+1, i+2), deleteAt(n.starts, i+1, i+2)
+}
+
+// A stream reads a tree's items in order, a leaf at a time. It is good until
+// the tree changes.
+type stream[T any] struct {
+	tree *tree[T]
+	rest []T    // the unread part of a leaf; empty only at the end
+	last uint64 // the greatest ID that the leaf covers
+}
+
+// load goes to the start of the leaf that covers id.
+func (s *stream[T]) load(id uint64) { s.rest, _, s.last = s.tree.span(id) }
+
+// take reads n items, which must be in rest.
+func (s *stream[T]) take(n int) []T {
+	taken := s.rest[:n]
+	if s.rest = s.rest[n:]; len(s.rest) == 0 && s.last != math.MaxUint64 {
+		s.load(s.last + 1)
+	}
+	return taken
+}
+
+// A treeBuilder makes a tree in linear time from items that come in order. Its
+// user appends them to items, and calls spill when they are crowded.
+type treeBuilder[T any] struct {
+	items  []T
+	leaves inner[T]
+}
+
+func (b *treeBuilder[T]) crowded(s *shape[T]) bool { return len(b.items) > s.maxLeaf*3/2 }
+
+// spill moves items to leaves, until those that are left fit in one.
+func (b *treeBuilder[T]) spill(s *shape[T]) {
+	rest := b.items
+	for len(rest) > s.maxLeaf {
+		n, _ := s.cut(rest, min(s.maxLeaf, len(rest)-s.maxLeaf/2))
+		b.addLeaf(rest[:n], s)
+		rest = rest[n:]
+	}
+	b.items = slices.Delete(b.items, 0, len(b.items)-len(rest))
+}
+
+func (b *treeBuilder[T]) addLeaf(items []T, s *shape[T]) {
+	b.leaves.starts = append(b.leaves.starts, baseOf(s.id(&items[0])))
+	b.leaves.kids = append(b.leaves.kids, tree[T]{items: slices.Clone(items)})
+}
+
+// finish returns the tree, and leaves b ready for another.
+func (b *treeBuilder[T]) finish(s *shape[T]) (root tree[T]) {
+	switch {
+	case len(b.items) == 0:
+		return root
+	case len(b.items) <= s.maxLeaf && len(b.leaves.kids) == 0:
+		root.items = slices.Clone(b.items)
+	default:
+		b.spill(s)
+		b.addLeaf(b.items, s)
+		b.leaves.starts[0] = 0
+		root, b.leaves = b.leaves.stack(), inner[T]{}
+	}
+	clear(b.items)
+	b.items = b.items[:0]
+	return root
+}
+
+// stack returns a tree over any number of kids, from two up.
+func (n *inner[T]) stack() tree[T] {
+	if len(n.kids) <= maxKids {
+		return n.part(0, len(n.kids))
+	}
+	var above inner[T]
+	for i, left := 0, (len(n.kids)+maxKids-1)/maxKids; left > 0; left-- {
+		j := i + (len(n.kids)-i)/left
+		above.starts, above.kids = append(above.starts, n.starts[i]), append(above.kids, n.part(i, j))
+		i = j
+	}
+	return above.stack()
 }

@@ -4,7 +4,20 @@ package bitmap
 
 import "golang.org/x/sys/cpu"
 
-var hasAVX2 = cpu.X86.HasAVX2
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT && cpu.X86.HasSSE42
+
+// bitPlaces lists, for each byte, the places of its set bits.
+var bitPlaces = func() (places [256][8]uint8) {
+	for b := range places {
+		list := places[b][:0]
+		for place := range uint8(8) {
+			if b>>place&1 != 0 {
+				list = append(list, place)
+			}
+		}
+	}
+	return places
+}()
 
 const (
 	vectorOffsets = 16 // offsets in an AVX2 register
@@ -34,12 +47,60 @@ func insertOffset(offsets *[]uint16, off uint16) (isNew bool) {
 	return true
 }
 
-func combineWords(dst, src *[blockWords]uint64, op op) int {
+func scanOffsets(offsets []uint16) (runs int, sorted bool) {
+	if !hasAVX2 || len(offsets) <= vectorOffsets {
+		return scanOffsetsGo(offsets)
+	}
+	return scanAVX2(offsets)
+}
+
+func intersectOffsets(dst, a, b []uint16) int {
+	if !hasAVX2 || min(len(a), len(b)) < vectorOffsets/2 || len(b) < len(a)/lopsided {
+		return siftByOffsets(dst, a, b, true)
+	}
+	_ = dst[len(a)+vectorOffsets]
+	i, j, n := intersectAVX2(&dst[0], a, b)
+	return n + len(merge(dst[n:], a[i:], b[j:], and))
+}
+
+func runsHave(runs []uint16, off uint16) bool { return runsHaveGo(runs, off) }
+
+func listRuns(dst []uint16, room int, runs []uint16, from uint16) int {
 	if !hasAVX2 {
-		return combineWordsGo(dst, src, op)
+		return listRunsGo(dst, room, runs, from)
+	}
+	_ = dst[room+2*vectorOffsets]
+	return listRunsAVX2(&dst[0], room, runs, from)
+}
+
+func overlap(a, b []uint16) int {
+	if !hasAVX2 || len(a) == 0 || len(b) == 0 {
+		return overlapGo(a, b)
+	}
+	return overlapAVX2(a, b)
+}
+
+func listBits(dst []uint16, room int, words []uint64, first uint16) int {
+	if !hasAVX2 {
+		return listBitsGo(dst, room, words, first)
+	}
+	_ = dst[room+63]
+	return listBitsAVX2(&dst[0], room, words, first)
+}
+
+func countBitRuns(words *[blockWords]uint64) int {
+	if !hasAVX2 {
+		return countBitRunsGo(words)
+	}
+	return countBitRunsAVX2(words)
+}
+
+func combineWords(dst, a, b *[blockWords]uint64, op op) int {
+	if !hasAVX2 {
+		return combineWordsGo(dst, a, b, op)
 	}
 	mask := func(keep bool) int { return -one(keep) }
-	return combineAVX2(dst, src, mask(op.keeps(leftOnly)), mask(op.keeps(rightOnly)), mask(op.keeps(both)))
+	return combineAVX2(dst, a, b, mask(op.keeps(leftOnly)), mask(op.keeps(rightOnly)), mask(op.keeps(both)))
 }
 
 func andCountWords(a, b *[blockWords]uint64) int {
@@ -52,10 +113,37 @@ func andCountWords(a, b *[blockWords]uint64) int {
 // combineAVX2 takes the op as three masks, each all ones or all zeros.
 //
 //go:noescape
-func combineAVX2(dst, src *[blockWords]uint64, left, right, shared int) int
+func combineAVX2(dst, a, b *[blockWords]uint64, left, right, shared int) int
 
 //go:noescape
 func andCountAVX2(a, b *[blockWords]uint64) int
+
+//go:noescape
+func countBitRunsAVX2(words *[blockWords]uint64) int
+
+//go:noescape
+func listBitsAVX2(dst *uint16, room int, words []uint64, first uint16) int
+
+// listRunsAVX2 may list up to a vector more than room.
+//
+//go:noescape
+func listRunsAVX2(dst *uint16, room int, runs []uint16, from uint16) int
+
+// overlapAVX2 needs runs in both a and b.
+//
+//go:noescape
+func overlapAVX2(a, b []uint16) int
+
+// scanAVX2 needs more than vectorOffsets.
+//
+//go:noescape
+func scanAVX2(offsets []uint16) (runs int, sorted bool)
+
+// intersectAVX2 works until a or b has fewer than eight offsets left. It
+// returns how much of a, b and dst it has used.
+//
+//go:noescape
+func intersectAVX2(dst *uint16, a, b []uint16) (i, j, n int)
 
 // insertAVX2 inserts off among the n offsets at s, unless it is there. They
 // must be more than vectorOffsets, with room for one more. No address depends on

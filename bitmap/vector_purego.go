@@ -2,10 +2,28 @@
 
 package bitmap
 
-func combineWords(dst, src *[blockWords]uint64, op op) int { return combineWordsGo(dst, src, op) }
-
-func andCountWords(a, b *[blockWords]uint64) int { return andCountWordsGo(a, b) }
+func hasOffset(offsets []uint16, off uint16) bool { return hasOffsetGo(offsets, off) }
 
 func insertOffset(offsets *[]uint16, off uint16) bool { return insertOffsetGo(offsets, off) }
 
-func hasOffset(offsets []uint16, off uint16) bool { return hasOffsetGo(offsets, off) }
+func scanOffsets(offsets []uint16) (runs int, sorted bool) { return scanOffsetsGo(offsets) }
+
+func intersectOffsets(dst, a, b []uint16) int { return siftByOffsets(dst, a, b, true) }
+
+func runsHave(runs []uint16, off uint16) bool { return runsHaveGo(runs, off) }
+
+func listRuns(dst []uint16, room int, runs []uint16, from uint16) int {
+	return listRunsGo(dst, room, runs, from)
+}
+
+func overlap(a, b []uint16) int { return overlapGo(a, b) }
+
+func listBits(dst []uint16, room int, words []uint64, first uint16) int {
+	return listBitsGo(dst, room, words, first)
+}
+
+func countBitRuns(words *[blockWords]uint64) int { return countBitRunsGo(words) }
+
+func combineWords(dst, a, b *[blockWords]uint64, op op) int { return combineWordsGo(dst, a, b, op) }
+
+func andCountWords(a, b *[blockWords]uint64) int { return andCountWordsGo(a, b) }

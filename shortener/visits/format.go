@@ -11,7 +11,7 @@ import (
 )
 
 // The layout is specified in docs/formats.md.
-var format = frame.Format{Name: "visits", Magic: "SAVI", Version: 1}
+var format = frame.Format{Name: "visits", Magic: "SAVI", Version: 2}
 
 // ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt

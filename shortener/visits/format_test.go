@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/bitmap"
 	"github.com/sysalgo/sysalgo/geohash"
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
@@ -30,14 +31,29 @@ func save(tb testing.TB, s *Stats) []byte {
 	return buf.Bytes()
 }
 
-func TestGoldenFile(t *testing.T) {
-	golden, err := os.ReadFile("testdata/v1.visits")
+func TestGoldenFiles(t *testing.T) {
+	latest, err := os.ReadFile("testdata/v2.visits")
 	require.NoError(t, err)
-	s, err := Read(bytes.NewReader(golden), 1<<10)
-	require.NoError(t, err)
-	requireMatches(t, s, goldenLog)
-	require.Equal(t, golden, save(t, s))
-	require.Equal(t, golden, save(t, newStats(t, Config{}, goldenLog...)))
+	require.Equal(t, latest, save(t, newStats(t, Config{}, goldenLog...)))
+	for _, name := range []string{"testdata/v1.visits", "testdata/v2.visits"} {
+		golden, err := os.ReadFile(name)
+		require.NoError(t, err)
+		s, err := Read(bytes.NewReader(golden), 1<<10)
+		require.NoError(t, err)
+		requireMatches(t, s, goldenLog)
+		require.Equal(t, latest, save(t, s))
+	}
+}
+
+// A few saved bytes can hold billions of visitors, so no step may be taken for each.
+func TestHugeRangeOfVisitors(t *testing.T) {
+	const all, room = 1 << 32, 1<<31 - 1
+	visitors := new(bitmap.Bitmap)
+	require.NoError(t, visitors.AddRange(1, all))
+	s := newStats(t, Config{MaxVisitors: room})
+	s.addLink(linkSnapshot{code: "menu", visitors: visitors})
+	require.EqualValues(t, room, s.visitors)
+	require.EqualValues(t, uint64(all-room), s.losses.Visitors)
 }
 
 func TestDamage(t *testing.T) {

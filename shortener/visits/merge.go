@@ -1,6 +1,10 @@
 package visits
 
-import "github.com/sysalgo/sysalgo/bitmap"
+import (
+	"math"
+
+	"github.com/sysalgo/sysalgo/bitmap"
+)
 
 // A snapshot is a copy of a Stats that shares nothing with it.
 type snapshot struct {
@@ -74,14 +78,13 @@ func (s *Stats) addLink(from linkSnapshot) {
 	defer s.release()
 	l := s.touch(from.code)
 	l.visits += from.visits
-	if before := l.visitors.Count(); s.visitors+from.visitors.Count() <= uint64(s.config.MaxVisitors) {
-		l.visitors.Or(from.visitors)
-		s.visitors += l.visitors.Count() - before
-	} else {
-		for id := range from.visitors.All() {
-			s.addVisitor(l, id)
-		}
+	fresh, room := bitmap.AndNot(from.visitors, &l.visitors), uint64(s.config.MaxVisitors)-s.visitors
+	if firstLost, ok := fresh.Select(room); ok {
+		s.losses.Visitors += fresh.Count() - room
+		fresh.RemoveRange(firstLost, math.MaxUint64)
 	}
+	l.visitors.Or(fresh)
+	s.visitors += fresh.Count()
 	for _, c := range from.cells {
 		s.addPlace(l, c.Cell.Truncate(s.config.Chars), c.Visits)
 	}

@@ -2,6 +2,46 @@ package bitmap
 
 const lineOffsets = 32 // offsets in a cache line
 
+func offsetsPage(base uint64, offsets []uint16) page {
+	return page{base: base, data: offsets, count: int32(len(offsets)), form: asOffsets}
+}
+
+// offsetsOf returns, in buf, the offset of each ID in its block.
+func offsetsOf(buf []uint16, ids []uint64) []uint16 {
+	buf = buf[:len(ids)]
+	for i, id := range ids {
+		buf[i] = uint16(id)
+	}
+	return buf
+}
+
+// scanOffsetsGo returns the number of runs in offsets, and whether they are
+// sorted with no repeats.
+func scanOffsetsGo(offsets []uint16) (runs int, sorted bool) {
+	prev, faults := -2, 0
+	for _, off := range offsets {
+		runs += one(int(off) != prev+1)
+		faults |= int(off) - prev - 1
+		prev = int(off)
+	}
+	return runs, faults >= 0
+}
+
+// siftByOffsets is [page.sift] for a page with the given members.
+func siftByOffsets(dst, offsets, members []uint16, want bool) int {
+	op := andNot
+	if want {
+		op = and
+	}
+	if len(offsets)+len(members) < 2*lineOffsets || len(members) < len(offsets)/lopsided {
+		return len(merge(dst, offsets, members, op))
+	}
+	// Marking the members as bits beats a merge: no step waits for the last.
+	var marks [blockWords]uint64
+	setOffsets(&marks, members)
+	return siftByBits(dst, offsets, &marks, want)
+}
+
 // insertOffsetGo puts off in its place in *offsets, unless it is there.
 func insertOffsetGo(offsets *[]uint16, off uint16) (isNew bool) {
 	s := *offsets

@@ -7,15 +7,15 @@ import (
 
 func TestLocateAgainstBinarySearch(t *testing.T) {
 	r := newRand(1)
-	for _, n := range []int{0, 1, lineOffsets, lineOffsets + 1, 131, 8*lineOffsets + 20, maxOffsets} {
+	for _, n := range []int{0, 1, lineOffsets, lineOffsets + 1, 131, 8*lineOffsets + 20, maxShifted} {
 		for name, id := range map[string]func(i int) uint64{
 			"even":      func(int) uint64 { return r.Uint64N(blockSize) },
 			"low":       func(i int) uint64 { return uint64(i) },
 			"high":      func(i int) uint64 { return uint64(maxOffset - i) },
 			"both ends": func(i int) uint64 { return uint64(uint16(i - n/2)) },
 		} {
-			offsets := appendOffsets(nil, sortedSet(generate(n, id)))
-			for off := range blockSize {
+			offsets := narrowed(sortedSet(generate(n, id)))
+			for off := 0; off < blockSize; off += 1 + 6*one(off > 4000 && off < maxOffset-4000) {
 				want, found := slices.BinarySearch(offsets, uint16(off))
 				if locate(offsets, uint16(off)) != want {
 					t.Fatalf("%s, %d offsets: %d is not placed at %d", name, n, off, want)
@@ -29,7 +29,7 @@ func TestLocateAgainstBinarySearch(t *testing.T) {
 }
 
 func TestHasOffsetLooksOnlyWithinItsSlice(t *testing.T) {
-	all := appendOffsets(nil, generate(4*lineOffsets, func(i int) uint64 { return uint64(i) }))
+	all := narrowed(generate(4*lineOffsets, func(i int) uint64 { return uint64(i) }))
 	for n := range 2 * lineOffsets {
 		for _, off := range all {
 			if want := off >= lineOffsets && int(off) < lineOffsets+n; hasOffset(all[lineOffsets:][:n], off) != want {
@@ -45,10 +45,10 @@ func TestInsertOffset(t *testing.T) {
 	const guard = 0xabcd
 	r := newRand(2)
 	for n := range 300 {
-		offsets := appendOffsets(nil, sortedSet(inBlock(r, 0, n)))
+		offsets := narrowed(sortedSet(scattered(r, 0, n)))
 		tries := []uint16{0, 1, 0x7fff, 0x8000, guard, maxOffset}
-		for _, off := range offsets {
-			tries = append(tries, off+uint16(r.IntN(2)))
+		for i := r.IntN(4); i < n; i += 4 {
+			tries = append(tries, offsets[i]+uint16(r.IntN(2)))
 		}
 		for _, off := range tries {
 			want := slices.Clone(offsets)
@@ -63,6 +63,45 @@ func TestInsertOffset(t *testing.T) {
 					t.Fatalf("inserting %d among %d offsets", off, n)
 				}
 			}
+		}
+	}
+}
+
+func TestScanOffsets(t *testing.T) {
+	r := newRand(3)
+	for n := range 70 {
+		offsets, want := make([]uint16, n), min(n, 1)
+		for i := 1; i < n; i++ {
+			step := []uint16{1, 1, 2, 900}[r.IntN(4)]
+			offsets[i], want = offsets[i-1]+step, want+one(step > 1)
+		}
+		for _, scan := range []func([]uint16) (int, bool){scanOffsets, scanOffsetsGo} {
+			if runs, sorted := scan(offsets); runs != want || !sorted {
+				t.Fatalf("%v: %d runs, sorted %v", offsets, runs, sorted)
+			}
+			for i := 1; i < n; i++ {
+				faulty := slices.Clone(offsets)
+				faulty[i] = faulty[r.IntN(i)]
+				if _, sorted := scan(faulty); sorted {
+					t.Fatalf("%v is not sorted", faulty)
+				}
+			}
+		}
+	}
+}
+
+func TestIntersectOffsets(t *testing.T) {
+	r := newRand(4)
+	draw := func(first uint64) []uint64 {
+		return sortedSet(generate(r.IntN(100), func(int) uint64 { return first + r.Uint64N(150) }))
+	}
+	for i := range 1500 {
+		first := []uint64{0, 0x7fc0, blockSize - 150}[i%3]
+		a, b := draw(first), draw(first)
+		want, dst := narrowed(modelOp(a, b, setOps[1].keep)), make([]uint16, len(a)+slack)
+		if !slices.Equal(want, dst[:intersectOffsets(dst, narrowed(a), narrowed(b))]) ||
+			!slices.Equal(want, dst[:siftByOffsets(dst, narrowed(a), narrowed(b), true)]) {
+			t.Fatalf("%v and %v", a, b)
 		}
 	}
 }

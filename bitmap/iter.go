@@ -1,0 +1,133 @@
+package bitmap
+
+import (
+	"iter"
+	"math"
+)
+
+// All yields the IDs in increasing order, in O(n) time.
+//
+// The loop body may change b. An ID that is in the set throughout is yielded
+// once. One that is added or removed ahead of the loop may or may not be.
+func (b *Bitmap) All() iter.Seq[uint64] { return b.From(0) }
+
+// From yields the IDs that are at least id, in increasing order. It takes
+// O(log n) time to start, wherever that is. The loop body may change b, as with
+// [Bitmap.All].
+func (b *Bitmap) From(id uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		var w walk
+		for w.next = id; !w.done; {
+			ids, base, offsets := w.forward(b)
+			for _, id := range ids {
+				if !yield(id) {
+					return
+				}
+			}
+			for _, off := range offsets {
+				if !yield(base + uint64(off)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Backward is [Bitmap.From] in reverse: it yields the IDs that are at most id,
+// in decreasing order. Pass math.MaxUint64 for them all.
+func (b *Bitmap) Backward(id uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		var w walk
+		for w.next = id; !w.done; {
+			ids, base, offsets := w.backward(b)
+			for i := len(ids) - 1; i >= 0; i-- {
+				if !yield(ids[i]) {
+					return
+				}
+			}
+			for i := len(offsets) - 1; i >= 0; i-- {
+				if !yield(base + uint64(offsets[i])) {
+					return
+				}
+			}
+		}
+	}
+}
+
+const (
+	batchIDs     = 64
+	batchOffsets = 1024
+)
+
+// A walk copies a set out in batches. Between them it remembers only an ID, so
+// the set may change.
+type walk struct {
+	next    uint64
+	done    bool
+	ids     [batchIDs]uint64
+	offsets [batchOffsets + slack]uint16
+}
+
+// forward returns some loose IDs, and then some offsets in the block at base.
+// Either or both may be empty.
+func (w *walk) forward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16) {
+	c := b.orEmpty().cursor(w.next)
+	base = c.pageBase()
+	if ids = c.looseUpTo(base); len(ids) > batchIDs || c.looseBase() < base {
+		ids = w.ids[:copy(w.ids[:], ids)]
+		w.next = ids[len(ids)-1] + 1 // there are more, so this does not wrap
+		return ids, 0, nil
+	}
+	ids = w.ids[:copy(w.ids[:], ids)]
+	if base == end {
+		w.done = true
+		return ids, 0, nil
+	}
+	p := c.block(base).page
+	offsets = p.list(w.offsets[:], uint16(max(w.next, base)))
+	if n := len(offsets); n >= batchOffsets && offsets[n-1] < maxOffset {
+		w.next = base + uint64(offsets[n-1]) + 1
+	} else {
+		w.next, w.done = base+blockSize, c.base() == end
+	}
+	return ids, base, offsets
+}
+
+// backward returns some loose IDs or some offsets in the block at base, in
+// increasing order. Both may be empty.
+func (w *walk) backward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16) {
+	b = b.orEmpty()
+	ids, p := b.loose.upTo(w.next), b.pages.upTo(w.next)
+	if p != nil {
+		ids = ids[countBelow(ids, p.base):]
+	}
+	var least uint64 // nothing from here to w.next is left to yield
+	switch {
+	case len(ids) > 0:
+		ids = w.ids[:copy(w.ids[:], ids[max(len(ids)-batchIDs, 0):])]
+		least = ids[0]
+	case p != nil:
+		base, least = p.base, p.base
+		n := p.rank(uint16(min(w.next, base+maxOffset)))
+		if n > batchOffsets {
+			least += uint64(p.nth(n - batchOffsets))
+		}
+		offsets = p.list(w.offsets[:], uint16(least))[:min(n, batchOffsets)]
+	}
+	w.next = least - 1
+	w.done = w.next == math.MaxUint64
+	return ids, base, offsets
+}
+
+// blocks yields each block as a page in its smallest form, which is good until
+// the next. The loop body must not change b.
+func (b *Bitmap) blocks(yield func(page) bool) {
+	w := newBuilder()
+	defer w.release()
+	c := b.orEmpty().cursor(0)
+	for base := c.base(); base != end; base = c.base() {
+		if p := w.operand(0, c.block(base)); !yield(w.settle(&p)) {
+			return
+		}
+	}
+}

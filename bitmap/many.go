@@ -1,0 +1,109 @@
+package bitmap
+
+import (
+	"cmp"
+	"slices"
+)
+
+// And returns a new set of the IDs that are in all the sets, or an empty one if
+// there are no sets. It starts from the smallest, and its time follows the size
+// of that. Like [Or] and [AndNot] it only reads its sets, keeps none of their
+// memory, and takes nil as empty.
+func And(sets ...*Bitmap) *Bitmap {
+	switch len(sets) {
+	case 0:
+		return new(Bitmap)
+	case 1:
+		return sets[0].Clone()
+	case 2:
+		return intersect(bySize(sets[0], sets[1]))
+	}
+	sets = smallestFirst(sets)
+	b := And(sets[:2]...)
+	for i := 2; i < len(sets) && b.count > 0; i++ {
+		b.And(sets[i])
+	}
+	return b
+}
+
+func intersect(small, large *Bitmap) *Bitmap {
+	ids, ok := small.few()
+	if !ok {
+		return combined(small, large, and)
+	}
+	b := new(Bitmap)
+	for _, id := range ids {
+		if large.Contains(id) {
+			b.Add(id)
+		}
+	}
+	return b
+}
+
+func combined(a, b *Bitmap, op op) *Bitmap {
+	w := newBuilder()
+	w.combine(a.orEmpty(), b.orEmpty(), op, false)
+	result := w.finish()
+	return &result
+}
+
+func smallestFirst(sets []*Bitmap) []*Bitmap {
+	sets = slices.Clone(sets)
+	slices.SortFunc(sets, func(a, b *Bitmap) int { return cmp.Compare(a.Count(), b.Count()) })
+	return sets
+}
+
+// AndCount returns the number of IDs in [And] of the sets. For two sets it
+// allocates nothing.
+func AndCount(sets ...*Bitmap) uint64 {
+	switch len(sets) {
+	case 0:
+		return 0
+	case 1:
+		return sets[0].Count()
+	case 2:
+		return sets[0].AndCount(sets[1])
+	}
+	sets = smallestFirst(sets)
+	return And(sets[:len(sets)-1]...).AndCount(sets[len(sets)-1])
+}
+
+// AndNot returns a new set of the IDs that are in a and in none of the others.
+// Its time follows the size of a, for each of them.
+func AndNot(a *Bitmap, others ...*Bitmap) *Bitmap {
+	if len(others) == 0 {
+		return a.Clone()
+	}
+	b := combined(a, others[0], andNot)
+	for _, o := range others[1:] {
+		b.AndNot(o)
+	}
+	return b
+}
+
+// Or returns a new set of the IDs that are in any of the sets. It makes each
+// block once, so its time follows their total size.
+func Or(sets ...*Bitmap) *Bitmap {
+	if len(sets) == 2 {
+		return combined(sets[0], sets[1], or)
+	}
+	w := newBuilder()
+	w.unite(sets)
+	b := w.finish()
+	return &b
+}
+
+// OrCount returns the number of IDs in [Or] of the sets, without building that.
+// For two sets it allocates nothing.
+func OrCount(sets ...*Bitmap) uint64 {
+	switch len(sets) {
+	case 1:
+		return sets[0].Count()
+	case 2:
+		return sets[0].Count() + sets[1].Count() - sets[0].AndCount(sets[1])
+	}
+	w := newBuilder()
+	w.countOnly = true
+	w.unite(sets)
+	return w.finish().count
+}

@@ -1,0 +1,48 @@
+package bitmap
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestManySets(t *testing.T) {
+	r := newRand(1)
+	for round := range 30 {
+		var sets []*Bitmap
+		var inAll, inAny, inFirstOnly []uint64
+		for i := range round % 6 {
+			ids := mixed(r)
+			if sets = append(sets, Of(ids...)); round%5 == 4 && i == round%3 {
+				ids, sets[i] = nil, nil
+			}
+			if inAny = modelOp(inAny, ids, setOps[0].keep); i == 0 {
+				inAll, inFirstOnly = ids, ids
+			} else {
+				inAll, inFirstOnly = modelOp(inAll, ids, setOps[1].keep), modelOp(inFirstOnly, ids, setOps[3].keep)
+			}
+		}
+		requireCompact(t, And(sets...), inAll)
+		requireCompact(t, Or(sets...), inAny)
+		require.EqualValues(t, len(inAll), AndCount(sets...))
+		require.EqualValues(t, len(inAny), OrCount(sets...))
+		if len(sets) > 0 {
+			requireCompact(t, AndNot(sets[0], sets[1:]...), inFirstOnly)
+		}
+	}
+}
+
+// Loose IDs of many sets fill pages of every form, with and without a page of
+// their block in another set.
+func TestUnionOfLooseSets(t *testing.T) {
+	r := newRand(2)
+	for _, ids := range samples(r, blockSize) {
+		var sets []*Bitmap
+		for i := 0; i < len(ids); i += maxLoose {
+			sets = append(sets, Of(ids[i:min(i+maxLoose, len(ids))]...))
+		}
+		requireCompact(t, Or(sets...), ids)
+		paged := span(blockSize+5, blockSize+25)
+		requireCompact(t, Or(append(sets, Of(paged...))...), modelOp(ids, paged, setOps[0].keep))
+	}
+}

@@ -1,0 +1,187 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "go_asm.h"
+
+// The number of bits set in each of the 16 nibbles.
+DATA nibbleCounts<>+0(SB)/8, $0x0302020102010100
+DATA nibbleCounts<>+8(SB)/8, $0x0403030203020201
+GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
+
+// START clears the index CX and the four counts in Y0, and loads what COUNT
+// needs into Y7 to Y9.
+#define START \
+	XORQ           CX, CX                 \
+	VPXOR          Y0, Y0, Y0             \
+	VBROADCASTI128 nibbleCounts<>(SB), Y7 \
+	MOVL           $0x0f, AX              \
+	VMOVQ          AX, X8                 \
+	VPBROADCASTB   X8, Y8                 \
+	VPXOR          Y9, Y9, Y9
+
+// COUNT adds the bits that are set in Y1 to the counts in Y0.
+#define COUNT \
+	VPSRLW  $4, Y1, Y2 \
+	VPAND   Y8, Y1, Y1 \
+	VPAND   Y8, Y2, Y2 \
+	VPSHUFB Y1, Y7, Y1 \
+	VPSHUFB Y2, Y7, Y2 \
+	VPADDB  Y2, Y1, Y1 \
+	VPSADBW Y9, Y1, Y1 \
+	VPADDQ  Y1, Y0, Y0
+
+// SUM adds the four counts in Y0 and leaves the total in AX.
+#define SUM \
+	VEXTRACTI128 $1, Y0, X1 \
+	VPADDQ       X1, X0, X0 \
+	VPSRLDQ      $8, X0, X1 \
+	VPADDQ       X1, X0, X0 \
+	VMOVQ        X0, AX
+
+// func combineAVX2(dst, a, b *[blockWords]uint64, left, right, shared int) int
+TEXT ·combineAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), DI
+	MOVQ         a+8(FP), BX
+	MOVQ         b+16(FP), SI
+	VPBROADCASTQ left+24(FP), Y4
+	VPBROADCASTQ right+32(FP), Y5
+	VPBROADCASTQ shared+40(FP), Y6
+	VPXOR        Y4, Y6, Y6
+	VPXOR        Y5, Y6, Y6
+	START
+
+	// The result is a&left ^ b&right ^ a&b&(left^right^shared).
+loop:
+	VMOVDQU (BX)(CX*1), Y1
+	VMOVDQU (SI)(CX*1), Y2
+	VPAND   Y6, Y2, Y3
+	VPXOR   Y4, Y3, Y3
+	VPAND   Y3, Y1, Y1
+	VPAND   Y5, Y2, Y2
+	VPXOR   Y2, Y1, Y1
+	VMOVDQU Y1, (DI)(CX*1)
+	COUNT
+	ADDQ    $32, CX
+	CMPQ    CX, $const_blockBytes
+	JB      loop
+
+	SUM
+	VZEROUPPER
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func andCountAVX2(a, b *[blockWords]uint64) int
+TEXT ·andCountAVX2(SB), NOSPLIT, $0-24
+	MOVQ a+0(FP), DI
+	MOVQ b+8(FP), SI
+	START
+
+loop:
+	VMOVDQU (DI)(CX*1), Y1
+	VPAND   (SI)(CX*1), Y1, Y1
+	COUNT
+	ADDQ    $32, CX
+	CMPQ    CX, $const_blockBytes
+	JB      loop
+
+	SUM
+	VZEROUPPER
+	MOVQ AX, ret+16(FP)
+	RET
+
+// func countBitRunsAVX2(words *[blockWords]uint64) int
+TEXT ·countBitRunsAVX2(SB), NOSPLIT, $0-16
+	MOVQ words+0(FP), DI
+	START
+	XORQ BX, BX
+
+	// Y3 has the word before each of the four. There is none before the first.
+	VPERMQ   $0x90, (DI), Y3
+	VPBLENDD $3, Y9, Y3, Y3
+	JMP      count
+
+loop:
+	VMOVDQU -8(DI)(CX*1), Y3
+
+	// A run starts at each set bit that follows a clear one.
+count:
+	VMOVDQU (DI)(CX*1), Y1
+	VPSRLQ  $63, Y3, Y3
+	VPADDQ  Y1, Y1, Y2
+	VPOR    Y3, Y2, Y2
+	VPANDN  Y1, Y2, Y1
+	COUNT
+	ADDQ    $32, CX
+	TESTQ   $511, CX
+	JNE     loop
+
+	SUM
+	ADDQ  AX, BX
+	VPXOR Y0, Y0, Y0
+	CMPQ  BX, $const_maxRuns
+	JAE   done
+	CMPQ  CX, $const_blockBytes
+	JB    loop
+
+done:
+	VZEROUPPER
+	MOVQ BX, ret+8(FP)
+	RET
+
+// LIST writes at DI the offsets of the set bits in byte i of the word at SI, and
+// whatever fills the vector. X0 has the offset of the byte's first bit.
+#define LIST(i) \
+	MOVBLZX   i(SI), AX      \
+	VPMOVZXBW (BX)(AX*8), X1 \
+	POPCNTL   AX, AX         \
+	VPADDW    X0, X1, X1     \
+	VMOVDQU   X1, (DI)       \
+	VPADDW    X2, X0, X0     \
+	LEAQ      (DI)(AX*2), DI
+
+// func listBitsAVX2(dst *uint16, room int, words []uint64, first uint16) int
+TEXT ·listBitsAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), DI
+	MOVQ         room+8(FP), DX
+	LEAQ         (DI)(DX*2), DX
+	MOVQ         words_base+16(FP), SI
+	MOVQ         words_len+24(FP), CX
+	LEAQ         (SI)(CX*8), CX
+	MOVWLZX      first+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, X0
+	MOVL         $8, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, X2
+	VPSLLW       $3, X2, X3
+	LEAQ         ·bitPlaces(SB), BX
+
+loop:
+	CMPQ (SI), $0
+	JEQ  empty
+	LIST(0)
+	LIST(1)
+	LIST(2)
+	LIST(3)
+	LIST(4)
+	LIST(5)
+	LIST(6)
+	LIST(7)
+	ADDQ $8, SI
+	CMPQ DI, DX
+	JAE  done
+	CMPQ SI, CX
+	JB   loop
+	JMP  done
+
+empty:
+	VPADDW X3, X0, X0
+	ADDQ   $8, SI
+	CMPQ   SI, CX
+	JB     loop
+
+done:
+	SUBQ dst+0(FP), DI
+	SHRQ $1, DI
+	MOVQ DI, ret+48(FP)
+	RET

@@ -1,0 +1,194 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "go_asm.h"
+
+// All ones in the last of 16 offsets.
+DATA lastOffset<>+24(SB)/8, $0xffff000000000000
+GLOBL lastOffset<>(SB), RODATA|NOPTR, $32
+
+// func insertAVX2(s *uint16, n int, off uint16) (isNew bool)
+TEXT ·insertAVX2(SB), NOSPLIT, $0-25
+	MOVQ         s+0(FP), DI
+	MOVQ         n+8(FP), DX
+	MOVWLZX      off+16(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTW X0, Y0
+	SUBQ         $const_vectorOffsets, DX
+
+	// Both loops step down from the last 16 offsets. The first 16, which the
+	// last step may overlap, are handled apart.
+	VPCMPEQW (DI), Y0, Y1
+	MOVQ     DX, CX
+
+search:
+	VPCMPEQW (DI)(CX*2), Y0, Y2
+	VPOR     Y2, Y1, Y1
+	SUBQ     $const_vectorOffsets, CX
+	JG       search
+
+	VPTEST Y1, Y1
+	SETEQ  isNew+24(FP)
+	JNE    done
+
+	// s[i+1] = min(s[i+1], max(s[i], off)), with s[n] taken as the largest
+	// offset. Offsets below off stay, those above it move up, and off lands
+	// between them.
+	VPMAXUW (DI), Y0, Y3
+	VPMINUW 2(DI), Y3, Y3
+	VMOVDQU lastOffset<>(SB), Y4
+
+shift:
+	VPMAXUW (DI)(DX*2), Y0, Y1
+	VPOR    2(DI)(DX*2), Y4, Y2
+	VPMINUW Y2, Y1, Y1
+	VMOVDQU Y1, 2(DI)(DX*2)
+	VPXOR   Y4, Y4, Y4
+	SUBQ    $const_vectorOffsets, DX
+	JG      shift
+
+	MOVWLZX (DI), AX
+	CMPL    SI, AX
+	CMOVLCS SI, AX
+	MOVW    AX, (DI)
+	VMOVDQU Y3, 2(DI)
+
+done:
+	VZEROUPPER
+	RET
+
+// MATCH marks in X1 which of the eight offsets from index i equal X0. It looks
+// no further on than index DX, so the last eight may be compared again.
+#define MATCH(i) \
+	MOVL    $i, AX         \
+	CMPL    AX, DX         \
+	CMOVLGT DX, AX         \
+	MOVOU   (DI)(AX*2), X2 \
+	PCMPEQW X0, X2         \
+	POR     X2, X1
+
+// func hasSSE2(s *uint16, n int, off uint16) bool
+TEXT ·hasSSE2(SB), NOSPLIT, $0-25
+	MOVQ     s+0(FP), DI
+	MOVQ     n+8(FP), DX
+	SUBL     $8, DX
+	MOVWLZX  off+16(FP), AX
+	MOVQ     AX, X0
+	PSHUFLW  $0, X0, X0
+	PSHUFD   $0, X0, X0
+	MOVOU    (DI), X1
+	MOVOU    (DI)(DX*2), X2
+	PCMPEQW  X0, X1
+	PCMPEQW  X0, X2
+	POR      X2, X1
+	MATCH(8)
+	MATCH(16)
+	PMOVMSKB X1, AX
+	TESTL    AX, AX
+	SETNE    ret+24(FP)
+	RET
+
+// STEPS compares the 16 offsets from index CX with the ones after them. It
+// marks in Y2 where they fail to rise, and sets two bits of AX where they rise
+// by one. Y0 is all zeros and Y1 is all ones.
+#define STEPS \
+	VMOVDQU   2(SI)(CX*2), Y3    \
+	VPSUBUSW  (SI)(CX*2), Y3, Y3 \
+	VPCMPEQW  Y0, Y3, Y4         \
+	VPOR      Y4, Y2, Y2         \
+	VPADDW    Y1, Y3, Y3         \
+	VPCMPEQW  Y0, Y3, Y3         \
+	VPMOVMSKB Y3, AX
+
+// func scanAVX2(offsets []uint16) (runs int, sorted bool)
+TEXT ·scanAVX2(SB), NOSPLIT, $0-33
+	MOVQ     offsets_base+0(FP), SI
+	MOVQ     offsets_len+8(FP), DX
+	LEAQ     -17(DX), DI
+	VPXOR    Y0, Y0, Y0
+	VPCMPEQW Y1, Y1, Y1
+	VPXOR    Y2, Y2, Y2
+	XORQ     BX, BX
+	XORQ     CX, CX
+
+loop:
+	STEPS
+	POPCNTL AX, AX
+	ADDQ    AX, BX
+	ADDQ    $const_vectorOffsets, CX
+	CMPQ    CX, DI
+	JLT     loop
+
+	// The last step overlaps the one before, whose bits are shifted out.
+	MOVQ    CX, R8
+	MOVQ    DI, CX
+	STEPS
+	SUBQ    DI, R8
+	LEAQ    (R8)(R8*1), CX
+	SHRQ    CX, AX
+	POPCNTL AX, AX
+	ADDQ    AX, BX
+	SHRQ    $1, BX
+	SUBQ    BX, DX
+	MOVQ    DX, runs+24(FP)
+	VPTEST  Y2, Y2
+	SETEQ   sorted+32(FP)
+	VZEROUPPER
+	RET
+
+// func intersectAVX2(dst *uint16, a, b []uint16) (i, j, n int)
+TEXT ·intersectAVX2(SB), NOSPLIT, $0-80
+	MOVQ dst+0(FP), DI
+	MOVQ a_base+8(FP), SI
+	MOVQ a_len+16(FP), R8
+	MOVQ b_base+32(FP), BX
+	MOVQ b_len+40(FP), R9
+	SUBQ $8, R8
+	SUBQ $8, R9
+	XORQ R10, R10
+	XORQ R11, R11
+	XORQ R12, R12
+	LEAQ ·bitPlaces(SB), R13
+
+	// The offset at place p is moved by the two bytes p*0x0202 + 0x0100.
+	MOVL         $0x0202, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, X4
+	MOVL         $0x0100, AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, X5
+
+	// Compare eight offsets of a with eight of b, and keep those that match.
+loop:
+	MOVL       $8, AX
+	MOVL       $8, DX
+	VMOVDQU    (SI)(R10*2), X1
+	VMOVDQU    (BX)(R11*2), X2
+	VPCMPESTRM $1, X1, X2
+	VMOVD      X0, CX
+	VPMOVZXBW  (R13)(CX*8), X3
+	VPMULLW    X4, X3, X3
+	VPADDW     X5, X3, X3
+	VPSHUFB    X3, X1, X1
+	VMOVDQU    X1, (DI)(R12*2)
+	POPCNTL    CX, CX
+	ADDQ       CX, R12
+
+	// Move on in the side whose eight end first, or in both.
+	MOVWLZX 14(SI)(R10*2), AX
+	MOVWLZX 14(BX)(R11*2), DX
+	LEAQ    8(R10), CX
+	CMPL    AX, DX
+	CMOVQLS CX, R10
+	LEAQ    8(R11), CX
+	CMOVQCC CX, R11
+	CMPQ    R10, R8
+	JGT     done
+	CMPQ    R11, R9
+	JLE     loop
+
+done:
+	MOVQ R10, i+56(FP)
+	MOVQ R11, j+64(FP)
+	MOVQ R12, n+72(FP)
+	RET
