@@ -1,0 +1,128 @@
+package bitmap
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// The portable Roaring format is specified in RoaringBitmap/RoaringFormatSpec.
+// Its containers are our blocks, in the same three forms. A 32-bit set is:
+//
+//	cookie    with the number of containers and, if any has runs, a bit for each
+//	headings  each container's key and its count less one, in two bytes each
+//	places    where each container starts, in four bytes; a few with runs omit it
+//	containers
+//
+// A 64-bit set is a number of buckets, each the high half of its IDs and then a
+// 32-bit set of the low halves.
+const (
+	cookieNoRuns  = 12346
+	cookieRuns    = 12347
+	minPlaces     = 4 // under cookieRuns, fewer containers have no places
+	maxContainers = 1 << 16
+)
+
+var le = binary.LittleEndian
+
+// AppendRoaring appends the set in Roaring's portable 32-bit format, which the
+// Roaring libraries of every language read. That format has no checksum.
+//
+// It returns dst unchanged and an error if an ID is above 2^32 - 1.
+func (b *Bitmap) AppendRoaring(dst []byte) ([]byte, error) {
+	if last, _ := b.Max(); last > math.MaxUint32 {
+		return dst, fmt.Errorf("bitmap: ID %d does not fit Roaring's 32 bits; AppendRoaring64 takes any ID", last)
+	}
+	w := roaringWriter{dst: dst, start: len(dst)}
+	for p := range b.blocks {
+		w.container(&p)
+	}
+	w.endSet()
+	return w.dst, nil
+}
+
+// AppendRoaring64 appends the set in Roaring's portable 64-bit format.
+func (b *Bitmap) AppendRoaring64(dst []byte) []byte {
+	w := roaringWriter{dst: le.AppendUint64(dst, 0)}
+	var buckets, high uint64
+	for p := range b.blocks {
+		if buckets == 0 || p.base>>32 != high {
+			if buckets > 0 {
+				w.endSet()
+			}
+			buckets, high = buckets+1, p.base>>32
+			w.dst = le.AppendUint32(w.dst, uint32(high))
+			w.start = len(w.dst)
+		}
+		w.container(&p)
+	}
+	if buckets > 0 {
+		w.endSet()
+	}
+	le.PutUint64(w.dst[len(dst):], buckets)
+	return w.dst
+}
+
+// A roaringWriter appends the containers of a 32-bit set, and then puts in
+// front of them the header, whose size depends on them.
+type roaringWriter struct {
+	dst      []byte
+	start    int // of the set in dst
+	headings []heading
+	header   []byte
+}
+
+type heading struct {
+	key, extra uint16 // extra is the count less one
+	inRuns     bool
+	place      uint32 // from the first container
+}
+
+func (w *roaringWriter) container(p *page) {
+	w.headings = append(w.headings, heading{uint16(p.base >> blockBits), uint16(p.count - 1), p.form == asRuns, uint32(len(w.dst) - w.start)})
+	dst := w.dst
+	switch p.form {
+	case asOffsets:
+		for _, off := range p.data {
+			dst = le.AppendUint16(dst, off)
+		}
+	case asRuns:
+		dst = le.AppendUint16(dst, uint16(len(p.data)/2))
+		for run := range slices.Chunk(p.data, 2) {
+			dst = le.AppendUint16(le.AppendUint16(dst, run[0]), run[1]-run[0])
+		}
+	case asBits:
+		for _, word := range p.words() {
+			dst = le.AppendUint64(dst, word)
+		}
+	}
+	w.dst = dst
+}
+
+func (w *roaringWriter) endSet() {
+	n, header := len(w.headings), w.header[:0]
+	hasRuns := slices.ContainsFunc(w.headings, func(h heading) bool { return h.inRuns })
+	if hasRuns {
+		header = le.AppendUint16(le.AppendUint16(header, cookieRuns), uint16(n-1))
+		for eight := range slices.Chunk(w.headings, 8) {
+			var flags byte
+			for i, h := range eight {
+				flags |= byte(one(h.inRuns)) << i
+			}
+			header = append(header, flags)
+		}
+	} else {
+		header = le.AppendUint32(le.AppendUint32(header, cookieNoRuns), uint32(n))
+	}
+	for _, h := range w.headings {
+		header = le.AppendUint16(le.AppendUint16(header, h.key), h.extra)
+	}
+	if !hasRuns || n >= minPlaces {
+		size := uint32(len(header) + 4*n)
+		for _, h := range w.headings {
+			header = le.AppendUint32(header, size+h.place)
+		}
+	}
+	w.dst, w.headings, w.header = slices.Insert(w.dst, w.start, header...), w.headings[:0], header
+}
