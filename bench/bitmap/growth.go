@@ -1,6 +1,7 @@
 package bitmapbench
 
 import (
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -29,7 +30,7 @@ func tenTimes(s *measure.Session, name string, usual workload) {
 		ids := workload{n: w.n + ops, users: w.users}.ids(1)
 		members, fresh := ids[:w.n], ids[w.n:]
 		b, size := measure.Heap(func() *bitmap.Bitmap { return buildOurs(members) })
-		queries := w.queries(members, ops)
+		queries := w.queries(rand.New(rand.NewPCG(0, 2)), members, ops)
 		sizes[i] = size / float64(w.n)
 		finds[i] = run(func() uint64 { return ourSet{b}.hits(queries) })
 		adds[i] = run(func() uint64 {

@@ -114,7 +114,7 @@ func (s mapSet) hits(queries []uint64) (n uint64) {
 // single reports Add, Contains and memory on one workload.
 func single(s *measure.Session, w workload, g goals) {
 	ids := w.ids(1)
-	queries := w.queries(ids, s.Size(500_000, 2000))
+	queries := w.queries(rand.New(rand.NewPCG(0, 2)), ids, s.Size(500_000, 2000))
 	var adds, finds []measure.Entrant
 	var sizes, firstBuilds []measure.Value
 	for _, c := range contenders(w) {

@@ -1,5 +1,6 @@
-// Package bitmapbench compares package bitmap with Roaring, a flat bitset and
-// a Go map, and measures what redisbitmap's two forms cost in Redis.
+// Package bitmapbench compares package bitmap with Roaring, sroar, two flat
+// bitsets and a Go map, and measures what redisbitmap's two forms cost in
+// Redis.
 package bitmapbench
 
 import (
@@ -13,6 +14,9 @@ import (
 
 // Suite holds the comparisons.
 var Suite = measure.Suite{Name: "bitmap", Groups: []measure.Group{
+	{Name: "census", Run: func(s *measure.Session) { realSets(s, census) }},
+	{Name: "uscensus", Run: func(s *measure.Session) { realSets(s, usCensus) }},
+	{Name: "wikileaks", Run: func(s *measure.Session) { realSets(s, wikileaks) }},
 	{Name: "dense", Run: func(s *measure.Session) { single(s, dense(s), goals{add: 2, contains: 2, bytes: 0.7}) }},
 	{Name: "gathered", Run: func(s *measure.Session) { single(s, gathered(s), goals{add: 2, contains: 2, bytes: 3.5}) }},
 	{Name: "random", Run: func(s *measure.Session) { single(s, random(s), goals{add: 20, bytes: 12}) }},
@@ -65,8 +69,7 @@ func (w workload) ids(seed uint64) []uint64 {
 }
 
 // queries returns n IDs: half are members, and half are drawn afresh.
-func (w workload) queries(members []uint64, n int) []uint64 {
-	r := rand.New(rand.NewPCG(0, 2))
+func (w workload) queries(r *rand.Rand, members []uint64, n int) []uint64 {
 	ids := make([]uint64, n)
 	for i := range ids {
 		if ids[i] = w.draw(r); r.IntN(2) == 0 {
