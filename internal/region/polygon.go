@@ -1,0 +1,200 @@
+package region
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+const (
+	// MaxVertices is the most positions in all the rings of a polygon.
+	MaxVertices = 1 << 23
+
+	maxLat = 90.01 // published boundaries stray a little past the poles
+	maxLon = 1080  // three turns, which a panned map can give
+)
+
+// ErrTooLarge refuses a polygon of more than MaxVertices.
+var ErrTooLarge = fmt.Errorf("polygon has more than %d vertices", MaxVertices)
+
+// A Polygon is the union of its parts. A part is the points that are on an edge of
+// one of its rings, or inside an odd number of them. Edges are straight in
+// latitude and longitude.
+//
+// The rings lie on a plane, on which longitude runs on past ±180. A point of the
+// globe is in the polygon if it is there after any number of whole turns.
+//
+// A Polygon never changes. The zero Polygon is empty.
+type Polygon struct {
+	mosaic
+	firstTurn, lastTurn int   // the copies of the globe that the rings reach
+	ringEnds            []int // in vertices
+	partEnds            []int // in ringEnds
+}
+
+// NewPolygon copies and indexes parts, each of which is a list of rings. A ring
+// may repeat its first point at the end.
+func NewPolygon[P ~struct{ Lat, Lon float64 }](parts ...[][]P) (*Polygon, error) {
+	vertices, rings := 0, 0
+	for _, part := range parts {
+		for _, ring := range part {
+			if vertices += len(ring); vertices > MaxVertices {
+				return nil, ErrTooLarge
+			}
+		}
+		rings += len(part)
+	}
+	if rings == 0 {
+		return nil, errors.New("polygon has no rings")
+	}
+	p := &Polygon{mosaic: mosaic{vertices: make([]Point, 0, vertices+min(rings, vertices))}}
+	edges := make([]edge, 0, vertices)
+	for i, part := range parts {
+		for j, ring := range part {
+			start := len(p.vertices)
+			for _, v := range ring {
+				p.vertices = append(p.vertices, Point(v))
+			}
+			if err := p.closeRing(start); err != nil {
+				if len(parts) > 1 {
+					return nil, fmt.Errorf("part %d: ring %d: %w", i, j, err)
+				}
+				return nil, fmt.Errorf("ring %d: %w", j, err)
+			}
+			for v := start; v < len(p.vertices)-1; v++ {
+				edges = append(edges, edgeFrom(v))
+			}
+		}
+		if len(part) > 0 {
+			edges[len(edges)-1] |= endsPart
+			p.partEnds = append(p.partEnds, len(p.ringEnds))
+		}
+	}
+	p.findTurns()
+	p.build(edges)
+	return p, nil
+}
+
+// closeRing checks the ring at the end of the vertices, and makes it end as it starts.
+func (p *Polygon) closeRing(start int) error {
+	ring := p.vertices[start:]
+	for i, v := range ring {
+		if !(math.Abs(v.Lat) <= maxLat) { // written this way to catch NaN
+			return fmt.Errorf("point %d: latitude %v is outside [-90, 90]", i, v.Lat)
+		}
+		if !(math.Abs(v.Lon) <= maxLon) {
+			return fmt.Errorf("point %d: longitude %v is outside [-%d, %[3]d]", i, v.Lon, maxLon)
+		}
+	}
+	n := len(ring)
+	if n > 1 && ring[0] == ring[n-1] {
+		n--
+	}
+	if n < 3 {
+		return fmt.Errorf("a ring needs 3 points, and this has %d", n)
+	}
+	p.vertices = append(p.vertices[:start+n], ring[0])
+	p.ringEnds = append(p.ringEnds, len(p.vertices))
+	return nil
+}
+
+// findTurns sets the extent of the rings, and the turns that it spans. Rings that
+// stay within ±180 keep its two sides apart, as a Box does.
+func (p *Polygon) findTurns() {
+	if p.extent = BoxAround(p.vertices); p.extent.West >= -180 && p.extent.East <= 180 {
+		return
+	}
+	for _, rings := range p.Parts() {
+		gather(rings)
+	}
+	p.extent = BoxAround(p.vertices)
+	p.firstTurn, p.lastTurn = -maxLon/360, maxLon/360
+	for degrees(p.firstTurn)+180 < p.extent.West {
+		p.firstTurn++
+	}
+	for degrees(p.lastTurn)-180 > p.extent.East {
+		p.lastTurn--
+	}
+}
+
+func degrees(turns int) float64 { return float64(turns) * 360 }
+
+// gather moves each ring to the turn on which it overlaps the widest. So a hole
+// at -175 is a hole in an outline from 170 to 190.
+func gather(rings [][]Point) {
+	var widest Box
+	for i, ring := range rings {
+		if b := BoxAround(ring); i == 0 || b.East-b.West > widest.East-widest.West {
+			widest = b
+		}
+	}
+	for _, ring := range rings {
+		b := BoxAround(ring)
+		overlaps := func(by float64) bool { return b.West+by < widest.East && b.East+by > widest.West }
+		by := 360 * math.Round((widest.West+widest.East-b.West-b.East)/2/360)
+		if !overlaps(0) && overlaps(by) {
+			for i := range ring {
+				ring[i].Lon += by
+			}
+		}
+	}
+}
+
+// Parts returns the rings of each part. Each ends with its first point, and must
+// not be changed.
+func (p *Polygon) Parts() [][][]Point {
+	parts := make([][][]Point, len(p.partEnds))
+	ring, start := 0, 0
+	for i, end := range p.partEnds {
+		for ; ring < end; ring++ {
+			parts[i] = append(parts[i], p.vertices[start:p.ringEnds[ring]])
+			start = p.ringEnds[ring]
+		}
+	}
+	return parts
+}
+
+// Len returns the number of edges.
+func (p *Polygon) Len() int { return len(p.vertices) - len(p.ringEnds) }
+
+// Bounds returns a box on the globe that holds the polygon. That of the empty
+// polygon has South above North.
+func (p *Polygon) Bounds() Box {
+	if p.Len() == 0 {
+		return Box{South: 90, North: -90}
+	}
+	b := Box{max(p.extent.South, -90), -180, min(p.extent.North, 90), 180}
+	if p.firstTurn == p.lastTurn || p.extent.East-p.extent.West < 360 {
+		b.West, b.East = p.extent.West-degrees(p.firstTurn), p.extent.East-degrees(p.lastTurn)
+	}
+	return b
+}
+
+// Contains reports whether a point is on the globe and in the polygon.
+func (p *Polygon) Contains(at Point) bool {
+	if !(math.Abs(at.Lat) <= 90 && math.Abs(at.Lon) <= 180) {
+		return false
+	}
+	if p.firstTurn|p.lastTurn == 0 {
+		return p.holds(probe{Point: at})
+	}
+	for turn := p.firstTurn; turn <= p.lastTurn; turn++ {
+		if p.holds(moved(at, degrees(turn))) {
+			return true
+		}
+	}
+	return false
+}
+
+// Relate makes a Polygon a [Region].
+func (p *Polygon) Relate(cell Box) Relation {
+	relation := Outside
+	for turn := p.firstTurn; turn <= p.lastTurn; turn++ {
+		c := cell
+		if turn != 0 { // the sums may round
+			c.West, c.East = c.West+degrees(turn)-Margin, c.East+degrees(turn)+Margin
+		}
+		relation = max(relation, p.relate(&c))
+	}
+	return relation
+}
