@@ -127,7 +127,7 @@ func (g *Globe[T]) AppendNearest(dst []Hit[LatLon, T], p LatLon, k int, radius f
 		return dst, err
 	}
 	s := search[LatLon, T]{k: k, keep: keep, convert: toLatLon}
-	s.startOnGlobe(origin, radius)
+	s.startOnGround(origin, radius)
 	start := len(dst)
 	dst = s.run(dst, &g.index.root)
 

@@ -183,8 +183,31 @@ func checkNearest[P comparable](t *testing.T, rng *rand.Rand, find finder[P], mo
 	}
 }
 
-func TestPileDeletesTheRightValue(t *testing.T) {
-	const n = 100_000
+// A pileMeter counts the items in each pass over a pile: to copy it, to index it,
+// or to search it for want of an index.
+type pileMeter struct {
+	steps int
+	first *item[int]
+	index *pileIndex[int]
+}
+
+func (m *pileMeter) read(x *index[int], at Point) {
+	n := &x.root
+	for n.branch != nil {
+		n = n.child(at)
+	}
+	if !n.isPile() {
+		return
+	}
+	first, index := &n.items[0], x.piles[at]
+	if first != m.first || index != m.index || index == nil || len(index.links) != len(n.items) {
+		m.steps += len(n.items)
+	}
+	m.first, m.index = first, index
+}
+
+func TestPileDeletesTheRightValueInLinearTime(t *testing.T) {
+	const n = 5000
 	var g Globe[int]
 	spot, other := LatLon{48.85, 2.35}, LatLon{48.85, 2.36}
 	for i := range n {
@@ -193,11 +216,13 @@ func TestPileDeletesTheRightValue(t *testing.T) {
 		}
 	}
 	order := rand.New(rand.NewPCG(1, 1)).Perm(n)
+	var meter pileMeter
 	for i, v := range order {
 		// A neighbour that comes and goes must not cost a pass over the pile.
 		if g.Insert(other, v) != nil || !g.Delete(spot, v) || g.Delete(spot, v) || !g.Delete(other, v) {
 			t.Fatalf("value %d was not deleted exactly once", v)
 		}
+		meter.read(&g.index, spot.point())
 		if i == n-1000 {
 			var left []int
 			for _, v := range g.All() {
@@ -208,6 +233,7 @@ func TestPileDeletesTheRightValue(t *testing.T) {
 			verify(t, &g.index, world)
 		}
 	}
+	require.Less(t, meter.steps, 3*n)
 	require.Zero(t, g.Len())
 	require.Nil(t, g.index.piles)
 	require.Nil(t, g.index.root.items)

@@ -67,7 +67,7 @@ func (s *search[P, T]) visit(dst []Hit[P, T], b *branch[T], done *node[T]) []Hit
 		bound float64
 	}
 	var queue [4]candidate
-	count, wide := 0, s.wide
+	count, crude := 0, s.crude
 	for i := range b.kids {
 		kid := &b.kids[i]
 		if kid == done || kid.empty() {
@@ -78,7 +78,7 @@ func (s *search[P, T]) visit(dst []Hit[P, T], b *branch[T], done *node[T]) []Hit
 			continue
 		}
 		kid.prefetch()
-		if wide {
+		if crude {
 			bound = s.rankBound(&kid.box)
 		}
 		j := count
@@ -90,7 +90,7 @@ func (s *search[P, T]) visit(dst []Hit[P, T], b *branch[T], done *node[T]) []Hit
 	}
 	for _, c := range queue[:count] {
 		// A flat bound from before the last focus is lower than it might be, so still safe.
-		if wide && c.bound > s.limit || !wide && c.bound > s.cut {
+		if crude && c.bound > s.limit || !crude && c.bound > s.cut {
 			break
 		}
 		if c.node.branch != nil {
@@ -113,7 +113,7 @@ func (s *search[P, T]) scan(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
 		return dst
 	}
 	var offered [leafSize]bool
-	if s.k <= fewHits && s.wide && len(dst)-s.start < s.k {
+	if s.k <= fewHits && s.crude && len(dst)-s.start < s.k {
 		dst = s.seed(dst, items, &offered)
 	}
 	// Choosing first and offering after keeps a hard jump out of the long loop.
@@ -138,9 +138,10 @@ func (s *search[P, T]) scan(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
 // close to its final value, so few of the others need a rank.
 func (s *search[P, T]) seed(dst []Hit[P, T], items []item[T], offered *[leafSize]bool) []Hit[P, T] {
 	var keys [leafSize]uint64 // a rough distance, with the position in the low byte
+	narrowing := s.narrowing()
 	for i := range items {
 		p := items[i].point
-		rough := square((p.X-s.origin.X)*s.cosLat) + square(p.Y-s.origin.Y)
+		rough := square((p.X-s.origin.X)*narrowing) + square(p.Y-s.origin.Y)
 		keys[i] = math.Float64bits(rough)&^0xff | uint64(i)
 	}
 	var floor uint64
