@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+
+	"github.com/sysalgo/sysalgo/internal/region"
 )
 
 // MaxCells is the most cells in a cover. A greater maxCells means this many.
@@ -42,12 +44,30 @@ func CoverBox(b Box, maxCells int) ([]Hash, error) {
 	if err := b.check(); err != nil {
 		return nil, err
 	}
-	return cover(newRectangle(b), maxCells)
+	return cover(b.squares(), maxCells)
+}
+
+// CoverPolygon is [CoverCircle] for the points that are on an edge of one of the
+// rings, or inside an odd number of them. So a ring within another is a hole. The
+// cells follow the shape, not the box around it.
+//
+// The rings are those of quadtree.NewPolygon, whose Contains can filter what a
+// search finds. Each has three or more points, and may repeat the first at the end.
+// An edge is straight in latitude and longitude. Longitudes wrap, up to ±1080, so a
+// ring from 170 to 190 crosses the antimeridian. Latitudes may reach ±90.01.
+//
+// It adds O(n log n) time for n points, and refuses more than 8,388,608.
+func CoverPolygon(rings [][]LatLon, maxCells int) ([]Hash, error) {
+	polygon, err := region.NewPolygon(rings)
+	if err != nil {
+		return nil, fmt.Errorf("geohash: %w", err)
+	}
+	return cover(polygon, maxCells)
 }
 
 // cover starts from the whole world, and keeps making the split that sheds most
 // area for each cell that it adds, while the budget lasts.
-func cover(r region, maxCells int) ([]Hash, error) {
+func cover(r region.Region, maxCells int) ([]Hash, error) {
 	if maxCells < 1 {
 		return nil, fmt.Errorf("geohash: maxCells %d is less than 1", maxCells)
 	}
@@ -84,23 +104,10 @@ type split struct {
 	worth           float64 // area shed for each cell added
 }
 
-func newSplit(r region, h Hash) *split {
+func newSplit(r region.Region, h Hash) *split {
 	s := &split{cell: h}
-	row0, col0 := h.row(), h.col()
-	height, width := span(h.Len())
+	s.touched, s.filled = childrenIn(r, h)
 	rows, cols := span(h.Len() + 1)
-	for row := row0; row < row0+height; row += rows {
-		touched, filled := r.band(row, row+rows-1)
-		for col := col0; col < col0+width; col += cols {
-			if c := (columns{col, cols}); touched.overlaps(c) {
-				bit := uint32(1) << cellAt(row, col, h.Len()+1).lastDigit()
-				s.touched |= bit
-				if filled.contains(c) {
-					s.filled |= bit
-				}
-			}
-		}
-	}
 	// A child on the region's edge sheds nothing yet, but a later split may.
 	shed := float64(fanOut-bits.OnesCount32(s.touched)) + float64(bits.OnesCount32(s.touched&^s.filled))/8
 	childArea := float64(rows) * float64(cols) * cosDeg(h.Center().Lat)

@@ -6,6 +6,7 @@ import (
 	"log"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/sysalgo/sysalgo/geohash"
 )
@@ -119,4 +120,47 @@ func ExampleCoverBox() {
 	}
 	fmt.Println(cells)
 	// Output: [2h 2j0 2j1 ru rvj rvn rvp]
+}
+
+func ExampleCoverPolygon() {
+	park := []geohash.LatLon{
+		{Lat: 40.7644, Lon: -73.9730}, {Lat: 40.7969, Lon: -73.9492},
+		{Lat: 40.8006, Lon: -73.9581}, {Lat: 40.7681, Lon: -73.9819},
+	}
+	cells, err := geohash.CoverPolygon([][]geohash.LatLon{park}, 8)
+	if err != nil {
+		log.Fatal(err)
+	}
+	var terms []string
+	var args []any
+	for _, r := range geohash.Ranges(cells) {
+		terms = append(terms, "cell BETWEEN ? AND ?")
+		args = append(args, r.First, r.Last) // for an integer column, their Int64
+	}
+	query := "SELECT name, lat, lon FROM places WHERE " + strings.Join(terms, " OR ")
+
+	fmt.Println(query)
+	fmt.Println(args...)
+	// Output:
+	// SELECT name, lat, lon FROM places WHERE cell BETWEEN ? AND ? OR cell BETWEEN ? AND ? OR cell BETWEEN ? AND ?
+	// dr5ru dr5ruzzzzzzz dr72h dr72j1zzzzzz dr72j4 dr72j5zzzzzz
+}
+
+func ExampleCells() {
+	cells, err := geohash.Cells(geohash.Box{South: 51.4, West: -0.3, North: 51.6, East: 0.1}, 4)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(slices.Collect(cells))
+	// Output: [gcpu gcpv u10h u10j]
+}
+
+func ExampleFromInt64() {
+	const theirs, chars = 27416314, 5 // another library's number, in its low 25 bits
+	h, err := geohash.FromInt64(theirs<<(60-5*chars), chars)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(h, h.Int64()>>(60-5*h.Len()))
+	// Output: u4pru 27416314
 }

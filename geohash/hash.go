@@ -61,6 +61,10 @@ func (h Hash) Int64() int64 { return int64(h.word >> lenBits) }
 
 // FromInt64 returns the first chars characters, from 1 to [MaxChars], of a
 // number that [Hash.Int64] gave.
+//
+// Other libraries often keep a hash in the low 5 × chars bits. Such a number is a
+// valid Int64 of another place, near (-90, -180), so no error can tell. Shift it
+// first: FromInt64(v<<(60-5*chars), chars).
 func FromInt64(v int64, chars int) (Hash, error) {
 	if err := checkChars(chars); err != nil {
 		return Hash{}, err

@@ -3,119 +3,85 @@ package geohash
 import (
 	"math"
 
-	"github.com/sysalgo/sysalgo/internal/sphere"
+	"github.com/sysalgo/sysalgo/internal/region"
 )
 
-// A region is a shape to cover, seen one band of grid rows at a time.
-type region interface {
-	// band returns the columns in which the region may have a point in rows
-	// first to last, and the columns that it fills in all those rows. A cover
-	// relies on touched alone; filled saves it from splitting in vain.
-	band(first, last int) (touched, filled columns)
-}
+// A region's boxes include their edges, but a cell leaves its north and east
+// edges to its neighbours. So here a cell ends at the last float before them.
 
-// columns is a run of n grid columns eastwards from start. It may wrap round.
-type columns struct{ start, n int }
-
-var allColumns = columns{0, gridSize}
-
-// between returns the columns from one valid longitude eastwards to another.
-func between(west, east float64) columns {
-	start := colOf(west)
-	n := colOf(east) - start + 1
-	if west > east {
-		n = min(n, 0) + gridSize
+// lastBefore returns the greatest coordinate that belongs below a grid line.
+// The last line, at 90 or 180, has no cell above it.
+func lastBefore(line, last float64) float64 {
+	switch bits := math.Float64bits(line); {
+	case line == last:
+		return line
+	case line > 0:
+		return math.Float64frombits(bits - 1)
+	case line < 0:
+		return math.Float64frombits(bits + 1)
 	}
-	return columns{start, n}
+	return -math.SmallestNonzeroFloat64
 }
 
-// offset returns how far east of the start a column lies.
-func (c columns) offset(col int) int { return (col - c.start) & (gridSize - 1) }
-
-func (c columns) overlaps(o columns) bool {
-	return c.n > 0 && (c.offset(o.start) < c.n || o.offset(c.start) < o.n)
-}
-
-func (c columns) contains(o columns) bool {
-	return c.n == gridSize || c.offset(o.start) <= c.n-o.n
-}
-
-// A rectangle is the grid squares that hold a Box's points.
-type rectangle struct {
-	firstRow, lastRow int
-	cols              columns
-}
-
-func newRectangle(b Box) rectangle {
-	return rectangle{rowOf(b.South), rowOf(b.North), between(b.meridians())}
-}
-
-func (r rectangle) band(first, last int) (touched, filled columns) {
-	switch {
-	case last < r.firstRow || first > r.lastRow:
-		return columns{}, columns{}
-	case first < r.firstRow || last > r.lastRow:
-		return r.cols, columns{}
+// columnsOf returns the grid's columns from one valid longitude eastwards to another.
+func columnsOf(west, east float64) region.Box {
+	first, last := colOf(west), colOf(east)
+	if west > east && last+1 >= first { // it goes right round
+		first, last = 0, gridSize-1
 	}
-	return r.cols, r.cols
+	return region.Box{South: -90, West: lonAt(first), North: 90, East: lastBefore(lonAt(last+1), 180)}
 }
 
-// A disc is the points within an angle of a centre. All its angles are in degrees.
-type disc struct {
-	center  LatLon
-	radius  float64
-	cosLat  float64 // of the centre
-	turning float64 // the latitude at which the width stops growing or shrinking
+// squares returns the grid squares that hold the points of b, which is valid.
+func (b Box) squares() region.Box {
+	squares := columnsOf(b.meridians())
+	squares.South, squares.North = latAt(rowOf(b.South)), lastBefore(latAt(rowOf(b.North)+1), 90)
+	return squares
 }
 
-func newDisc(center LatLon, meters float64) disc {
-	radius := min((meters+slack)/(sphere.Radius*sphere.Degree), 180)
-	// sin(turning) = sin(lat) / cos(radius), in a form that stays precise near
-	// a pole. A disc over one pole has no such latitude, and gets that pole.
-	sin := sinDeg(center.Lat)
-	if radius > 90 {
-		sin = -sin
+// childBits holds a bit for the last digit of a child, by whether its parent's
+// length is odd, then by its row and its column within the parent.
+var childBits = func() (bits [2][8][8]uint32) {
+	for chars := range bits {
+		rows, cols := span(chars + 1)
+		for digit := range fanOut {
+			child := newHash(0, chars).child(digit)
+			bits[chars][child.row()/rows][child.col()/cols] = 1 << digit
+		}
 	}
-	cos := math.Sqrt(max(cosDeg(center.Lat+radius)*cosDeg(center.Lat-radius), 0))
-	return disc{center, radius, cosDeg(center.Lat), math.Atan2(sin, cos) / sphere.Degree}
-}
+	return bits
+}()
 
-func (d disc) band(first, last int) (touched, filled columns) {
-	south, north := latAt(first), latAt(last+1)
-	low, high := max(south, d.center.Lat-d.radius), min(north, d.center.Lat+d.radius)
-	if low > high {
-		return columns{}, columns{}
+// childrenIn returns a bit for each child of h that r may touch, and for each that
+// it fills. A cover relies on touched alone; filled saves it from splitting in vain.
+func childrenIn(r region.Region, h Hash) (touched, filled uint32) {
+	box := h.Box()
+	height, width := cellSize(h.Len() + 1)
+	rows, cols := 4<<(h.Len()%2), 8>>(h.Len()%2)
+	var wests, easts [8]float64
+	for col := range cols {
+		wests[col] = box.West + float64(col)*width
+		easts[col] = lastBefore(wests[col]+width, 180)
 	}
-	a, b := d.halfWidth(low), d.halfWidth(high)
-	widest, narrowest := max(a, b), min(a, b)
-	if low < d.turning && d.turning < high {
-		w := d.halfWidth(d.turning)
-		widest, narrowest = max(widest, w), min(narrowest, w)
+	for row := range rows {
+		south := box.South + float64(row)*height
+		north := lastBefore(south+height, 90)
+		whole := r.Relate(region.Box{South: south, West: wests[0], North: north, East: easts[cols-1]})
+		if whole == region.Outside {
+			continue
+		}
+		for col, bit := range childBits[h.Len()%2][row][:cols] {
+			relation := whole
+			if whole == region.Partly {
+				relation = r.Relate(region.Box{South: south, West: wests[col], North: north, East: easts[col]})
+			}
+			if relation != region.Outside {
+				touched |= bit
+			}
+			if relation == region.Inside {
+				filled |= bit
+			}
+		}
 	}
-	if low > south || high < north {
-		return d.columns(widest), columns{}
-	}
-	return d.columns(widest), d.columns(narrowest)
+	return touched, filled
 }
-
-// halfWidth returns how far east of the centre the disc reaches at a latitude.
-// It solves the haversine formula for the difference in longitude.
-func (d disc) halfWidth(lat float64) float64 {
-	rise := lat - d.center.Lat
-	hav := sinDeg((d.radius+rise)/2) * sinDeg((d.radius-rise)/2) / (d.cosLat * cosDeg(lat))
-	hav *= 1 + 1e-12 // near the antipode, slack alone is lost in rounding
-	if hav >= 1 || d.radius == 180 {
-		return 180
-	}
-	return 2 * math.Asin(math.Sqrt(max(hav, 0))) / sphere.Degree
-}
-
-func (d disc) columns(halfWidth float64) columns {
-	if halfWidth > 180-lonStep {
-		return allColumns
-	}
-	return between(wrap(d.center.Lon-halfWidth), wrap(d.center.Lon+halfWidth))
-}
-
-func sinDeg(degrees float64) float64 { return math.Sin(degrees * sphere.Degree) }
-func cosDeg(degrees float64) float64 { return math.Cos(degrees * sphere.Degree) }

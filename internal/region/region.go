@@ -5,9 +5,9 @@ package region
 
 // A Region is a shape on the globe.
 type Region interface {
-	// Relate says how much of a cell lies in the region. The cell is on the globe
-	// and does not cross the antimeridian. Outside and Inside are always true of
-	// every point in it; a region that cannot tell cheaply may answer Partly.
+	// Relate says how much of a cell lies in the region. The cell does not cross
+	// the antimeridian. Outside and Inside are true of all its points that are on
+	// the globe; a region that cannot tell cheaply may answer Partly.
 	Relate(cell Box) Relation
 }
 
