@@ -1,5 +1,6 @@
 // Package quadtree finds points by where they are: the nearest k, all within a
-// radius, or all in a rectangle.
+// radius, or all in a rectangle or a polygon. It also finds the polygons that
+// hold a point.
 //
 // A quadtree starts as one cell that holds a short list of points. When the
 // list is full the cell splits into four quarters, so cells end up small where
@@ -10,6 +11,7 @@
 // [Tree] holds points on a plane. [Globe] holds latitudes and longitudes and
 // ranks them by distance on the ground, across the antimeridian and over the
 // poles. [Tracker] is a Globe of moving objects that goroutines may share.
+// A [Polygon] is an area on the globe, and [Zones] is an index of many.
 //
 // # Costs
 //

@@ -1,9 +1,12 @@
 package quadtree_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"log"
 	"maps"
+	"slices"
+	"sync"
 
 	"github.com/sysalgo/sysalgo/quadtree"
 )
@@ -62,11 +65,15 @@ func ExampleTracker() {
 			log.Fatal(err)
 		}
 	}
-	busy := map[string]bool{"cab-1": true}
+	var busy sync.Map // other goroutines may change it, and it needs no lock of ours
+	busy.Store("cab-1", true)
 
 	// The three nearest free taxis within 2 km.
 	rider := quadtree.LatLon{Lat: 51.5074, Lon: -0.1278}
-	free := func(id string) bool { return !busy[id] }
+	free := func(id string) bool {
+		_, taken := busy.Load(id)
+		return !taken
+	}
 	hits, err := taxis.AppendNearest(nil, rider, 3, 2000, free)
 	if err != nil {
 		log.Fatal(err)
@@ -75,4 +82,55 @@ func ExampleTracker() {
 		fmt.Printf("%s is %.0f m away\n", hit.Value, hit.Distance)
 	}
 	// Output: cab-2 is 672 m away
+}
+
+func ExamplePolygon() {
+	var park quadtree.Polygon
+	err := json.Unmarshal([]byte(`{"type": "Polygon", "coordinates": [
+		[[-73.9730, 40.7644], [-73.9492, 40.7969], [-73.9581, 40.8006], [-73.9819, 40.7681]]
+	]}`), &park)
+	if err != nil {
+		log.Fatal(err)
+	}
+	var sights quadtree.Globe[string]
+	err = sights.Load(maps.All(map[quadtree.LatLon]string{
+		{Lat: 40.7794, Lon: -73.9691}: "Belvedere Castle",
+		{Lat: 40.7725, Lon: -73.9835}: "Lincoln Center",
+	}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, name := range sights.InPolygon(&park) {
+		fmt.Println(name)
+	}
+	// Output: Belvedere Castle
+}
+
+func ExampleZones() {
+	depot, err := quadtree.NewPolygon([]quadtree.LatLon{
+		{Lat: 51.50, Lon: -0.14}, {Lat: 51.50, Lon: -0.10}, {Lat: 51.53, Lon: -0.12},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	var zones quadtree.Zones[string]
+	zones.Set("depot", depot)
+
+	var vans quadtree.Tracker[string]
+	for _, at := range []quadtree.LatLon{{Lat: 51.49, Lon: -0.12}, {Lat: 51.51, Lon: -0.12}, {Lat: 51.52, Lon: -0.12}} {
+		old, moved, err := vans.Swap("van-1", at)
+		if err != nil {
+			log.Fatal(err)
+		}
+		var before []string
+		if moved {
+			before = zones.AppendAt(nil, old)
+		}
+		for _, zone := range zones.AppendAt(nil, at) {
+			if !slices.Contains(before, zone) {
+				fmt.Println("van-1 entered", zone, "at", at)
+			}
+		}
+	}
+	// Output: van-1 entered depot at {51.51 -0.12}
 }

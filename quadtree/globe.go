@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sysalgo/sysalgo/internal/region"
 	"github.com/sysalgo/sysalgo/internal/sphere"
 )
 
@@ -67,12 +68,22 @@ func (g *Globe[T]) All() iter.Seq2[LatLon, T] {
 // InBox yields the items in b, in no promised order. The time is that of Count
 // plus the number of items.
 func (g *Globe[T]) InBox(b Box) iter.Seq2[LatLon, T] {
-	return func(yield func(LatLon, T) bool) {
-		emit := func(p Point, v T) bool { return yield(toLatLon(p), v) }
-		for _, r := range b.rects() {
-			if !r.empty() && !g.index.root.inRect(&r, emit) {
-				return
-			}
+	return func(yield func(LatLon, T) bool) { g.walk(b, nil, yield) }
+}
+
+// InPolygon yields the items that p contains, in no promised order. It tests
+// points only in the cells that the edges of p cross, so its time follows the
+// number of those plus the number of items.
+func (g *Globe[T]) InPolygon(p *Polygon) iter.Seq2[LatLon, T] {
+	return func(yield func(LatLon, T) bool) { g.walk(p.Bounds(), p.region(), yield) }
+}
+
+// walk yields the items in b that are also in the shape, if there is one.
+func (g *Globe[T]) walk(b Box, shape *region.Polygon, yield func(LatLon, T) bool) {
+	emit := func(p Point, v T) bool { return yield(toLatLon(p), v) }
+	for _, r := range b.rects() {
+		if !r.empty() && !g.index.root.in(&area{r, shape}, emit) {
+			return
 		}
 	}
 }

@@ -216,7 +216,7 @@ func TestSearchesAllocateNothing(t *testing.T) {
 	require.Greater(t, found, 1100)
 }
 
-func TestRealPlaces(t *testing.T) {
+func realPlaces(t *testing.T) []entry[LatLon] {
 	rows, err := csv.NewReader(bytes.NewReader(dataset.Read(t, "geo/places.csv"))).ReadAll()
 	require.NoError(t, err)
 	places := make([]entry[LatLon], len(rows)-1)
@@ -228,6 +228,11 @@ func TestRealPlaces(t *testing.T) {
 		}
 		places[i] = entry[LatLon]{LatLon{lat, lon}, i}
 	}
+	return places
+}
+
+func TestRealPlaces(t *testing.T) {
+	places := realPlaces(t)
 	var g Globe[int]
 	require.NoError(t, g.Load(pairs(places)))
 	require.Equal(t, 155_210, g.Len())

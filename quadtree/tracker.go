@@ -5,6 +5,8 @@ import (
 	"iter"
 	"maps"
 	"sync"
+
+	"github.com/sysalgo/sysalgo/internal/region"
 )
 
 // A Tracker holds the latest position of each of many moving objects, by ID.
@@ -26,28 +28,80 @@ type Tracker[K comparable] struct {
 // is made in place. It returns an error, and leaves the object where it was, if
 // p is off the globe or id is not equal to itself, as a NaN is not.
 func (t *Tracker[K]) Set(id K, p LatLon) error {
-	to, err := p.check()
-	if err != nil {
-		return fmt.Errorf("quadtree: %w", err)
-	}
-	if id != id { // true of a NaN, which could never be found again
-		return fmt.Errorf("quadtree: ID %v is not equal to itself", id)
+	_, _, err := t.Swap(id, p)
+	return err
+}
+
+// Swap is [Tracker.Set], and also returns where the object was. Moved is true if
+// the object was already there to be moved, even by no distance, and false if it
+// is new. Compare the [Zones] at old and at p to learn what it entered and left.
+func (t *Tracker[K]) Swap(id K, p LatLon) (old LatLon, moved bool, err error) {
+	if err := checkObject(id, p); err != nil {
+		return LatLon{}, false, fmt.Errorf("quadtree: %w", err)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	old, moved = t.put(id, p)
+	return old, moved, nil
+}
+
+func checkObject[K comparable](id K, p LatLon) error {
+	if id != id { // true of a NaN, which could never be found again
+		return fmt.Errorf("ID %v is not equal to itself", id)
+	}
+	_, err := p.check()
+	return err
+}
+
+// put is Swap, for a checked object and under the lock.
+func (t *Tracker[K]) put(id K, p LatLon) (old LatLon, moved bool) {
 	if t.positions == nil {
 		t.positions = map[K]LatLon{}
 	}
-	from, known := t.positions[id]
+	old, moved = t.positions[id]
 	t.positions[id] = p
-	if known {
-		if from == p || t.globe.index.moveInPlace(from.point(), to, id) {
-			return nil
+	if moved {
+		if old == p || t.globe.index.moveInPlace(old.point(), p.point(), id) {
+			return old, true
 		}
-		t.globe.Delete(from, id)
+		t.globe.Delete(old, id)
 	}
-	t.globe.index.insert(&world, to, id)
+	t.globe.index.insert(&world, p.point(), id)
 	t.peak = max(t.peak, len(t.positions))
+	return old, moved
+}
+
+// Load sets many objects at one moment, in O(depth) time for each. The last
+// position of an ID counts. If they outnumber those already held, it is faster
+// than Set. If Set would refuse any it changes nothing, and the error counts items
+// from 0. It reads all the items before it locks t, so they may come from t.
+func (t *Tracker[K]) Load(items iter.Seq2[LatLon, K]) error {
+	var objects []item[K]
+	for p, id := range items {
+		if err := checkObject(id, p); err != nil {
+			return fmt.Errorf("quadtree: item %d: %w", len(objects), err)
+		}
+		objects = append(objects, item[K]{p.point(), id})
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(objects) <= len(t.positions) { // too few to pay for a rebuild
+		for _, it := range objects {
+			t.put(it.value, toLatLon(it.point))
+		}
+		return nil
+	}
+	positions := make(map[K]LatLon, len(objects))
+	maps.Copy(positions, t.positions)
+	for _, it := range objects {
+		positions[it.value] = toLatLon(it.point)
+	}
+	t.positions, t.peak = positions, max(len(objects), len(positions))
+	objects = objects[:0]
+	for id, p := range positions {
+		objects = append(objects, item[K]{p.point(), id})
+	}
+	t.globe.index = index[K]{root: build(world, objects)}
 	return nil
 }
 
@@ -70,12 +124,19 @@ func (t *Tracker[K]) Delete(id K) bool {
 	}
 	delete(t.positions, id)
 	t.globe.Delete(p, id)
-	if n := len(t.positions); n < t.peak/4 { // a Go map never shrinks, nor does its clone
-		smaller := make(map[K]LatLon, n)
-		maps.Copy(smaller, t.positions)
-		t.positions, t.peak = smaller, n
-	}
+	t.positions, t.peak = shrunk(t.positions, t.peak)
 	return true
+}
+
+// shrunk copies a map that has fallen far below its peak size, since a Go map
+// never shrinks, nor does its clone. It returns the map to use, and its peak.
+func shrunk[K comparable, V any](m map[K]V, peak int) (map[K]V, int) {
+	if len(m) >= peak/4 {
+		return m, peak
+	}
+	smaller := make(map[K]V, len(m))
+	maps.Copy(smaller, m)
+	return smaller, len(m)
 }
 
 // Len returns the number of objects, in constant time.
@@ -101,23 +162,33 @@ func (t *Tracker[K]) All() iter.Seq2[LatLon, K] {
 // InBox is [Globe.InBox], but copies its results before it yields the first. So
 // the loop body holds no lock, and may call any method of t.
 func (t *Tracker[K]) InBox(b Box) iter.Seq2[LatLon, K] {
-	return func(yield func(LatLon, K) bool) {
-		for _, it := range t.copyBox(b) {
-			if !yield(toLatLon(it.point), it.value) {
-				return
-			}
-		}
-	}
+	return func(yield func(LatLon, K) bool) { yieldEach(t.copyArea(b, nil), yield) }
 }
 
-func (t *Tracker[K]) copyBox(b Box) []item[K] {
+// InPolygon is [Globe.InPolygon], but copies its results as InBox does.
+func (t *Tracker[K]) InPolygon(p *Polygon) iter.Seq2[LatLon, K] {
+	return func(yield func(LatLon, K) bool) { yieldEach(t.copyArea(p.Bounds(), p.region()), yield) }
+}
+
+func (t *Tracker[K]) copyArea(b Box, shape *region.Polygon) (items []item[K]) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	items := make([]item[K], 0, t.globe.Count(b))
-	for p, id := range t.globe.InBox(b) {
-		items = append(items, item[K]{p.point(), id})
+	if shape == nil { // a shape may hold few of the box's items
+		items = make([]item[K], 0, t.globe.Count(b))
 	}
+	t.globe.walk(b, shape, func(p LatLon, id K) bool {
+		items = append(items, item[K]{p.point(), id})
+		return true
+	})
 	return items
+}
+
+func yieldEach[K comparable](items []item[K], yield func(LatLon, K) bool) {
+	for _, it := range items {
+		if !yield(toLatLon(it.point), it.value) {
+			return
+		}
+	}
 }
 
 // Count is [Globe.Count].
@@ -134,8 +205,10 @@ func (t *Tracker[K]) Nearest(p LatLon, k int) ([]Hit[LatLon, K], error) {
 	return t.globe.Nearest(p, k)
 }
 
-// AppendNearest is [Globe.AppendNearest]. Keep runs while t is locked, so it must
-// not call any method of t.
+// AppendNearest is [Globe.AppendNearest]. Keep runs while t is locked. So it must
+// not call any method of t, nor take a lock that anyone holds while calling one:
+// either can deadlock. Let it read atomic values, or take that lock before the
+// search.
 func (t *Tracker[K]) AppendNearest(dst []Hit[LatLon, K], p LatLon, k int, radius float64, keep func(K) bool) ([]Hit[LatLon, K], error) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()

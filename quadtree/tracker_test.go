@@ -1,6 +1,7 @@
 package quadtree
 
 import (
+	"maps"
 	"math/rand/v2"
 	"runtime"
 	"sync"
@@ -131,4 +132,35 @@ func TestMovingObjectsAreNeverMissing(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestSwap(t *testing.T) {
+	var tracker Tracker[string]
+	for i, c := range []struct{ to, old LatLon }{{LatLon{1, 2}, LatLon{}}, {LatLon{3, 4}, LatLon{1, 2}}, {LatLon{3, 4}, LatLon{3, 4}}} {
+		old, moved, err := tracker.Swap("van", c.to)
+		require.NoError(t, err)
+		require.Equal(t, c.old, old)
+		require.Equal(t, i > 0, moved)
+	}
+	_, moved, err := tracker.Swap("van", LatLon{118, 34})
+	require.ErrorContains(t, err, "latitude 118")
+	require.False(t, moved)
+}
+
+func TestTrackerLoadIsManySets(t *testing.T) {
+	rng := rand.New(rand.NewPCG(17, 0))
+	var loaded, set Tracker[int]
+	for _, n := range []int{0, 300, 20, 1000, 50} {
+		batch := make([]entry[LatLon], n)
+		for i := range batch {
+			batch[i] = entry[LatLon]{crowds["one spot"](rng), rng.IntN(800)}
+			require.NoError(t, set.Set(batch[i].value, batch[i].at))
+		}
+		require.NoError(t, loaded.Load(pairs(batch)))
+		require.NoError(t, loaded.Load(loaded.All()))
+		require.ErrorContains(t, loaded.Load(pairs([]entry[LatLon]{{LatLon{}, 1}, {LatLon{91, 0}, 2}})), "item 1: latitude 91")
+		verify(t, &loaded.globe.index, world)
+		require.Equal(t, tallies(set.All(), nil), tallies(loaded.All(), nil))
+		require.True(t, maps.Equal(set.positions, loaded.positions))
+	}
 }

@@ -83,8 +83,8 @@ func (t *Tree[T]) All() iter.Seq2[Point, T] {
 // may be infinite. The time is that of Count plus the number of items.
 func (t *Tree[T]) InRect(r Rect) iter.Seq2[Point, T] {
 	return func(yield func(Point, T) bool) {
-		if r := r; !r.empty() {
-			t.index.root.inRect(&r, yield)
+		if !r.empty() {
+			t.index.root.in(&area{Rect: r}, yield)
 		}
 	}
 }

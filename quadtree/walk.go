@@ -1,5 +1,27 @@
 package quadtree
 
+import "github.com/sysalgo/sysalgo/internal/region"
+
+// An area is what a walk selects: the points in a rectangle, which is not empty,
+// that are also in a shape if there is one. The rectangle steers the walk, and
+// is tested with no call.
+type area struct {
+	Rect
+	shape *region.Polygon
+}
+
+// relateShape says how much of a box lies in the shape.
+func (a *area) relateShape(box *Rect) region.Relation {
+	if a.shape == nil {
+		return region.Inside
+	}
+	return a.shape.Relate(region.Box{South: box.Min.Y, West: box.Min.X, North: box.Max.Y, East: box.Max.X})
+}
+
+func (a *area) shapeHolds(p Point) bool {
+	return a.shape == nil || a.shape.Contains(region.Point{Lat: p.Y, Lon: p.X})
+}
+
 // The walks report false once yield has.
 
 func (n *node[T]) all(yield func(Point, T) bool) bool {
@@ -17,34 +39,37 @@ func (n *node[T]) all(yield func(Point, T) bool) bool {
 	return true
 }
 
-// inRect yields the items in r, which must not be empty.
-func (n *node[T]) inRect(r *Rect, yield func(Point, T) bool) bool {
-	n = n.descend(r)
-	if r.covers(&n.box) {
+// in yields the items in a.
+func (n *node[T]) in(a *area, yield func(Point, T) bool) bool {
+	n = n.descend(&a.Rect)
+	relation := a.relateShape(&n.box)
+	if relation == region.Outside {
+		return true
+	}
+	if relation == region.Inside && a.covers(&n.box) {
 		return n.all(yield)
 	}
 	if b := n.branch; b != nil {
 		var buf [4]*node[T]
-		for _, kid := range b.meeting(r, &buf) {
-			if !kid.inRect(r, yield) {
+		for _, kid := range b.meeting(&a.Rect, &buf) {
+			if !kid.in(a, yield) {
 				return false
 			}
 		}
 		return true
 	}
-	items := n.items
-	if len(items) > leafSize { // a pile that r does not cover
-		return true
+	if n.isPile() {
+		return !a.holds(n.box.Min) || !a.shapeHolds(n.box.Min) || n.all(yield)
 	}
 	// Choosing first and yielding after keeps unpredictable jumps out of both loops.
 	var chosen [leafSize + 1]uint8
-	count := 0
+	items, count := n.items, 0
 	for i := range items {
 		chosen[count] = uint8(i)
-		count += r.tally(items[i].point)
+		count += a.tally(items[i].point)
 	}
 	for _, i := range chosen[:count] {
-		if it := &items[i]; !yield(it.point, it.value) {
+		if it := &items[i]; (relation == region.Inside || a.shapeHolds(it.point)) && !yield(it.point, it.value) {
 			return false
 		}
 	}
