@@ -75,9 +75,10 @@ func cover(r region.Region, maxCells int) ([]Hash, error) {
 	if n := world.added() + 1; n > maxCells && n <= polarCells {
 		return nil, fmt.Errorf("geohash: maxCells %d is too few: the area lies across %d one-character cells", maxCells, n)
 	}
-	var cells []Hash
 	spare := min(maxCells, MaxCells) - 1
-	for queue := (splitQueue{world}); len(queue) > 0; {
+	room := min(maxCells, 1024) // a small region may need few of many
+	cells, queue := make([]Hash, 0, room), append(make(splitQueue, 0, room), world)
+	for len(queue) > 0 {
 		s := heap.Pop(&queue).(*split)
 		if s.added() > spare {
 			cells = append(cells, s.cell)

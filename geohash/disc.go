@@ -14,8 +14,10 @@ type disc struct {
 	cosLat  float64 // of the centre
 	turning float64 // the latitude at which the width stops growing or shrinking
 
-	// Cells are asked about a row at a time, and a row's answers share their trigonometry.
+	// Cells are asked about a row at a time, from south to north. So the cells of a
+	// row share their trigonometry, and a row shares half of it with the next.
 	row row
+	rim struct{ lat, halfWidth float64 } // at the top of the last row
 }
 
 // A row is a disc between two parallels.
@@ -36,7 +38,9 @@ func newDisc(center LatLon, meters float64) *disc {
 		sin = -sin
 	}
 	cos := math.Sqrt(max(cosDeg(center.Lat+radius)*cosDeg(center.Lat-radius), 0))
-	return &disc{center, radius, cosDeg(center.Lat), math.Atan2(sin, cos) / sphere.Degree, row{south: math.NaN()}}
+	d := &disc{center: center, radius: radius, cosLat: cosDeg(center.Lat), turning: math.Atan2(sin, cos) / sphere.Degree}
+	d.row.south, d.rim.lat = math.NaN(), math.NaN() // equal to no latitude
+	return d
 }
 
 // Relate is for the boxes that childrenIn asks about.
@@ -58,7 +62,11 @@ func (d *disc) band(south, north float64) (touched, filled region.Box) {
 	if low > high {
 		return nowhere, nowhere
 	}
-	a, b := d.halfWidth(low), d.halfWidth(high)
+	a, b := d.rim.halfWidth, d.halfWidth(high)
+	if low != d.rim.lat {
+		a = d.halfWidth(low)
+	}
+	d.rim.lat, d.rim.halfWidth = high, b
 	widest, narrowest := max(a, b), min(a, b)
 	if low < d.turning && d.turning < high {
 		w := d.halfWidth(d.turning)
