@@ -1,9 +1,10 @@
 package engine
 
 import (
-	"net"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const (
@@ -24,27 +25,59 @@ func RedisCluster(t T, args ...string) *Cluster {
 	t.Helper()
 	c := new(Cluster)
 	for i := range clusterNodes {
-		var busPort string
-		node := startRedis(t, func() []string {
-			busPort = freePort(t)
-			return append([]string{"--cluster-enabled", "yes", "--cluster-port", busPort}, args...)
+		node := startClusterNode(t, args, c.Nodes, func(node *Server) {
+			first, last := i*clusterSlots/clusterNodes, (i+1)*clusterSlots/clusterNodes-1
+			node.redis("CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(first), strconv.Itoa(last))
+			node.redis("CLUSTER", "SET-CONFIG-EPOCH", strconv.Itoa(i+1))
 		})
-		call := func(addr string, words ...string) {
-			if _, err := callRedis(addr, words...); err != nil {
-				t.Fatalf("engine: forming a Redis Cluster: %v", err)
-			}
-		}
-		first, last := i*clusterSlots/clusterNodes, (i+1)*clusterSlots/clusterNodes-1
-		call(node.Addr, "CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(first), strconv.Itoa(last))
-		call(node.Addr, "CLUSTER", "SET-CONFIG-EPOCH", strconv.Itoa(i+1))
-		_, port, _ := net.SplitHostPort(node.Addr) // Addr was made by JoinHostPort
-		for _, earlier := range c.Addrs {
-			call(earlier, "CLUSTER", "MEET", loopback, port, busPort)
-		}
 		c.Nodes, c.Addrs = append(c.Nodes, node), append(c.Addrs, node.Addr)
 	}
 	c.awaitSlots()
 	return c
+}
+
+// RedisClusterGroup starts a Cluster in which the first primary has two
+// replicas and the others have one. The Group is that primary and its replicas,
+// and its URL names them. A node is taken for dead after timeout.
+func RedisClusterGroup(t T, timeout time.Duration, args ...string) *Group {
+	t.Helper()
+	args = slices.Concat(replicatedRedis, []string{"--cluster-node-timeout", millis(timeout), "--cluster-replica-validity-factor", "0"}, args)
+	c := RedisCluster(t, args...)
+	primaries := []*Server{c.Nodes[0], c.Nodes[0], c.Nodes[1], c.Nodes[2]}
+	for _, primary := range primaries {
+		id, replica := primary.redis("CLUSTER", "MYID"), startClusterNode(t, args, c.Nodes, func(*Server) {})
+		replica.mustAwait("the primary to be known", func() bool {
+			_, err := callRedis(replica.Addr, "CLUSTER", "REPLICATE", id)
+			return err == nil
+		})
+		c.Nodes = append(c.Nodes, replica)
+	}
+	for _, replica := range c.Nodes[clusterNodes:] {
+		replica.awaitRedis("master_link_status:up", "INFO", "replication")
+	}
+	for _, node := range c.Nodes { // a primary votes only for a replica that it knows
+		node.mustAwait("the replicas to be known", func() bool {
+			return strings.Count(node.redis("CLUSTER", "NODES"), "slave") == len(primaries)
+		})
+	}
+	c.awaitSlots()
+	nodes := []*Server{c.Nodes[0], c.Nodes[clusterNodes], c.Nodes[clusterNodes+1]}
+	return &Group{Nodes: nodes, URL: "redis://" + hosts(nodes), leads: leadsRedis}
+}
+
+// startClusterNode starts a node, calls prepare, and has the others meet it.
+func startClusterNode(t T, args []string, others []*Server, prepare func(*Server)) *Server {
+	t.Helper()
+	var busPort string
+	node := startRedis(t, func() []string {
+		busPort = freePort(t)
+		return append([]string{"--cluster-enabled", "yes", "--cluster-port", busPort}, args...)
+	})
+	prepare(node)
+	for _, other := range others {
+		other.redis("CLUSTER", "MEET", loopback, node.port(), busPort)
+	}
+	return node
 }
 
 // Kill ends every node as a crash would.
@@ -64,12 +97,6 @@ func (c *Cluster) Restart() {
 
 func (c *Cluster) awaitSlots() {
 	for _, node := range c.Nodes {
-		err := node.await("the cluster to form", func() bool {
-			info, err := callRedis(node.Addr, "CLUSTER", "INFO")
-			return err == nil && strings.Contains(info, "cluster_state:ok")
-		})
-		if err != nil {
-			node.t.Fatalf("%v", err)
-		}
+		node.awaitRedis("cluster_state:ok", "CLUSTER", "INFO")
 	}
 }

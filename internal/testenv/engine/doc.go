@@ -5,6 +5,8 @@
 // counts as started when its own log says so. Nothing is sent to its port
 // before then, so a stranger on that port is never mistaken for it.
 //
+// A [Group] is several servers that fail over to one another.
+//
 // A missing program skips the test with a message that says what to install.
 // When the environment has CI=true, it fails the test.
 package engine

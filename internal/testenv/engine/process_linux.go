@@ -5,7 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -34,4 +36,27 @@ func unprivileged(name, dir string) (*syscall.SysProcAttr, error) {
 	}
 	credential := &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 	return &syscall.SysProcAttr{Credential: credential}, os.Chown(dir, int(uid), int(gid))
+}
+
+// freeze stops a process and its children, which PostgreSQL puts in groups of
+// their own. thaw undoes what was done, even after an error.
+func freeze(pid int) (thaw func(), err error) {
+	var stopped []int
+	thaw = func() {
+		for _, pid := range stopped {
+			_ = syscall.Kill(pid, syscall.SIGCONT) // fails only if the process has ended
+		}
+	}
+	if err := syscall.Kill(pid, syscall.SIGSTOP); err != nil {
+		return thaw, err
+	}
+	stopped = append(stopped, pid) // it reaps no child now, so their IDs stay theirs
+	children, err := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
+	for field := range strings.FieldsSeq(string(children)) {
+		if child, err := strconv.Atoi(field); err == nil && syscall.Kill(child, syscall.SIGSTOP) == nil {
+			stopped = append(stopped, child)
+		}
+	}
+	slices.Reverse(stopped) // and the parent is the last to wake
+	return thaw, err
 }

@@ -27,7 +27,7 @@ func DurableRedis() []string {
 // startRedis calls extra for the added arguments, once for each port that it tries.
 func startRedis(t T, extra func() []string) *Server {
 	t.Helper()
-	program := findProgram(t, "redis-server", "Redis 7 or later (Debian: redis-server)")
+	program := findRedis(t)
 	s := &Server{t: t, dir: t.TempDir(), ready: "ready to accept connections"}
 	s.start(func(port string) {
 		args := append([]string{"--bind", loopback, "--port", port, "--dir", s.dir, "--save", ""}, extra()...)
@@ -35,6 +35,38 @@ func startRedis(t T, extra func() []string) *Server {
 		s.command = func() *exec.Cmd { return exec.Command(program, args...) }
 	})
 	return s
+}
+
+func findRedis(t T) string {
+	t.Helper()
+	return findProgram(t, "redis-server", "Redis 7 or later (Debian: redis-server)")
+}
+
+// replicatedRedis holds the arguments with which a replica is filled at once.
+var replicatedRedis = []string{"--repl-diskless-sync-delay", "0"}
+
+func leadsRedis(s *Server) bool { return s.redisSays("role:master", "INFO", "replication") }
+
+// redis is callRedis that fails the test.
+func (s *Server) redis(words ...string) string {
+	s.t.Helper()
+	reply, err := callRedis(s.Addr, words...)
+	if err != nil {
+		s.t.Fatalf("engine: %v", err)
+	}
+	return reply
+}
+
+// redisSays reports whether the reply to a command holds the text.
+func (s *Server) redisSays(text string, words ...string) bool {
+	reply, err := callRedis(s.Addr, words...)
+	return err == nil && strings.Contains(reply, text)
+}
+
+// awaitRedis waits until the reply to a command holds the text.
+func (s *Server) awaitRedis(text string, words ...string) {
+	s.t.Helper()
+	s.mustAwait(text, func() bool { return s.redisSays(text, words...) })
 }
 
 // callRedis sends one command of plain words and returns its reply, which

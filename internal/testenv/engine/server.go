@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -53,6 +54,7 @@ type Server struct {
 
 	process *os.Process   // nil while the server is down
 	exited  chan struct{} // closed when process has ended
+	thaw    func()        // lets the processes run again; nil unless they are frozen
 }
 
 // Kill ends the server as a crash would, and waits until it has gone.
@@ -64,8 +66,30 @@ func (s *Server) Kill() {
 	if s.crash == nil || s.process.Signal(s.crash) != nil {
 		_ = s.process.Kill() // fails only if the process has ended
 	}
+	s.Thaw() // a stopped process takes no signal but SIGKILL
 	<-s.exited
 	s.process = nil
+}
+
+// Freeze stops every process of the server, as a hung machine would. The
+// system still accepts connections for it, and nothing answers them.
+func (s *Server) Freeze() {
+	s.t.Helper()
+	var err error
+	switch s.thaw, err = freeze(s.process.Pid); {
+	case errors.Is(err, errors.ErrUnsupported):
+		s.t.Skipf("engine: a server cannot be frozen on %s", runtime.GOOS)
+	case err != nil:
+		s.t.Fatalf("engine: freezing %s: %v", s.Addr, err)
+	}
+}
+
+// Thaw undoes Freeze. It does nothing to a server that is not frozen.
+func (s *Server) Thaw() {
+	if s.thaw != nil {
+		s.thaw()
+		s.thaw = nil
+	}
 }
 
 // Restart kills the server if it is up, starts it on the same port and
@@ -128,15 +152,36 @@ func (s *Server) run() error {
 	return s.awaitLog(s.ready)
 }
 
+func (s *Server) port() string { return strings.TrimPrefix(s.Addr, loopback+":") }
+
 func (s *Server) logPath() string { return filepath.Join(s.dir, "server.log") }
 
-// awaitLog waits until the running process has logged text, in either letter case.
+// write puts a file in the server's folder, and returns its path.
+func (s *Server) write(name, content string) string {
+	s.t.Helper()
+	path := filepath.Join(s.dir, name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		s.t.Fatalf("engine: %v", err)
+	}
+	return path
+}
+
+// hasLogged reports whether the latest process has logged text, in either letter case.
+func (s *Server) hasLogged(text string) bool {
+	log, err := os.ReadFile(s.logPath())
+	return err == nil && bytes.Contains(bytes.ToLower(log), bytes.ToLower([]byte(text)))
+}
+
 func (s *Server) awaitLog(text string) error {
-	want := bytes.ToLower([]byte(text))
-	return s.await(fmt.Sprintf("the log line %q", text), func() bool {
-		log, err := os.ReadFile(s.logPath())
-		return err == nil && bytes.Contains(bytes.ToLower(log), want)
-	})
+	return s.await(fmt.Sprintf("the log line %q", text), func() bool { return s.hasLogged(text) })
+}
+
+// mustAwait is await that fails the test.
+func (s *Server) mustAwait(what string, done func() bool) {
+	s.t.Helper()
+	if err := s.await(what, done); err != nil {
+		s.t.Fatalf("%v", err)
+	}
 }
 
 // await polls done. If the process ends or takes too long, it is left down,
