@@ -21,7 +21,9 @@ const pageSize = 500
 // [shortener.Leaser]. Make one with [New]: the zero Store does not work.
 // Goroutines may share it, and any number of processes may use the same table.
 type Store struct {
-	pool *pgxpool.Pool
+	pool     *pgxpool.Pool
+	prepares bool            // the pool's settings allow prepared statements
+	tracer   pgx.QueryTracer // the pool's, or nil
 
 	get, create, swap, page, sweep, lease string // statements
 }
@@ -52,20 +54,21 @@ func New(ctx context.Context, pool *pgxpool.Pool, table string) (*Store, error) 
 	if err != nil {
 		return nil, fmt.Errorf("pgstore: opening the table %q: %w", table, err)
 	}
+	config := pool.Config().ConnConfig
 	return &Store{
-		pool: pool,
-		get:  names.Replace(`SELECT ` + fields + ` FROM {links} WHERE code = $1`),
+		pool: pool, prepares: config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement, tracer: config.Tracer,
+		get: names.Replace(`SELECT ` + fields + ` FROM {links} WHERE code = $1`),
 		create: names.Replace(`INSERT INTO {links} (` + columns + `) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-			ON CONFLICT (code) DO NOTHING`),
+			ON CONFLICT (code) DO NOTHING RETURNING 1` + showWarnings),
 		swap: names.Replace(`UPDATE {links}
 			SET url = $2, created = $3, expires = $4, keep_until = $5, revision = $6, shared = $7, revoked = $8
-			WHERE code = $1 AND revision = $9`),
+			WHERE code = $1 AND revision = $9 RETURNING 1` + showWarnings),
 		page: names.Replace(`SELECT ` + columns + ` FROM {links} WHERE code > $1 ORDER BY code LIMIT $2`),
 		// FOR UPDATE tests each row's newest version, and holds it until it is dropped.
 		sweep: names.Replace(`DELETE FROM {links} WHERE code = ANY (ARRAY (
 			SELECT code FROM {links} WHERE keep_until <= $1 ORDER BY keep_until LIMIT $2 FOR UPDATE SKIP LOCKED))`),
 		lease: names.Replace(`INSERT INTO {counter} AS old (one, next) VALUES (true, $1)
-			ON CONFLICT (one) DO UPDATE SET next = old.next + excluded.next RETURNING next`),
+			ON CONFLICT (one) DO UPDATE SET next = old.next + excluded.next RETURNING next` + showWarnings),
 	}, nil
 }
 
@@ -74,7 +77,10 @@ func New(ctx context.Context, pool *pgxpool.Pool, table string) (*Store, error) 
 func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
 	var r row
 	r.Code = code
-	switch err := s.pool.QueryRow(ctx, s.get, code).Scan(r.targets()[1:]...); {
+	err := s.withConn(ctx, func(conn *pgx.Conn) (bool, error) {
+		return false, conn.QueryRow(ctx, s.get, code).Scan(r.targets()[1:]...)
+	})
+	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return shortener.Record{}, shortener.ErrNotFound
 	case err != nil:
@@ -85,12 +91,12 @@ func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) 
 
 // Create adds r, or returns [shortener.ErrExists]. It takes one round trip.
 func (s *Store) Create(ctx context.Context, r shortener.Record) error {
-	tag, err := s.pool.Exec(ctx, s.create,
+	w, err := s.write(ctx, s.create,
 		r.Code, r.URL, r.Created, r.Expires, r.KeepUntil, int64(r.Revision), r.Shared, r.Revoked)
 	switch {
 	case err != nil:
 		return fmt.Errorf("pgstore: creating %q: %w", r.Code, err)
-	case tag.RowsAffected() == 0:
+	case w.tag.RowsAffected() == 0:
 		return shortener.ErrExists
 	}
 	return nil
@@ -99,12 +105,12 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 // Swap replaces the record with r.Code if its revision is rev, or returns
 // [shortener.ErrConflict]. It takes one round trip.
 func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
-	tag, err := s.pool.Exec(ctx, s.swap,
+	w, err := s.write(ctx, s.swap,
 		r.Code, r.URL, r.Created, r.Expires, r.KeepUntil, int64(r.Revision), r.Shared, r.Revoked, int64(rev))
 	switch {
 	case err != nil:
 		return fmt.Errorf("pgstore: swapping %q: %w", r.Code, err)
-	case tag.RowsAffected() == 0:
+	case w.tag.RowsAffected() == 0:
 		return shortener.ErrConflict
 	}
 	return nil
@@ -160,11 +166,11 @@ func (s *Store) Lease(ctx context.Context, n uint64) (start uint64, err error) {
 	if n == 0 || n > math.MaxInt64 {
 		return 0, fmt.Errorf("pgstore: cannot lease %d numbers", n)
 	}
-	var end uint64 // PostgreSQL itself refuses to pass MaxInt64
-	if err := s.pool.QueryRow(ctx, s.lease, int64(n)).Scan(&end); err != nil {
+	end, err := s.write(ctx, s.lease, int64(n)) // PostgreSQL itself refuses to pass MaxInt64
+	if err != nil {
 		return 0, fmt.Errorf("pgstore: leasing %d numbers: %w", n, err)
 	}
-	return end - n, nil
+	return uint64(end.number) - n, nil
 }
 
 // A row is a record as it is read. PostgreSQL has no unsigned integers.
