@@ -16,13 +16,13 @@ func (s *Store) Lease(ctx context.Context, n uint64) (start uint64, err error) {
 	}
 	// The driver does not notice a cancellation while it waits for a reply.
 	// Its ReadTimeout ends a call that is left behind.
-	reply := make(chan *redis.IntCmd, 1)
-	go func() { reply <- s.client.IncrBy(ctx, s.counter, int64(n)) }()
+	reply := make(chan *redis.Cmd, 1)
+	go func() { reply <- s.write(ctx, s.counter, "incrby", s.counter, n) }()
 
 	var end int64
 	select {
 	case cmd := <-reply:
-		end, err = cmd.Result() // Redis itself refuses to pass MaxInt64
+		end, err = cmd.Int64() // Redis itself refuses to pass MaxInt64
 	case <-ctx.Done():
 		err = ctx.Err()
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -20,6 +21,9 @@ type Store struct {
 	client  redis.UniversalClient
 	prefix  string // of every link's key
 	counter string // the counter's key
+
+	replicas int           // how many must confirm a write
+	timeout  time.Duration // and how long they have
 }
 
 var (
@@ -28,12 +32,13 @@ var (
 )
 
 // New returns the store whose keys start with prefix, such as "links:". It must
-// end in a colon, so that stores with different prefixes share no key. New
-// sends nothing to Redis, and the client stays the caller's to close.
+// end in a colon, so that stores with different prefixes share no key. The
+// client stays the caller's to close.
 //
 // The client is a [redis.Client] or a [redis.ClusterClient]. One that reads from
-// replicas or caches replies is refused. Set its ContextTimeoutEnabled, or the
-// driver ignores a context's deadline while it waits for a reply.
+// replicas or caches replies is refused. New sends nothing to Redis, except to
+// ask where a Sentinel client leads. Set the client's ContextTimeoutEnabled, or
+// the driver ignores a context's deadline while it waits for a reply.
 func New(client redis.UniversalClient, prefix string) (*Store, error) {
 	if err := redisclient.Check(client); err != nil {
 		return nil, fmt.Errorf("redisstore: %w", err)
@@ -50,9 +55,13 @@ func New(client redis.UniversalClient, prefix string) (*Store, error) {
 }
 
 // Get returns the record with the code, or [shortener.ErrNotFound].
-// It takes one round trip.
+// It takes one round trip, and under Sentinel a miss takes two.
 func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
 	value, err := s.client.Get(ctx, s.prefix+code).Result()
+	if errors.Is(err, redis.Nil) && redisclient.UsesSentinel(s.client) {
+		// The server may have been demoted. A replica refuses GETEX, as a write.
+		value, err = s.client.Do(ctx, "getex", s.prefix+code).Text()
+	}
 	switch {
 	case errors.Is(err, redis.Nil):
 		return shortener.Record{}, shortener.ErrNotFound
@@ -71,8 +80,8 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 	if err != nil {
 		return err
 	}
-	cmd := redis.NewStatusCmd(ctx, "set", s.prefix+r.Code, value, "nx", "pxat", expiry(r))
-	switch err := s.client.Process(ctx, cmd); {
+	key := s.prefix + r.Code
+	switch err := s.write(ctx, key, "set", key, value, "nx", "pxat", expiry(r)).Err(); {
 	case errors.Is(err, redis.Nil):
 		return shortener.ErrExists
 	case err != nil:
@@ -83,7 +92,7 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 
 // swapScript takes the head that the old value must have, the new value and
 // its expiry. The revision stays bytes, since Lua's numbers are floats.
-var swapScript = redis.NewScript(`
+var swapScript = newScript(`
 if redis.call('GETRANGE', KEYS[1], 0, #ARGV[1] - 1) ~= ARGV[1] then
 	return 0
 end
@@ -99,7 +108,7 @@ func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error 
 		return err
 	}
 	head := binary.BigEndian.AppendUint64([]byte{version}, rev)
-	swapped, err := swapScript.Run(ctx, s.client, []string{s.prefix + r.Code}, head, value, expiry(r)).Bool()
+	swapped, err := s.eval(ctx, swapScript, []string{s.prefix + r.Code}, head, value, expiry(r)).Bool()
 	switch {
 	case err != nil:
 		return fmt.Errorf("redisstore: swapping %q: %w", r.Code, err)

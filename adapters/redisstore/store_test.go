@@ -79,7 +79,7 @@ func TestOnTheWire(t *testing.T) {
 	redistest.OnBoth(t, func(t *testing.T, _ crashtest.Engine, addrs []string) {
 		var wire wiretest.Wire
 		client := redistest.ConnectWith(t, redis.UniversalOptions{Addrs: addrs, Dialer: wire.DialContext})
-		require.NoError(t, swapScript.Load(t.Context(), client).Err())
+		require.NoError(t, client.ScriptLoad(t.Context(), swapScript.source).Err())
 		if len(addrs) == 1 { // a Cluster's client makes requests of its own
 			t.Run("one trip", func(t *testing.T) { wiretest.TestOneTrip(t, &wire, open(t, client, "trips:")) })
 		}

@@ -2,14 +2,18 @@
 package redisclient
 
 import (
+	"context"
 	"errors"
 	"reflect"
+	"slices"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 )
 
 // Check returns an error if the client is nil, or is of a kind that can miss
-// a write that another client has made.
+// a write that another client has made. It calls Redis only for a Sentinel
+// client, and accepts one that gets no answer.
 func Check(client redis.UniversalClient) error {
 	if v := reflect.ValueOf(client); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
 		return errors.New("the client is nil")
@@ -18,6 +22,9 @@ func Check(client redis.UniversalClient) error {
 	case *redis.Ring:
 		return errors.New("the client is a Ring, which looks elsewhere for a dead shard's keys and finds them missing")
 	case *redis.Client:
+		if UsesSentinel(c) && leadsToReplica(c) {
+			return errors.New("the client reads from a replica, which lags: turn off ReplicaOnly")
+		}
 		return checkCache(c.Options())
 	case *redis.ClusterClient:
 		if c.Options().ReadOnly {
@@ -26,6 +33,26 @@ func Check(client redis.UniversalClient) error {
 		return checkCache(c.Options())
 	}
 	return nil
+}
+
+// UsesSentinel reports whether Sentinel chooses the client's server.
+func UsesSentinel(client redis.UniversalClient) bool {
+	c, ok := client.(*redis.Client)
+	return ok && c.Options().Addr == "FailoverClient"
+}
+
+// leadsToReplica asks the server, since the driver keeps ReplicaOnly to itself.
+// Unlike ROLE and INFO, HELLO is open to every user.
+func leadsToReplica(client *redis.Client) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	switch hello := client.Do(ctx, "hello").Val().(type) {
+	case map[any]any:
+		return hello["role"] == "replica"
+	case []any: // in version 2 of the protocol
+		return slices.Contains(hello, any("replica"))
+	}
+	return false
 }
 
 // checkCache finds the fields by name. The driver calls them experimental, and
