@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"net"
 	"regexp"
 	"strings"
 
@@ -34,6 +35,32 @@ func parseAddress(text string) (address, error) {
 		a.shard = a.shard[:min(len(a.shard), shortener.MaxCodeBytes)]
 	}
 	return a, nil
+}
+
+// has reports whether the URL sets an option.
+func (a address) has(option string) bool {
+	_, query, _ := strings.Cut(a.url, "?")
+	return strings.Contains("&"+query, "&"+option+"=")
+}
+
+// eachHost returns the URL once for each of its hosts, with that host alone.
+func (a address) eachHost() (urls []string) {
+	start := max(len(a.scheme+"://"), strings.LastIndexByte(a.url, '@')+1)
+	for host := range strings.SplitSeq(a.hosts, ",") {
+		urls = append(urls, a.url[:start]+host+a.url[start+len(a.hosts):])
+	}
+	return urls
+}
+
+// addrs returns host:port for each host, with the port given unless it has its own.
+func (a address) addrs(port string) []string {
+	addrs := strings.Split(a.hosts, ",")
+	for i, host := range addrs {
+		if _, _, err := net.SplitHostPort(host); err != nil {
+			addrs[i] += ":" + port
+		}
+	}
+	return addrs
 }
 
 func (a address) place() string { return strings.TrimSuffix(a.hosts+"/"+a.path, "/") }

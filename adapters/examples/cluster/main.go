@@ -52,6 +52,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags.Func("drain", "`URL` of a store for -rebalance to empty; may be repeated", appendTo(&drains))
 	rebalance := flags.Bool("rebalance", false, "move links to suit the -store flags, and exit; stop the servers first")
 	leaser := flags.String("leaser", "", "`URL` of a counter to make codes from, under the key $"+keyVariable+": zk://, redis:// or postgres://")
+	e := engines{stderr: stderr}
+	flags.IntVar(&e.replicas, "replicas", 0, "`number` of replicas that must confirm each write to Redis")
 	var config shortener.Config
 	flags.IntVar(&config.CacheSize, "cache", 0, "`links` to keep in memory; a revocation elsewhere then lags by up to 10 seconds")
 	var options exampleserver.Options
@@ -64,7 +66,6 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return errors.New("-drain needs -rebalance")
 	}
 
-	e := engines{stderr: stderr}
 	defer e.close()
 	shards, err := openShards(ctx, &e, "-store", stores)
 	if err != nil {

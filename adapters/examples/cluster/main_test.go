@@ -112,7 +112,11 @@ func TestTwoServers(t *testing.T) {
 			url := engine.Redis(t).URL
 			return []string{"-store", url, "-leaser", url}
 		},
-		"Cluster": func(t engine.T) []string { return []string{"-store", engine.RedisCluster(t).Nodes[0].URL} },
+		"Cluster, named first by a node that is dead": func(t engine.T) []string {
+			dead := engine.Redis(t)
+			dead.Kill()
+			return []string{"-store", dead.URL + "," + engine.RedisCluster(t).Addrs[0]}
+		},
 		"PostgreSQL": func(t engine.T) []string {
 			url := engine.Postgres(t).URL
 			return []string{"-store", url, "-leaser", url}
@@ -256,6 +260,9 @@ func TestBadFlags(t *testing.T) {
 		"links are kept in":       {"-store", "zk://me:secret@" + up.Addr},
 		"a counter is kept in":    {"-store", up.URL, "-leaser", "mongodb://" + up.Addr},
 		"invalid port":            {"-store", "redis://me:secret@127.0.0.1:port"},
+		"nodes of a Cluster":      {"-store", up.URL + "," + up.Addr},
+		"replicas lag":            {"-store", up.URL + "?master_name=main&replica_only=true&password=secret"},
+		"for -1 replicas":         {"-store", up.URL, "-replicas", "-1"},
 		"two shards are named":    {"-store", up.URL, "-store", up.URL + "/"},
 		"-store " + down.URL:      {"-store", "redis://me:secret@" + down.Addr},
 		"-store postgres://":      {"-store", "postgres://me:secret@" + down.Addr + "/db"},
