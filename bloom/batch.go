@@ -43,8 +43,7 @@ func (s *SyncFilter) AddBatch(dst []bool, keys [][]byte) []bool {
 		for i, found := range answers {
 			answers[i] = false
 			if !found {
-				h1, h2 := murmur.Sum(keys[i])
-				answers[i] = s.addLocked(f, h1, h2)
+				answers[i] = s.addLocked(f, hashOf(keys[i]))
 			}
 		}
 		keys = keys[n:]

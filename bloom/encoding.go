@@ -7,8 +7,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/bits-and-blooms/bitset"
-
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
@@ -84,7 +82,7 @@ func decode(in *frame.Reader) (*Filter, error) {
 	if err := in.Finish(); err != nil {
 		return nil, err
 	}
-	return &Filter{shape, *bitset.From(words)}, nil
+	return newFilter(shape, words), nil
 }
 
 // readLines reads the first 32nd of the lines before it makes room for all.

@@ -19,7 +19,7 @@ const (
 	MinRate = 1e-24
 )
 
-var errZero = errors.New("bloom: the zero filter has no bits; make one with New or NewSync")
+var errZero = errors.New("bloom: the zero filter has no bits; make one with New, NewSync, NewGrowing or NewWindow")
 
 // A Filter is a set of keys that can wrongly report a key present, but never
 // wrongly absent.
@@ -30,6 +30,19 @@ var errZero = errors.New("bloom: the zero filter has no bits; make one with New 
 type Filter struct {
 	shape bloomlayout.Shape
 	bits  bitset.BitSet
+
+	// The same bits, as the assembly takes them. A filter with several probes
+	// has no such shortcut, and leaves them zero.
+	firstLine *line
+	numLines  uint64
+}
+
+func newFilter(shape bloomlayout.Shape, words []uint64) *Filter {
+	f := &Filter{shape: shape, bits: *bitset.From(words)}
+	if shape.Probes == 1 {
+		f.firstLine, f.numLines = f.line(0), shape.Lines()
+	}
+	return f
 }
 
 // New returns an empty filter whose error rate is at most p while it holds at
@@ -48,48 +61,20 @@ func New(n uint64, p float64) (*Filter, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bloom: %d keys at error rate %v: %w", n, p, err)
 	}
-	return &Filter{shape, *bitset.From(words)}, nil
+	return newFilter(shape, words), nil
 }
 
 // Add adds key, and reports whether it was absent before. True is always right.
 // False is wrong at the filter's error rate. It costs one hash and one cache
 // miss for each line that the key touches, and allocates nothing.
-func (f *Filter) Add(key []byte) (isNew bool) {
-	h1, h2 := murmur.Sum(key)
-	if f.shape.Probes == 1 {
-		return set(f.line(f.shape.OnlyLine(h1)), h2)
-	}
-	f.mustHaveBits()
-	p := f.shape.First(h1, h2)
-	for range f.shape.Probes - 1 {
-		isNew = set(f.line(p.Line), p.Bits) || isNew
-		p = f.shape.Next(p)
-	}
-	return set(f.line(p.Line), p.Bits) || isNew
-}
+func (f *Filter) Add(key []byte) (isNew bool) { return addKey(f, key) }
 
 // AddString is [Filter.Add] for a string.
 func (f *Filter) AddString(key string) (isNew bool) { return f.Add(murmur.Bytes(key)) }
 
 // Contains reports whether key was probably added. False is always right.
 // It costs no more than [Filter.Add].
-func (f *Filter) Contains(key []byte) bool {
-	h1, h2 := murmur.Sum(key)
-	if f.shape.Probes == 1 {
-		return has(f.line(f.shape.OnlyLine(h1)), h2)
-	}
-	if f.isZero() {
-		return false
-	}
-	p := f.shape.First(h1, h2)
-	for range f.shape.Probes - 1 {
-		if !has(f.line(p.Line), p.Bits) {
-			return false
-		}
-		p = f.shape.Next(p)
-	}
-	return has(f.line(p.Line), p.Bits)
-}
+func (f *Filter) Contains(key []byte) bool { return containsKey(f, key) }
 
 // ContainsString is [Filter.Contains] for a string.
 func (f *Filter) ContainsString(key string) bool { return f.Contains(murmur.Bytes(key)) }
@@ -119,7 +104,7 @@ func (f *Filter) checkUnion(g *Filter) error {
 func (f *Filter) Clone() *Filter {
 	words := makeWords(len(f.bits.Words()))
 	copy(words, f.bits.Words())
-	return &Filter{f.shape, *bitset.From(words)}
+	return newFilter(f.shape, words)
 }
 
 // Clear removes every key, in time proportional to the size. It keeps the memory.

@@ -2,6 +2,8 @@
 
 package bloom
 
+func containsKey(f *Filter, key []byte) bool { return containsKeyPlain(f, key) }
+func addKey(f *Filter, key []byte) bool      { return addKeyPlain(f, key) }
 func has(l *line, bits uint64) bool          { return hasPlain(l, bits) }
 func hasShared(l *line, bits uint64) bool    { return hasAtomic(l, bits) }
 func set(l *line, bits uint64) bool          { return setPlain(l, bits) }

@@ -4,8 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/bits-and-blooms/bitset"
-
 	"github.com/sysalgo/sysalgo/internal/murmur"
 )
 
@@ -21,14 +19,20 @@ import (
 // A SyncFilter must not be copied.
 type SyncFilter struct {
 	filter atomic.Pointer[Filter] // its words are read and written atomically
-	_      [56]byte               // keeps lookups off the cache lines that adds fight over
+	locks  keyLocks
+}
 
-	// Adds of one key share a lock, so the second sees all the bits of the first.
-	locks [64]struct {
+// keyLocks make the adds of one key take turns, so that the second sees all the
+// bits of the first.
+type keyLocks struct {
+	_       [56]byte // keeps lookups off the cache lines that adds fight over
+	stripes [64]struct {
 		sync.Mutex
 		_ [56]byte
 	}
 }
+
+func (l *keyLocks) of(h hash) *sync.Mutex { return &l.stripes[h.h1%uint64(len(l.stripes))].Mutex }
 
 // NewSync is [New] for a SyncFilter.
 func NewSync(n uint64, p float64) (*SyncFilter, error) {
@@ -57,48 +61,26 @@ var zeroFilter Filter
 
 // Add is like [Filter.Add]. It takes a lock only if the key is absent.
 func (s *SyncFilter) Add(key []byte) (isNew bool) {
-	f := s.load()
-	h1, h2 := murmur.Sum(key)
-	return !f.containsShared(h1, h2) && s.addLocked(f, h1, h2)
+	f, h := s.load(), hashOf(key)
+	return !f.containsShared(h) && s.addLocked(f, h)
 }
 
 // AddString is [SyncFilter.Add] for a string.
 func (s *SyncFilter) AddString(key string) (isNew bool) { return s.Add(murmur.Bytes(key)) }
 
 // Contains is like [Filter.Contains].
-func (s *SyncFilter) Contains(key []byte) bool { return s.load().containsShared(murmur.Sum(key)) }
+func (s *SyncFilter) Contains(key []byte) bool { return s.load().containsShared(hashOf(key)) }
 
 // ContainsString is [SyncFilter.Contains] for a string.
 func (s *SyncFilter) ContainsString(key string) bool { return s.Contains(murmur.Bytes(key)) }
 
-func (s *SyncFilter) addLocked(f *Filter, h1, h2 uint64) (isNew bool) {
+func (s *SyncFilter) addLocked(f *Filter, h hash) (isNew bool) {
 	f.mustHaveBits()
-	lock := &s.locks[h1%uint64(len(s.locks))]
+	lock := s.locks.of(h)
 	lock.Lock()
-	p := f.shape.First(h1, h2)
-	for range f.shape.Probes {
-		if l := f.line(p.Line); !hasShared(l, p.Bits) {
-			setAtomic(l, p.Bits)
-			isNew = true
-		}
-		p = f.shape.Next(p)
-	}
+	isNew = f.addShared(h)
 	lock.Unlock()
 	return isNew
-}
-
-func (f *Filter) containsShared(h1, h2 uint64) bool {
-	if f.shape.Probes == 1 {
-		return hasShared(f.line(f.shape.OnlyLine(h1)), h2)
-	}
-	p := f.shape.First(h1, h2)
-	for range f.shape.Probes {
-		if !hasShared(f.line(p.Line), p.Bits) {
-			return false
-		}
-		p = f.shape.Next(p)
-	}
-	return !f.isZero()
 }
 
 // Union is like [Filter.Union]. Both filters may be in use.
@@ -127,21 +109,21 @@ func (s *SyncFilter) Snapshot() *Filter {
 	f := s.load()
 	words := makeWords(len(f.bits.Words()))
 	loadWords(words, f.bits.Words())
-	return &Filter{f.shape, *bitset.From(words)}
+	return newFilter(f.shape, words)
 }
 
 // Clear is like [Filter.Clear]. Adds of absent keys wait for it to end, and
 // then count in full.
 func (s *SyncFilter) Clear() {
-	for i := range s.locks {
-		s.locks[i].Lock()
+	for i := range s.locks.stripes {
+		s.locks.stripes[i].Lock()
 	}
 	words := s.load().bits.Words()
 	for i := range words {
 		atomic.StoreUint64(&words[i], 0)
 	}
-	for i := range s.locks {
-		s.locks[i].Unlock()
+	for i := range s.locks.stripes {
+		s.locks.stripes[i].Unlock()
 	}
 }
 
