@@ -6,10 +6,10 @@ import (
 	"github.com/sysalgo/sysalgo/internal/murmur"
 )
 
-// A batch is taken one window of probes at a time. The first pass hashes the
+// A batch is taken one stride of probes at a time. The first pass hashes the
 // keys and asks for their lines, and by the second pass most have arrived.
 const (
-	window = 256
+	stride = 256
 	burst  = 8 // lines asked for at once; more would stall the hashing
 )
 
@@ -37,7 +37,7 @@ func (s *SyncFilter) AddBatch(dst []bool, keys [][]byte) []bool {
 	dst = slices.Grow(dst, len(keys))
 	for len(keys) > 0 {
 		// The lookup brings the lines in, so that no lock is held during a miss.
-		n := min(len(keys), window)
+		n := min(len(keys), stride)
 		dst = f.batch(opContainsShared, dst, keys[:n])
 		answers := dst[len(dst)-n:]
 		for i, found := range answers {
@@ -70,11 +70,11 @@ func (f *Filter) batch(op operation, dst []bool, keys [][]byte) []bool {
 	if f.isZero() {
 		return append(dst, make([]bool, len(keys))...)
 	}
-	var buf [window]probe
-	var results [window]bool
+	var buf [stride]probe
+	var results [stride]bool
 	dst = slices.Grow(dst, len(keys))
 	for len(keys) > 0 {
-		n := min(len(keys), window/int(f.shape.Probes))
+		n := min(len(keys), stride/int(f.shape.Probes))
 		probes := f.locate(&buf, keys[:n])
 		switch op {
 		case opAdd:
@@ -93,7 +93,7 @@ func (f *Filter) batch(op operation, dst []bool, keys [][]byte) []bool {
 }
 
 // locate returns the probes of the keys in order, and starts to fetch their lines.
-func (f *Filter) locate(buf *[window]probe, keys [][]byte) []probe {
+func (f *Filter) locate(buf *[stride]probe, keys [][]byte) []probe {
 	n, asked := 0, 0
 	for _, key := range keys {
 		h1, h2 := murmur.Sum(key)

@@ -12,8 +12,9 @@
 // comes from this layout's own formula, so the rate asked for is the rate
 // delivered.
 //
-// Use a [Filter] in one goroutine and a [SyncFilter] in many. Neither can
-// delete a key or grow. The hash is MurmurHash3 with a fixed seed, so saved
-// filters work everywhere, but someone who chooses keys can cause false
-// positives on purpose.
+// If you know how many keys there will be, use a [Filter] in one goroutine or a
+// [SyncFilter] in many. If not, a [Growing] keeps its error rate at any size,
+// and a [Window] holds only the keys of the last hour or day. None can delete a
+// key. The hash is MurmurHash3 with a fixed seed, so saved filters work
+// everywhere, but someone who chooses keys can cause false positives on purpose.
 package bloom

@@ -22,14 +22,18 @@ func (f *Filter) WriteTo(w io.Writer) (int64, error) {
 		return 0, errZero
 	}
 	out := bloomlayout.Format.NewWriter(w)
+	f.encode(out)
+	return out.Finish()
+}
+
+func (f *Filter) encode(out *frame.Writer) {
 	shape := f.shape.Encode()
 	out.Bytes(shape[:])
 	var buf [128]uint64
 	for words := range slices.Chunk(f.bits.Words(), len(buf)) {
-		loadWords(buf[:len(words)], words) // f may belong to a SyncFilter
+		loadWords(buf[:len(words)], words) // other goroutines may be adding
 		out.Uint64s(buf[:len(words)])
 	}
-	return out.Finish()
 }
 
 // MarshalBinary returns the bytes that [Filter.WriteTo] writes.
@@ -44,7 +48,8 @@ func (f *Filter) MarshalBinary() ([]byte, error) {
 
 // Read loads a filter that [Filter.WriteTo] saved, and reads nothing past its
 // end. It fails if the saved form is longer than maxBytes, and with
-// [ErrCorrupt] if it is damaged.
+// [ErrCorrupt] if it is damaged. If r is already at its end, the error also
+// matches [io.EOF].
 //
 // It makes no second copy of the filter. Nor does it trust the stated size: it
 // takes the filter's memory only after a 32nd of the bits have arrived.
@@ -55,17 +60,31 @@ func Read(r io.Reader, maxBytes int64) (*Filter, error) {
 // UnmarshalBinary replaces f with the filter saved in data. After an error, f
 // is as it was.
 func (f *Filter) UnmarshalBinary(data []byte) error {
-	var g *Filter
+	return unmarshal(data, bloomlayout.Format, decode, func(g *Filter) { *f = *g })
+}
+
+// unmarshal passes what data holds to keep, if data is one sound frame.
+func unmarshal[T any](data []byte, format frame.Format, decode func(*frame.Reader) (T, error), keep func(T)) error {
+	var decoded T
 	var decodeErr error
-	frameErr := bloomlayout.Format.Unmarshal(data, func(in *frame.Reader) { g, decodeErr = decode(in) })
+	frameErr := format.Unmarshal(data, func(in *frame.Reader) { decoded, decodeErr = decode(in) })
 	if err := cmp.Or(decodeErr, frameErr); err != nil {
 		return err
 	}
-	*f = *g
+	keep(decoded)
 	return nil
 }
 
 func decode(in *frame.Reader) (*Filter, error) {
+	f, err := decodeFilter(in)
+	if err = cmp.Or(err, in.Finish()); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// decodeFilter reverses [Filter.encode].
+func decodeFilter(in *frame.Reader) (*Filter, error) {
 	var header [bloomlayout.ShapeBytes]byte
 	in.Bytes(header[:])
 	shape, err := bloomlayout.DecodeShape(header)
@@ -77,9 +96,6 @@ func decode(in *frame.Reader) (*Filter, error) {
 	}
 	words, err := readLines(in, shape.Lines())
 	if err != nil {
-		return nil, err
-	}
-	if err := in.Finish(); err != nil {
 		return nil, err
 	}
 	return newFilter(shape, words), nil
@@ -120,10 +136,5 @@ func ReadSync(r io.Reader, maxBytes int64) (*SyncFilter, error) {
 // UnmarshalBinary is like [Filter.UnmarshalBinary]. The filter may be in use:
 // it changes in one step, and keys added before that step are dropped.
 func (s *SyncFilter) UnmarshalBinary(data []byte) error {
-	f := new(Filter)
-	if err := f.UnmarshalBinary(data); err != nil {
-		return err
-	}
-	s.filter.Store(f)
-	return nil
+	return unmarshal(data, bloomlayout.Format, decode, s.filter.Store)
 }

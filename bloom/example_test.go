@@ -6,6 +6,7 @@ import (
 	"log"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/sysalgo/sysalgo/bloom"
 )
@@ -94,4 +95,34 @@ func ExampleSyncFilter() {
 	workers.Wait()
 	fmt.Println(handled.Load())
 	// Output: 1
+}
+
+func ExampleGrowing() {
+	seen, err := bloom.NewGrowing(1000, 1e-6) // a thousand keys is only a first guess
+	if err != nil {
+		log.Fatal(err)
+	}
+	fetched := 0
+	for page := range 50_000 {
+		if seen.AddString(fmt.Sprint("/page/", page%20_000)) {
+			fetched++
+		}
+	}
+	fmt.Println(fetched, seen.Stats().ErrorRate < 1e-6)
+	// Output: 20000 true
+}
+
+func ExampleWindow() {
+	recent, err := bloom.NewWindow(100_000, 1e-6, time.Hour) // up to 100,000 events an hour
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, event := range []string{"paid:17", "paid:18", "paid:17"} {
+		if recent.AddString(event) {
+			fmt.Println("deliver", event)
+		}
+	}
+	// Output:
+	// deliver paid:17
+	// deliver paid:18
 }

@@ -22,6 +22,9 @@ type Stats struct {
 	// ErrorRate is the present chance that a key which was never added is
 	// reported present. It is computed from the bits, not from EstimatedKeys.
 	ErrorRate float64
+
+	// Full reports that a [Growing] needed another layer and could not have one.
+	Full bool
 }
 
 // Stats measures the filter, in time proportional to its size.
