@@ -4,15 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
-
-	"github.com/sysalgo/sysalgo/bloom"
 )
 
 // load returns the filter saved at path, or nil if there is none yet.
-func load(path string) (*bloom.Filter, error) {
+func load(path string) (filter, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -32,7 +29,7 @@ func load(path string) (*bloom.Filter, error) {
 		return nil, err
 	}
 	defer file.Close()
-	seen, err := bloom.Read(file, math.MaxInt64)
+	seen, err := readFilter(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -41,7 +38,7 @@ func load(path string) (*bloom.Filter, error) {
 
 // save replaces the file at path in one step, so a crash leaves the old filter
 // or the new one.
-func save(path string, seen *bloom.Filter) error {
+func save(path string, seen filter) error {
 	temp, err := createBeside(path)
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
-// Dedup copies standard input to standard output without repeated lines, in
-// fixed memory. With -file it also drops the lines of earlier runs.
+// Dedup copies standard input to standard output without repeated lines, in a
+// few bytes a line. With -file it also drops the lines of earlier runs.
 //
 //	go run ./examples/dedup -file seen.bloom < today.txt > fresh.txt
 package main
@@ -7,13 +7,15 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
 
-	"github.com/sysalgo/sysalgo/bloom"
 	"github.com/sysalgo/sysalgo/examples/internal/textfile"
 )
 
@@ -22,12 +24,16 @@ const (
 	progressLines = 5_000_000
 )
 
-const usage = `usage: dedup [-n lines] [-p rate] [-file path] < input > output
+const usage = `usage: dedup [-n lines] [-p rate] [-window span] [-file path] < input > output
 
 Dedup prints each line the first time that it appears. It never prints a repeat,
 but it drops a new line with chance -p. Blank lines are dropped too. Lines may
-end in LF, CRLF or CR, and are printed with LF. The filter is saved to -file
-when the input ends, so a run that fails or is interrupted remembers nothing.
+end in LF, CRLF or CR, and are printed with LF.
+
+Its memory grows with the number of distinct lines. With -window it is bounded,
+and a line is printed again if it has not been seen for that long, or for up to
+a quarter longer. The filter is saved to -file when the input ends or the run is
+interrupted. A run that fails remembers nothing.
 
 `
 
@@ -45,8 +51,10 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		fmt.Fprint(stderr, usage)
 		flags.PrintDefaults()
 	}
-	n := flags.Uint64("n", 10_000_000, "the most distinct `lines` to expect, over all runs")
-	p := flags.Float64("p", 1e-9, "the error `rate`: the chance that a new line is taken for a repeat")
+	var want settings
+	flags.Uint64Var(&want.n, "n", 1_000_000, "a first guess at the distinct `lines`; with -window, the most in one span")
+	flags.Float64Var(&want.p, "p", 1e-9, "the error `rate`: the chance that a new line is taken for a repeat")
+	flags.DurationVar(&want.window, "window", 0, "forget a line after this `span`, such as 24h")
 	path := flags.String("file", "", "keep the filter at this `path` between runs, one run at a time")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return nil
@@ -59,44 +67,51 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 
 	seen, err := load(*path)
 	if err == nil && seen == nil {
-		seen, err = bloom.New(*n, *p)
+		seen, err = want.newFilter()
 	}
 	if err != nil {
 		return err
 	}
-	stats := seen.Stats()
+	got := settingsOf(seen)
+	differs := map[string]bool{"n": want.n != got.n, "p": want.p != got.p, "window": want.window != got.window}
 	flags.Visit(func(given *flag.Flag) {
-		if given.Name == "n" && *n != stats.Capacity || given.Name == "p" && *p != stats.TargetRate {
-			err = fmt.Errorf("%s was made with -n %d -p %v; leave out -%s, or use another file", *path, stats.Capacity, stats.TargetRate, given.Name)
+		if differs[given.Name] {
+			err = fmt.Errorf("%s was made with -n %d -p %v -window %v; leave out -%s, or use another file", *path, got.n, got.p, got.window, given.Name)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	if err := copyNew(seen, stats, stdin, stdout, stderr); err != nil || *path == "" {
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	err = copyNew(seen, interruptible(ctx, stdin), stdout, stderr)
+	if *path == "" || err != nil && !errors.Is(err, errInterrupted) {
 		return err
 	}
 	// Saving comes last, so that a line which was never printed is not remembered.
-	return save(*path, seen)
+	return errors.Join(err, save(*path, seen))
 }
 
-// copyNew prints the lines that are new to seen, whose stats are given.
-func copyNew(seen *bloom.Filter, stats bloom.Stats, stdin io.Reader, stdout, stderr io.Writer) error {
+// copyNew prints the lines that are new to seen.
+func copyNew(seen filter, stdin io.Reader, stdout, stderr io.Writer) error {
 	out := bufio.NewWriterSize(stdout, 64<<10)
 	lines := bufio.NewScanner(textfile.NewReader(bufio.NewReaderSize(flushFirst{stdin, out}, 64<<10)))
 	lines.Buffer(nil, maxLineBytes)
 	lines.Split(splitLines())
 	var read, kept uint64
-	warnAt := stats.Capacity + 1 - min(stats.EstimatedKeys, stats.Capacity)
-	for lines.Scan() {
+	fill := newGauge(seen)
+	for lines.Scan() && lines.Err() == nil { // a failed read leaves half a line
 		if read++; read%progressLines == 0 {
 			fmt.Fprintf(stderr, "dedup: %d lines read, %d kept\n", read, kept)
 		}
 		if line := lines.Bytes(); len(bytes.TrimSpace(line)) > 0 && seen.Add(line) {
 			_, _ = out.Write(line) // Flush reports any error
 			_ = out.WriteByte('\n')
-			if kept++; kept == warnAt {
-				fmt.Fprintf(stderr, "dedup: line %d: the filter is past its %d lines, and will drop more and more new ones; start again with a larger -n\n", read, stats.Capacity)
+			kept++
+			if warning := fill.count(); warning != nil {
+				fmt.Fprintf(stderr, "dedup: line %d: %v, and will drop more and more new ones\n", read, warning)
 			}
 		}
 	}
@@ -109,42 +124,4 @@ func copyNew(seen *bloom.Filter, stats bloom.Stats, stdin io.Reader, stdout, std
 		return fmt.Errorf("reading: %w", err)
 	}
 	return nil
-}
-
-// splitLines returns a function like [bufio.ScanLines], except that a lone CR
-// also ends a line. A long line arrives in many small reads, so the function
-// remembers how far it has searched. Starting again would take quadratic time.
-func splitLines() bufio.SplitFunc {
-	searched := 0
-	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
-		end := len(data)
-		if i := bytes.IndexAny(data[searched:], "\r\n"); i >= 0 {
-			end = searched + i
-		}
-		searched = 0
-		switch rest := data[end:]; {
-		case bytes.HasPrefix(rest, []byte("\r\n")):
-			return end + 2, data[:end], nil
-		case len(rest) > 0 && string(rest) != "\r": // a CR that comes last may be half of a CRLF
-			return end + 1, data[:end], nil
-		case atEOF:
-			return bufio.ScanLines(data, atEOF)
-		}
-		searched = end
-		return 0, nil, nil
-	}
-}
-
-// flushFirst sends the output on before it waits for input, so that dedup can
-// follow a growing log.
-type flushFirst struct {
-	in  io.Reader
-	out *bufio.Writer
-}
-
-func (f flushFirst) Read(p []byte) (int, error) {
-	if err := f.out.Flush(); err != nil {
-		return 0, err
-	}
-	return f.in.Read(p)
 }

@@ -6,9 +6,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -100,10 +102,81 @@ func TestFileRemembersEarlierRuns(t *testing.T) {
 	out, log, err := dedup("b\nc\na\nd\n", "-file", path)
 	require.NoError(t, err)
 	require.Equal(t, "c\nd\n", out)
-	require.Contains(t, log, "line 4: the filter is past its 3 lines")
+	require.Empty(t, log)
 	files, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	require.Len(t, files, 1)
+}
+
+func numbered(n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintln(&text, i)
+	}
+	return text.String()
+}
+
+func TestALowGuessLosesNothing(t *testing.T) {
+	lines := numbered(20_000)
+	out, log, err := dedup(lines+lines, "-n", "10")
+	require.NoError(t, err)
+	require.True(t, lines == out)
+	require.Empty(t, log)
+}
+
+func TestAFileOfFixedSizeStillWorks(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "seen")
+	fixed, err := bloom.New(3, 1e-9)
+	require.NoError(t, err)
+	fixed.AddString("a")
+	fixed.AddString("b")
+	require.NoError(t, save(path, fixed))
+	out, log, err := dedup("b\nc\na\nd\n", "-n", "3", "-file", path)
+	require.NoError(t, err)
+	require.Equal(t, "c\nd\n", out)
+	require.Contains(t, log, "line 4: the filter is past its 3 lines")
+}
+
+func TestWindow(t *testing.T) {
+	dir := t.TempDir()
+	for window, want := range map[string]string{"1h": "b\n", "1ms": "a\nb\n"} {
+		path := filepath.Join(dir, window)
+		_, _, err := dedup("a\n", "-n", "10", "-window", window, "-file", path)
+		require.NoError(t, err)
+		time.Sleep(2 * time.Millisecond)
+		out, _, err := dedup("a\nb\n", "-file", path)
+		require.NoError(t, err)
+		require.Equal(t, want, out)
+		_, _, err = dedup("", "-window", "2h", "-file", path)
+		require.ErrorContains(t, err, "leave out -window")
+	}
+	_, log, err := dedup(numbered(1000), "-n", "100", "-window", "1h")
+	require.NoError(t, err)
+	require.Equal(t, 1, strings.Count(log, "the window has more than its 100 lines"))
+}
+
+func TestAnInterruptedRunRemembersWhatItPrinted(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot interrupt itself")
+	}
+	path := filepath.Join(t.TempDir(), "seen")
+	stdin, feed := io.Pipe()
+	defer feed.Close()
+	output, stdout := io.Pipe()
+	done := make(chan error)
+	go func() { done <- run([]string{"-n", "10", "-file", path}, stdin, stdout, io.Discard) }()
+	_, err := io.WriteString(feed, "first\nhalf")
+	require.NoError(t, err)
+	_, err = bufio.NewReader(output).ReadString('\n')
+	require.NoError(t, err)
+	self, err := os.FindProcess(os.Getpid())
+	require.NoError(t, err)
+	require.NoError(t, self.Signal(os.Interrupt))
+	require.ErrorIs(t, <-done, errInterrupted)
+
+	out, _, err := dedup("first\nhalf\n", "-file", path)
+	require.NoError(t, err)
+	require.Equal(t, "half\n", out)
 }
 
 func TestBadFileIsLeftAlone(t *testing.T) {
