@@ -18,12 +18,19 @@ import (
 	"bytes"
 	"errors"
 	"hash/crc32"
+	"sync"
 )
 
 const (
 	headerSize = 8
 	chunkSize  = 1 << 16
 )
+
+// A buffer holds a chunk, with the header before it. Readers and writers borrow
+// one until Finish, since making it would cost more than a small frame does.
+type buffer [headerSize + 4 + chunkSize + 4]byte
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 

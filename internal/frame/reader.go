@@ -18,7 +18,7 @@ type Reader struct {
 	read       int64
 	version    uint32
 	sum        uint32
-	buf        []byte
+	buf        *buffer
 	unread     []byte // the rest of the current chunk
 	last       bool   // the current chunk ends the frame
 	err        error
@@ -129,6 +129,10 @@ func (r *Reader) Finish() error {
 	if len(r.unread) > 0 {
 		r.Corruptf("it is longer than its contents")
 	}
+	if r.buf != nil {
+		buffers.Put(r.buf)
+	}
+	r.buf, r.unread = nil, nil
 	return r.err
 }
 
@@ -151,7 +155,7 @@ func (r *Reader) readHeader() {
 	}
 	r.sum = crc32.Checksum(header, castagnoli)
 	r.version = binary.LittleEndian.Uint32(header[4:])
-	if magic := string(header[:4]); magic != r.format.Magic {
+	if magic := header[:4]; string(magic) != r.format.Magic {
 		r.Corruptf("it starts with %q, not %q", magic, r.format.Magic)
 	}
 }
@@ -194,22 +198,21 @@ func (r *Reader) next(n int) []byte {
 	if int64(n) > room {
 		n = int(room) + 1 // one byte past the limit shows whether the input goes on
 	}
-	if cap(r.buf) < n {
-		r.buf = make([]byte, n)
+	if r.buf == nil {
+		r.buf = buffers.Get().(*buffer)
 	}
-	r.buf = r.buf[:n]
-	switch got, err := io.ReadFull(r.src, r.buf); {
+	switch got, err := io.ReadFull(r.src, r.buf[:n]); {
+	case err == nil && int64(n) <= room:
+		r.read += int64(n)
+		return r.buf[:n]
 	case errors.Is(err, io.EOF) && r.read == 0:
 		r.fail(errNoFrame{})
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		r.cutShort(r.read + int64(got))
 	case err != nil:
 		r.fail(fmt.Errorf("reading: %w", err))
-	case int64(n) > room:
-		r.fail(fmt.Errorf("the data is larger than the limit of %d bytes, or is damaged", r.limit))
 	default:
-		r.read += int64(n)
-		return r.buf
+		r.fail(fmt.Errorf("the data is larger than the limit of %d bytes, or is damaged", r.limit))
 	}
 	return nil
 }

@@ -12,8 +12,9 @@ import (
 type Writer struct {
 	name    string
 	dst     io.Writer
-	buf     []byte // the chunk being filled, after the header if that is unwritten
-	body    int    // where the chunk's bytes start in buf
+	buf     *buffer // the chunk being filled, after the header if that is unwritten
+	body    int     // where the chunk's bytes start in buf
+	room    []byte  // the rest of the chunk; empty after a failure or Finish
 	sum     uint32
 	written int64
 	err     error
@@ -21,17 +22,23 @@ type Writer struct {
 
 // NewWriter starts a frame on dst.
 func (f Format) NewWriter(dst io.Writer) *Writer {
-	buf := append(make([]byte, 0, 128), f.Magic...)
-	buf = binary.LittleEndian.AppendUint32(buf, f.Version)
-	return &Writer{name: f.Name, dst: dst, buf: buf[:headerSize+4], body: headerSize + 4}
+	w := &Writer{name: f.Name, dst: dst}
+	w.start(f.Magic, f.Version)
+	return w
+}
+
+func (w *Writer) start(magic string, version uint32) {
+	w.buf, w.body = buffers.Get().(*buffer), headerSize+4
+	copy(w.buf[:4], magic)
+	binary.LittleEndian.PutUint32(w.buf[4:], version)
+	w.room = w.buf[w.body:][:chunkSize]
 }
 
 // Bytes adds p to the body.
 func (w *Writer) Bytes(p []byte) {
-	for len(p) > 0 && w.err == nil {
-		n := min(len(p), w.body+chunkSize-len(w.buf))
-		w.buf, p = append(w.buf, p[:n]...), p[n:]
-		if len(w.buf) == w.body+chunkSize {
+	for len(p) > 0 && len(w.room) > 0 {
+		n := copy(w.room, p)
+		if w.room, p = w.room[n:], p[n:]; len(w.room) == 0 {
 			w.flush()
 		}
 	}
@@ -45,6 +52,10 @@ func (w *Writer) Sized(p []byte) {
 
 // Uvarint adds v in the form of [binary.AppendUvarint].
 func (w *Writer) Uvarint(v uint64) {
+	if len(w.room) > binary.MaxVarintLen64 { // it will not fill this chunk
+		w.room = w.room[binary.PutUvarint(w.room, v):]
+		return
+	}
 	var buf [binary.MaxVarintLen64]byte
 	w.Bytes(binary.AppendUvarint(buf[:0], v))
 }
@@ -57,20 +68,26 @@ func (w *Writer) Uint64s(words []uint64) { writeWords(w, words) }
 
 // Finish ends the frame, and returns the bytes written and the first error.
 func (w *Writer) Finish() (int64, error) {
-	w.flush()
+	if len(w.room) > 0 {
+		w.flush()
+	}
+	if w.buf != nil {
+		buffers.Put(w.buf)
+	}
+	w.buf, w.room = nil, nil
 	return w.written, w.err
 }
 
 func (w *Writer) flush() {
-	if w.err == nil {
-		binary.LittleEndian.PutUint32(w.buf[w.body-4:], uint32(len(w.buf)-w.body))
-		w.sum = crc32.Update(w.sum, castagnoli, w.buf)
-		w.buf = binary.LittleEndian.AppendUint32(w.buf, w.sum)
-		n, err := w.dst.Write(w.buf)
-		w.written += int64(n)
-		if err != nil {
-			w.err = fmt.Errorf("%s: writing: %w", w.name, err)
-		}
+	size := chunkSize - len(w.room)
+	binary.LittleEndian.PutUint32(w.buf[w.body-4:], uint32(size))
+	chunk := w.buf[:w.body+size]
+	w.sum = crc32.Update(w.sum, castagnoli, chunk)
+	n, err := w.dst.Write(binary.LittleEndian.AppendUint32(chunk, w.sum))
+	w.written += int64(n)
+	if err != nil {
+		w.err, w.room = fmt.Errorf("%s: writing: %w", w.name, err), nil
+		return
 	}
-	w.buf, w.body = w.buf[:4], 4
+	w.body, w.room = 4, w.buf[4:][:chunkSize]
 }
