@@ -14,7 +14,12 @@ type Bitmap struct {
 	loose looseIDs
 	pages table
 	count uint64
+	marks uint64 // has the mark of every block with members, and perhaps others
 }
+
+// mark returns one of 64 bits for id's block. Small sets often have no mark in
+// common, and so are seen at once to share nothing.
+func mark(id uint64) uint64 { return 1 << (id >> blockBits % 64) }
 
 // noIDs stands in for a nil set. Nothing writes to it.
 var noIDs Bitmap
@@ -48,6 +53,7 @@ func (b *Bitmap) Add(id uint64) (isNew bool) {
 	if p := b.pages.find(baseOf(id)); p != nil {
 		isNew = p.add(uint16(id))
 	} else {
+		b.marks |= mark(id)
 		inBlock := b.loose.insert(id)
 		if isNew = inBlock > 0; inBlock > maxLoose {
 			b.gather(baseOf(id))
@@ -85,7 +91,7 @@ func (b *Bitmap) Remove(id uint64) (removed bool) {
 // Contains reports whether id is in the set. It is Redis's GETBIT. It takes
 // O(log n) time.
 func (b *Bitmap) Contains(id uint64) bool {
-	if b == nil {
+	if b == nil || b.marks&mark(id) == 0 {
 		return false
 	}
 	if !b.pages.empty() {

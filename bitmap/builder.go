@@ -20,11 +20,13 @@ type builder struct {
 	scratch
 	countOnly bool // the blocks are counted, and not kept
 	count     uint64
+	marks     uint64
 	ids       treeBuilder[uint64]
 	pages     treeBuilder[page]
 	slab      []uint16 // the data of the pages in inSlab, until sealSlab
 	inSlab    []int    // indexes into pages.items
 	merged    [2*maxLeafIDs + 1]uint64
+	bytes     [12 * maxLeafIDs]byte
 	few       [maxLoose + slack]uint16
 }
 
@@ -41,8 +43,8 @@ func (w *builder) release() { builders.Put(w) }
 // finish returns the set.
 func (w *builder) finish() Bitmap {
 	w.sealSlab()
-	b := Bitmap{looseIDs{w.ids.finish(looseShape)}, table{w.pages.finish(tableShape)}, w.count}
-	w.count, w.countOnly = 0, false
+	b := Bitmap{looseIDs{w.ids.finish(looseShape)}, table{w.pages.finish(tableShape)}, w.count, w.marks}
+	w.count, w.marks, w.countOnly = 0, 0, false
 	w.release()
 	return b
 }
@@ -89,6 +91,11 @@ func countInBlock(ids []uint64) int {
 }
 
 func (w *builder) addedLoose(n int) {
+	marks := w.marks
+	for _, id := range w.ids.items[len(w.ids.items)-n:] {
+		marks |= mark(id)
+	}
+	w.marks = marks
 	if w.count += uint64(n); w.ids.crowded(looseShape) {
 		w.ids.spill(looseShape)
 	}
@@ -132,7 +139,7 @@ func (w *builder) keep(p *page) {
 		}
 		w.addedLoose(int(p.count))
 	default:
-		w.count += uint64(p.count)
+		w.count, w.marks = w.count+uint64(p.count), w.marks|mark(p.base)
 		if w.pages.items = append(w.pages.items, *p); w.pages.crowded(tableShape) {
 			w.sealSlab()
 			w.pages.spill(tableShape)

@@ -21,9 +21,14 @@ func (p part) empty() bool { return p.page == nil && len(p.ids) == 0 }
 
 // cursor starts at id, or at the page that covers it.
 func (b *Bitmap) cursor(id uint64) cursor {
-	c := cursor{stream[uint64]{tree: &b.loose.tree}, stream[page]{tree: &b.pages.tree}}
-	c.ids.load(id)
-	c.pages.load(id)
+	c := cursor{
+		stream[uint64]{&b.loose.tree, b.loose.items, math.MaxUint64},
+		stream[page]{&b.pages.tree, b.pages.items, math.MaxUint64},
+	}
+	if b.loose.inner != nil || b.pages.inner != nil {
+		c.ids.load(id)
+		c.pages.load(id)
+	}
 	if id > 0 {
 		c.seek(id)
 	}

@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"encoding/binary"
 	"io"
 	"math"
 
@@ -59,20 +60,75 @@ func Read(r io.Reader, maxBytes int64) (*Bitmap, error) {
 }
 
 func (b *Bitmap) encode(w *frame.Writer) {
-	w.Uvarint(b.Count())
-	var next uint64 // the number of the block after the last one written
-	for p := range b.blocks {
-		size := uint64(p.count-1) << 1
-		if p.form == asRuns {
-			size = uint64(len(p.data)/2-1)<<1 | runsFlag
-		}
-		w.Uvarint(p.base>>blockBits - next)
-		w.Uvarint(size)
-		if next = p.base>>blockBits + 1; p.form == asBits {
-			w.Uint64s(p.bits.Words())
+	s := newBuilder()
+	defer s.release()
+	e := encoder{w: w, scratch: &s.scratch, buf: binary.AppendUvarint(s.bytes[:0], b.Count())}
+	c := b.orEmpty().cursor(0)
+	for p := c.next(); !p.empty(); p = c.next() {
+		if p.page != nil {
+			e.page(p.page)
 		} else {
-			w.Uint16s(p.data)
+			e.loose(p.ids)
 		}
+	}
+	e.flush()
+}
+
+// An encoder gathers headings and loose IDs in buf, since a call of the writer
+// for each would take most of the time.
+type encoder struct {
+	w *frame.Writer
+	*scratch
+	buf  []byte
+	next uint64 // the number of the block after the last one written
+}
+
+func (e *encoder) flush() {
+	e.w.Bytes(e.buf)
+	e.buf = e.buf[:0]
+}
+
+func (e *encoder) heading(id uint64, n int, flag uint64) {
+	e.buf = binary.AppendUvarint(binary.AppendUvarint(e.buf, id>>blockBits-e.next), uint64(n-1)<<1|flag)
+	e.next = id>>blockBits + 1
+}
+
+func (e *encoder) page(p *page) {
+	if f := p.smallestForm(); f != p.form {
+		settled := e.convert(p, f)
+		p = &settled
+	}
+	if p.form == asRuns {
+		e.heading(p.base, len(p.data)/2, runsFlag)
+	} else {
+		e.heading(p.base, int(p.count), 0)
+	}
+	if e.flush(); p.form == asBits {
+		e.w.Uint64s(p.bits.Words())
+	} else {
+		e.w.Uint16s(p.data)
+	}
+}
+
+func (e *encoder) loose(ids []uint64) {
+	for len(ids) > 0 {
+		n, runs := 1, 1
+		for ; n < len(ids) && ids[n]^ids[0] < blockSize; n++ {
+			runs += one(ids[n] != ids[n-1]+1)
+		}
+		if smallestForm(n, runs) == asRuns {
+			p := e.pageOf(ids[:n])
+			e.page(&p)
+		} else {
+			e.heading(ids[0], n, 0)
+			for _, id := range ids[:n] {
+				e.buf = le.AppendUint16(e.buf, uint16(id))
+			}
+		}
+		ids = ids[n:]
+	}
+	if len(e.buf) > maxLeafIDs {
+		e.flush()
 	}
 }
 

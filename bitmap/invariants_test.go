@@ -64,13 +64,13 @@ func (b *Bitmap) check() error {
 	for len(ids) > 0 {
 		base := baseOf(ids[0])
 		n := blockLen(ids, base)
-		if n > maxLoose || b.pages.find(base) != nil {
+		if n > maxLoose || b.pages.find(base) != nil || b.marks&mark(base) == 0 {
 			return fmt.Errorf("block %d should not have %d loose IDs", base, n)
 		}
 		ids = ids[n:]
 	}
 	for _, p := range pages {
-		if !p.wellFormed() || b.pages.find(p.base) == nil {
+		if !p.wellFormed() || b.pages.find(p.base) == nil || b.marks&mark(p.base) == 0 {
 			return fmt.Errorf("page %d is malformed with %d IDs in form %d", p.base, p.count, p.form)
 		}
 	}

@@ -16,26 +16,15 @@ func And(sets ...*Bitmap) *Bitmap {
 	case 1:
 		return sets[0].Clone()
 	case 2:
-		return intersect(bySize(sets[0], sets[1]))
+		if !sets[0].Intersects(sets[1]) { // far quicker to learn than to build
+			return new(Bitmap)
+		}
+		return combined(sets[0], sets[1], and)
 	}
 	sets = smallestFirst(sets)
 	b := And(sets[:2]...)
 	for i := 2; i < len(sets) && b.count > 0; i++ {
 		b.And(sets[i])
-	}
-	return b
-}
-
-func intersect(small, large *Bitmap) *Bitmap {
-	ids, ok := small.few()
-	if !ok {
-		return combined(small, large, and)
-	}
-	b := new(Bitmap)
-	for _, id := range ids {
-		if large.Contains(id) {
-			b.Add(id)
-		}
 	}
 	return b
 }
