@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/bits-and-blooms/bitset v1.30.0
+	github.com/maypok86/otter/v2 v2.4.0
 	github.com/spaolacci/murmur3 v1.1.1-0.20190317074736-539464a789e9
 	github.com/stretchr/testify v1.12.1
 	go.etcd.io/bbolt v1.5.0

@@ -19,6 +19,7 @@ require (
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/juju/ratelimit v1.0.2
 	github.com/kelindar/bitmap v1.5.5
+	github.com/maypok86/otter/v2 v2.4.0
 	github.com/mmcloughlin/geohash v0.10.0
 	github.com/parquet-go/parquet-go v0.33.0
 	github.com/paulmach/orb v0.14.0

@@ -28,10 +28,11 @@ type Config struct {
 	// TTL is how long a link lives unless its request says otherwise. The
 	// default is five years, or MaxTTL if that is less.
 	TTL time.Duration
-	// MaxTTL is the most that a request may ask for. The default is no limit.
+	// MaxTTL is the most that a request or an edit may ask for. The default is no limit.
 	MaxTTL time.Duration
 	// Retention is how long a record is kept after its link expires. Until
 	// then its code is gone rather than unknown, and is not given out again.
+	// If an edit shortens its life, this still counts from the later expiry.
 	// The default is 365 days.
 	Retention time.Duration
 
@@ -54,8 +55,8 @@ type Config struct {
 	// CacheSize is how many links to keep in memory, up to ten million. A cache
 	// pays only in front of a remote store. The default is none.
 	CacheSize int
-	// CacheTTL is how long a cached link is trusted, and so the longest that a
-	// revocation by another Shortener can lag. The default is ten seconds.
+	// CacheTTL is how long a cached link is trusted, and so the longest that an
+	// edit or revocation by another Shortener can lag. The default is ten seconds.
 	CacheTTL time.Duration
 }
 

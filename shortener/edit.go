@@ -73,7 +73,7 @@ func (s *Shortener) Revoke(ctx context.Context, code string) error {
 // change amends the record with the code, and clears it from the cache.
 func (s *Shortener) change(ctx context.Context, code string, next amendment) (Link, error) {
 	if s.cache != nil {
-		defer s.cache.forget(code) // even after an error: the write may have been applied
+		defer s.cache.Forget(code) // even after an error: the write may have been applied
 	}
 	r, err := s.Inspect(ctx, code)
 	if err == nil {

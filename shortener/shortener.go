@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
+	"github.com/sysalgo/sysalgo/shortener/internal/linkcache"
 )
 
 // maxAttempts bounds the codes tried for one link. With 1.8 billion links, a
@@ -18,7 +19,7 @@ var errZeroShortener = errors.New("shortener: the zero Shortener is not usable; 
 
 // A Shortener makes, resolves, edits, lists and revokes links. Make one with
 // [New]. Goroutines may share it, and any number of them may share one store.
-// It starts no goroutine, so there is nothing to close.
+// It leaves no goroutine running, so there is nothing to close.
 //
 // Its errors are [ErrInvalid], [ErrNotFound], [ErrExists], [ErrGone], a
 // [*LimitError], or [errors.ErrUnsupported] if a call needs a [Lister] and the
@@ -29,7 +30,7 @@ type Shortener struct {
 	config Config
 	rules  *rules
 	coder  coder
-	cache  *cache // nil if there is none
+	cache  *linkcache.Cache[Link] // nil if there is none
 }
 
 // A Request asks for a link. Only URL is needed.
@@ -72,9 +73,11 @@ func New(store Store, c Config) (*Shortener, error) {
 		return nil, err
 	}
 	if c.CacheSize > 0 {
-		if s.cache, err = newCache(s.resolve, c.CacheSize, c.CacheTTL); err != nil {
-			return nil, err
-		}
+		s.cache = linkcache.New(linkcache.Source[Link]{
+			Load:    s.resolve,
+			Expires: func(l Link) time.Time { return l.Expires },
+			Denies:  func(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(err, ErrGone) },
+		}, c.CacheSize, c.CacheTTL)
 	}
 	return s, nil
 }
@@ -158,7 +161,7 @@ func (s *Shortener) claim(ctx context.Context, want Record) (Link, error) {
 // expired or revoked one. It is not rate-limited.
 func (s *Shortener) Resolve(ctx context.Context, code string) (Link, error) {
 	if s.cache != nil && isCode(code) {
-		return s.cache.resolve(ctx, code)
+		return s.cache.Get(ctx, code)
 	}
 	return s.resolve(ctx, code)
 }

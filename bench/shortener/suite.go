@@ -11,6 +11,7 @@ import (
 // temporary folder.
 var Suite = measure.Suite{Name: "shortener", Groups: []measure.Group{
 	{Name: "redirect", Run: redirect},
+	{Name: "cache", Run: cache},
 	{Name: "create", Run: create},
 	{Name: "growth", Run: growth},
 	{Name: "input", Run: input},
