@@ -22,7 +22,7 @@ func retired(r Record) Record {
 func (r *Record) isRetired() bool { return r.KeepUntil.Equal(retiredAt) }
 
 // Rebalance makes members the shards of a [ShardedStore], and empties those
-// that are leaving. It reads every record once, moves only those whose owner
+// that are leaving. It reads every record, moves only those whose shard
 // has changed, and returns how many it moved. It also shards a plain store, if
 // that is given as a member or as leaving.
 //

@@ -127,7 +127,7 @@ func cache(s *measure.Session) {
 			return 100 * float64(store.reads.Load()) / float64(half)
 		}
 		s.Figure(measure.Figure{
-			Name: "Misses/cache=10k/" + c.name, Note: c.note, Unit: "store reads in 100 visits",
+			Name: "Misses/cache=10k/" + c.name, Note: c.note, Unit: "store reads in 100 visits", Brief: c.name == "steady",
 			Ours: misses(ourCache), Others: []measure.Value{{Name: "otter", Value: misses(otterCache)}},
 		})
 	}

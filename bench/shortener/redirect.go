@@ -27,7 +27,7 @@ func redirect(s *measure.Session) {
 	})
 
 	each := s.Size(250, 5)
-	load := func(h http.Handler, connect func(*measure.Session, *httptest.Server) getter) measure.Entrant {
+	load := func(h http.Handler, connect connector, draw func(*rand.Rand, []string)) measure.Entrant {
 		server := httptest.NewServer(h) // on loopback
 		s.Cleanup(server.Close)
 		var clients [connections]getter
@@ -36,7 +36,7 @@ func redirect(s *measure.Session) {
 		}
 		rng, codes := rand.New(rand.NewPCG(1, 1)), make([]string, connections*each)
 		return measure.Entrant{
-			Reset: func() { f.draw(rng, codes) },
+			Reset: func() { draw(rng, codes) },
 			Run: func() uint64 {
 				return together(s, connections, func(i int) (sum uint64, err error) {
 					for _, code := range codes[i*each : (i+1)*each] {
@@ -54,22 +54,38 @@ func redirect(s *measure.Session) {
 
 	for _, c := range []struct {
 		name, note string
-		connect    func(*measure.Session, *httptest.Server) getter
+		connect    connector
+		draw       func(*rand.Rand, []string)
+		headline   bool
 	}{
-		{"http", "The clients are net/http's, in the same process, and their time is in both figures. The bare handler looks nothing up.", connectHTTP},
-		{"raw", "The same with clients that only write and read a socket, so more of the time is the server's.", connectRaw},
+		{"http", "Codes follow Zipf's law. The clients are net/http's, in the same process, and their time is in both figures.", connectHTTP, f.drawSkewed, true},
+		{"raw", "Codes are drawn evenly, and the clients only write and read a socket, so more of the time is the lookup's.", connectRaw, f.draw, false},
 	} {
-		baseline := load(bare, c.connect)
-		baseline.Name, baseline.Target = "bare handler", 0.85
+		baseline := load(bare, c.connect, c.draw)
+		baseline.Name, baseline.Lesser, baseline.Target = "bare handler", "looks nothing up", 0.88
 		s.Race(measure.Race{
-			Name:   "Redirect/links=1M/client=" + c.name,
-			Note:   c.note,
-			Ops:    connections * each,
-			Ours:   load(httpapi.Redirects(links, httpapi.Config{}), c.connect),
-			Others: []measure.Entrant{baseline},
+			Name:     "Redirect/links=1M/client=" + c.name,
+			Note:     c.note,
+			Headline: c.headline,
+			Brief:    true,
+			Lost:     "A redirect is the bare handler's work, and a checked read from a file of a million links.",
+			Ops:      connections * each,
+			Ours:     load(httpapi.Redirects(links, httpapi.Config{}), c.connect, c.draw),
+			Others:   []measure.Entrant{baseline},
 		})
 	}
 }
+
+// drawSkewed fills codes with codes of the file by Zipf's law. The popular ones
+// are scattered through it.
+func (f file) drawSkewed(rng *rand.Rand, codes []string) {
+	zipf := rand.NewZipf(rng, 1.1, 1, uint64(f.n-1))
+	for i := range codes {
+		codes[i] = f.code(int(zipf.Uint64() * 2_654_435_761 % uint64(f.n)))
+	}
+}
+
+type connector func(*measure.Session, *httptest.Server) getter
 
 // A getter asks for a code on its own connection, and returns a digest of the
 // answer. It does not follow the redirect.

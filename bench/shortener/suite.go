@@ -12,6 +12,7 @@ import (
 var Suite = measure.Suite{Name: "shortener", Groups: []measure.Group{
 	{Name: "redirect", Run: redirect},
 	{Name: "cache", Run: cache},
+	{Name: "memory", Run: memory},
 	{Name: "create", Run: create},
 	{Name: "growth", Run: growth},
 	{Name: "input", Run: input},
