@@ -30,8 +30,11 @@ func (c MatcherConfig) startsWord(text string, i int) bool {
 	if !c.needsSpace(neighbour) {
 		return true
 	}
+	if !c.Unspaced {
+		return false
+	}
 	first, _ := baseAfter(text[i:])
-	return c.Unspaced && isUnspaced(first)
+	return isUnspaced(first)
 }
 
 // endsWord reports whether a whole word may end before text[i].
@@ -122,7 +125,7 @@ func isWordRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r != noBase && isWordByte(byte(r))
 	}
-	return r == iotaBelow || unicode.In(r, unicode.L, unicode.N, unicode.Pc)
+	return r == iotaBelow || unicode.IsLetter(r) || unicode.In(r, unicode.N, unicode.Pc)
 }
 
 // isUnspaced reports whether r is an emoji, or of a script that puts no spaces

@@ -114,13 +114,13 @@ func (a *Automaton) fitsTile(text []byte, n int) bool {
 func (a *Automaton) traceTile(states *[BlockCap]uint32, text *[BlockCap]byte) {
 	var s0, s1, s2, s3, s4, s5, s6, s7 uint32 // each at the root
 	table, columns := a.table, uint32(a.columns)
-	step := func(s uint32, i int) uint32 {
+	step := func(s uint32, i uint) uint32 {
 		s = table[(s&^hasMatch)*columns+uint32(a.classes[text[i]])]
 		states[i] = s
 		return s
 	}
-	rounds := min(tileLane+a.Longest, 2*tileLane) // the limit shows the compiler that every index is in range
-	for i := rounds - 1; i >= 0; i-- {
+	for first := tileLane + a.Longest - 1; first >= 0; first-- {
+		i := uint(first) % (2 * tileLane) // the same number, in a form that spares the bounds checks
 		s0 = step(s0, i)
 		s1 = step(s1, i+tileLane)
 		s2 = step(s2, i+2*tileLane)

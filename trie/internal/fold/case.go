@@ -34,18 +34,22 @@ func Case(s string) string {
 // ExtendCase is like [Text.Extend], but folds as [Case] does, a rune at a time.
 func (t *Text) ExtendCase(src string, n int) {
 	table := leastCases()
-	for t.copyASCII(src, n) {
-		r, size := utf8.DecodeRuneInString(src[t.Read():])
-		var buf [utf8.UTFMax]byte
-		folded := buf[:0]
-		switch {
-		case r == utf8.RuneError && size == 1:
-			folded = append(folded, barrier...)
-		case int(r) < len(table):
-			folded = utf8.AppendRune(folded, rune(table[r]))
-		default:
-			folded = utf8.AppendRune(folded, leastCase(r))
+	bytes, offsets := t.Bytes, t.Offsets
+	for i := t.Read(); i < len(src) && len(bytes) < n; offsets = append(offsets, i) {
+		r, size := utf8.DecodeRuneInString(src[i:])
+		if size == 1 { // ASCII, or not UTF-8
+			bytes, i = append(bytes, src[i]), i+1
+			continue
 		}
-		t.put(string(folded), size)
+		if int(r) < len(table) {
+			r = rune(table[r])
+		} else {
+			r = leastCase(r)
+		}
+		bytes, i = utf8.AppendRune(bytes, r), i+size
+		for len(offsets) < len(bytes) {
+			offsets = append(offsets, Inside)
+		}
 	}
+	t.Bytes, t.Offsets = bytes, offsets
 }

@@ -82,6 +82,9 @@ type runeFold struct {
 	combines bool // NFC may merge text with what comes before it, or reorder the two
 }
 
+// attaches reports whether the rune belongs to the character before it.
+func (f runeFold) attaches() bool { return f.text == "" || f.combines }
+
 // foldRune is slow, so its results are kept, in pages that are made when a text
 // first needs them. A language needs only a few.
 const pageLen = 128

@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -45,46 +44,51 @@ func (t *Text) Read() int { return t.Offsets[len(t.Bytes)] }
 // Extend folds further characters of src, as [String] does, until t has at least
 // n bytes or src ends.
 func (t *Text) Extend(src string, n int) {
-	for t.copyASCII(src, n) {
-		rest := src[t.Read():]
-		if f, size := next(rest); f.text != "" && !attaches(rest[size:]) {
-			t.put(f.text, size)
-		} else {
-			t.putChar(rest[:charLen(rest)])
+	for len(t.Bytes) < n && t.Read() < len(src) {
+		if t.extendPlain(src, n) {
+			return
 		}
+		rest := src[t.Read():]
+		t.putChar(rest[:charLen(rest)])
 	}
 }
 
-// copyASCII extends t with the ASCII that more ASCII follows, which nothing can
-// attach to. It reports whether there is still something to fold.
-func (t *Text) copyASCII(src string, n int) bool {
-	from, missing := t.Read(), n-len(t.Bytes)
-	if missing <= 0 || from == len(src) {
-		return false
+// extendPlain is Extend for characters of one rune, as nearly all are. It stops
+// before any other, and then returns false.
+func (t *Text) extendPlain(src string, n int) (done bool) {
+	bytes, offsets := t.Bytes, t.Offsets
+	last := len(bytes) // where the latest character's fold starts
+	for i := t.Read(); i < len(src); {
+		if src[i] < utf8.RuneSelf {
+			if len(bytes) >= n {
+				break
+			}
+			last, bytes, offsets = len(bytes), append(bytes, src[i]), append(offsets, i+1)
+			i++
+			continue
+		}
+		f, size := next(src[i:])
+		if f.attaches() {
+			t.Bytes, t.Offsets = bytes[:last], offsets[:last+1]
+			return false
+		}
+		if len(bytes) >= n {
+			break
+		}
+		last, i = len(bytes), i+size
+		bytes, offsets = appendFold(bytes, offsets, f.text, i)
 	}
-	if src[from] >= utf8.RuneSelf {
-		return true
-	}
-	rest := src[from+1:]
-	run := asciiLen(rest[:min(missing, len(rest))])
-	t.Bytes = append(t.Bytes, src[from:from+run]...)
-	old := len(t.Offsets)
-	t.Offsets = slices.Grow(t.Offsets, run)[:old+run]
-	added := t.Offsets[old:]
-	for i := range added {
-		added[i] = from + i + 1
-	}
-	return run < missing
+	t.Bytes, t.Offsets = bytes, offsets
+	return true
 }
 
-// put adds the fold of the next size bytes of the source.
-func (t *Text) put(folded string, size int) {
-	bytes, offsets, end := t.Bytes, t.Offsets, t.Read()+size
+// appendFold adds the fold of a piece of the source that ends at the given offset.
+func appendFold(bytes []byte, offsets []int, folded string, end int) ([]byte, []int) {
 	for i := range len(folded) {
 		bytes, offsets = append(bytes, folded[i]), append(offsets, Inside)
 	}
 	offsets[len(bytes)] = end
-	t.Bytes, t.Offsets = bytes, offsets
+	return bytes, offsets
 }
 
 // putChar adds the fold of the next character. A rune that folds to nothing
@@ -94,8 +98,8 @@ func (t *Text) putChar(char string) {
 	combines := false
 	for i := 0; i < len(char); {
 		f, size := next(char[i:])
-		t.put(f.text, size)
 		i, combines = i+size, combines || f.combines
+		t.Bytes, t.Offsets = appendFold(t.Bytes, t.Offsets, f.text, from+i)
 	}
 	var whole string
 	switch folded := t.Bytes[first:]; {
@@ -107,8 +111,7 @@ func (t *Text) putChar(char string) {
 		t.Offsets[first] = from // in case the character starts with a rune that is dropped
 		return
 	}
-	t.Bytes, t.Offsets = t.Bytes[:first], append(t.Offsets[:first], from)
-	t.put(whole, len(char))
+	t.Bytes, t.Offsets = appendFold(t.Bytes[:first], append(t.Offsets[:first], from), whole, from+len(char))
 }
 
 // next returns the fold and the length of the first rune of s.
@@ -123,13 +126,13 @@ func next(s string) (runeFold, int) {
 	return lookUp(r), size
 }
 
-// attaches reports whether s starts with a rune that belongs to the character before it.
+// attaches reports whether s starts with a rune that attaches.
 func attaches(s string) bool {
-	if s == "" || s[0] < utf8.RuneSelf {
+	if s == "" {
 		return false
 	}
 	f, _ := next(s)
-	return f.text == "" || f.combines
+	return f.attaches()
 }
 
 // charLen returns the length of the first character of s.
@@ -162,14 +165,14 @@ func CharStart(src string, i int) int {
 // Settled returns how much of src keeps its fold whatever is added to src: all of
 // it, or all but the last character.
 func Settled(src string) int {
-	// Below this, a rune that is no mark composes only with accents, which are dropped.
+	// Below this, a rune composes only with accents, which are dropped.
 	const firstComposing = 0x900
 	start := CharStart(src, len(src))
 	if start == len(src) {
 		return start
 	}
 	f, size := next(src[start:])
-	if f.text == "" || f.combines {
+	if f.attaches() {
 		return start
 	}
 	for _, r := range src[start+size:] {
