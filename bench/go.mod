@@ -3,6 +3,7 @@ module github.com/sysalgo/sysalgo/bench
 go 1.26.0
 
 require (
+	github.com/BobuSumisu/aho-corasick v1.0.3
 	github.com/RoaringBitmap/roaring/v2 v2.30.0
 	github.com/armon/go-radix v1.0.0
 	github.com/bits-and-blooms/bitset v1.30.0

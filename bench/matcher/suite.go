@@ -1,4 +1,4 @@
-// Package matcherbench compares trie.Matcher with coregx/ahocorasick.
+// Package matcherbench compares trie.Matcher and trie.Fold with other Go libraries.
 package matcherbench
 
 import (
@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 
+	bobu "github.com/BobuSumisu/aho-corasick"
 	"github.com/coregx/ahocorasick"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
@@ -15,6 +16,8 @@ import (
 // Suite holds the comparisons.
 var Suite = measure.Suite{Name: "matcher", Groups: []measure.Group{
 	{Name: "search", Run: search},
+	{Name: "streams", Run: streams},
+	{Name: "fold", Run: folding},
 	{Name: "growth", Run: growth},
 }}
 
@@ -36,7 +39,7 @@ func search(s *measure.Session) {
 		Others: []measure.Entrant{{Name: peerName, Run: func() uint64 { return uint64(newPeer(s, patterns).PatternCount()) }}},
 	})
 	s.Figure(measure.Figure{
-		Name: "Memory, 50000 words", Unit: "MB",
+		Name: "Memory, 50000 words", Unit: "MB", Brief: true,
 		Ours:   megabytes(func() *trie.Matcher { return newMatcher(s, patterns, trie.MatcherConfig{}) }),
 		Others: []measure.Value{{Name: peerName, Value: megabytes(func() *ahocorasick.Automaton { return newPeer(s, patterns) })}},
 	})
@@ -51,9 +54,10 @@ func megabytes[T any](build func() T) float64 {
 
 func overlapping(s *measure.Session, n int, patterns []string, prose string) {
 	m, peer, data := newMatcher(s, patterns, trie.MatcherConfig{}), newPeer(s, patterns), []byte(prose)
+	walker := bobu.NewTrieBuilder().AddStrings(patterns).Build()
 	s.Race(measure.Race{
-		Name: fmt.Sprintf("Overlapping, %d words, a byte", n), Ops: len(prose), NoAlloc: true,
-		Note: "The peer's only call for overlapping matches returns a new slice.",
+		Name: fmt.Sprintf("Overlapping, %d words, a byte", n), Ops: len(prose), NoAlloc: true, Brief: true,
+		Note: "coregx's only call for overlapping matches returns a new slice.",
 		Ours: measure.Entrant{Run: func() (sum uint64) {
 			for match := range m.Overlapping(prose) {
 				sum += digest(match.Pattern, match.Start, match.End)
@@ -62,6 +66,13 @@ func overlapping(s *measure.Session, n int, patterns []string, prose string) {
 		}},
 		Others: []measure.Entrant{
 			{Name: peerName, Target: 1.5, Run: func() uint64 { return peerDigest(peer.FindAllOverlapping(data)) }},
+			{Name: "BobuSumisu/aho-corasick", Target: 1.5, Run: func() (sum uint64) {
+				walker.Walk(data, func(last, length, pattern int64) bool {
+					sum += digest(int(pattern), int(last+1-length), int(last+1))
+					return true
+				})
+				return sum
+			}},
 		},
 	})
 }
@@ -73,7 +84,7 @@ func leftmost(s *measure.Session, n int, patterns []string, prose string) {
 		table[i] = uint8(i * 7)
 	}
 	s.Race(measure.Race{
-		Name: fmt.Sprintf("All, %d words, a byte", len(patterns)), Ops: len(prose), NoAlloc: true, Headline: n == 1000,
+		Name: fmt.Sprintf("All, %d words, a byte", len(patterns)), Ops: len(prose), NoAlloc: true, Headline: n == 1000, Brief: true,
 		Note: "These calls of the peer report the match that ends first. No pattern here is part of another, so that is also the leftmost-longest. " +
 			"The peer's FindAll returns a new slice, and its Find allocates nothing.",
 		Ours: all(m, prose),
@@ -104,7 +115,7 @@ func lines(s *measure.Session, patterns []string, prose string) {
 		texts, data = append(texts, rest[:80]), append(data, []byte(rest[:80]))
 	}
 	s.Race(measure.Race{
-		Name: "Contains, 1000 words, a line of 80 bytes", Ops: len(texts), NoAlloc: true,
+		Name: "Contains, 1000 words, a line of 80 bytes", Ops: len(texts), NoAlloc: true, Brief: true,
 		Ours: measure.Entrant{Run: func() (count uint64) {
 			for _, text := range texts {
 				if m.Contains(text) {
@@ -153,9 +164,10 @@ func growth(s *measure.Session) {
 
 	beside("ten times the text", all(plain, strings.Repeat(prose, 10)))
 	beside("WholeWords", all(newMatcher(s, words, trie.MatcherConfig{WholeWords: true}), prose))
-	folding := newMatcher(s, words, trie.MatcherConfig{IgnoreCase: true})
-	beside("IgnoreCase", all(folding, prose))
-	beside("IgnoreCase over accented text", all(folding, strings.ReplaceAll(prose, "e", "é")))
+	anyCase := newMatcher(s, words, trie.MatcherConfig{IgnoreCase: true})
+	beside("IgnoreCase", all(anyCase, prose))
+	beside("IgnoreCase over accented text", all(anyCase, accented(prose)))
+	beside("Fold and whole words over accented text", all(newMatcher(s, words, chatConfig), accented(prose)))
 
 	run := strings.Repeat("a", len(prose))
 	nearMisses := []string{"a", run[:len(run)/60] + "b", "b" + run[:len(run)/60]}
