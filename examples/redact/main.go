@@ -2,7 +2,7 @@
 // secrets on the way. It can follow a live log.
 //
 //	tail -f app.log | go run ./examples/redact -list secrets.txt
-//	echo 'you ｉｄïｏｔ' | go run ./examples/redact -fold -words idiot
+//	echo 'you ｉｄïｏｔ' | go run ./examples/redact -words idiot
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/sysalgo/sysalgo/trie"
 )
 
-const usage = `usage: redact [-fold] [-words] [-mask text] [-list path] [pattern...] < input > output
+const usage = `usage: redact [-exact] [-words] [-mask text] [-list path] [pattern...] < input > output
 
 Redact replaces each pattern in its input with a mask. Patterns that overlap get
 one mask between them, so no part of either shows. Other users of the machine can
@@ -41,7 +41,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		fmt.Fprint(stderr, usage)
 		flags.PrintDefaults()
 	}
-	fold := flags.Bool("fold", false, "ignore case, accents and width")
+	exact := flags.Bool("exact", false, "compare bytes; without it, case, accents and width are ignored")
 	words := flags.Bool("words", false, "hide only whole words")
 	mask := flags.String("mask", "***", "the `text` to write in place of a match")
 	path := flags.String("list", "", "read patterns from this `path`, one a line, without the spaces around them")
@@ -51,7 +51,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		return err
 	}
 
-	config := trie.MatcherConfig{Fold: *fold, WholeWords: *words, Unspaced: true}
+	config := trie.MatcherConfig{Fold: !*exact, WholeWords: *words, Unspaced: true}
 	patterns := flags.Args()
 	if *path != "" {
 		listed, err := readList(*path)

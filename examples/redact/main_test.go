@@ -26,15 +26,21 @@ func list(t *testing.T, content string) string {
 func TestOptions(t *testing.T) {
 	const input = "idiot Idïot idiotic 是idiot吗 \xff\r\n"
 	for args, want := range map[string]string{
-		"idiot":                "*** Idïot ***ic 是***吗 \xff\r\n",
-		"-fold -mask # idiot":  "# # #ic 是#吗 \xff\r\n",
-		"-fold -words idiot":   "*** *** idiotic 是***吗 \xff\r\n",
-		"-mask # idiot iotic ": "# Idïot # 是#吗 \xff\r\n",
+		"-exact idiot":               "*** Idïot ***ic 是***吗 \xff\r\n",
+		"-mask # idiot":              "# # #ic 是#吗 \xff\r\n",
+		"-words idiot":               "*** *** idiotic 是***吗 \xff\r\n",
+		"-exact -mask # idiot iotic": "# Idïot # 是#吗 \xff\r\n",
 	} {
 		out, err := redact(input, strings.Fields(args)...)
 		require.NoError(t, err)
 		require.Equal(t, want, out, args)
 	}
+}
+
+func TestOtherSpellingsDoNotLeak(t *testing.T) {
+	out, err := redact("Zu\u0308rich, user\u00a0alice", "Zürich", "user alice")
+	require.NoError(t, err)
+	require.Equal(t, "***, ***", out)
 }
 
 func TestListsAsPeopleSaveThem(t *testing.T) {
@@ -67,7 +73,7 @@ func TestFollowsALog(t *testing.T) {
 	stdin, log := io.Pipe()
 	output, stdout := io.Pipe()
 	done := make(chan error)
-	go func() { done <- run([]string{"-fold", "-words", "hunter2"}, stdin, stdout, io.Discard) }()
+	go func() { done <- run([]string{"-words", "hunter2"}, stdin, stdout, io.Discard) }()
 	lines := bufio.NewReader(output)
 	for range 2 {
 		_, err := io.WriteString(log, "password Hunter2\n")
