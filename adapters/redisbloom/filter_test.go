@@ -44,6 +44,7 @@ func TestFilter(t *testing.T) {
 			"CreatedTogether":    testCreatedTogether,
 			"UploadAndDownload":  testUploadAndDownload,
 			"Building":           testBuilding,
+			"GoldenShard":        testGoldenShard,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, client) })
 		}

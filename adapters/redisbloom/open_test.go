@@ -181,3 +181,16 @@ func FuzzParseTrailer(f *testing.F) {
 		}
 	})
 }
+
+// The golden file is a shard that the first release wrote. It must never change.
+func testGoldenShard(t *testing.T, client redis.UniversalClient) {
+	ctx := t.Context()
+	golden, err := os.ReadFile("testdata/v1.shard")
+	require.NoError(t, err)
+	require.NoError(t, client.Set(ctx, t.Name()+":bloom:0", golden, 0).Err())
+	f := mustNew(t, client, 200, 1e-6)
+	found, err := f.ContainsBatch(ctx, nil, numbered(0, 400))
+	require.NoError(t, err)
+	require.NotContains(t, found[:200], false)
+	require.NotContains(t, found[200:], true)
+}
