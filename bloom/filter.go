@@ -31,16 +31,16 @@ type Filter struct {
 	shape bloomlayout.Shape
 	bits  bitset.BitSet
 
-	// The same bits, as the assembly takes them. A filter with several probes
-	// has no such shortcut, and leaves them zero.
-	firstLine *line
-	numLines  uint64
+	// The same bits, as the assembly takes them. A key's first probe is the first
+	// line of the row that its h1 picks.
+	firstLine      *line
+	rows, rowBytes uint64
 }
 
 func newFilter(shape bloomlayout.Shape, words []uint64) *Filter {
-	f := &Filter{shape: shape, bits: *bitset.From(words)}
-	if shape.Probes == 1 {
-		f.firstLine, f.numLines = f.line(0), shape.Lines()
+	f := &Filter{shape: shape, bits: *bitset.From(words), rows: shape.Segments * shape.Rows, rowBytes: shape.Probes * bloomlayout.LineBytes}
+	if !f.isZero() {
+		f.firstLine = f.line(0)
 	}
 	return f
 }

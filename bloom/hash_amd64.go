@@ -15,3 +15,8 @@ func containsKey(f *Filter, key []byte) bool
 
 //go:noescape
 func addKey(f *Filter, key []byte) bool
+
+// suspects is the twin of suspectsPlain. Its loads are sound as those of hasShared are.
+//
+//go:noescape
+func suspects(ls layers, h1, h2 uint64) uint64

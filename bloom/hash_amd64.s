@@ -37,8 +37,26 @@ GLOBL ones<>(SB), RODATA|NOPTR, $32
 	IMULQ R8, AX; \
 	IMULQ R8, BX
 
+// SPREAD turns h2 into the number of the key's bit in each word of a line, in Y0 and Y1.
+#define SPREAD \
+	MOVQ      $0x3f3f3f3f3f3f3f3f, R8; \
+	ANDQ      R8, BX; \
+	VMOVQ     BX, X0; \
+	VPSRLQ    $32, X0, X1; \
+	VPMOVZXBQ X0, Y0; \
+	VPMOVZXBQ X1, Y1
+
+// HAS sets the carry flag if the line at AX has all those bits.
+#define HAS \
+	VMOVDQU (AX), Y2; \
+	VMOVDQU 32(AX), Y3; \
+	VPSRLVQ Y0, Y2, Y2; \
+	VPSRLVQ Y1, Y3, Y3; \
+	VPAND   Y2, Y3, Y2; \
+	VPTEST  ones<>(SB), Y2
+
 // LOCATE hashes the key for the filter at DI. It leaves the key's line in AX, and
-// the number of its bit in each word of the line in Y0 and Y1. RARE must follow.
+// ends with SPREAD. RARE must follow.
 #define LOCATE \
 	MOVQ      $0x87c37b91114253d5, R10; \
 	MOVQ      $0x4cf5ad432745937f, R11; \
@@ -76,16 +94,11 @@ finish: \
 	FOLD; \
 	ADDQ      BX, AX; \
 	ADDQ      AX, BX; \
-	MULQ      Filter_numLines(DI); \
+	MULQ      Filter_rows(DI); \
 	SHLQ      $6, DX; \
 	MOVQ      Filter_firstLine(DI), AX; \
 	ADDQ      DX, AX; \
-	MOVQ      $0x3f3f3f3f3f3f3f3f, R8; \
-	ANDQ      R8, BX; \
-	VMOVQ     BX, X0; \
-	VPSRLQ    $32, X0, X1; \
-	VPMOVZXBQ X0, Y0; \
-	VPMOVZXBQ X1, Y1
+	SPREAD
 
 // RARE reads the bytes that fill no block, in loads that overlap. At tail, R12
 // points to the last 16 bytes and SI just past those that are done.
@@ -132,18 +145,13 @@ TEXT ·containsKey(SB), NOSPLIT, $0-33
 	MOVQ f+0(FP), DI
 	MOVQ key_base+8(FP), SI
 	MOVQ key_len+16(FP), CX
-	CMPQ Filter_numLines(DI), $0
-	JEQ  plain
+	CMPQ Filter_rowBytes(DI), $64
+	JNE  plain
 	CMPB ·useBMI2(SB), $0
 	JEQ  plain
 	LOCATE
-	VMOVDQU (AX), Y2
-	VMOVDQU 32(AX), Y3
-	VPSRLVQ Y0, Y2, Y2
-	VPSRLVQ Y1, Y3, Y3
-	VPAND   Y2, Y3, Y2
-	VPTEST  ones<>(SB), Y2
-	SETCS   ret+32(FP)
+	HAS
+	SETCS ret+32(FP)
 	VZEROUPPER
 	RET
 	RARE
@@ -156,8 +164,8 @@ TEXT ·addKey(SB), NOSPLIT, $0-33
 	MOVQ f+0(FP), DI
 	MOVQ key_base+8(FP), SI
 	MOVQ key_len+16(FP), CX
-	CMPQ Filter_numLines(DI), $0
-	JEQ  plain
+	CMPQ Filter_rowBytes(DI), $64
+	JNE  plain
 	CMPB ·useBMI2(SB), $0
 	JEQ  plain
 	LOCATE
@@ -181,3 +189,33 @@ TEXT ·addKey(SB), NOSPLIT, $0-33
 
 plain:
 	JMP ·addKeyPlain(SB)
+
+// func suspects(ls layers, h1, h2 uint64) uint64
+TEXT ·suspects(SB), NOSPLIT, $0-48
+	CMPB ·useBMI2(SB), $0
+	JEQ  plain
+	MOVQ ls_base+0(FP), SI
+	MOVQ ls_len+8(FP), CX
+	MOVQ h1+24(FP), DX
+	MOVQ h2+32(FP), BX
+	SPREAD
+	XORL BX, BX
+	JMP  next
+
+loop:
+	MOVQ  (SI)(CX*8), DI
+	MULXQ (layer_Filter+Filter_rows)(DI), R8, AX
+	IMULQ (layer_Filter+Filter_rowBytes)(DI), AX
+	ADDQ  (layer_Filter+Filter_firstLine)(DI), AX
+	HAS
+	ADCQ  BX, BX
+
+next:
+	DECQ CX
+	JGE  loop
+	MOVQ BX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+plain:
+	JMP ·suspectsPlain(SB)

@@ -23,3 +23,17 @@ func TestKeyFunctionsMatchTheirPlainTwins(t *testing.T) {
 		}
 	}
 }
+
+func TestSuspectsMatchesItsPlainTwin(t *testing.T) {
+	for _, p := range []float64{0.5, 1e-9} {
+		g := mustGrow(t, 1, p)
+		each(0, 3000, g.Add)
+		each(0, 6000, func(key []byte) bool {
+			h, ls := hashOf(key), g.load().layers
+			if got, want := suspects(ls, h.h1, h.h2), suspectsPlain(ls, h.h1, h.h2); got != want {
+				t.Fatalf("the suspects for %x are %b, want %b", key, got, want)
+			}
+			return true
+		})
+	}
+}

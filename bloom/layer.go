@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"sync/atomic"
 	"time"
 
@@ -30,12 +31,23 @@ type layers []*layer
 
 // find returns the newest layer that seems to hold a key, or nil.
 func (ls layers) find(h hash) *layer {
-	for _, l := range ls {
-		if l.containsShared(h) {
+	for set := suspects(ls, h.h1, h.h2); set != 0; set &= set - 1 {
+		if l := ls[bits.TrailingZeros64(set)]; l.shape.Probes == 1 || l.containsShared(h) {
 			return l
 		}
 	}
 	return nil
+}
+
+// suspectsPlain returns a bit for each layer that has a key's first probe. It
+// does not stop at the first, so the cache misses overlap and no branch waits on them.
+func suspectsPlain(ls layers, h1, h2 uint64) (set uint64) {
+	for i, l := range ls {
+		if hasShared(l.line(l.shape.First(h1, h2).Line), h2) {
+			set |= 1 << i
+		}
+	}
+	return set
 }
 
 func (ls layers) bytes() (n uint64) {
@@ -54,7 +66,8 @@ func (ls layers) measure(s *Stats) {
 	}
 }
 
-const maxLayers = 64 // a Growing reaches MaxBytes with fewer than half as many
+// maxLayers is what suspects can report. A Growing reaches MaxBytes with fewer than half as many.
+const maxLayers = 64
 
 // encode writes n and p, and then the layers.
 func (ls layers) encode(out *frame.Writer, n uint64, p float64) {
@@ -106,9 +119,13 @@ func checkLayered(n uint64, p float64) error {
 	return nil
 }
 
+// A lookup pays for a second probe in any layer that has the first, so a layer
+// may be this many times the size of a classic filter to do without one.
+const layerOverhead = 1.2
+
 // makeLayer returns an empty layer for n keys at the error rate p.
 func makeLayer(n uint64, p float64, maxBytes uint64) (*layer, error) {
-	shape, err := bloomlayout.Size(n, p)
+	shape, err := bloomlayout.SizeWithin(n, p, layerOverhead)
 	if err != nil {
 		return nil, err
 	}

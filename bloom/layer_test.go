@@ -44,8 +44,13 @@ func TestGoldenGrowing(t *testing.T) {
 	require.Zero(t, each(300, 600, g.Contains))
 	require.Equal(t, golden, mustSave(t, g))
 
-	// It goes on as if it had never been saved.
+}
+
+func TestAGrowingGoesOnAsIfItWasNeverSaved(t *testing.T) {
 	unsaved := mustGrow(t, 100, 1e-6)
+	each(0, 300, unsaved.Add)
+	g, err := ReadGrowing(bytes.NewReader(mustSave(t, unsaved)), MaxBytes)
+	require.NoError(t, err)
 	each(0, 2000, unsaved.Add)
 	each(0, 2000, g.Add)
 	require.Equal(t, unsaved.Stats(), g.Stats())

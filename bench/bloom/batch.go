@@ -109,7 +109,8 @@ func batches(s *measure.Session) {
 
 	// No filter's Add branches on what it finds, so adding a key again costs the same.
 	s.Race(measure.Race{
-		Name: "AddBatch" + size, Note: addNote + " " + pagesNote + " " + fillNote, Ops: ops, NoAlloc: true,
+		Name: "AddBatch" + size, Note: addNote + " " + pagesNote + " " + fillNote, Ops: ops, NoAlloc: true, Brief: true,
+		Lost: "InsertBulk uses a cheaper hash, and does not report which keys were new.",
 		Ours: measure.Entrant{Run: func() uint64 { return addBatches(c.ours, answers, present) }},
 		Others: []measure.Entrant{
 			{Name: classicName, Target: 5, Run: func() uint64 { return c.classicAdd(present) }},

@@ -48,7 +48,7 @@ func rates(s *measure.Session) {
 		n int
 		p float64
 	}{{n, 1e-2}, {n, 1e-3}, {n, 1e-4}, {1, 1e-7}, {10, 1e-7}, {100, 1e-7}} {
-		trials := s.Size(10_000_000, 2000)
+		trials := s.Size(5_000_000, 2000)
 		peer := contenders{classic: classic.NewWithEstimates(uint(c.n), c.p)}
 		peer.classicAdd(ids(0, c.n))
 		var peerErrors uint64

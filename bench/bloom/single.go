@@ -15,10 +15,12 @@ import (
 
 const (
 	rate        = 0.01
+	parquetRoom = 1.04 // its blocks are half the size of ours, so it needs more bits; a figure checks this
 	classicName = "bits-and-blooms/bloom"
 	parquetName = "parquet-go"
 
-	hashNote   = "parquet-go hashes with xxHash, which is cheaper than MurmurHash3, and is given the same memory as ours."
+	hashNote   = "parquet-go is given the memory that it needs for the same error rate as ours."
+	hashReason = "parquet-go hashes with xxHash, which is cheaper on short keys than the MurmurHash3 that saved filters depend on."
 	addNote    = "Ours also reports whether the key was new. " + hashNote
 	absentNote = "Each filter has its own false positives, so the answers differ."
 )
@@ -32,7 +34,7 @@ type contenders struct {
 
 func newContenders(s *measure.Session, n int) contenders {
 	ours := newFilter(s, n, rate)
-	return contenders{ours, classic.NewWithEstimates(uint(n), rate), make(parquet.SplitBlockFilter, ours.Stats().Bits/8/parquet.BlockSize)}
+	return contenders{ours, classic.NewWithEstimates(uint(n), rate), make(parquet.SplitBlockFilter, uint64(parquetRoom*float64(ours.Stats().Bits))/8/parquet.BlockSize)}
 }
 
 func (c contenders) classicAdd(keys [][]byte) uint64 {
@@ -98,7 +100,7 @@ func keyByKey(s *measure.Session) {
 		c := newContenders(s, n)
 		size := fmt.Sprintf("/n=%d/key=%s", n, kind.name)
 		s.Race(measure.Race{
-			Name: "Add" + size, Note: addNote, Ops: n, NoAlloc: true,
+			Name: "Add" + size, Note: addNote, Ops: n, NoAlloc: true, Brief: kind.name == "URL", Lost: hashReason,
 			Ours: measure.Entrant{Reset: c.ours.Clear, Run: func() uint64 { return add(c.ours, present) }},
 			Others: []measure.Entrant{
 				{Name: classicName, Target: 2.5, Reset: func() { c.classic.ClearAll() }, Run: func() uint64 { return c.classicAdd(present) }},
@@ -110,17 +112,21 @@ func keyByKey(s *measure.Session) {
 		add(c.ours, present)
 		c.classicAdd(present)
 		c.parquetAdd(present)
+		s.Figure(measure.Figure{
+			Name: "FalsePositives" + size, Unit: perMillion, Ours: 1e6 * float64(contains(c.ours, absent)) / float64(n),
+			Others: []measure.Value{{Name: parquetName, Value: 1e6 * float64(c.parquetContains(absent)) / float64(n)}},
+		})
 		for _, q := range []struct {
 			name, note string
 			keys       [][]byte
 		}{{"present", "", present}, {"absent", absentNote, absent}} {
 			s.Race(measure.Race{
 				Name: "Contains" + size + "/" + q.name, Note: strings.TrimSpace(hashNote + " " + q.note), Ops: n, NoAlloc: true,
-				Headline: kind.name == "16B" && q.name == "present",
-				Ours:     measure.Entrant{Run: func() uint64 { return contains(c.ours, q.keys) }},
+				Headline: q.name == "present", Lost: hashReason,
+				Ours: measure.Entrant{Run: func() uint64 { return contains(c.ours, q.keys) }},
 				Others: []measure.Entrant{
 					{Name: classicName, Target: 2.5, Differs: q.note != "", Run: func() uint64 { return c.classicContains(q.keys) }},
-					{Name: parquetName, Differs: q.note != "", Run: func() uint64 { return c.parquetContains(q.keys) }},
+					{Name: parquetName, Target: 1, Differs: q.note != "", Run: func() uint64 { return c.parquetContains(q.keys) }},
 					hashFloor(q.keys),
 				},
 			})

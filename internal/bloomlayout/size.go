@@ -18,7 +18,11 @@ const (
 )
 
 // Size returns the shape of a filter that holds n keys at an error rate of p.
-func Size(n uint64, p float64) (Shape, error) {
+func Size(n uint64, p float64) (Shape, error) { return SizeWithin(n, p, maxOverhead) }
+
+// SizeWithin is Size for a filter that may be overhead times the size of a
+// classic one, if that saves a probe.
+func SizeWithin(n uint64, p, overhead float64) (Shape, error) {
 	switch {
 	case n == 0:
 		return Shape{}, fmt.Errorf("capacity %d is less than 1", n)
@@ -29,7 +33,7 @@ func Size(n uint64, p float64) (Shape, error) {
 	}
 	best := Shape{Capacity: n, Rate: p}
 	if n/maxKeysPerLine <= MaxBytes/LineBytes {
-		best.Probes, best.Rows = chooseProbes(n, p)
+		best.Probes, best.Rows = chooseProbes(n, p, overhead)
 		best.Segments = ceilDiv(best.Rows, maxSegmentLines/best.Probes)
 		best.Rows = ceilDiv(best.Rows, best.Segments)
 	}
@@ -39,9 +43,9 @@ func Size(n uint64, p float64) (Shape, error) {
 	return best, nil
 }
 
-// chooseProbes returns the fewest probes that stay within maxOverhead, or else
+// chooseProbes returns the fewest probes that stay within the overhead, or else
 // those that take the least room, and the rows that they need in all.
-func chooseProbes(n uint64, p float64) (probes, rows uint64) {
+func chooseProbes(n uint64, p, overhead float64) (probes, rows uint64) {
 	classicLines := float64(n) * -log2(p) / math.Ln2 / (8 * LineBytes)
 	// Past one in 100,000 for each probe, lines are too empty to be a good use of room.
 	probes = 1
@@ -49,7 +53,7 @@ func chooseProbes(n uint64, p float64) (probes, rows uint64) {
 		probes++
 	}
 	rows = fewestRows(n, p, probes)
-	for probes < maxProbes && float64(probes*rows) > maxOverhead*classicLines {
+	for probes < maxProbes && float64(probes*rows) > overhead*classicLines {
 		fewer := fewestRows(n, p, probes+1)
 		if (probes+1)*fewer >= probes*rows {
 			break
