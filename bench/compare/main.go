@@ -1,7 +1,8 @@
 // Compare times this library against others and prints the tables. With
-// -write it also publishes them in the manual. Run it from the bench folder:
+// -write it also publishes them in the manual, and with -show it prints the
+// stored results without running anything. Run it from the bench folder:
 //
-//	go run ./compare [-write] [SUITE | SUITE/GROUP]...
+//	go run ./compare [-show] [-write] [SUITE | SUITE/GROUP]...
 package main
 
 import (

@@ -16,8 +16,9 @@ var errSkipped = errors.New("skipped")
 // It prints their tables, and with -write it publishes them.
 func Main(suites ...Suite) {
 	write := flag.Bool("write", false, "update results/, docs/performance.md and docs/ratios.svg")
+	show := flag.Bool("show", false, "run nothing, and print the stored results in full; with -write, publish them again")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: compare [-write] [SUITE | SUITE/GROUP]...")
+		fmt.Fprintln(os.Stderr, "usage: compare [-show] [-write] [SUITE | SUITE/GROUP]...")
 		flag.PrintDefaults()
 		for _, suite := range suites {
 			fmt.Fprintf(os.Stderr, "%s:", suite.Name)
@@ -31,10 +32,14 @@ func Main(suites ...Suite) {
 		}
 	}
 	flag.Parse()
-	chosen, err := choose(suites, flag.Args())
+	chosen, err := choose(suites, flag.Args(), *show)
 	if err == nil {
 		var fresh map[string][]groupResult
-		fresh, err = run(chosen)
+		if *show {
+			err = printStored(chosen)
+		} else {
+			fresh, err = run(chosen)
+		}
 		if *write {
 			err = errors.Join(err, publish("..", suites, fresh))
 		}
@@ -45,8 +50,9 @@ func Main(suites ...Suite) {
 	}
 }
 
-// choose returns the suites cut down to the groups that names ask for.
-func choose(suites []Suite, names []string) ([]Suite, error) {
+// choose returns the suites cut down to the groups that names ask for. A whole
+// suite includes its long groups only if long is set.
+func choose(suites []Suite, names []string, long bool) ([]Suite, error) {
 	var chosen []Suite
 	var known []string
 	for _, suite := range suites {
@@ -55,7 +61,7 @@ func choose(suites []Suite, names []string) ([]Suite, error) {
 		for _, g := range suite.Groups {
 			name := suite.Name + "/" + g.Name
 			known = append(known, suite.Name, name)
-			if whole && !g.Long || slices.Contains(names, name) {
+			if whole && (long || !g.Long) || slices.Contains(names, name) {
 				groups = append(groups, g)
 			}
 		}
@@ -69,6 +75,20 @@ func choose(suites []Suite, names []string) ([]Suite, error) {
 		}
 	}
 	return chosen, nil
+}
+
+func printStored(suites []Suite) error {
+	if _, err := os.Stat("results"); err != nil {
+		return fmt.Errorf("%w (run this in the bench folder)", err)
+	}
+	for _, suite := range suites {
+		result, err := load("results", suite, nil)
+		if err != nil {
+			return err
+		}
+		fmt.Print(result.markdown())
+	}
+	return nil
 }
 
 // run measures every group. One that fails does not stop the others.

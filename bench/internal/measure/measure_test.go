@@ -34,13 +34,13 @@ func TestADifferenceNeedsANote(t *testing.T) {
 
 func TestChoose(t *testing.T) {
 	suites := []Suite{{"a", []Group{{Name: "x"}, {Name: "y", Long: true}}}, {"b", []Group{{Name: "x"}}}}
-	all, err := choose(suites, nil)
+	all, err := choose(suites, nil, false)
 	require.NoError(t, err)
 	require.Equal(t, []Suite{{"a", []Group{{Name: "x"}}}, suites[1]}, all)
-	long, err := choose(suites, []string{"a", "a/y"})
+	long, err := choose(suites, []string{"a", "a/y"}, false)
 	require.NoError(t, err)
 	require.Equal(t, suites[:1], long)
-	_, err = choose(suites, []string{"c"})
+	_, err = choose(suites, []string{"c"}, false)
 	require.ErrorContains(t, err, `"c"`)
 }
 
@@ -65,14 +65,45 @@ func TestPublishKeepsGroupsThatWereNotRun(t *testing.T) {
 	require.NotContains(t, string(text), "stale")
 	for _, want := range []string{
 		"Intro\n",
-		"| Get | 10 ns | slow | 2.5 µs | 250× | 2×: met |",
-		"|  |  | a<b | 15 ns | 1.5× | 2×: **missed** |",
-		"| Get | 10 ns | one hash | 4 ns | 2.5× |  |",
+		"| Get | 10 ns | a<b | 1.5× | 2×: **missed** |",
 		"| Memory | 41 bytes |  | at most 40: **missed** |",
 	} {
 		require.Contains(t, string(text), want)
 	}
+	stored, err := load(filepath.Join(root, "bench", "results"), suites[0], nil)
+	require.NoError(t, err)
+	for _, want := range []string{
+		"| Get | 10 ns | slow | 2.5 µs | 250× | 2×: met |",
+		"|  |  | a<b | 15 ns | 1.5× | 2×: **missed** |",
+		"| Get | 10 ns | one hash | 4 ns | 2.5× |  |",
+	} {
+		require.Contains(t, stored.markdown(), want)
+	}
 	svg, err := os.ReadFile(filepath.Join(root, "docs", "ratios.svg"))
 	require.NoError(t, err)
 	require.Contains(t, string(svg), "a&lt;b")
+}
+
+func TestTheFastestPeerIsNamedAndLossesShow(t *testing.T) {
+	race := func(name string, fastest float64) raceResult {
+		return raceResult{Name: name, Lost: name + " checks its input.", Times: []timing{
+			{Nanos: 10},
+			{Name: "slow", Nanos: 100, Target: 2},
+			{Name: "fast", Lesser: "checks nothing", Nanos: fastest},
+			{Name: "one hash", Role: Floor, Nanos: 1},
+		}}
+	}
+	s := suiteResult{"a", []groupResult{{Races: []raceResult{race("Main", 20), race("Won", 30), race("Lost", 5)}}}}
+	s.Groups[0].Races[0].Headline = true
+	require.Equal(t, []headline{{"a", "Main", "fast (checks nothing)", 2}}, headlines([]suiteResult{s}))
+	require.Equal(t, `
+## a
+
+| Work | sysalgo | Against | Ratio | Target |
+|---|---|---|---|---|
+| Main | 10 ns | fast (checks nothing) | 2× |  |
+| Lost | 10 ns | fast (checks nothing) | **0.5×** |  |
+
+- Lost checks its input.
+`, s.brief())
 }

@@ -31,12 +31,15 @@ func publish(root string, suites []Suite, fresh map[string][]groupResult) error 
 	var machines []string
 	var tables strings.Builder
 	for _, suite := range suites {
-		result, err := update(dir, suite, fresh[suite.Name])
+		result, err := load(dir, suite, fresh[suite.Name])
+		if err == nil {
+			err = result.store(dir)
+		}
 		if err != nil {
 			return err
 		}
 		results = append(results, result)
-		tables.WriteString(result.markdown())
+		tables.WriteString(result.brief())
 		for _, g := range result.Groups {
 			if !slices.Contains(machines, g.Machine) {
 				machines = append(machines, g.Machine)

@@ -63,10 +63,10 @@ func (r Race) time() raceResult {
 			nanos[i], allocs[i] = append(nanos[i], ns), append(allocs[i], n)
 		}
 	}
-	result := raceResult{Name: r.Name, Note: r.Note, NoAlloc: r.NoAlloc, Headline: r.Headline}
+	result := raceResult{Name: r.Name, Note: r.Note, NoAlloc: r.NoAlloc, Headline: r.Headline, Brief: r.Brief, Lost: r.Lost}
 	for i, e := range entrants {
 		result.Times = append(result.Times, timing{
-			Name: e.Name, Role: e.Role, Target: e.Target, Within: e.Within,
+			Name: e.Name, Lesser: e.Lesser, Role: e.Role, Target: e.Target, Within: e.Within,
 			Nanos: median(nanos[i]), Allocs: median(allocs[i]),
 		})
 	}

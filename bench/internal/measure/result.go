@@ -7,9 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/cpu"
 )
 
 type suiteResult struct {
@@ -29,11 +32,14 @@ type raceResult struct {
 	Note     string   `json:",omitempty"`
 	NoAlloc  bool     `json:",omitempty"`
 	Headline bool     `json:",omitempty"`
+	Brief    bool     `json:",omitempty"`
+	Lost     string   `json:",omitempty"`
 	Times    []timing // ours first
 }
 
 type timing struct {
 	Name   string
+	Lesser string  `json:",omitempty"`
 	Role   Role    `json:",omitempty"`
 	Target float64 `json:",omitempty"`
 	Within float64 `json:",omitempty"`
@@ -41,12 +47,11 @@ type timing struct {
 	Allocs float64
 }
 
-// update merges fresh groups with those stored in dir, which keep their
-// results if they were not run, and stores the outcome.
-func update(dir string, suite Suite, fresh []groupResult) (suiteResult, error) {
-	path := filepath.Join(dir, suite.Name+".json")
+// load returns the suite's results: those that are fresh, and those stored in dir
+// for its other groups.
+func load(dir string, suite Suite, fresh []groupResult) (suiteResult, error) {
 	var stored suiteResult
-	data, err := os.ReadFile(path)
+	data, err := os.ReadFile(filepath.Join(dir, suite.Name+".json"))
 	if err == nil {
 		err = json.Unmarshal(data, &stored)
 	}
@@ -60,10 +65,15 @@ func update(dir string, suite Suite, fresh []groupResult) (suiteResult, error) {
 			merged.Groups = append(merged.Groups, known[i])
 		}
 	}
-	if data, err = json.MarshalIndent(merged, "", " "); err != nil {
-		return merged, err
+	return merged, nil
+}
+
+func (s suiteResult) store(dir string) error {
+	data, err := json.MarshalIndent(s, "", " ")
+	if err != nil {
+		return err
 	}
-	return merged, os.WriteFile(path, append(data, '\n'), 0o644)
+	return os.WriteFile(filepath.Join(dir, s.Name+".json"), append(data, '\n'), 0o644)
 }
 
 // machine describes the hardware and the toolchain.
@@ -74,5 +84,21 @@ func machine() string {
 		model, _, _ := strings.Cut(rest, "\n")
 		parts = slices.Insert(parts, 0, model)
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(append(parts, vectorPaths()), ", ")
+}
+
+// vectorPaths names the instructions that the packages' assembly can use.
+func vectorPaths() string {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
+		return s.Key == "-tags" && strings.Contains(s.Value, "purego")
+	}) {
+		return "without assembly"
+	}
+	switch x := cpu.X86; {
+	case !x.HasAVX2 || !x.HasBMI2:
+		return "without AVX2 and BMI2"
+	case x.HasAVX512F && x.HasAVX512VPOPCNTDQ:
+		return "with AVX2, BMI2 and AVX-512"
+	}
+	return "with AVX2 and BMI2, without AVX-512"
 }

@@ -34,7 +34,10 @@ func (t *table) String() string {
 		return ""
 	}
 	rule := strings.Repeat("|---", strings.Count(t.header, "|")-1) + "|"
-	s := fmt.Sprintf("\n**%s**\n\n%s\n%s\n%s", t.title, t.header, rule, strings.Join(t.rows, ""))
+	s := fmt.Sprintf("\n%s\n%s\n%s", t.header, rule, strings.Join(t.rows, ""))
+	if t.title != "" {
+		s = "\n**" + t.title + "**\n" + s
+	}
 	if len(t.notes) > 0 {
 		s += "\n"
 	}
@@ -44,7 +47,7 @@ func (t *table) String() string {
 	return s
 }
 
-// markdown returns the suite's section of the performance page.
+// markdown returns all the suite's results.
 func (s suiteResult) markdown() string {
 	const columns = "| Work | sysalgo | Against | Its time | %s | Target |"
 	tables := map[Role]*table{
@@ -63,7 +66,7 @@ func (s suiteResult) markdown() string {
 			f.addRow(figures)
 		}
 	}
-	return fmt.Sprint("\n## ", s.Name, "\n", tables[Peer], tables[Floor], tables[Self], figures)
+	return fmt.Sprintf("\n## %s\n%v%v%v%v", s.Name, tables[Peer], tables[Floor], tables[Self], figures)
 }
 
 // addRows adds a row for each other entrant that has the role.
@@ -81,18 +84,8 @@ func (r raceResult) addRows(t *table, role Role) {
 		if first {
 			name, ourTime, first = t.label(r.Name, r.Note), r.ourTime(), false
 		}
-		lead := other.Nanos / ours.Nanos
-		ratio, target := lead, ""
-		if role != Peer {
-			ratio = 1 / lead
-		}
-		switch {
-		case other.Target > 0:
-			target = verdict(number(other.Target)+"×", lead >= other.Target)
-		case other.Within > 0:
-			target = verdict("within "+number(other.Within)+"×", 1/lead <= other.Within)
-		}
-		t.add(name, ourTime, other.Name, duration(other.Nanos), number(ratio)+"×", target)
+		ratio, target, _ := other.against(ours)
+		t.add(name, ourTime, other.label(), duration(other.Nanos), number(ratio)+"×", target)
 	}
 }
 
@@ -115,10 +108,12 @@ func (f Figure) addRow(t *table) {
 	}
 	target := ""
 	if f.AtMost > 0 {
-		target = verdict("at most "+number(f.AtMost), f.Ours <= f.AtMost)
+		target = verdict("at most "+number(f.AtMost), !f.missed())
 	}
 	t.add(t.label(f.Name, f.Note), number(f.Ours)+" "+f.Unit, strings.Join(others, "; "), target)
 }
+
+func (f Figure) missed() bool { return f.AtMost > 0 && f.Ours > f.AtMost }
 
 func verdict(target string, met bool) string {
 	if met {
