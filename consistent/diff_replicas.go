@@ -27,7 +27,7 @@ func DiffReplicas(before, after *Snapshot, n int) iter.Seq[ReplicaMove] {
 		open := false
 		for a := range arcs(before, after) {
 			from, to := old.at(a.before), now.at(a.after)
-			if open && !(slices.Equal(from, run.Before) && slices.Equal(to, run.After)) {
+			if open && (!slices.Equal(from, run.Before) || !slices.Equal(to, run.After)) {
 				if open = false; !yield(run) {
 					return
 				}

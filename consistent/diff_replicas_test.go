@@ -33,7 +33,7 @@ func TestDiffReplicasListsExactlyTheKeysWhoseListsChange(t *testing.T) {
 			for _, key := range sample {
 				from, to, position := before.AppendReplicas(nil, key, n), after.AppendReplicas(nil, key, n), after.Position(key)
 				i := slices.IndexFunc(moves, func(m ReplicaMove) bool { return m.First <= position && position <= m.Last })
-				if (i < 0) != slices.Equal(from, to) || i >= 0 && !(slices.Equal(moves[i].Before, from) && slices.Equal(moves[i].After, to)) {
+				if (i < 0) != slices.Equal(from, to) || i >= 0 && (!slices.Equal(moves[i].Before, from) || !slices.Equal(moves[i].After, to)) {
 					t.Fatalf("%q goes from %q to %q, but is in move %d", key, from, to, i)
 				}
 			}

@@ -69,8 +69,8 @@ func findHeader(text string, first int, columns Columns) (l layout, ok bool) {
 			if next, _, _ := strings.Cut(l.body, "\n"); l.separator == spaces && l.title != "" && !hasDigit(next) {
 				continue
 			}
-			for r := range records(line, 0, l.separator) {
-				if l.at, l.width = columns.find(r.cells), len(r.cells); l.at != nil {
+			for r, err := range records(line, 0, l.separator) {
+				if l.at, l.width = columns.find(r.cells), len(r.cells); l.at != nil && err == nil {
 					return l, true
 				}
 			}
@@ -106,8 +106,8 @@ func guessLayout(text string, first int) (layout, error) {
 	for _, separator := range separators[:len(separators)-1] {
 		var split, lines int
 		var numbers []int // by column
-		for r := range records(text, first, separator) {
-			if lines++; len(r.cells) > 1 {
+		for r, err := range records(text, first, separator) {
+			if lines++; len(r.cells) > 1 && err == nil {
 				split++
 				numbers = append(numbers, make([]int, max(0, len(r.cells)-len(numbers)))...)
 				for i, cell := range r.cells {
