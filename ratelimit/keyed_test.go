@@ -20,7 +20,7 @@ func newKeyed(t testing.TB, maxKeys int, limits ...Limit) *Keyed {
 	return k
 }
 
-func takeKey(t *testing.T, k *Keyed, key string, n int64) Decision {
+func takeKey(t *testing.T, k Limiter, key string, n int64) Decision {
 	d, err := k.Take(context.Background(), key, n)
 	if err != nil {
 		t.Error(err)
@@ -31,23 +31,36 @@ func takeKey(t *testing.T, k *Keyed, key string, n int64) Decision {
 // checkTables checks that every entry can be found and has a refill in the
 // heap that is not too late. It returns the slots in use and allocated.
 func checkTables(t *testing.T, k *Keyed) (used, slots int) {
-	for i := range k.shards {
-		s := &k.shards[i]
+	l := k.ledger.Load()
+	for i := range l.shards {
+		s := &l.shards[i]
+		soonest := map[uint64]time.Duration{}
 		for j, r := range s.refills {
-			if e := s.find(r.id); e == nil || r.at > s.refilledAt(e) || r.at < s.refills[max(j-1, 0)/2].at {
-				t.Fatalf("shard %d: refill %d is wrong", i, j)
+			if r.at < s.refills[max(j-1, 0)/2].at {
+				t.Fatalf("shard %d: refill %d is out of order", i, j)
+			}
+			if at, ok := soonest[r.id]; !ok || r.at < at {
+				soonest[r.id] = r.at
 			}
 		}
-		for j := range s.slots {
-			if s.slot(j).id() != 0 {
-				used++
+		keys := 0
+		for e := range entries(s.words, s.width()) {
+			at, ok := soonest[e.id()]
+			if !ok {
+				at = Never
 			}
+			if s.find(e.id()) == nil || at > s.plan.refilledAt(e) {
+				t.Fatalf("shard %d: key %x is lost, or will be dropped late", i, e.id())
+			}
+			keys++
 		}
-		slots += s.slots
-		require.EqualValues(t, s.earliest(), k.earliest[i].Load())
+		if keys != s.keys || len(s.refills) > s.slots || int64(s.earliest()) != l.earliest[i].Load() {
+			t.Fatalf("shard %d: its counts are wrong", i)
+		}
+		used, slots = used+keys, slots+s.slots
 	}
-	require.EqualValues(t, used, k.entries.Load())
-	require.LessOrEqual(t, int64(used), k.maxKeys)
+	require.EqualValues(t, used, l.entries.Load())
+	require.LessOrEqual(t, int64(used), l.maxKeys)
 	return used, slots
 }
 
@@ -87,7 +100,7 @@ func TestKeyedMatchesExactFractions(t *testing.T) {
 			var last Decision
 			for step := range 1500 {
 				pause(rng, last)
-				key, n := rng.IntN(len(models)), anyScale(rng, k.burst)
+				key, n := rng.IntN(len(models)), anyScale(rng, k.ledger.Load().plan.burst)
 				last = takeFromModels(n, models[key]...)
 				if got := takeKey(t, k, strconv.Itoa(key), n); got != last {
 					t.Fatalf("step %d: %d tokens: %+v, want %+v", step, n, got, last)
@@ -198,7 +211,7 @@ func TestFullKeyedThatNeverRefills(t *testing.T) {
 
 func TestNewcomerIsGivenATimeWhileAPlaceIsBeingFilled(t *testing.T) {
 	k := newKeyed(t, 1, Limit{Count: 1, Per: time.Second}, Limit{Count: 60, Per: time.Hour})
-	require.True(t, k.claim()) // as another goroutine does, in the middle of add
+	require.True(t, k.ledger.Load().claim()) // as another goroutine does, in the middle of add
 	require.Equal(t, time.Minute, takeKey(t, k, "newcomer", 1).RetryAfter)
 }
 

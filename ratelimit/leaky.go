@@ -3,21 +3,15 @@ package ratelimit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 )
 
-// ErrFull means that a [LeakyBucket] had no room for a request.
+// ErrFull means that a queue had no room for a request, or that a limiter had
+// no place for another key.
 var ErrFull = errors.New("ratelimit: queue is full")
 
-var errDropped = fmt.Errorf("%w: dropped for a newer request", ErrFull)
-
-// maxCatchUp is the most lateness that a LeakyBucket makes up for. It covers a
-// coarse timer or a busy scheduler, but not a process that was suspended.
-const maxCatchUp = 50 * time.Millisecond
-
-// A LeakyConfig describes a [LeakyBucket].
+// A LeakyConfig describes a [LeakyBucket], or each one of a [KeyedLeaky].
 //
 // Capacity, MaxWait or both set the size of the queue. With neither there is
 // no queue, and a request that cannot go at once is refused.
@@ -48,33 +42,22 @@ type LeakyConfig struct {
 // Use [NewLeakyBucket] to make one: the zero LeakyBucket refuses everything.
 // Goroutines may share it.
 type LeakyBucket struct {
-	config LeakyConfig
-	rate   rate
-	start  time.Time
+	pace  pace
+	start time.Time
 
 	mu    sync.Mutex
-	now   time.Duration // since start, as of lock
-	next  ticks         // the next turn, which is the first waiter's
-	idle  ticks         // one gap after a request last went
-	queue queue
+	line  line
+	alarm alarm
 }
 
 // NewLeakyBucket returns an empty bucket, which lets its first request go at once.
 func NewLeakyBucket(c LeakyConfig) (*LeakyBucket, error) {
-	switch {
-	case c.Count <= 0:
-		return nil, fmt.Errorf("ratelimit: Count %d is not positive", c.Count)
-	case c.Capacity < 0:
-		return nil, fmt.Errorf("ratelimit: Capacity %d is negative", c.Capacity)
-	case c.MaxWait < 0:
-		return nil, fmt.Errorf("ratelimit: MaxWait %v is negative", c.MaxWait)
-	}
-	r, err := newRate(Limit{Count: c.Count, Per: c.Per, Burst: 1})
+	p, err := newPace(c)
 	if err != nil {
 		return nil, err
 	}
-	b := &LeakyBucket{config: c, rate: r, start: time.Now()}
-	b.queue.wake = b.wake
+	b := &LeakyBucket{pace: p, start: time.Now()}
+	b.alarm.wake = b.wake
 	return b, nil
 }
 
@@ -95,9 +78,8 @@ func (b *LeakyBucket) Wait(ctx context.Context) error {
 	if err := w.await(ctx, b.cancel); err != nil {
 		return err
 	}
-	// The time that this goroutine took to wake up was not idle time.
 	b.lock()
-	b.markActive()
+	b.pace.markActive(&b.line)
 	b.unlock()
 	return nil
 }
@@ -106,25 +88,23 @@ func (b *LeakyBucket) Wait(ctx context.Context) error {
 func (b *LeakyBucket) Len() int {
 	b.lock()
 	defer b.unlock()
-	return b.queue.len()
+	return b.line.len
 }
 
 // lock takes the lock, and lets go the waiters whose turn has come.
 func (b *LeakyBucket) lock() {
 	b.mu.Lock()
-	b.now = max(b.now, time.Since(b.start))
-	if oldest := b.rate.at(max(0, b.now-maxCatchUp)); b.next.less(oldest) {
-		b.next = oldest
-	}
-	for b.queue.len() > 0 && b.wait(0) == 0 {
-		b.useTurn()
-		b.queue.finish(b.queue.first(), nil)
-	}
+	b.pace.advance(b.start)
+	b.pace.serve(&b.line)
 }
 
 // unlock sets the timer and releases the lock.
 func (b *LeakyBucket) unlock() {
-	b.queue.wakeAfter(b.wait(0))
+	if b.line.len > 0 {
+		b.alarm.set(b.pace.wait(&b.line, 0))
+	} else {
+		b.alarm.stop()
+	}
 	b.mu.Unlock()
 }
 
@@ -133,64 +113,19 @@ func (b *LeakyBucket) wake() {
 	b.unlock()
 }
 
-// wait returns the time until the turn of a request with others ahead of it.
-func (b *LeakyBucket) wait(ahead int) time.Duration {
-	return b.rate.duration(b.next.plus(b.rate.cost(int64(ahead))).minus(b.rate.at(b.now)))
-}
-
-func (b *LeakyBucket) useTurn() {
-	b.next = b.next.plus(b.rate.cost(1))
-	b.markActive()
-}
-
-func (b *LeakyBucket) markActive() { b.idle = b.rate.at(b.now).plus(b.rate.cost(1)) }
-
-// join takes a turn or queues for one. The waiter is nil unless it queued.
 func (b *LeakyBucket) join(ctx context.Context) (*waiter, error) {
 	if b.start.IsZero() {
 		return nil, errZero
 	}
 	b.lock()
 	defer b.unlock()
-	ahead := b.queue.len()
-	if b.wait(ahead) == 0 {
-		// Turns lost to a late timer are kept while requests keep coming.
-		// Once a whole gap passes without one, the schedule starts afresh.
-		if now := b.rate.at(b.now); !now.less(b.idle) {
-			b.next = now
-		}
-		b.useTurn()
-		return nil, nil
-	}
-	drop := !b.fits(ahead) && b.config.DropOldest && ahead > 0
-	if drop {
-		ahead--
-	}
-	if !b.fits(ahead) {
-		return nil, ErrFull
-	}
-	if err := checkDeadline(ctx, b.wait(ahead)); err != nil {
-		return nil, err
-	}
-	if drop {
-		b.queue.finish(b.queue.first(), errDropped)
-	}
-	return b.queue.push(1), nil
-}
-
-// fits reports whether a request may wait with others ahead of it.
-func (b *LeakyBucket) fits(ahead int) bool {
-	c := &b.config
-	if c.MaxWait == 0 {
-		return ahead < c.Capacity
-	}
-	return b.wait(ahead) <= c.MaxWait && (c.Capacity == 0 || ahead < c.Capacity)
+	return b.pace.join(ctx, &b.line)
 }
 
 func (b *LeakyBucket) cancel(w *waiter, err error) {
 	b.lock()
 	defer b.unlock()
-	if w.place != nil {
-		b.queue.finish(w, err)
+	if w.queued {
+		b.line.finish(w, err)
 	}
 }

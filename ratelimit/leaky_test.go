@@ -114,7 +114,7 @@ func TestLeakyHopelessDeadlineFailsAtOnceAndDropsNobody(t *testing.T) {
 // lateLeaky lets out 10,000 a second, on a timer that always fires late.
 func lateLeaky(t *testing.T, late time.Duration) *LeakyBucket {
 	b := newLeaky(t, LeakyConfig{Count: 10_000, Per: time.Second, Capacity: 1000})
-	b.queue.wake = func() { time.AfterFunc(late, b.wake) }
+	b.alarm.wake = func() { time.AfterFunc(late, b.wake) }
 	return b
 }
 

@@ -61,7 +61,7 @@ type Decision struct {
 }
 
 // A Limiter keeps separate buckets for each key, such as a client's address.
-// [Keyed] is one. Goroutines may share a Limiter.
+// [Keyed] and [Quota] are two. Goroutines may share a Limiter.
 type Limiter interface {
 	// Take takes n tokens from the buckets of key if they are there, and does
 	// not wait for them. A refusal is not an error. An error means that n is
@@ -74,6 +74,14 @@ type Limiter interface {
 func checkTokens(n, burst int64) error {
 	if n < 0 || n > burst {
 		return tokensError(n, burst)
+	}
+	return nil
+}
+
+// checkMaxKeys reports why a limiter cannot hold this many keys.
+func checkMaxKeys(maxKeys int) error {
+	if maxKeys <= 0 {
+		return fmt.Errorf("ratelimit: maxKeys %d is not positive", maxKeys)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package ratelimit
 
 import (
-	"container/list"
 	"context"
 	"fmt"
 	"time"
@@ -9,54 +8,77 @@ import (
 
 // A waiter is a goroutine inside a call to Wait.
 type waiter struct {
-	tokens int64
-	place  *list.Element // nil once it has left the queue
-	done   chan error    // receives the result of Wait
+	tokens        int64
+	queued        bool
+	ahead, behind *waiter
+	done          chan error // receives the result of Wait
 }
 
-// A queue holds waiters, first in, first out, and one timer for them all.
-// The lock of its bucket guards it.
+// A queue holds waiters, first in, first out. The lock of its owner guards it.
 type queue struct {
-	waiters list.List
-	timer   *time.Timer
-	wake    func() // what the timer calls
-}
-
-func (q *queue) len() int { return q.waiters.Len() }
-
-// first returns the oldest waiter, or nil.
-func (q *queue) first() *waiter {
-	if e := q.waiters.Front(); e != nil {
-		w, _ := e.Value.(*waiter)
-		return w
-	}
-	return nil
+	first, last *waiter
+	len         int
 }
 
 func (q *queue) push(tokens int64) *waiter {
 	w := &waiter{tokens: tokens, done: make(chan error, 1)}
-	w.place = q.waiters.PushBack(w)
+	q.link(w)
 	return w
 }
 
 // finish takes w out of the queue and ends its Wait with err.
 func (q *queue) finish(w *waiter, err error) {
-	q.waiters.Remove(w.place)
-	w.place = nil
+	q.unlink(w)
 	w.done <- err
 }
 
-// wakeAfter sets the timer, or stops it if nobody waits.
-func (q *queue) wakeAfter(d time.Duration) {
-	switch {
-	case q.len() == 0:
-		if q.timer != nil {
-			q.timer.Stop()
-		}
-	case q.timer == nil:
-		q.timer = time.AfterFunc(d, q.wake)
-	default:
-		q.timer.Reset(d)
+func (q *queue) moveToBack(w *waiter) {
+	q.unlink(w)
+	q.link(w)
+}
+
+func (q *queue) link(w *waiter) {
+	if q.last == nil {
+		q.first = w
+	} else {
+		q.last.behind = w
+	}
+	w.queued, w.ahead, q.last = true, q.last, w
+	q.len++
+}
+
+func (q *queue) unlink(w *waiter) {
+	if w.ahead == nil {
+		q.first = w.behind
+	} else {
+		w.ahead.behind = w.behind
+	}
+	if w.behind == nil {
+		q.last = w.ahead
+	} else {
+		w.behind.ahead = w.ahead
+	}
+	w.queued, w.ahead, w.behind = false, nil, nil
+	q.len--
+}
+
+// An alarm is the one timer that serves all the waiters of a limiter.
+type alarm struct {
+	timer *time.Timer // nil until it is first set
+	wake  func()
+}
+
+func (a *alarm) set(d time.Duration) {
+	if a.timer == nil {
+		a.timer = time.AfterFunc(d, a.wake)
+	} else {
+		a.timer.Reset(d)
+	}
+}
+
+func (a *alarm) stop() {
+	if a.timer != nil {
+		a.timer.Stop()
 	}
 }
 

@@ -118,7 +118,7 @@ func TestSetLimitReachesWaiters(t *testing.T) {
 func TestLateTimerCostsNoTokens(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := emptyBucket(t)
-		b.queue.wake = func() { time.AfterFunc(4*time.Second, b.wake) }
+		b.alarm.wake = func() { time.AfterFunc(4*time.Second, b.wake) }
 		first, second := beginWait(t.Context(), b, 10), beginWait(t.Context(), b, 1)
 		first.expect(t, nil, 14*time.Second)
 		second.expect(t, nil, 14*time.Second)

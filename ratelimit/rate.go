@@ -1,6 +1,7 @@
 package ratelimit
 
 import (
+	"math"
 	"math/bits"
 	"time"
 )
@@ -9,12 +10,14 @@ import (
 // in lowest terms, a nanosecond is Count ticks and a token is Per ticks.
 //
 // A bucket is described by the moment at which it will be full. Its debt is
-// how far that moment lies ahead: zero when full, and size when empty.
+// how far that moment lies ahead: zero when full, size when empty, and more
+// than that when it is overdrawn.
 type rate struct {
 	perNano  uint64 // 0 if the bucket never refills: its clock stands still
 	perToken uint64
 	burst    int64
 	size     ticks // burst tokens
+	maxDebt  ticks // as many tokens as an int64 can count
 }
 
 func newRate(l Limit) (rate, error) {
@@ -29,7 +32,7 @@ func newRate(l Limit) (rate, error) {
 		g := gcd(uint64(l.Count), uint64(l.Per))
 		r.perNano, r.perToken = uint64(l.Count)/g, uint64(l.Per)/g
 	}
-	r.size = r.cost(r.burst)
+	r.size, r.maxDebt = r.cost(r.burst), r.cost(math.MaxInt64)
 	return r, nil
 }
 
@@ -52,10 +55,35 @@ func (r *rate) duration(t ticks) time.Duration { return time.Duration(t.divUp(r.
 // delay returns how long a bucket with this debt needs before it can pay n
 // tokens. It is zero only if the bucket can pay at once.
 func (r *rate) delay(debt ticks, n int64) time.Duration {
-	if n == 0 {
-		return 0
+	_, delay := r.settle(debt, request{need: n})
+	return delay
+}
+
+// A request is all that can be asked of a bucket: if it holds need tokens,
+// charge it. A negative charge is a refund.
+type request struct{ need, charge int64 }
+
+func taking(n int64) request    { return request{need: n, charge: n} }
+func adjusting(n int64) request { return request{charge: n} }
+
+var (
+	peeking   = request{need: 1}
+	resetting = request{charge: math.MinInt64} // more than any debt
+)
+
+// settle carries out q on a bucket with this debt, and returns the debt that it
+// leaves. If the bucket must first wait for the tokens, it changes nothing.
+func (r *rate) settle(debt ticks, q request) (left ticks, delay time.Duration) {
+	needed := debt.plus(r.cost(q.need))
+	switch {
+	case q.need > 0 && r.size.less(needed):
+		return debt, r.duration(needed.minus(r.size))
+	case q.charge == q.need:
+		return needed, 0
+	case q.charge < 0:
+		return debt.minus(product(-uint64(q.charge), r.perToken)), 0
 	}
-	return r.duration(debt.plus(r.cost(n)).minus(r.size))
+	return debt.plus(r.cost(q.charge)).min(r.maxDebt), 0
 }
 
 // remaining returns the whole tokens in a bucket with this debt.
@@ -69,12 +97,12 @@ func (r *rate) describe(d *Decision, debt ticks, delay time.Duration) {
 	d.ResetAfter = r.duration(debt)
 }
 
-// convert returns the debt at which a bucket of rate to holds the tokens that
-// one of rate r holds at this debt, or as many of them as fit.
-func (r *rate) convert(debt ticks, to *rate) ticks {
-	held := r.size.minus(debt)
-	whole, rem := bits.Div64(held.hi, held.lo, r.perToken)
+// convert returns t, which is at most maxDebt, in the ticks of another rate:
+// the same number of tokens, rounded down and rounded up to a tick.
+func (r *rate) convert(t ticks, to *rate) (down, up ticks) {
+	whole, rem := bits.Div64(t.hi, t.lo, r.perToken)
 	scaled := product(rem, to.perToken)
-	part, _ := bits.Div64(scaled.hi, scaled.lo, r.perToken)
-	return to.size.minus(to.cost(int64(whole)).plus(ticks{lo: part}))
+	part, rem := bits.Div64(scaled.hi, scaled.lo, r.perToken)
+	down = to.cost(int64(whole)).plus(ticks{lo: part})
+	return down, down.plus(ticks{lo: min(rem, 1)})
 }

@@ -1,6 +1,7 @@
 package ratelimit
 
 import (
+	"iter"
 	"math/bits"
 	"time"
 )
@@ -11,13 +12,16 @@ import (
 //
 //	| id | full₀.hi | full₀.lo | full₁.hi | full₁.lo | id | ...
 //
-// A heap finds the keys that have refilled. Charging a key does not touch the
-// heap, so the time there may be too early. It is put right when it comes due.
+// A heap finds the keys that have refilled. For each key that will ever refill,
+// it holds at least one time that is not too late. A charge does not touch the
+// heap, and a refund adds an earlier time. A time that has become too early, or
+// has outlived its key, is put right when it comes due.
 type table struct {
-	rates   []rate
+	plan    *plan
 	words   []uint64
 	slots   int
-	refills refillHeap // one for each key
+	keys    int
+	refills refillHeap
 }
 
 // An entry is one slot of a table. It is valid until the table next changes.
@@ -31,7 +35,27 @@ func (e entry) full(i int) ticks { return ticks{e[1+2*i], e[2+2*i]} }
 
 func (e entry) setFull(i int, t ticks) { e[1+2*i], e[2+2*i] = t.hi, t.lo }
 
-func (t *table) width() int { return 1 + 2*len(t.rates) }
+// entries yields the entries in words, each of this width, that hold a key.
+func entries(words []uint64, width int) iter.Seq[entry] {
+	return func(yield func(entry) bool) {
+		for ; len(words) > 0; words = words[width:] {
+			if e := entry(words[:width]); e.id() != 0 && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// newTable returns a table that takes this many keys without growing.
+func newTable(p *plan, keys int) table {
+	t := table{plan: p}
+	if keys > 0 {
+		t.resize((keys/3 + 1) * 4)
+	}
+	return t
+}
+
+func (t *table) width() int { return t.plan.width }
 
 func (t *table) slot(i int) entry {
 	w := t.width()
@@ -74,29 +98,43 @@ func (t *table) find(id uint64) entry {
 }
 
 // crowded reports whether one more key would make the table grow.
-func (t *table) crowded() bool { return len(t.refills) >= t.slots/4*3 }
+func (t *table) crowded() bool { return t.keys >= t.slots/4*3 }
 
 // insert adds id with full buckets. The caller must then call schedule.
 func (t *table) insert(id uint64) entry {
 	if t.crowded() {
-		t.grow()
+		t.resize(max(4, t.slots+t.slots/2))
 	}
 	e := t.slot(t.probe(id))
 	e[0] = id
+	t.keys++
 	return e
 }
 
-// schedule notes when a new entry will have refilled.
-func (t *table) schedule(e entry) { t.refills.push(refill{t.refilledAt(e), e.id()}) }
+// schedule notes when an entry that is new, or has had a refund, will be full.
+func (t *table) schedule(e entry) {
+	if len(t.refills) < t.slots {
+		t.addRefill(e)
+		return
+	}
+	// A quarter of the times or more are spare, which pays for starting afresh.
+	t.refills = t.refills[:0]
+	for e := range entries(t.words, t.width()) {
+		t.addRefill(e)
+	}
+}
 
-func (t *table) grow() {
-	old, w := t.words, t.width()
-	t.slots = max(4, t.slots+t.slots/2)
-	t.words = make([]uint64, t.slots*w)
-	for ; len(old) > 0; old = old[w:] {
-		if e := entry(old[:w]); e.id() != 0 {
-			copy(t.slot(t.probe(e.id())), e)
-		}
+func (t *table) addRefill(e entry) {
+	if at := t.plan.refilledAt(e); at != Never {
+		t.refills.push(refill{at, e.id()})
+	}
+}
+
+func (t *table) resize(slots int) {
+	old := t.words
+	t.slots, t.words = slots, make([]uint64, slots*t.width())
+	for e := range entries(old, t.width()) {
+		copy(t.slot(t.probe(e.id())), e)
 	}
 }
 
@@ -115,15 +153,7 @@ func (t *table) remove(gap int) {
 		}
 	}
 	clear(t.slot(gap))
-}
-
-// refilledAt returns the time at which all the buckets of e are full.
-func (t *table) refilledAt(e entry) time.Duration {
-	var at time.Duration
-	for i := range t.rates {
-		at = max(at, t.rates[i].duration(e.full(i)))
-	}
-	return at
+	t.keys--
 }
 
 // earliest returns a time before which no key refills.
@@ -139,7 +169,11 @@ func (t *table) dropRefilled(now time.Duration) bool {
 	for len(t.refills) > 0 && t.refills[0].at <= now {
 		id := t.refills[0].id
 		i := t.probe(id)
-		if at := t.refilledAt(t.slot(i)); at > now {
+		if t.slot(i).id() != id {
+			t.refills.pop()
+			continue
+		}
+		if at := t.plan.refilledAt(t.slot(i)); at > now {
 			t.refills.replaceFirst(refill{at, id})
 			continue
 		}

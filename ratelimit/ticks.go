@@ -32,6 +32,14 @@ func (t ticks) less(u ticks) bool { return t.hi < u.hi || t.hi == u.hi && t.lo <
 
 func (t ticks) isZero() bool { return t.hi|t.lo == 0 }
 
+// min returns the smaller of t and u.
+func (t ticks) min(u ticks) ticks {
+	if u.less(t) {
+		return u
+	}
+	return t
+}
+
 // atMost returns the smaller of t and limit, which must not be negative.
 func (t ticks) atMost(limit int64) int64 {
 	if t.hi != 0 || t.lo > uint64(limit) {

@@ -3,6 +3,7 @@ package ratelimit
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,6 +28,7 @@ type TokenBucket struct {
 	full     ticks // when the bucket will be full, if no waiter is paid
 	promised ticks // to the waiters
 	queue    queue
+	alarm    alarm
 }
 
 // NewTokenBucket returns a full bucket.
@@ -36,7 +38,7 @@ func NewTokenBucket(l Limit) (*TokenBucket, error) {
 		return nil, err
 	}
 	b := &TokenBucket{start: time.Now(), rate: r}
-	b.queue.wake = b.wake
+	b.alarm.wake = b.wake
 	b.window.Store(newWindow(b.start, &r, ticks{}))
 	return b, nil
 }
@@ -47,16 +49,15 @@ func NewTokenBucket(l Limit) (*TokenBucket, error) {
 func (b *TokenBucket) Allow() bool {
 	if w := b.window.Load(); w != nil {
 		// The first round of w.take is spelt out here, to save a call.
-		spent := w.spent.Load()
-		elapsed := time.Since(w.start)
-		switch v, next := w.try(spent, elapsed, 1); v {
+		spent := w.tally.Load()
+		switch v, next := w.judge(spent, time.Since(w.start), 1); v {
 		case refused:
 			return false
 		case admitted:
-			if w.spent.CompareAndSwap(spent, next) {
+			if w.tally.CompareAndSwap(spent, next) {
 				return true
 			}
-			if _, ok := w.retry(elapsed, 1); ok {
+			if _, _, ok := w.retry(1); ok {
 				return true
 			}
 		}
@@ -94,11 +95,8 @@ func (b *TokenBucket) takeLocked(n int64) (d Decision, err error) {
 	if err := checkTokens(n, b.rate.burst); err != nil {
 		return Decision{}, err
 	}
-	delay := b.rate.delay(b.debt().plus(b.promised), n)
-	if delay == 0 {
-		b.charge(n)
-	}
-	b.rate.describe(&d, b.debt().plus(b.promised), delay)
+	debt, delay := b.settle(taking(n))
+	b.rate.describe(&d, debt, delay)
 	return d, nil
 }
 
@@ -125,6 +123,23 @@ func (b *TokenBucket) Wait(ctx context.Context, n int64) error {
 	return w.await(ctx, b.cancel)
 }
 
+// Refund gives back n tokens that were taken and not used. The bucket never
+// holds more than Burst, and waiters have the tokens first. It is an error if n
+// is negative.
+func (b *TokenBucket) Refund(n int64) error {
+	if b.start.IsZero() {
+		return errZero
+	}
+	if err := checkTokens(n, math.MaxInt64); err != nil {
+		return err
+	}
+	b.lock()
+	defer b.unlock()
+	b.settle(adjusting(-n))
+	b.serve()
+	return nil
+}
+
 // SetLimit changes the limit. The bucket keeps the tokens that it holds, up to
 // the new Burst. Waiters keep their order and go on at the new rate, but one
 // whose tokens would never come fails with [ErrTooLarge]. It costs O(waiters).
@@ -138,16 +153,16 @@ func (b *TokenBucket) SetLimit(l Limit) error {
 	}
 	b.lock()
 	defer b.unlock()
-	debt := b.rate.convert(b.debt(), &r)
-	b.rate, b.full, b.promised = r, r.at(b.now).plus(debt), ticks{}
-	for range b.queue.len() {
-		w := b.queue.first()
+	held, _ := b.rate.convert(b.rate.size.minus(b.debt()), &r)
+	b.rate, b.full, b.promised = r, r.at(b.now).plus(r.size.minus(held)), ticks{}
+	for range b.queue.len {
+		w := b.queue.first
 		if _, err := b.turn(w.tokens); err != nil {
 			b.queue.finish(w, err)
 			continue
 		}
 		b.promised = b.promised.plus(r.cost(w.tokens))
-		b.queue.waiters.MoveToBack(w.place)
+		b.queue.moveToBack(w)
 	}
 	b.serve()
 	return nil
@@ -165,16 +180,12 @@ func (b *TokenBucket) lock() {
 
 // unlock opens a new window, sets the timer and releases the lock.
 func (b *TokenBucket) unlock() {
-	w := newWindow(b.start.Add(b.now), &b.rate, b.debt().plus(b.promised))
-	var next time.Duration
-	if first := b.queue.first(); first != nil {
-		next = b.rate.delay(b.debt(), first.tokens)
-		if w != nil {
-			w.block(next)
-		}
+	if first := b.queue.first; first != nil {
+		b.alarm.set(b.rate.delay(b.debt(), first.tokens))
+	} else {
+		b.alarm.stop()
 	}
-	b.queue.wakeAfter(next)
-	b.window.Store(w)
+	b.window.Store(newWindow(b.start.Add(b.now), &b.rate, b.debt().plus(b.promised)))
 	b.mu.Unlock()
 }
 
@@ -189,15 +200,19 @@ func (b *TokenBucket) debt() ticks { return b.full.minus(b.rate.at(b.now)) }
 // serve pays the waiters whose turn has come. Each is charged as of that turn
 // and not as of now, so a late timer costs no tokens.
 func (b *TokenBucket) serve() {
-	for w := b.queue.first(); w != nil && b.rate.delay(b.debt(), w.tokens) == 0; w = b.queue.first() {
+	for w := b.queue.first; w != nil && b.rate.delay(b.debt(), w.tokens) == 0; w = b.queue.first {
 		cost := b.rate.cost(w.tokens)
 		b.full, b.promised = b.full.plus(cost), b.promised.minus(cost)
 		b.queue.finish(w, nil)
 	}
 }
 
-func (b *TokenBucket) charge(n int64) {
-	b.full = b.rate.at(b.now).plus(b.debt()).plus(b.rate.cost(n))
+// settle carries out q after the waiters, and returns the debt that it leaves,
+// with theirs.
+func (b *TokenBucket) settle(q request) (debt ticks, delay time.Duration) {
+	debt, delay = b.rate.settle(b.debt().plus(b.promised), q)
+	b.full = b.rate.at(b.now).plus(debt.minus(b.promised))
+	return debt, delay
 }
 
 // turn returns how long a new waiter for n tokens would wait.
@@ -224,7 +239,7 @@ func (b *TokenBucket) join(ctx context.Context, n int64) (*waiter, error) {
 		return nil, err
 	}
 	if delay == 0 {
-		b.charge(n)
+		b.settle(taking(n))
 		return nil, nil
 	}
 	if err := checkDeadline(ctx, delay); err != nil {
@@ -237,7 +252,7 @@ func (b *TokenBucket) join(ctx context.Context, n int64) (*waiter, error) {
 func (b *TokenBucket) cancel(w *waiter, err error) {
 	b.lock()
 	defer b.unlock()
-	if w.place != nil {
+	if w.queued {
 		b.promised = b.promised.minus(b.rate.cost(w.tokens))
 		b.queue.finish(w, err)
 		b.serve()

@@ -219,13 +219,13 @@ func TestRefusalWritesNothing(t *testing.T) {
 	b := newBucket(t, Limit{Count: 1, Per: day})
 	b.Allow()
 	w := b.window.Load()
-	spent := w.spent.Load()
+	spent := w.tally.Load()
 	b.mu.Lock() // a call that wanted the lock would hang
 	defer b.mu.Unlock()
 	require.False(t, b.Allow())
 	require.False(t, mustTake(t, b, 1).OK)
 	require.Same(t, w, b.window.Load())
-	require.Equal(t, spent, w.spent.Load())
+	require.Equal(t, spent, w.tally.Load())
 }
 
 func TestTokenBucketAllocatesNothing(t *testing.T) {
