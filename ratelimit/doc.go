@@ -14,7 +14,12 @@
 //   - [LeakyBucket] is a bounded queue. It turns a burst into an even flow.
 //   - [Tiered] is a row of buckets. The first that can pay does.
 //   - [Keyed] has buckets for each client, in bounded memory.
+//   - [KeyedLeaky] has a queue for each client.
+//   - [Quota] has a count for each client, which resets on the calendar.
 //
-// Goroutines may share any of them. They read the monotonic clock, so test
+// On the side of a client, [Wait] blocks until a limiter admits, and [NewReader]
+// and [NewWriter] pace a stream of bytes.
+//
+// Goroutines may share any of them. They read the clock themselves, so test
 // code that uses them with [testing/synctest].
 package ratelimit

@@ -1,10 +1,13 @@
 package ratelimit_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log"
+	"strings"
 	"time"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
@@ -107,4 +110,108 @@ func ExampleKeyed() {
 	// alice true 0 0s
 	// alice false 0 5m0s
 	// bob true 1 0s
+}
+
+// Only failed sign-ins count. Each try takes its token first, so a hundred at
+// once cannot all slip in before the first has failed.
+func ExampleKeyed_Adjust() {
+	failures, err := ratelimit.NewKeyed(100_000, ratelimit.Limit{Count: 2, Per: time.Hour})
+	if err != nil {
+		log.Fatal(err)
+	}
+	signIn := func(ctx context.Context, user, password string) error {
+		if d, err := failures.Take(ctx, user, 1); err != nil || !d.OK {
+			return errors.New("too many tries")
+		}
+		if password != "right" {
+			return errors.New("wrong password")
+		}
+		return failures.Adjust(ctx, user, -1)
+	}
+	for _, password := range []string{"right", "right", "wrong", "wrong", "right"} {
+		fmt.Println(signIn(context.Background(), "alice", password))
+	}
+	// Output:
+	// <nil>
+	// <nil>
+	// wrong password
+	// wrong password
+	// too many tries
+}
+
+// What a client has used survives a restart, and a change of its limit.
+func ExampleKeyed_ReadFrom() {
+	ctx := context.Background()
+	before, err := ratelimit.NewKeyed(100_000, ratelimit.Limit{Count: 1000, Per: 24 * time.Hour})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := before.Take(ctx, "alice", 800); err != nil {
+		log.Fatal(err)
+	}
+	var file bytes.Buffer
+	if _, err := before.WriteTo(&file); err != nil {
+		log.Fatal(err)
+	}
+
+	after, err := ratelimit.NewKeyed(100_000, ratelimit.Limit{Count: 900, Per: 24 * time.Hour})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := after.ReadFrom(&file); err != nil {
+		log.Fatal(err)
+	}
+	d, err := after.Peek(ctx, "alice")
+	fmt.Println(d.Remaining, err)
+	// Output: 100 <nil>
+}
+
+// Each customer may have 10,000 words translated in a calendar month.
+func ExampleQuota() {
+	words, err := ratelimit.NewQuota(100_000, 10_000, ratelimit.Month, time.UTC)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, n := range []int64{6000, 6000, 4000} {
+		d, err := words.Take(context.Background(), "alice", n)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(d.OK, d.Remaining)
+	}
+	// Output:
+	// true 4000
+	// false 4000
+	// true 0
+}
+
+// Each mail domain takes one message a minute, and none may wait over 10 seconds.
+func ExampleKeyedLeaky() {
+	outbox, err := ratelimit.NewKeyedLeaky(100_000, ratelimit.LeakyConfig{Count: 1, Per: time.Minute, MaxWait: 10 * time.Second})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, domain := range []string{"a.example", "a.example", "b.example"} {
+		fmt.Println(domain, outbox.Wait(context.Background(), domain))
+	}
+	// Output:
+	// a.example <nil>
+	// a.example ratelimit: queue is full
+	// b.example <nil>
+}
+
+// This copies at a megabyte a second.
+func ExampleNewReader() {
+	limit, err := ratelimit.ParseLimit("1000000/s burst 4096")
+	if err != nil {
+		log.Fatal(err)
+	}
+	bucket, err := ratelimit.NewTokenBucket(limit)
+	if err != nil {
+		log.Fatal(err)
+	}
+	start, download := time.Now(), strings.NewReader(strings.Repeat("x", 20_000))
+	n, err := io.Copy(io.Discard, ratelimit.NewReader(context.Background(), download, bucket))
+	fmt.Println(n, err, "at least 15 ms:", time.Since(start) >= 15*time.Millisecond)
+	// Output: 20000 <nil> at least 15 ms: true
 }

@@ -28,6 +28,18 @@ func takeKey(t *testing.T, k Limiter, key string, n int64) Decision {
 	return d
 }
 
+// An adjuster is a Keyed or a Quota.
+type adjuster interface {
+	Limiter
+	Adjust(ctx context.Context, key string, n int64) error
+}
+
+func adjust(t *testing.T, k adjuster, key string, n int64) {
+	if err := k.Adjust(context.Background(), key, n); err != nil {
+		t.Error(err)
+	}
+}
+
 // checkTables checks that every entry can be found and has a refill in the
 // heap that is not too late. It returns the slots in use and allocated.
 func checkTables(t *testing.T, k *Keyed) (used, slots int) {
@@ -98,12 +110,41 @@ func TestKeyedMatchesExactFractions(t *testing.T) {
 			}
 			k := newKeyed(t, len(models), limits...)
 			var last Decision
-			for step := range 1500 {
+			for step := range 1000 {
 				pause(rng, last)
-				key, n := rng.IntN(len(models)), anyScale(rng, k.ledger.Load().plan.burst)
-				last = takeFromModels(n, models[key]...)
-				if got := takeKey(t, k, strconv.Itoa(key), n); got != last {
-					t.Fatalf("step %d: %d tokens: %+v, want %+v", step, n, got, last)
+				i, n := rng.IntN(len(models)), anyScale(rng, k.ledger.Load().plan.burst)
+				key, ctx := strconv.Itoa(i), t.Context()
+				var got Decision
+				var err error
+				switch got = last; rng.IntN(12) {
+				case 0:
+					n = anyScale(rng, math.MaxInt64) >> (rng.IntN(2) * 60)
+					fallthrough
+				case 1, 2:
+					n *= int64(rng.IntN(2)*2 - 1)
+					err = k.Adjust(ctx, key, n)
+					for _, m := range models[i] {
+						m.adjust(n)
+					}
+				case 3:
+					err = k.Reset(ctx, key)
+					for _, m := range models[i] {
+						m.tokens = whole(m.burst)
+					}
+				case 4:
+					got, err = k.Peek(ctx, key)
+					last = askModels(1, 0, models[i])
+				case 5:
+					if step%10 == 0 { // neither loses anything
+						err = k.SetLimits(limits...)
+						k = reload(t, k, newKeyed(t, len(models), limits...))
+					}
+				default:
+					got, err = k.Take(ctx, key, n)
+					last = takeFromModels(n, models[i]...)
+				}
+				if got != last || err != nil {
+					t.Fatalf("step %d: %d tokens: %+v and %v, want %+v", step, n, got, err, last)
 				}
 				if step%7 == 0 {
 					k.Len() // dropping refilled keys changes no decision
@@ -164,12 +205,19 @@ func TestKeyedCapMatchesModel(t *testing.T) {
 				if got := takeKey(t, k, strconv.Itoa(key), n); got.OK != want {
 					t.Fatalf("step %d: %+v", step, got)
 				}
+				if at, known := full[key]; known && rng.IntN(4) == 0 { // a refund can free a place early
+					if full[key] = at - time.Duration(n)*perToken; full[key] <= now {
+						delete(full, key)
+					}
+					adjust(t, k, strconv.Itoa(key), -n)
+				}
 				if step%1000 == 999 {
 					checkTables(t, k)
 					require.Equal(t, len(full), k.Len())
 				}
 			}
 			require.Positive(t, keptOut)
+			require.EqualValues(t, keptOut, k.KeptOut())
 		})
 	}
 }
@@ -263,5 +311,48 @@ func TestKeyedAllocatesNothing(t *testing.T) {
 	require.Zero(t, testing.AllocsPerRun(100, func() {
 		takeKey(t, k, "held", 1)
 		takeKey(t, k, "kept out", 1)
+		adjust(t, k, "held", 1)
 	}))
+}
+
+func TestLoginGuardTakesFirstAndRefunds(t *testing.T) {
+	k := newKeyed(t, 10, Limit{Count: 5, Per: time.Hour})
+	for range 1000 { // the right password
+		takeKey(t, k, "alice", 1)
+		adjust(t, k, "alice", -1)
+	}
+	checkTables(t, k)
+	var through atomic.Int64
+	var wg sync.WaitGroup
+	for range 100 {
+		wg.Go(func() {
+			if takeKey(t, k, "alice", 1).OK {
+				through.Add(1)
+			}
+		})
+	}
+	wg.Wait()
+	require.EqualValues(t, 5, through.Load())
+}
+
+func TestCallsOnAKeyWithNoPlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k, ctx := newKeyed(t, 1, Limit{Count: 2, Per: time.Minute}), t.Context()
+		takeKey(t, k, "held", 2)
+		require.False(t, takeKey(t, k, "held", 1).OK)
+		d, err := k.Peek(ctx, "new")
+		require.NoError(t, err)
+		require.NoError(t, k.Adjust(ctx, "new", -1))
+		require.NoError(t, k.Reset(ctx, "new"))
+		require.Zero(t, k.KeptOut())
+		require.Equal(t, takeKey(t, k, "new", 1), d)
+		require.ErrorIs(t, k.Adjust(ctx, "new", 1), ErrFull)
+		require.EqualValues(t, 2, k.KeptOut())
+
+		require.NoError(t, k.Reset(ctx, "held"))
+		d, err = k.Peek(ctx, "new")
+		require.NoError(t, err)
+		require.Equal(t, Decision{OK: true, Limit: 2, Remaining: 2}, d)
+		require.True(t, takeKey(t, k, "new", 1).OK)
+	})
 }

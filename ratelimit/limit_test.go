@@ -22,6 +22,7 @@ func TestBadLimits(t *testing.T) {
 		require.ErrorContains(t, err, want)
 		_, err = NewKeyed(1, good, l)
 		require.ErrorContains(t, err, want)
+		require.ErrorContains(t, newKeyed(t, 1, good).SetLimits(l), want)
 		b := newBucket(t, good)
 		require.ErrorContains(t, b.SetLimit(l), want)
 		require.True(t, b.Allow())
@@ -34,6 +35,8 @@ func TestZeroLimitersRefuseEverything(t *testing.T) {
 		leaky  LeakyBucket
 		tiered Tiered
 		keyed  Keyed
+		quota  Quota
+		lines  KeyedLeaky
 	)
 	require.False(t, token.Allow())
 	require.ErrorIs(t, token.SetLimit(Limit{Burst: 1}), errZero)
@@ -47,6 +50,16 @@ func TestZeroLimitersRefuseEverything(t *testing.T) {
 		_, err = keyed.Take(t.Context(), "key", n)
 		require.ErrorIs(t, err, errZero)
 	}
-	require.Zero(t, leaky.Len())
-	require.Zero(t, keyed.Len())
+	require.ErrorIs(t, token.Refund(1), errZero)
+	require.ErrorIs(t, keyed.SetLimits(Limit{Burst: 1}), errZero)
+	require.ErrorIs(t, lines.Wait(t.Context(), "key"), errZero)
+	for _, l := range []saver{&keyed, &quota} {
+		require.ErrorIs(t, l.Adjust(t.Context(), "key", 1), errZero)
+		_, err := l.WriteTo(nil)
+		require.ErrorIs(t, err, errZero)
+		_, err = l.ReadFrom(nil)
+		require.ErrorIs(t, err, errZero)
+	}
+	require.Zero(t, leaky.Len()+keyed.Len()+quota.Len()+lines.Len())
+	require.Zero(t, keyed.KeptOut()+quota.KeptOut()+lines.KeptOut())
 }

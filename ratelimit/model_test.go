@@ -78,18 +78,33 @@ func (m *model) setLimit(l Limit) {
 	m.tokens = tokens
 }
 
+// adjust charges n tokens, into an overdraft of at most an int64 of them.
+func (m *model) adjust(n int64) {
+	m.refill()
+	m.tokens.Sub(m.tokens, whole(n))
+	if least := whole(m.burst - math.MaxInt64); m.tokens.Cmp(least) < 0 {
+		m.tokens = least
+	}
+	m.refill()
+}
+
 // takeFromModels charges all the buckets or none.
-func takeFromModels(n int64, buckets ...*model) Decision {
+func takeFromModels(n int64, buckets ...*model) Decision { return askModels(n, n, buckets) }
+
+// askModels charges all the buckets, if each holds need tokens.
+func askModels(need, charge int64, buckets []*model) Decision {
 	var d Decision
 	for _, m := range buckets {
-		d.RetryAfter = max(d.RetryAfter, m.until(n))
+		if m.refill(); need > 0 {
+			d.RetryAfter = max(d.RetryAfter, m.until(need))
+		}
 	}
 	d.OK = d.RetryAfter == 0
 	for i, m := range buckets {
 		if d.OK {
-			m.tokens.Sub(m.tokens, whole(n))
+			m.tokens.Sub(m.tokens, whole(charge))
 		}
-		if left := floor(m.tokens).Int64(); i == 0 || left < d.Remaining {
+		if left := max(0, floor(m.tokens).Int64()); i == 0 || left < d.Remaining {
 			d.Limit, d.Remaining = m.burst, left
 		}
 		d.ResetAfter = max(d.ResetAfter, m.until(m.burst))

@@ -115,6 +115,17 @@ func TestSetLimitReachesWaiters(t *testing.T) {
 	})
 }
 
+func TestRefundGoesToWaitersFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := emptyBucket(t)
+		first, second := beginWait(t.Context(), b, 8), beginWait(t.Context(), b, 5)
+		require.NoError(t, b.Refund(1000)) // ten fit
+		require.False(t, b.Allow())
+		first.expect(t, nil, 0)
+		second.expect(t, nil, 3*time.Second)
+	})
+}
+
 func TestLateTimerCostsNoTokens(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := emptyBucket(t)

@@ -17,9 +17,10 @@ import (
 // Use [NewTokenBucket] to make one: the zero TokenBucket refuses everything.
 // Goroutines may share it.
 type TokenBucket struct {
-	// window is nil if there is none. The fields below leave out what has been
-	// spent through it, until lock folds that in.
+	// At most one of these is open, for calls that need no lock. The fields
+	// below leave out what has been spent through it, until lock folds that in.
 	window atomic.Pointer[window]
+	lanes  atomic.Pointer[lanes]
 	start  time.Time
 
 	mu       sync.Mutex
@@ -46,6 +47,7 @@ func NewTokenBucket(l Limit) (*TokenBucket, error) {
 // Allow takes one token if there is one, and reports whether it did.
 // It costs one clock read and one compare-and-swap. A refusal writes nothing.
 // A call that collides with another stands back for about a microsecond.
+// If that keeps happening while the bucket is full, each core gets its own word.
 func (b *TokenBucket) Allow() bool {
 	if w := b.window.Load(); w != nil {
 		// The first round of w.take is spelt out here, to save a call.
@@ -58,15 +60,43 @@ func (b *TokenBucket) Allow() bool {
 				return true
 			}
 			if _, _, ok := w.retry(1); ok {
+				b.noteCollision(w)
 				return true
 			}
 		}
+	} else if l := b.lanes.Load(); l != nil && l.allow() {
+		return true
+	}
+	return b.allowAgain()
+}
+
+// allowAgain goes on with a call that has no answer yet. Another call may be
+// opening a window or lanes, so it tries those before it closes them.
+func (b *TokenBucket) allowAgain() bool {
+	b.mu.Lock()
+	w, l := b.window.Load(), b.lanes.Load()
+	b.mu.Unlock()
+	if w != nil {
 		if v, _ := w.take(1); v != undecided {
 			return v == admitted
 		}
+	} else if l != nil && l.allow() {
+		return true
 	}
 	d, _ := b.takeLocked(1) // one token always fits
 	return d.OK
+}
+
+// noteCollision opens lanes in place of a window that cores keep fighting over.
+func (b *TokenBucket) noteCollision(w *window) {
+	if w.collisions.Add(1)%crowd != 0 || w.rate.duration(w.rate.cost(1)) > maxLead {
+		return
+	}
+	b.lock()
+	if b.queue.len == 0 && b.debt().isZero() {
+		b.lanes.Store(newLanes(b.start.Add(b.now), &b.rate))
+	}
+	b.unlock()
 }
 
 // Take takes n tokens if they are there, and does not wait. An n of 0 reads
@@ -168,24 +198,34 @@ func (b *TokenBucket) SetLimit(l Limit) error {
 	return nil
 }
 
-// lock takes the lock, closes the window and brings the fields up to date.
+// lock takes the lock, closes the window or lanes, and brings the fields up to date.
 func (b *TokenBucket) lock() {
 	b.mu.Lock()
 	if w := b.window.Swap(nil); w != nil {
 		b.full = b.rate.at(b.now).plus(b.debt()).plus(w.close())
 	}
+	var missing int64
+	if l := b.lanes.Swap(nil); l != nil {
+		missing = l.close()
+	}
 	b.now = max(b.now, time.Since(b.start))
+	if missing > 0 {
+		b.settle(adjusting(missing))
+	}
 	b.serve()
 }
 
-// unlock opens a new window, sets the timer and releases the lock.
+// unlock sets the timer, opens a new window unless lanes are open, and
+// releases the lock.
 func (b *TokenBucket) unlock() {
 	if first := b.queue.first; first != nil {
 		b.alarm.set(b.rate.delay(b.debt(), first.tokens))
 	} else {
 		b.alarm.stop()
 	}
-	b.window.Store(newWindow(b.start.Add(b.now), &b.rate, b.debt().plus(b.promised)))
+	if b.lanes.Load() == nil {
+		b.window.Store(newWindow(b.start.Add(b.now), &b.rate, b.debt().plus(b.promised)))
+	}
 	b.mu.Unlock()
 }
 

@@ -48,6 +48,7 @@ func TestBadCountsChangeNothing(t *testing.T) {
 		_, err := b.Take(-3)
 		require.EqualError(t, err, "ratelimit: token count -3 is negative")
 		require.EqualError(t, b.Wait(t.Context(), -3), err.Error())
+		require.EqualError(t, b.Refund(-3), err.Error())
 		_, err = b.Take(6)
 		require.EqualError(t, err, "ratelimit: request can never fit: 6 tokens is above Burst 5")
 		require.ErrorIs(t, b.Wait(t.Context(), 6), ErrTooLarge)
@@ -64,6 +65,9 @@ func checkAgainstModel(t *testing.T, l Limit, seed uint64, steps int) {
 		switch n := anyScale(rng, m.burst); rng.IntN(20) {
 		case 0:
 			require.NoError(t, b.SetLimit(l)) // loses nothing
+		case 5, 6:
+			require.NoError(t, b.Refund(n))
+			m.adjust(-n)
 		case 1, 2, 3, 4:
 			if got, want := b.Allow(), takeFromModels(1, m).OK; got != want {
 				t.Fatalf("step %d: Allow() = %v", step, got)
@@ -78,7 +82,7 @@ func checkAgainstModel(t *testing.T, l Limit, seed uint64, steps int) {
 
 func TestTokenBucketMatchesExactFractions(t *testing.T) {
 	for _, l := range testLimits {
-		bubble(t, l, func(t *testing.T) { checkAgainstModel(t, l, 1, 3000) })
+		bubble(t, l, func(t *testing.T) { checkAgainstModel(t, l, 1, 2000) })
 	}
 }
 

@@ -32,8 +32,9 @@ type window struct {
 	headroom int64 // what the bucket can gain before it spills: debt, within reach
 	room     int64 // what it held at start, within reach; negative if promised to waiters
 
-	_     [64]byte // keeps the line that is written apart from those that are read
-	tally tally    // spent
+	_          [64]byte      // keeps the line that is written apart from those that are read
+	tally      tally         // spent
+	collisions atomic.Uint32 // of calls to Allow
 }
 
 // A tally is a count that goroutines share until one of them closes it.
