@@ -18,20 +18,36 @@ import (
 // Seconds are rounded up, so a client that obeys them is never early. A time
 // of [ratelimit.Never] is left out. So are the first three headers if d.Limit
 // is 0, as it is when a limiter decides without knowing the bucket.
-func SetHeaders(h http.Header, d ratelimit.Decision) {
+func SetHeaders(h http.Header, d ratelimit.Decision) { setHeaders(h, &d, new(headerValues)) }
+
+// headerValues holds the values of all the headers, so that they do not need an
+// allocation each.
+type headerValues [3]string
+
+func setHeaders(h http.Header, d *ratelimit.Decision, values *headerValues) {
 	// The names are in net/http's canonical case, which saves converting them.
-	set := func(name string, value int64, known bool) {
-		if known {
-			h[name] = []string{strconv.FormatInt(value, 10)}
-		} else {
-			delete(h, name)
-		}
+	const limit, remaining, reset = "X-Ratelimit-Limit", "X-Ratelimit-Remaining", "X-Ratelimit-Reset"
+	if d.Limit > 0 {
+		digits := strconv.AppendInt(make([]byte, 0, 64), d.Limit, 10)
+		i := len(digits)
+		digits = strconv.AppendInt(digits, d.Remaining, 10)
+		j := len(digits)
+		text := string(strconv.AppendInt(digits, seconds(d.ResetAfter), 10))
+		*values = headerValues{text[:i], text[i:j], text[j:]}
+		h[limit], h[remaining], h[reset] = values[0:1:1], values[1:2:2], values[2:3:3]
+	} else {
+		delete(h, limit)
+		delete(h, remaining)
 	}
-	set("X-Ratelimit-Limit", d.Limit, d.Limit > 0)
-	set("X-Ratelimit-Remaining", d.Remaining, d.Limit > 0)
-	set("X-Ratelimit-Reset", seconds(d.ResetAfter), d.Limit > 0 && d.ResetAfter != ratelimit.Never)
-	if !d.OK {
-		set("Retry-After", max(1, seconds(d.RetryAfter)), d.RetryAfter != ratelimit.Never)
+	if d.Limit <= 0 || d.ResetAfter == ratelimit.Never {
+		delete(h, reset)
+	}
+	switch {
+	case d.OK:
+	case d.RetryAfter == ratelimit.Never:
+		delete(h, "Retry-After")
+	default:
+		h["Retry-After"] = []string{strconv.FormatInt(max(1, seconds(d.RetryAfter)), 10)}
 	}
 }
 

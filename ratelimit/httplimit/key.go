@@ -24,24 +24,32 @@ var nat64 = netip.MustParsePrefix("64:ff9b::/96")
 // an address, the last trusted address stands as the client. Name only proxies
 // that append their own peer to that header.
 //
-// A peer without an IP address, as on a Unix socket, is never trusted, and its
-// key is r.RemoteAddr. The cost is O(hops × len(trustedProxies)).
+// A peer without an IP address, as on a Unix socket, is not trusted, and its
+// key is r.RemoteAddr; see [Config.TrustUnixSocket].
+// The cost is O(hops × len(trustedProxies)).
 func ClientKey(r *http.Request, trustedProxies ...netip.Prefix) string {
-	client, ok := parseAddr(r.RemoteAddr)
-	if !ok {
-		return r.RemoteAddr
-	}
-	if trusts(trustedProxies, client) {
+	return clientKey(r, trustedProxies, false)
+}
+
+func clientKey(r *http.Request, trustedProxies []netip.Prefix, trustUnix bool) string {
+	client, text := parseAddr(r.RemoteAddr)
+	if trusts(trustedProxies, client) || trustUnix && !client.IsValid() {
 		for hop := range hopsBackward(r.Header["X-Forwarded-For"]) {
-			addr, ok := parseAddr(hop)
-			if !ok {
+			addr, addrText := parseAddr(hop)
+			if !addr.IsValid() {
 				break
 			}
-			client = addr
+			client, text = addr, addrText
 			if !trusts(trustedProxies, client) {
 				break
 			}
 		}
+	}
+	switch {
+	case !client.IsValid():
+		return r.RemoteAddr
+	case client.Is4() && !strings.Contains(text, ":"):
+		return text // netip reads only one way to write an IPv4 address
 	}
 	if nat64.Contains(client) {
 		b := client.As16()
@@ -53,20 +61,24 @@ func ClientKey(r *http.Request, trustedProxies ...netip.Prefix) string {
 	return netip.PrefixFrom(client, 64).Masked().String()
 }
 
-// parseAddr reads an IP address, with or without a port, and drops its zone.
-func parseAddr(s string) (netip.Addr, bool) {
+// parseAddr reads an IP address, with or without a port, and drops its zone. It
+// returns the text of the address too. If s has none, the Addr is not valid.
+func parseAddr(s string) (netip.Addr, string) {
 	if rest, ok := strings.CutPrefix(s, "["); ok {
 		if s, _, ok = strings.Cut(rest, "]"); !ok {
-			return netip.Addr{}, false
+			return netip.Addr{}, ""
 		}
-	} else if strings.Count(s, ":") == 1 {
-		s, _, _ = strings.Cut(s, ":")
+	} else if i := strings.LastIndexByte(s, ':'); i >= 0 && strings.Contains(s[:i], ".") {
+		s = s[:i] // only a port can follow a dotted address, even one inside IPv6
 	}
-	addr, err := netip.ParseAddr(s)
-	return addr.WithZone("").Unmap(), err == nil
+	addr, _ := netip.ParseAddr(s)
+	return addr.WithZone("").Unmap(), s
 }
 
 func trusts(proxies []netip.Prefix, addr netip.Addr) bool {
+	if len(proxies) == 0 || !addr.IsValid() {
+		return false
+	}
 	mapped := netip.AddrFrom16(addr.As16())
 	return slices.ContainsFunc(proxies, func(p netip.Prefix) bool {
 		return p.Contains(addr) || p.Addr().Is4In6() && p.Contains(mapped)

@@ -53,6 +53,10 @@ func TestClientKeyBehindProxies(t *testing.T) {
 		{from("10.0.0.1:1", "9.9.9.9, [::1"), "10.0.0.1"},
 		{from("10.0.0.1:1", "10.0.0.3, 10.0.0.2"), "10.0.0.3"},
 		{from("[::ffff:10.0.0.1]:1", "::ffff:1.2.3.4"), "1.2.3.4"},
+		{from("10.0.0.1:1", "::ffff:192.0.2.7:5000"), "192.0.2.7"},
+		{from("10.0.0.1:1", "64:ff9b::192.0.2.7:5000"), "192.0.2.7"},
+		{from("10.0.0.1:1", "2001:db8::1:5000"), "2001:db8::/64"},
+		{from("10.0.0.1:1", "192.0.02.7"), "10.0.0.1"},
 		{from("172.16.0.1:1", "1.2.3.4"), "1.2.3.4"},
 		{from("[fd00::1%eth0]:1", "[2001:db8::7]:443"), "2001:db8::/64"},
 	} {
@@ -76,6 +80,8 @@ func FuzzClientKey(f *testing.F) {
 		key := ClientKey(from("10.0.0.1:1", forged), proxies...)
 		if addr, err := netip.ParseAddr(key); err != nil || !addr.Is4() {
 			require.Equal(t, 64, netip.MustParsePrefix(key).Bits())
+		} else {
+			require.Equal(t, addr.String(), key)
 		}
 	})
 }

@@ -28,6 +28,10 @@ func twoAtFiveASecond(t *testing.T) ratelimit.Limiter {
 func site(t *testing.T, l ratelimit.Limiter, c Config) func(peer, query string, forwarded ...string) string {
 	limit, err := Middleware(l, c)
 	require.NoError(t, err)
+	return behind(limit)
+}
+
+func behind(limit func(http.Handler) http.Handler) func(peer, query string, forwarded ...string) string {
 	h := limit(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hello") }))
 	return func(peer, query string, forwarded ...string) string {
 		w, r := httptest.NewRecorder(), httptest.NewRequest("GET", "/?"+query, nil)
@@ -85,4 +89,37 @@ func TestBadConfig(t *testing.T) {
 	require.ErrorContains(t, err, "nil")
 	_, err = Middleware(broken{}, Config{TrustedProxies: []netip.Prefix{proxies[0], {}}})
 	require.ErrorContains(t, err, "TrustedProxies[1]")
+}
+
+func keyed(t *testing.T, count int64, per time.Duration) *ratelimit.Keyed {
+	k, err := ratelimit.NewKeyed(1000, ratelimit.Limit{Count: count, Per: per})
+	require.NoError(t, err)
+	return k
+}
+
+func TestChoose(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		plans := map[string]ratelimit.Limiter{
+			"free": keyed(t, 1, time.Minute), "paid": keyed(t, 60, time.Minute), "mistaken": (*ratelimit.Keyed)(nil),
+		}
+		choose := func(r *http.Request) ratelimit.Limiter { return plans[r.FormValue("plan")] }
+		get := site(t, nil, Config{Choose: choose})
+		require.Equal(t, "200 1|0|60| hello", get("1.2.3.4:1", "plan=free"))
+		require.Equal(t, "429 1|0|60|60 Too Many Requests\n", get("1.2.3.4:1", "plan=free"))
+		require.Equal(t, "200 60|59|1| hello", get("1.2.3.4:1", "plan=paid"))
+		require.Equal(t, "200 ||| hello", get("1.2.3.4:1", "plan=staff"))
+		require.Equal(t, "503 ||| Service Unavailable\n", get("1.2.3.4:1", "plan=mistaken"))
+		require.Equal(t, "200 ||| hello", site(t, broken{}, Config{Choose: choose})("1.2.3.4:1", "plan=staff"))
+	})
+}
+
+func TestTrustUnixSocket(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		get := site(t, keyed(t, 9, time.Second), Config{TrustUnixSocket: true, TrustedProxies: proxies})
+		require.Equal(t, "200 9|8|1| hello", get("@", "", "1.1.1.1"))
+		require.Equal(t, "200 9|8|1| hello", get("", "", "1.1.1.1, 2.2.2.2, 10.0.0.1"))
+		require.Equal(t, "200 9|7|1| hello", get("2.2.2.2:1", "", "3.3.3.3"), "a peer with an address is not trusted for it")
+		require.Equal(t, "200 9|8|1| hello", get("@", "", "junk"))
+		require.Equal(t, "200 9|7|1| hello", get("@", ""))
+	})
 }

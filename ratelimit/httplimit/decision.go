@@ -1,0 +1,70 @@
+package httplimit
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+// DecisionFrom returns the decision on a request, given its context, in the
+// handler behind a [Middleware] or in [Config.Refused]. It is the one that the
+// headers describe. It reports false if the request was exempt, or met no limiter.
+func DecisionFrom(ctx context.Context) (ratelimit.Decision, bool) {
+	if c, ok := ctx.Value(decisionKey{}).(*decided); ok {
+		return c.decision, true
+	}
+	return ratelimit.Decision{}, false
+}
+
+type decisionKey struct{}
+
+// decided is a context that carries a decision. All else that the request needs
+// lies in it too, so that it costs one allocation.
+type decided struct {
+	context.Context
+	decision ratelimit.Decision
+	request  http.Request
+	headers  headerValues
+}
+
+func (c *decided) Value(key any) any {
+	if key == (decisionKey{}) {
+		return c
+	}
+	return c.Context.Value(key)
+}
+
+// serveDecided calls next with d in the headers and in the context, or with an
+// outer middleware's decision if that is tighter.
+func serveDecided(next http.Handler, w http.ResponseWriter, r *http.Request, d ratelimit.Decision) {
+	c := &decided{Context: r.Context(), decision: d}
+	if outer, ok := DecisionFrom(c.Context); ok && tighter(outer, d) {
+		c.decision = outer
+	}
+	setHeaders(w.Header(), &c.decision, &c.headers)
+	c.request = *r.WithContext(c)
+	next.ServeHTTP(w, &c.request)
+
+	// Those who hold r look there for these: the server to delete the files of
+	// an upload, and a logger for the route.
+	if c.request.MultipartForm != r.MultipartForm {
+		r.MultipartForm = c.request.MultipartForm
+	}
+	if c.request.Pattern != r.Pattern {
+		r.Pattern = c.request.Pattern
+	}
+}
+
+// tighter reports whether a tells the client more about when to stop than b.
+func tighter(a, b ratelimit.Decision) bool {
+	switch {
+	case !b.OK:
+		return false
+	case a.Limit == 0 || b.Limit == 0: // a bucket that is unknown tells nothing
+		return b.Limit == 0
+	case a.Remaining != b.Remaining:
+		return a.Remaining < b.Remaining
+	}
+	return a.ResetAfter > b.ResetAfter
+}

@@ -1,0 +1,79 @@
+package httplimit
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+// fixed is a limiter that always gives one decision.
+type fixed ratelimit.Decision
+
+func (d fixed) Take(context.Context, string, int64) (ratelimit.Decision, error) {
+	return ratelimit.Decision(d), nil
+}
+
+func nested(t *testing.T, c Config, limiters ...ratelimit.Limiter) func(http.Handler) http.Handler {
+	return func(h http.Handler) http.Handler {
+		for i := range limiters {
+			limit, err := Middleware(limiters[len(limiters)-1-i], c)
+			require.NoError(t, err)
+			h = limit(h)
+		}
+		return h
+	}
+}
+
+func TestHeadersDescribeTheTightestLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		get := func(limiters ...ratelimit.Limiter) string {
+			return behind(nested(t, Config{}, limiters...))("1.2.3.4:1", "")
+		}
+		hourly := func() ratelimit.Limiter { return keyed(t, 1, time.Hour) }
+		const want = "200 1|0|3600| hello"
+		require.Equal(t, want, get(hourly(), keyed(t, 100, time.Minute)))
+		require.Equal(t, want, get(keyed(t, 100, time.Minute), hourly(), keyed(t, 5, time.Minute)))
+		require.Equal(t, want, get(hourly(), keyed(t, 1, time.Second)), "of two that are empty, the slower")
+		require.Equal(t, want, get(keyed(t, 1, time.Second), hourly()))
+		require.Equal(t, want, get(hourly(), fixed{OK: true}), "a limiter that does not know")
+		require.Equal(t, want, get(fixed{OK: true}, hourly()))
+		require.Equal(t, "429 9|2|5|3 Too Many Requests\n",
+			get(hourly(), fixed{Limit: 9, Remaining: 2, RetryAfter: 3 * time.Second, ResetAfter: 5 * time.Second}))
+	})
+}
+
+func TestDecisionFrom(t *testing.T) {
+	show := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		d, ok := DecisionFrom(r.Context())
+		fmt.Fprint(w, ok, d.OK, d.Remaining, " ", r.Context().Value(http.ServerContextKey))
+	})
+	get := func(limiters ...ratelimit.Limiter) string {
+		w, ctx := httptest.NewRecorder(), context.WithValue(t.Context(), http.ServerContextKey, "kept")
+		nested(t, Config{Refused: show}, limiters...)(show).ServeHTTP(w, httptest.NewRequestWithContext(ctx, "GET", "/", nil))
+		return w.Body.String()
+	}
+	require.Equal(t, "false false 0 kept", get())
+	require.Equal(t, "true true 3 kept", get(fixed{OK: true, Limit: 9, Remaining: 3}, fixed{OK: true, Limit: 9, Remaining: 4}))
+	require.Equal(t, "true false 1 kept", get(fixed{Limit: 9, Remaining: 1}))
+}
+
+func TestCallerStillSeesRouteAndUpload(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /files/{name}", func(_ http.ResponseWriter, r *http.Request) {
+		require.NoError(t, r.ParseMultipartForm(1<<10))
+	})
+	r := httptest.NewRequest("POST", "/files/a", strings.NewReader("--b--\r\n"))
+	r.Header.Set("Content-Type", "multipart/form-data; boundary=b")
+	nested(t, Config{}, fixed{OK: true}, fixed{OK: true})(mux).ServeHTTP(httptest.NewRecorder(), r)
+	require.Equal(t, "POST /files/{name}", r.Pattern)
+	require.NotNil(t, r.MultipartForm)
+}

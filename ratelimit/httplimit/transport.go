@@ -1,0 +1,160 @@
+package httplimit
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit"
+)
+
+// maxPause is the longest Retry-After that a Transport honours in full.
+const maxPause = 24 * time.Hour
+
+// Transport returns a RoundTripper that takes a token from l for each request,
+// and waits for it if need be. The key is the URL's host in lower case, with its
+// port unless that is the scheme's own. Requests that wait for one host go in
+// order, and hold up no other host. A nil next means [http.DefaultTransport].
+//
+// After a response of 400 or above with a Retry-After, the requests that follow
+// to that host wait until then, or for a day if that is sooner. The response
+// itself goes to the caller: Transport sends nothing twice.
+//
+// A request fails as [ratelimit.Wait] does, and is then not sent. The wait
+// counts towards the client's Timeout.
+func Transport(l ratelimit.Limiter, next http.RoundTripper) http.RoundTripper {
+	if next == nil {
+		next = http.DefaultTransport
+	}
+	return &transport{limiter: l, next: next, hosts: map[string]*host{}}
+}
+
+type transport struct {
+	limiter ratelimit.Limiter
+	next    http.RoundTripper
+
+	mu      sync.Mutex
+	hosts   map[string]*host // those in use or paused, and some that no longer are
+	sweepAt int              // the size at which to drop the latter
+}
+
+// A host is the limiter as one server's requests see it: it also refuses until
+// the end of a Retry-After.
+type host struct {
+	*transport
+	front chan struct{} // filled by the one waiting request that asks the limiter
+
+	// The transport's lock guards these.
+	requests int
+	resumeAt time.Time
+}
+
+func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	key := hostKey(r.URL)
+	h := t.enter(key)
+	var pause time.Duration
+	defer func() { h.leave(pause) }()
+	if err := h.wait(r.Context(), key); err != nil {
+		if r.Body != nil {
+			_ = r.Body.Close() // as a RoundTripper must
+		}
+		return nil, err
+	}
+	resp, err := t.next.RoundTrip(r)
+	if err == nil && resp.StatusCode >= http.StatusBadRequest {
+		pause = retryAfter(resp.Header)
+	}
+	return resp, err
+}
+
+// CloseIdleConnections lets the client's method of that name reach next.
+func (t *transport) CloseIdleConnections() {
+	(&http.Client{Transport: t.next}).CloseIdleConnections()
+}
+
+func hostKey(u *url.URL) string {
+	key := strings.ToLower(u.Host)
+	if u.Scheme == "https" {
+		return strings.TrimSuffix(key, ":443")
+	}
+	return strings.TrimSuffix(key, ":80")
+}
+
+func (t *transport) enter(key string) *host {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	h := t.hosts[key]
+	if h == nil {
+		if len(t.hosts) >= t.sweepAt {
+			now := time.Now()
+			maps.DeleteFunc(t.hosts, func(_ string, h *host) bool { return h.requests == 0 && !now.Before(h.resumeAt) })
+			t.sweepAt = 2*len(t.hosts) + 64
+		}
+		h = &host{transport: t, front: make(chan struct{}, 1)}
+		t.hosts[key] = h
+	}
+	h.requests++
+	return h
+}
+
+func (h *host) leave(pause time.Duration) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.requests--
+	if at := time.Now().Add(pause); at.After(h.resumeAt) {
+		h.resumeAt = at
+	}
+}
+
+// wait blocks until a request may be sent.
+func (h *host) wait(ctx context.Context, key string) error {
+	if h.limiter == nil {
+		return errNilLimiter
+	}
+	if len(h.front) == 0 && ctx.Err() == nil { // there is no line to stand in
+		if d, err := h.Take(ctx, key, 1); err != nil || d.OK {
+			return err
+		}
+	}
+	select {
+	case h.front <- struct{}{}:
+		defer func() { <-h.front }()
+		return ratelimit.Wait(ctx, h, key, 1)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (h *host) Take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
+	h.mu.Lock()
+	pause := time.Until(h.resumeAt)
+	h.mu.Unlock()
+	if pause > 0 {
+		return ratelimit.Decision{RetryAfter: pause}, nil
+	}
+	return h.limiter.Take(ctx, key, n)
+}
+
+// retryAfter returns the pause that a response asks for, from 0 to maxPause.
+func retryAfter(h http.Header) time.Duration {
+	value := h.Get("Retry-After")
+	if n, err := strconv.ParseUint(value, 10, 64); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(min(n, uint64(maxPause/time.Second))) * time.Second
+	}
+	at, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	// The date is by the server's clock, which may differ from ours.
+	now, err := http.ParseTime(h.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return min(max(at.Sub(now), 0), maxPause)
+}
