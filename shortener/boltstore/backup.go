@@ -3,7 +3,6 @@ package boltstore
 import (
 	"io"
 	"os"
-	"path/filepath"
 )
 
 // WriteTo writes a backup to w: a file that [Open] accepts, with every write
@@ -16,7 +15,7 @@ func (s *Store) WriteTo(w io.Writer) (int64, error) {
 	if err := s.failed(); err != nil {
 		return 0, s.describe(err)
 	}
-	spool, err := os.CreateTemp(filepath.Dir(s.path), filepath.Base(s.path)+".backup-*")
+	spool, err := os.CreateTemp(folderOf(s.fullPath), draftPattern)
 	if err != nil {
 		return 0, s.describe(err)
 	}
@@ -47,5 +46,6 @@ func (s *Store) copyTo(file *os.File) error {
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	return checkFile(file)
+	_, err = checkFile(file)
+	return err
 }

@@ -44,18 +44,21 @@ func countRecords(t *testing.T, s *Store) (n int) {
 }
 
 func TestBackupAmongWrites(t *testing.T) {
+	t.Parallel()
+	const n = 60
 	path := tempPath(t)
 	s := open(t, path)
+	s.log.roundBytes = 2 << 10
 	var written atomic.Int64
 	var writer sync.WaitGroup
 	defer writer.Wait()
 	writer.Go(func() {
-		for i := range 200 {
+		for i := range n {
 			assert.NoError(t, s.Create(t.Context(), record(i)))
 			written.Add(1)
 		}
 	})
-	for before := 0; before < 200; {
+	for before := 0; before < n; {
 		before = int(written.Load())
 		require.GreaterOrEqual(t, countRecords(t, open(t, fileOf(t, backup(t, s)))), before)
 	}
@@ -65,7 +68,7 @@ func TestBackupAmongWrites(t *testing.T) {
 }
 
 func TestStalledBackupHoldsNothingUp(t *testing.T) {
-	s := open(t, tempPath(t))
+	s := openFast(t, tempPath(t))
 	fill(t, s, 10)
 	r, w := io.Pipe()
 	go func() {

@@ -3,27 +3,22 @@ package boltstore
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"runtime/debug"
-
-	bolt "go.etcd.io/bbolt"
-
-	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // A write is one caller's part of a commit.
 type write struct {
 	ctx   context.Context
-	apply func(links, meta *bolt.Bucket) error // an error refuses this write alone
+	apply func(*txn) error // an error refuses this write alone
 	err   error
 	done  chan struct{} // closed once err is final
 }
 
 // update queues a write and waits for a commit to carry it. If no commit is
 // under way, the caller makes one. After ctx is done, apply may still be running.
-func (s *Store) update(ctx context.Context, apply func(links, meta *bolt.Bucket) error) error {
-	if err := ctx.Err(); err != nil {
+func (s *Store) update(ctx context.Context, apply func(*txn) error) error {
+	if err := s.ready(ctx); err != nil {
 		return s.describe(err)
 	}
 	w := &write{ctx: ctx, apply: apply, done: make(chan struct{})}
@@ -82,9 +77,41 @@ func (s *Store) commit(group *[]*write) (err error) {
 	}
 	defer tx.Rollback() //nolint:errcheck // after Commit it reports that tx is closed
 
-	links, meta, id := tx.Bucket(linksBucket), tx.Bucket(metaBucket), tx.ID()
-	changed := false
-	for {
+	if err := s.checkUnchanged(tx); err != nil {
+		return err
+	}
+	t := newTxn(tx, s.stamp, &s.log)
+	owed := 0
+	if s.log.owed >= s.log.stepBytes() {
+		owed, s.log.owed = s.log.owed, 0 // even if this fails, so that a smaller commit is tried next
+		if err := t.file(owed); err != nil {
+			return err
+		}
+	}
+	if changed := s.applyQueue(t, group); !changed && owed == 0 {
+		return nil
+	}
+
+	id, size := uint64(tx.ID()), tx.Size()
+	if t.stamp.Commit != unsure {
+		t.stamp.Commit = id
+	}
+	if err := putStamp(t.meta, t.stamp); err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil {
+		s.distrust(err)
+		return err
+	}
+	s.lastCommit, s.stamp = id, t.stamp
+	s.log.publish(t)
+	return s.checkPath(size)
+}
+
+// applyQueue applies queued writes, adds them to *group, and reports whether
+// any was accepted.
+func (s *Store) applyQueue(t *txn, group *[]*write) (changed bool) {
+	for len(*group) < fullGroup {
 		// The writers of the last commit have only just woken. If they get to
 		// run, those with more to write join this commit and not the next.
 		if s.lastGroup > 1 {
@@ -97,21 +124,12 @@ func (s *Store) commit(group *[]*write) (err error) {
 		*group = append(*group, writes...)
 		for _, w := range writes {
 			if w.err = w.ctx.Err(); w.err == nil {
-				w.err = w.apply(links, meta)
+				w.err = w.apply(t)
 			}
 			changed = changed || w.err == nil
 		}
-		if len(*group) >= fullGroup {
-			break
-		}
 	}
-	if !changed {
-		return nil
-	}
-	if err = tx.Commit(); err != nil {
-		s.distrust(id, err)
-	}
-	return err
+	return changed
 }
 
 // fullGroup is the size at which a commit stops looking for more writes.
@@ -125,58 +143,18 @@ func (s *Store) takeQueue() []*write {
 	return writes
 }
 
-// distrust fails the store for good if the failed commit id can be read all the
-// same. That happens when only its last sync failed. A writer that read its
-// record back would take it to be on disk.
-func (s *Store) distrust(id int, cause error) {
-	if s.failed() != nil {
-		return
-	}
-	tx, err := s.begin(false)
-	if err != nil {
-		return
-	}
-	defer tx.Rollback() //nolint:errcheck // it is open and wrote nothing
-	if tx.ID() >= id {
-		err := fmt.Errorf("a commit may not have reached the disk, so the file must be reopened: %w", cause)
-		s.failure.Store(&err)
-	}
-}
+// noChange is a write that only makes a commit happen.
+func noChange(*txn) error { return nil }
 
-// failed returns the reason why the store may not be used, if there is one.
-func (s *Store) failed() error {
-	if failure := s.failure.Load(); failure != nil {
-		return *failure
-	}
-	return nil
-}
-
-func (s *Store) begin(writable bool) (tx *bolt.Tx, err error) {
-	defer func() {
-		if recover() != nil { // and bbolt still holds its locks
-			failure := fmt.Errorf("%w: the file lost its header while it was open", ErrCorrupt)
-			s.stuck.Store(true)
-			s.failure.Store(&failure)
-			err = failure
+// fileLog files every write that had returned when it was called.
+func (s *Store) fileLog(ctx context.Context) error {
+	_, end := s.log.serials()
+	for {
+		if start, _ := s.log.serials(); start >= end {
+			return nil
 		}
-	}()
-	return s.db.Begin(writable)
-}
-
-// catchDamage, when deferred, turns a panic into ErrCorrupt. On a damaged page
-// bbolt fails an assertion or reads outside the file. The argument is the
-// setting of debug.SetPanicOnFault to restore.
-func catchDamage(err *error, panicOnFault bool) {
-	debug.SetPanicOnFault(panicOnFault)
-	if p := recover(); p != nil {
-		*err = fmt.Errorf("%w: %v", ErrCorrupt, p)
+		if err := s.update(ctx, func(t *txn) error { return t.file(4 * s.log.stepBytes()) }); err != nil {
+			return err
+		}
 	}
-}
-
-// describe adds the file's name to a failure.
-func (s *Store) describe(err error) error {
-	if err == nil || errors.Is(err, shortener.ErrNotFound) || errors.Is(err, shortener.ErrExists) || errors.Is(err, shortener.ErrConflict) {
-		return err
-	}
-	return fmt.Errorf("boltstore: %s: %w", s.path, err)
 }

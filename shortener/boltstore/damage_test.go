@@ -1,18 +1,21 @@
 package boltstore
 
 import (
+	"bytes"
 	"errors"
 	"math/rand/v2"
-	"os"
-	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	bolt "go.etcd.io/bbolt"
+
+	"github.com/sysalgo/sysalgo/shortener"
 )
 
 const sampleRecords = 120
+
+var sampled = records(0, sampleRecords+1)
 
 // sample returns the pages in use of a file with a branch and several leaves.
 // Its last commit changes record 0, so going back one commit shows.
@@ -25,22 +28,22 @@ func sample(tb testing.TB) []byte {
 	stale.URL = "https://example.com/stale"
 	require.NoError(tb, s.Swap(tb.Context(), stale.Revision, stale))
 	require.NoError(tb, s.Swap(tb.Context(), stale.Revision, record(0)))
-	var size int64
-	require.NoError(tb, s.db.View(func(tx *bolt.Tx) error { size = tx.Size(); return nil }))
 	require.NoError(tb, s.Close())
-	data, err := os.ReadFile(path)
-	require.NoError(tb, err)
-	return data[:size]
+	return inUse(readFile(tb, path))
+}
+
+// inUse cuts off the pages that a file has not yet used.
+func inUse(data []byte) []byte {
+	first, _ := page(data).header()
+	second, _ := page(data[pageSize:]).header()
+	return data[:max(first.Pages, second.Pages)*pageSize]
 }
 
 // survive opens a damaged sample. Every call must give the right answer or
 // ErrCorrupt. It reports whether any gave ErrCorrupt.
 func survive(t *testing.T, path string, data []byte, write bool) (noticed bool) {
 	t.Helper()
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600) // emptying it first is far slower
-	require.NoError(t, err)
-	_, err = file.Write(data)
-	require.NoError(t, errors.Join(err, file.Truncate(int64(len(data))), file.Close()))
+	overwrite(t, path, data)
 	sound := func(err error) bool {
 		if err != nil && !errors.Is(err, ErrCorrupt) {
 			t.Fatalf("got %v, want ErrCorrupt", err)
@@ -53,26 +56,33 @@ func survive(t *testing.T, path string, data []byte, write bool) (noticed bool) 
 		return true
 	}
 	defer s.Close()
+	s.db.NoSync = true
 	if write {
 		sound(s.Create(t.Context(), record(sampleRecords)))
 	}
-	for i := range sampleRecords {
-		want := record(i)
+	for _, want := range sampled[:sampleRecords] {
 		if got, err := s.Get(t.Context(), want.Code); sound(err) && got != want {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	}
-	n := 0
-	for got, err := range s.All(t.Context()) {
-		if sound(err) && got != record(n) {
-			t.Fatalf("got %v, want %v", got, record(n))
+	all, err := collect(t, s)
+	if sound(err) && len(all) < sampleRecords {
+		t.Fatalf("All has only %d records", len(all))
+	}
+	listed, err := s.List(t.Context(), "", shortener.Link{}, 2*sampleRecords)
+	if sound(err) && len(listed) < len(all) {
+		t.Fatalf("List has only %d of %d records", len(listed), len(all))
+	}
+	for _, got := range append(all, listed...) {
+		if i := int(^got.Revision); i < 0 || i > sampleRecords || got != sampled[i] {
+			t.Fatalf("got %v, which was never stored", got)
 		}
-		n++
 	}
 	return noticed
 }
 
 func TestFlippedBits(t *testing.T) {
+	t.Parallel()
 	data, path := sample(t), tempPath(t)
 	require.False(t, survive(t, path, data, true))
 	rng := rand.New(rand.NewPCG(1, 2))
@@ -90,6 +100,7 @@ func TestFlippedBits(t *testing.T) {
 }
 
 func TestLostPages(t *testing.T) {
+	t.Parallel()
 	data, path := sample(t), tempPath(t)
 	for at := 0; at < len(data); at += pageSize {
 		require.True(t, survive(t, path, data[:at+100], true), "cut at %d", at)
@@ -104,27 +115,72 @@ func TestLostPages(t *testing.T) {
 func TestLoopInTheTree(t *testing.T) {
 	data := sample(t)
 	for id := range len(data) / pageSize {
-		if page := data[id*pageSize:]; native.Uint16(page[8:]) == branchPage {
-			native.PutUint64(page[pageHead+16+8:], uint64(id))
+		if p := page(data[id*pageSize:]); p.kind() == branchPage {
+			native.PutUint64(p[contentsAt+slotBytes+branchChildAt:], uint64(id))
 		}
 	}
 	require.True(t, survive(t, tempPath(t), data, false))
 }
 
-func TestFileCutWhileOpen(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows does not let a mapped file be cut")
+// A backup has a log and no free list, as a file has after a crash.
+func TestFlippedBitsInABackup(t *testing.T) {
+	t.Parallel()
+	s, path := openFast(t, tempPath(t)), tempPath(t)
+	fill(t, s, sampleRecords/2)
+	add(t, s, sampled[sampleRecords/2:sampleRecords]...)
+	data, rng := backup(t, s), rand.New(rand.NewPCG(3, 4))
+	require.False(t, survive(t, path, data, true))
+	for range 100 {
+		damaged := slices.Clone(data)
+		damaged[rng.IntN(len(data))] ^= 1 << rng.IntN(8)
+		survive(t, path, damaged, true)
 	}
-	for _, size := range []int64{2 * pageSize, 0} {
-		path := tempPath(t)
-		s := open(t, path)
-		fill(t, s, sampleRecords)
-		require.NoError(t, os.Truncate(path, size))
-		for range 2 {
-			_, err := s.Get(t.Context(), record(5).Code)
+}
+
+func TestOneDamagedRecordStopsNothing(t *testing.T) {
+	t.Parallel()
+	const n, bad = 3 * pageRecords, pageRecords + 1 // where a scan must find its place again
+	s := openFast(t, tempPath(t))
+	add(t, s, records(0, n)...)
+	logged := backup(t, s)
+	require.NoError(t, s.fileLog(t.Context()))
+	filed := backup(t, s)
+	key, value := encode(record(bad))
+	flipped := func(b []byte, at int) []byte { b = slices.Clone(b); b[at] ^= 0x40; return b }
+	pair := slices.Concat(key, value)
+	for name, data := range map[string][]byte{
+		"URL":        bytes.ReplaceAll(filed, value, flipped(value, plainURLAt)),
+		"checksum":   bytes.ReplaceAll(filed, value, flipped(value, len(value)-1)),
+		"lower key":  bytes.ReplaceAll(filed, pair, flipped(pair, 0)),
+		"higher key": bytes.ReplaceAll(filed, pair, flipped(pair, 1)),
+		"in the log": bytes.ReplaceAll(logged, value, flipped(value, plainURLAt)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := fileOf(t, data)
+			for range 2 { // the second time after a clean close
+				s := openFast(t, path)
+				_, err := s.Get(t.Context(), string(key))
+				require.ErrorIs(t, err, ErrCorrupt)
+				got, err := collect(t, s)
+				require.ErrorIs(t, err, ErrCorrupt)
+				require.True(t, slices.Equal(append(records(0, bad), records(bad+1, n)...), got))
+				require.NoError(t, s.Close())
+			}
+
+			s := openFast(t, fileOf(t, backup(t, open(t, path))))
+			copied, err := shortener.Copy(t.Context(), shortener.NewMemoryStore(), s)
 			require.ErrorIs(t, err, ErrCorrupt)
-			require.ErrorIs(t, s.Create(t.Context(), record(sampleRecords)), ErrCorrupt)
-		}
+			require.Equal(t, n-1, copied)
+			dropped, err := s.Sweep(t.Context(), record(n).KeepUntil)
+			require.ErrorIs(t, err, ErrCorrupt)
+			left, _ := collect(t, s)
+			require.Equal(t, n-1, dropped+len(left))
+			if strings.HasSuffix(name, "key") {
+				require.Less(t, len(left), 60, "no more than its neighbours")
+			} else {
+				require.Empty(t, left)
+			}
+		})
 	}
 }
 
@@ -136,24 +192,5 @@ func FuzzDamage(f *testing.F) {
 		damaged := slices.Clone(data)
 		damaged[at%uint32(len(data))] ^= flip
 		survive(t, tempPath(t), damaged, true)
-	})
-}
-
-func FuzzRecord(f *testing.F) {
-	key, value := encode(record(1))
-	f.Add(key, value)
-	f.Fuzz(func(t *testing.T, key, value []byte) {
-		if _, err := unseal(key, value, headBytes); err != nil {
-			value = seal(key, slices.Clone(value))
-		}
-		body, err := unseal(key, value, headBytes)
-		if len(value) < headBytes+sumBytes {
-			require.ErrorIs(t, err, ErrCorrupt)
-			return
-		}
-		require.NoError(t, err)
-		r := decode(string(key), body)
-		_, again := encode(r)
-		require.Equal(t, r, decode(string(key), again[:len(again)-sumBytes]))
 	})
 }

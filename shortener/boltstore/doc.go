@@ -5,9 +5,15 @@
 // queue up, and one of them then commits the whole queue. There is no timer,
 // so a lone writer never waits for company.
 //
+// A commit adds its writes to a log within the file, and later commits file
+// them by code and by owner, many at a time. The log has up to about 8 MiB of
+// records, which the store also holds in memory.
+//
 // bbolt has no checksums on its pages. This package adds one to each record,
 // and checks the file's structure when it opens it, so that damage is an error
-// and never a wrong redirect.
+// and never a wrong redirect. A copy that was made while the file was being
+// written is either whole or refused: use [Store.WriteTo] for a backup. If the
+// file is deleted, replaced or overwritten under a store, writes fail.
 //
 // One process has the file at a time. For several servers, use a store from
 // the adapters module.

@@ -1,29 +1,122 @@
 package boltstore
 
 import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	bolt "go.etcd.io/bbolt"
 
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // A limit on the size of files stands in for a full disk: the kernel refuses
-// to let the file grow.
+// to let a file grow. It holds for the whole process, so each test takes its own.
+func limitSpace(t *testing.T, bytes uint64) (freeSpace func()) {
+	t.Helper()
+	var limit syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: bytes, Max: limit.Max}))
+	freeSpace = func() { require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit)) }
+	t.Cleanup(freeSpace)
+	return freeSpace
+}
+
+// inOwnProcess runs the test again in a new process, unless this is that process.
+func inOwnProcess(t *testing.T) bool {
+	t.Helper()
+	if os.Getenv("BOLTSTORE_TEST_CHILD") != "" {
+		return true
+	}
+	t.Parallel()
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), "BOLTSTORE_TEST_CHILD=1")
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	require.Contains(t, string(output), "--- PASS: "+t.Name())
+	return false
+}
+
+func TestFirstOpenOnAFullDisk(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
+	for _, space := range []uint64{0, 100, 5000, 3 * pageSize, 4 * pageSize, 5 * pageSize} {
+		missing, empty := tempPath(t), fileOf(t, nil)
+		freeSpace := limitSpace(t, space)
+		_, errMissing := Open(missing)
+		_, errEmpty := Open(empty)
+		freeSpace()
+		require.ErrorContains(t, errMissing, "file too large")
+		require.ErrorContains(t, errEmpty, "file too large")
+		files, err := os.ReadDir(filepath.Dir(missing))
+		require.NoError(t, err)
+		require.Empty(t, files)
+		for _, path := range []string{missing, empty} {
+			require.NoError(t, open(t, path).Create(t.Context(), record(0)))
+		}
+	}
+}
+
+func TestMigrationOnAFullDisk(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
+	path := fileOf(t, inUse(readFile(t, "testdata/v1.db")))
+	withBolt(t, path, func(tx *bolt.Tx) (err error) {
+		for _, r := range records(40, 3000) {
+			err = errors.Join(err, tx.Bucket(linksBucket).Put(encode(r)))
+		}
+		return err
+	})
+	data := inUse(readFile(t, path))
+	path = fileOf(t, data)
+	freeSpace := limitSpace(t, uint64(len(data)))
+	_, err := Open(path)
+	freeSpace()
+	require.ErrorContains(t, err, "file too large")
+	withBolt(t, path, func(tx *bolt.Tx) error {
+		require.NotNil(t, tx.Bucket(indexBucket), "the migration had begun")
+		v, err := getNumber(tx.Bucket(metaBucket), versionKey)
+		require.EqualValues(t, firstVersion, v)
+		return err
+	})
+	checkStore(t, open(t, path), records(0, 3000))
+}
+
+// bbolt's own way to undo a commit would panic at the key, in a goroutine.
+func TestFullDiskAndADamagedKey(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
+	key, value := encode(record(50))
+	s := open(t, fileOf(t, bytes.ReplaceAll(sample(t), slices.Concat(key, value), slices.Concat([]byte("z000050"), value))))
+	require.NoError(t, s.Create(t.Context(), record(200)))
+	freeSpace := limitSpace(t, 0)
+	err := s.Create(t.Context(), record(201))
+	freeSpace()
+	require.ErrorContains(t, err, "file too large")
+	require.NoError(t, s.Create(t.Context(), record(201)))
+}
+
 func TestFullDisk(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
 	ctx, path := t.Context(), tempPath(t)
 	store := open(t, path)
 	s, err := shortener.New(store, shortener.Config{BaseURL: "https://sho.rt"})
 	require.NoError(t, err)
 
-	var limit syscall.Rlimit
-	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
-	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 512 << 10, Max: limit.Max}))
-	freeSpace := func() { require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit)) }
-	defer freeSpace()
-
+	store.log.roundBytes = 32 << 10
+	freeSpace := limitSpace(t, 512<<10)
 	request := shortener.Request{URL: "https://example.com/" + strings.Repeat("x", 8000)}
 	var made []shortener.Link
 	for failures := 0; failures < 3; {

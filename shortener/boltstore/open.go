@@ -1,12 +1,11 @@
 package boltstore
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"time"
 
@@ -19,15 +18,17 @@ import (
 // ErrCorrupt means that the file is damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
 
-const (
-	pageSize = 4096                   // bbolt's default depends on the machine
-	lockWait = 100 * time.Millisecond // bbolt's default is for ever
-)
+var errInUse = errors.New("the file is in use by another process")
+
+const lockWait = 100 * time.Millisecond // bbolt's default is for ever
 
 // Open opens the store at path. If there is no file, it makes one that only its
-// owner can read. It fails at once if another process has the file, and with
-// [ErrCorrupt] if the file's structure is damaged. To find that out it reads
-// the whole file once.
+// owner can read, whole or not at all. A file of 0 bytes becomes a new store too.
+//
+// It fails at once if another process has the file, and with [ErrCorrupt] if
+// the file's structure is damaged or it is a torn copy. To find that out it
+// reads the whole file once. A file of an earlier version is migrated, and the
+// release that wrote it then refuses it.
 func Open(path string) (*Store, error) {
 	if path == "" {
 		return nil, errors.New("boltstore: the path is empty; name a file")
@@ -35,105 +36,164 @@ func Open(path string) (*Store, error) {
 	s := &Store{path: path, turn: make(chan struct{}, 1)}
 	if err := s.open(); err != nil {
 		if errors.Is(err, bolterrors.ErrTimeout) {
-			err = errors.New("the file is in use by another process")
+			err = errInUse
+		}
+		if s.db != nil {
+			_ = s.release() // the first error is the one to tell
 		}
 		return nil, s.describe(err)
 	}
 	return s, nil
 }
 
-func (s *Store) open() error {
-	ready, err := inspect(s.path)
+func (s *Store) open() (err error) {
+	if s.fullPath, err = fullPath(s.path); err != nil {
+		return err
+	}
+	if _, err := os.Lstat(s.path); errors.Is(err, fs.ErrNotExist) {
+		if err := create(s.fullPath); err != nil {
+			return err
+		}
+	}
+	defer catchDamage(&err, debug.SetPanicOnFault(true))
+	found, err := inspect(s.path)
 	if err != nil {
 		return err
 	}
-	s.db, err = bolt.Open(s.path, 0o600, &bolt.Options{
-		Timeout: lockWait, PageSize: pageSize, FreelistType: bolt.FreelistMapType, NoStatistics: true,
-	})
-	if err != nil || ready {
+	if s.db, err = openToWrite(s.path); err != nil {
 		return err
 	}
-	if err := s.db.Update(initialize); err != nil {
-		return errors.Join(err, s.db.Close())
+	if s.file, err = os.Stat(s.path); err != nil {
+		return err
 	}
-	// A new file's name must reach the disk too. Not every system can sync a folder.
-	if dir, err := os.Open(filepath.Dir(s.path)); err == nil {
-		_, _ = dir.Sync(), dir.Close()
+	if err := s.load(found); err != nil {
+		return err
+	}
+	// Without a saved list, bbolt undoes a failed commit by a walk that panics at a damaged key.
+	s.db.NoFreelistSync = !found.disordered
+	if s.stamp.Commit != s.lastCommit {
+		// The tally is right, so it should stop looking like that of a file that
+		// another program has changed. A full disk is no reason not to serve.
+		s.stamp.Commit = s.lastCommit
+		_ = s.update(context.Background(), noChange)
 	}
 	return nil
 }
 
-func initialize(tx *bolt.Tx) error {
-	if tx.Bucket(metaBucket) != nil {
-		return nil // another process got in between inspect and open
-	}
-	if _, err := tx.CreateBucket(linksBucket); err != nil {
-		return err
-	}
-	meta, err := tx.CreateBucket(metaBucket)
-	if err != nil {
-		return err
-	}
-	return errors.Join(putNumber(meta, versionKey, version), putNumber(meta, counterKey, 0))
-}
-
-// inspect checks a file without changing it, and reports whether it already
-// has its buckets.
-func inspect(path string) (ready bool, err error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	if err != nil {
-		return false, err
-	}
-	defer file.Close()
-	switch info, err := file.Stat(); {
-	case err != nil:
-		return false, err
-	case info.IsDir():
-		return false, errors.New("it is a folder; name a file")
-	case info.Size() == 0:
-		return false, nil
-	}
-
-	defer catchDamage(&err, debug.SetPanicOnFault(true))
-	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: lockWait, PageSize: pageSize})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return false, err
-	}
-	if err == nil {
-		defer db.Close()
-	}
-	// With the lock held, no other process changes the pages during the check.
-	if err := cmp.Or(checkFile(file), err); err != nil {
-		return false, err
-	}
-	err = db.View(func(tx *bolt.Tx) error {
-		ready = tx.ID() > 1 // a file that has had no commit is at 1
-		if !ready {
-			return nil
+// load brings the file that was inspected up to date, and reads its log and tally.
+func (s *Store) load(found findings) error {
+	s.readers.pause() // since the commits here are not the queue's
+	defer s.readers.resume()
+	err := s.db.View(func(tx *bolt.Tx) error {
+		if uint64(tx.ID()) != found.commit {
+			return errInUse // it got in after the inspection
 		}
-		links, meta := tx.Bucket(linksBucket), tx.Bucket(metaBucket)
-		if links == nil || meta == nil {
-			return fmt.Errorf("%w: this bbolt file is not a store of links", ErrCorrupt)
-		}
-		switch v, err := getNumber(meta, versionKey); {
-		case err != nil:
-			return err
-		case v != version:
-			return fmt.Errorf("the file has version %d, and this release reads %d", v, version)
-		}
-		return nil
+		return s.log.load(tx.Bucket(logBucket))
 	})
-	return ready, err
+	switch {
+	case err != nil:
+	case found.commit == firstCommit:
+		err = s.db.Update(initialize)
+		syncFolderOf(s.fullPath)
+	case found.needsIndex:
+		err = s.reindex()
+	}
+	if err != nil {
+		return err
+	}
+	return s.db.View(func(tx *bolt.Tx) (err error) {
+		s.lastCommit = uint64(tx.ID())
+		s.stamp, err = getStamp(tx.Bucket(metaBucket))
+		return err
+	})
 }
 
-// Close waits for the commit under way, and releases the file. Later calls fail.
+// create makes a store under another name, and then gives it its own. Where it
+// cannot have a second name, there is still no file, and one is made in place.
+func create(path string) error {
+	draft, err := os.CreateTemp(folderOf(path), draftPattern)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := draft.Close(); err != nil {
+		return err
+	}
+	db, err := openToWrite(draft.Name())
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(db.Update(initialize), db.Close()); err != nil {
+		return err
+	}
+	_ = os.Link(draft.Name(), path) // unlike a rename, it spares a file that another process has just made
+	syncFolderOf(path)
+	return nil
+}
+
+// draftPattern names the files that a store keeps for a moment beside its own.
+const draftPattern = ".boltstore-*"
+
+// syncFolderOf puts a new file's name on disk. Not every system can sync a folder.
+func syncFolderOf(path string) {
+	if dir, err := os.Open(folderOf(path)); err == nil {
+		_, _ = dir.Sync(), dir.Close()
+	}
+}
+
+// openToWrite opens a file that has been inspected.
+func openToWrite(path string) (*bolt.DB, error) {
+	db, err := bolt.Open(path, 0o600, &bolt.Options{
+		Timeout: lockWait, PageSize: pageSize, FreelistType: bolt.FreelistMapType, NoStatistics: true,
+	})
+	if err != nil && !errors.Is(err, bolterrors.ErrTimeout) {
+		// No shorter file passes inspection, so it was empty, and bbolt ran out of space.
+		const firstPages = 4
+		if info, err := os.Stat(path); err == nil && info.Size() > 0 && info.Size() < firstPages*pageSize {
+			_ = os.Truncate(path, 0) // the first error is the one to tell
+		}
+	}
+	return db, err
+}
+
+func initialize(tx *bolt.Tx) error {
+	if err := createBuckets(tx); err != nil {
+		return err
+	}
+	meta := tx.Bucket(metaBucket)
+	return errors.Join(putNumber(meta, versionKey, version), putNumber(meta, counterKey, 0), putStamp(meta, stamp{Commit: uint64(tx.ID())}))
+}
+
+func createBuckets(tx *bolt.Tx) error {
+	for _, name := range [][]byte{linksBucket, indexBucket, logBucket, metaBucket} {
+		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
+			return fmt.Errorf("bucket %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// Close waits for the commits under way, files the latest writes in their
+// places, and releases the file. Later calls fail.
 func (s *Store) Close() error {
-	if s.stuck.Load() {
+	if s.db == nil {
 		return s.describe(s.failed())
 	}
+	// Nothing is lost if these fail. The last commit saves the free list, and
+	// leaves every write under both headers, so that either is enough.
+	ctx := context.Background()
+	_ = s.fileLog(ctx)
+	_ = s.update(ctx, func(*txn) error { s.db.NoFreelistSync = false; return nil })
+	return s.describe(s.release())
+}
+
+func (s *Store) release() error {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	if s.stuck.Load() {
+		return s.failed()
+	}
+	s.fail(bolterrors.ErrDatabaseNotOpen)
 	s.readers.pause() // for good: bbolt waits for every transaction
-	return s.describe(s.db.Close())
+	return s.db.Close()
 }

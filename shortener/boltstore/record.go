@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -12,54 +11,34 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// The file has two buckets. "links" maps a code to a record, and "meta" holds
-// two numbers. Every value is a body and then the CRC-32C of key and body.
-// Integers are little-endian, and times are Unix milliseconds.
-//
-//	record  revision (8), created (8), expires (8), keep until (8), flags (1), URL
-//	number  (8)
-var (
-	linksBucket = []byte("links")
-	metaBucket  = []byte("meta")
-	versionKey  = []byte("version")
-	counterKey  = []byte("counter")
+// A body is a record as it is saved, less its checksum. Integers are
+// little-endian, and times are Unix milliseconds.
+type body []byte
+
+// A body's fields are at these offsets.
+const (
+	revisionAt  = 0
+	createdAt   = 8
+	expiresAt   = 16
+	keepUntilAt = 24
+	flagsAt     = 32
+	plainURLAt  = 33
+
+	// With extendedFlag these come first, and the URL follows the owner.
+	editedAt     = 33 // 0 if it never was
+	originAt     = 41
+	ownerBytesAt = 49 // uint16
+	ownerAt      = 51
 )
 
 const (
-	version = 1
-
-	headBytes = 33 // of a record, before its URL
-	sumBytes  = 4
-
-	sharedFlag  = 1
-	revokedFlag = 2
+	sharedFlag = 1 << iota
+	revokedFlag
+	extendedFlag
 )
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-func checksum(key, body []byte) uint32 {
-	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, body)
-}
-
-func seal(key, body []byte) []byte {
-	return binary.LittleEndian.AppendUint32(body, checksum(key, body))
-}
-
-// unseal checks a value, and returns a body of at least minBytes.
-func unseal(key, value []byte, minBytes int) ([]byte, error) {
-	n := len(value) - sumBytes
-	if n < minBytes || binary.LittleEndian.Uint32(value[n:]) != checksum(key, value[:n]) {
-		return nil, fmt.Errorf("%w: record %q fails its checksum", ErrCorrupt, string(key[:min(len(key), shortener.MaxCodeBytes)]))
-	}
-	return value[:n], nil
-}
-
+// encode returns r's key and value in the links bucket.
 func encode(r shortener.Record) (key, value []byte) {
-	body := make([]byte, 0, headBytes+len(r.URL)+sumBytes)
-	body = binary.LittleEndian.AppendUint64(body, r.Revision)
-	for _, t := range []time.Time{r.Created, r.Expires, r.KeepUntil} {
-		body = binary.LittleEndian.AppendUint64(body, uint64(t.UnixMilli()))
-	}
 	var flags byte
 	if r.Shared {
 		flags |= sharedFlag
@@ -67,58 +46,96 @@ func encode(r shortener.Record) (key, value []byte) {
 	if r.Revoked {
 		flags |= revokedFlag
 	}
-	key = []byte(r.Code)
-	return key, seal(key, append(append(body, flags), r.URL...))
-}
-
-func decode(code string, body []byte) shortener.Record {
-	return shortener.Record{
-		Link:      shortener.Link{Code: code, URL: string(body[headBytes:]), Created: timeAt(body[8:]), Expires: timeAt(body[16:])},
-		Revision:  revision(body),
-		Shared:    body[32]&sharedFlag != 0,
-		Revoked:   body[32]&revokedFlag != 0,
-		KeepUntil: keepUntil(body),
+	if r.Owner != "" || !r.Edited.IsZero() || r.Origin != 0 {
+		flags |= extendedFlag
 	}
+	b := make([]byte, 0, ownerAt+len(r.Owner)+len(r.URL)+sumBytes)
+	b = binary.LittleEndian.AppendUint64(b, r.Revision)
+	for _, t := range []time.Time{r.Created, r.Expires, r.KeepUntil} {
+		b = binary.LittleEndian.AppendUint64(b, uint64(t.UnixMilli()))
+	}
+	b = append(b, flags)
+	if flags&extendedFlag != 0 {
+		var edited int64
+		if !r.Edited.IsZero() {
+			edited = r.Edited.UnixMilli()
+		}
+		b = binary.LittleEndian.AppendUint64(b, uint64(edited))
+		b = binary.LittleEndian.AppendUint64(b, r.Origin)
+		b = binary.LittleEndian.AppendUint16(b, uint16(len(r.Owner)))
+		b = append(b, r.Owner...)
+	}
+	key = []byte(r.Code)
+	return key, seal(key, append(b, r.URL...))
 }
 
-func revision(body []byte) uint64     { return binary.LittleEndian.Uint64(body) }
-func keepUntil(body []byte) time.Time { return timeAt(body[24:]) }
-
-func timeAt(b []byte) time.Time {
-	return time.UnixMilli(int64(binary.LittleEndian.Uint64(b))).UTC()
+// bodyOf checks a record's value, and returns its body.
+func bodyOf(key, value []byte) (body, error) {
+	unsealed, err := unseal(key, value, plainURLAt)
+	if err != nil {
+		return nil, err
+	}
+	b := body(unsealed)
+	if b.has(extendedFlag) && (len(b) < ownerAt || len(b) < b.urlAt()) {
+		return nil, fmt.Errorf("%w: record %s is cut short", ErrCorrupt, quote(key))
+	}
+	return b, nil
 }
 
-// find returns the checked body of a record, or shortener.ErrNotFound.
+func (b body) record(code string) shortener.Record {
+	r := shortener.Record{
+		Link:      shortener.Link{Code: code, URL: string(b[b.urlAt():]), Created: b.time(createdAt), Expires: b.time(expiresAt)},
+		Revision:  b.number(revisionAt),
+		Shared:    b.has(sharedFlag),
+		Revoked:   b.has(revokedFlag),
+		KeepUntil: b.time(keepUntilAt),
+	}
+	if b.has(extendedFlag) {
+		r.Owner, r.Origin = string(b.owner()), b.number(originAt)
+		if b.number(editedAt) != 0 {
+			r.Edited = b.time(editedAt)
+		}
+	}
+	return r
+}
+
+func (b body) has(flag byte) bool    { return b[flagsAt]&flag != 0 }
+func (b body) number(at int) uint64  { return binary.LittleEndian.Uint64(b[at:]) }
+func (b body) time(at int) time.Time { return time.UnixMilli(int64(b.number(at))).UTC() }
+
+func (b body) urlAt() int {
+	if !b.has(extendedFlag) {
+		return plainURLAt
+	}
+	return ownerAt + int(binary.LittleEndian.Uint16(b[ownerBytesAt:]))
+}
+
+func (b body) owner() []byte {
+	if !b.has(extendedFlag) {
+		return nil
+	}
+	return b[ownerAt:b.urlAt()]
+}
+
+// find returns the body of a record in the links bucket, or shortener.ErrNotFound.
 //
 // A damaged key hides its record, and can send the search for others astray.
 // So a code is missing only if the records on both sides of its place are sound.
-func find(c *bolt.Cursor, key []byte) ([]byte, error) {
-	after, value := c.Seek(key)
+func find(links *bolt.Cursor, key []byte) (body, error) {
+	after, value := links.Seek(key)
 	if after != nil {
-		if body, err := unseal(after, value, headBytes); err != nil || bytes.Equal(after, key) {
-			return body, err
+		if b, err := bodyOf(after, value); err != nil || bytes.Equal(after, key) {
+			return b, err
 		}
 	}
-	before, value := c.Prev()
+	before, value := links.Prev()
 	if before != nil {
-		if _, err := unseal(before, value, headBytes); err != nil {
+		if _, err := bodyOf(before, value); err != nil {
 			return nil, err
 		}
 	}
 	if after != nil && bytes.Compare(after, key) < 0 || before != nil && bytes.Compare(before, key) >= 0 {
-		return nil, fmt.Errorf("%w: the records around %q are out of order", ErrCorrupt, key)
+		return nil, fmt.Errorf("%w: the records around %s are out of order", ErrCorrupt, quote(key))
 	}
 	return nil, shortener.ErrNotFound
-}
-
-func getNumber(meta *bolt.Bucket, key []byte) (uint64, error) {
-	body, err := unseal(key, meta.Get(key), 8)
-	if err != nil {
-		return 0, err
-	}
-	return binary.LittleEndian.Uint64(body), nil
-}
-
-func putNumber(meta *bolt.Bucket, key []byte, n uint64) error {
-	return meta.Put(key, seal(key, binary.LittleEndian.AppendUint64(nil, n)))
 }

@@ -1,10 +1,9 @@
 package boltstore
 
 import (
-	"context"
 	"errors"
-	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,12 +11,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/sysalgo/sysalgo/shortener"
@@ -32,6 +29,21 @@ func open(tb testing.TB, path string) *Store {
 	require.NoError(tb, err)
 	tb.Cleanup(func() { _ = s.Close() })
 	return s
+}
+
+// openFast opens a store that does not wait for the disk.
+func openFast(tb testing.TB, path string) *Store {
+	tb.Helper()
+	s := open(tb, path)
+	s.db.NoSync, s.db.NoGrowSync = true, true
+	return s
+}
+
+func readFile(tb testing.TB, path string) []byte {
+	tb.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(tb, err)
+	return data
 }
 
 func record(i int) shortener.Record {
@@ -50,12 +62,12 @@ func record(i int) shortener.Record {
 	}
 }
 
-// fill adds records 0 to n-1 in one commit.
-func fill(tb testing.TB, s *Store, n int) {
+// add writes records in one commit, which leaves them in the log.
+func add(tb testing.TB, s *Store, records ...shortener.Record) {
 	tb.Helper()
-	require.NoError(tb, s.update(tb.Context(), func(links, _ *bolt.Bucket) error {
-		for i := range n {
-			if err := links.Put(encode(record(i))); err != nil {
+	require.NoError(tb, s.update(tb.Context(), func(t *txn) error {
+		for _, r := range records {
+			if err := t.append(newEntry(encode(r))); err != nil {
 				return err
 			}
 		}
@@ -63,10 +75,26 @@ func fill(tb testing.TB, s *Store, n int) {
 	}))
 }
 
+// records returns those from start and below end.
+func records(start, end int) (rs []shortener.Record) {
+	for i := start; i < end; i++ {
+		rs = append(rs, record(i))
+	}
+	return rs
+}
+
+// fill adds records 0 to n-1, and files them.
+func fill(tb testing.TB, s *Store, n int) {
+	tb.Helper()
+	add(tb, s, records(0, n)...)
+	require.NoError(tb, s.fileLog(tb.Context()))
+}
+
 func engine[C any](t *testing.T, as func(*Store) C) storetest.Engine[C] {
 	t.Parallel()
 	path := tempPath(t)
 	s := open(t, path)
+	s.log.roundBytes = 8 << 10 // so that the checks meet every stage of a round
 	return storetest.Engine[C]{
 		Client: as(s),
 		Reopen: func() C {
@@ -89,162 +117,11 @@ func TestLeaser(t *testing.T) {
 	})
 }
 
-func commits(t *testing.T, s *Store) (id int) {
-	t.Helper()
-	require.NoError(t, s.db.View(func(tx *bolt.Tx) error { id = tx.ID(); return nil }))
-	return id
-}
-
-func TestWritersShareACommit(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := open(t, tempPath(t))
-		before := commits(t, s)
-		s.turn <- struct{}{} // as if a commit were under way
-		impatient, cancel := context.WithCancel(t.Context())
-		errs := make([]error, 66)
-		var wg sync.WaitGroup
-		for i := range 65 {
-			wg.Go(func() { errs[i] = s.Create(t.Context(), record(i%64)) })
-			synctest.Wait()
-		}
-		wg.Go(func() { errs[65] = s.Create(impatient, record(99)) })
-		synctest.Wait()
-		cancel()
-		synctest.Wait()
-		<-s.turn
-		wg.Wait()
-
-		require.Equal(t, before+1, commits(t, s))
-		require.Equal(t, make([]error, 64), errs[:64])
-		require.ErrorIs(t, errs[64], shortener.ErrExists)
-		require.ErrorIs(t, errs[65], context.Canceled)
-		_, err := s.Get(t.Context(), record(99).Code)
-		require.ErrorIs(t, err, shortener.ErrNotFound)
-
-		start := time.Now()
-		require.NoError(t, s.Create(t.Context(), record(64)))
-		require.Zero(t, time.Since(start), "a lone writer waited")
-		require.ErrorIs(t, s.Create(t.Context(), record(64)), shortener.ErrExists)
-		require.Equal(t, before+2, commits(t, s), "a refusal needs no commit")
-	})
-}
-
-func TestCommitThatIsReadableButNotSynced(t *testing.T) {
-	s := open(t, tempPath(t))
-	fill(t, s, 1)
-	s.distrust(commits(t, s)+1, os.ErrInvalid) // failed before its header was written
-	_, err := s.Get(t.Context(), record(0).Code)
-	require.NoError(t, err)
-
-	s.distrust(commits(t, s), os.ErrInvalid)
-	_, err = s.Get(t.Context(), record(0).Code)
-	require.ErrorIs(t, err, os.ErrInvalid)
-	require.ErrorContains(t, s.Create(t.Context(), record(1)), "must be reopened")
-}
-
-func TestOpenRefusals(t *testing.T) {
-	path := tempPath(t)
-	s := open(t, path)
-	_, err := Open(path)
-	require.EqualError(t, err, "boltstore: "+path+": the file is in use by another process")
-
-	require.NoError(t, s.db.Update(func(tx *bolt.Tx) error { return putNumber(tx.Bucket(metaBucket), versionKey, 2) }))
-	require.NoError(t, s.Close())
-	_, err = Open(path)
-	require.ErrorContains(t, err, "version 2")
-
-	_, err = Open("")
-	require.ErrorContains(t, err, "path is empty")
-	_, err = Open(t.TempDir())
-	require.ErrorContains(t, err, "is a folder")
-	_, err = Open(filepath.Join(t.TempDir(), "missing", "links.db"))
-	require.ErrorIs(t, err, os.ErrNotExist)
-}
-
-func TestOpenLeavesOtherFilesAlone(t *testing.T) {
-	path := tempPath(t)
-	db, err := bolt.Open(path, 0o600, &bolt.Options{PageSize: pageSize})
-	require.NoError(t, err)
-	require.NoError(t, db.Update(func(tx *bolt.Tx) error { _, err := tx.CreateBucket([]byte("users")); return err }))
-	require.NoError(t, db.Close())
-	foreign, err := os.ReadFile(path)
-	require.NoError(t, err)
-
-	for _, data := range [][]byte{foreign, []byte("notes\n"), []byte(strings.Repeat("notes\n", 9000))} {
-		require.NoError(t, os.WriteFile(path, data, 0o600))
-		_, err = Open(path)
-		require.ErrorIs(t, err, ErrCorrupt)
-		after, err := os.ReadFile(path)
-		require.NoError(t, err)
-		require.Equal(t, data, after)
-	}
-}
-
-func TestOpenFinishesAnInterruptedStart(t *testing.T) {
-	empty, bare := tempPath(t), tempPath(t)
-	require.NoError(t, os.WriteFile(empty, nil, 0o600))
-	db, err := bolt.Open(bare, 0o600, &bolt.Options{PageSize: pageSize})
-	require.NoError(t, err)
-	require.NoError(t, db.Close())
-	for _, path := range []string{empty, bare} {
-		require.NoError(t, open(t, path).Create(t.Context(), record(0)))
-	}
-}
-
-// A free list of 65,535 pages or more is written in another way.
-func TestLongFreeList(t *testing.T) {
-	const free, extra = 70_000, 140
-	page := make([]byte, (1+extra)*pageSize)
-	native.PutUint64(page, 2)
-	native.PutUint16(page[8:], freeListPage)
-	native.PutUint16(page[10:], 0xffff)
-	native.PutUint32(page[12:], extra)
-	native.PutUint64(page[pageHead:], free)
-	for i := range uint64(free) {
-		native.PutUint64(page[pageHead+8+8*i:], 1000+i)
-	}
-	file, err := os.Create(tempPath(t))
-	require.NoError(t, err)
-	defer file.Close()
-	_, err = file.WriteAt(page, 2*pageSize)
-	require.NoError(t, err)
-	tr := tree{file: file, pages: 1000 + free, seen: make([]bool, 1000+free)}
-	require.NoError(t, tr.checkFreeList(2))
-	require.True(t, tr.seen[1000] && tr.seen[999+free])
-}
-
-var update = flag.Bool("update", false, "write the golden file")
-
-func TestGoldenFile(t *testing.T) {
-	const golden = "testdata/v1.db"
-	if *update {
-		s := open(t, golden)
-		fill(t, s, 40)
-		_, err := s.Lease(t.Context(), 1_000_000)
-		require.NoError(t, err)
-		require.NoError(t, s.Close())
-	}
-	data, err := os.ReadFile(golden)
-	require.NoError(t, err)
-	path := tempPath(t)
-	require.NoError(t, os.WriteFile(path, data, 0o600))
-
-	s, n := open(t, path), 0
-	for r, err := range s.All(t.Context()) {
-		require.NoError(t, err)
-		require.Equal(t, record(n), r)
-		n++
-	}
-	require.Equal(t, 40, n)
-	start, err := s.Lease(t.Context(), 1)
-	require.NoError(t, err)
-	require.EqualValues(t, 1_000_000, start)
-}
-
 // Readers are kept between calls. They must not hide a write, or stop the file
 // from growing or closing.
 func TestReadsAmongWrites(t *testing.T) {
-	ctx, s := t.Context(), open(t, tempPath(t))
+	ctx, s := t.Context(), openFast(t, tempPath(t))
+	s.log.roundBytes = 64 << 10
 	var written atomic.Int64
 	fill(t, s, 1)
 	var readers sync.WaitGroup
@@ -283,4 +160,39 @@ func TestGetAllocatesOnlyItsKeyAndURL(t *testing.T) {
 			t.Fatal(err)
 		}
 	}), 2.0)
+}
+
+func TestRecordsThatCannotBeKept(t *testing.T) {
+	s := open(t, tempPath(t))
+	noCode, longOwner := record(0), record(1)
+	noCode.Code, longOwner.Owner = "", strings.Repeat("x", shortener.MaxOwnerBytes+1)
+	require.ErrorContains(t, s.Create(t.Context(), noCode), "a code of 0 bytes")
+	require.ErrorContains(t, s.Swap(t.Context(), 0, longOwner), "an owner of 257")
+	require.Zero(t, countRecords(t, s))
+}
+
+func TestZeroStore(t *testing.T) {
+	ctx, s := t.Context(), new(Store)
+	errorOf := func(_ any, err error) error { return err }
+	errs := []error{
+		errorOf(s.Get(ctx, "a")), s.Create(ctx, record(0)), s.Swap(ctx, 0, record(0)), errorOf(s.List(ctx, "", shortener.Link{}, 1)),
+		errorOf(s.Sweep(ctx, time.Now())), errorOf(s.Lease(ctx, 1)), errorOf(s.WriteTo(io.Discard)), s.Close(), errorOf(collect(t, s)),
+	}
+	for _, err := range errs {
+		require.EqualError(t, err, "boltstore: the zero Store has no file; make one with Open")
+	}
+}
+
+// collect returns what All yields. An error must come last.
+func collect(t *testing.T, s *Store) (rs []shortener.Record, last error) {
+	t.Helper()
+	for r, err := range s.All(t.Context()) {
+		if last != nil {
+			t.Fatalf("All went on after %v", last)
+		}
+		if last = err; err == nil {
+			rs = append(rs, r)
+		}
+	}
+	return rs, last
 }

@@ -1,117 +1,102 @@
 package boltstore
 
 import (
-	"encoding/binary"
+	"bytes"
+	"cmp"
 	"fmt"
-	"hash/fnv"
 	"os"
 	"slices"
 )
 
-// bbolt trusts its file. Given a damaged header it quietly goes back one
-// commit, given a damaged free list it writes over live pages, and given a
-// loop in the tree it overflows the stack. This file looks for those first.
+// A tree is what a walk over a bbolt file has found.
 //
-// It reads version 2 of bbolt's format, which is in the machine's byte order.
-//
-//	page       id (8), kind (2), count (2), extra pages (4), contents
-//	header     magic, version, page size, flags (4 each), root, sequence,
-//	           free list, pages in use, commit, FNV-1a of all that (8 each)
-//	branch     count times: key offset (4), key length (4), child (8)
-//	leaf       count times: flags, key offset, key length, value length (4 each)
-//	bucket     a leaf's value: root (8), sequence (8), and its page if root is 0
-//	free list  count page ids (8 each); a count of 65,535 is replaced by the first
-const (
-	pageHead   = 16
-	entryBytes = 16
-	bucketHead = 16
-	bucketFlag = 1
-
-	branchPage   = 0x01
-	leafPage     = 0x02
-	freeListPage = 0x10
-)
-
-var native = binary.NativeEndian
-
-// A tree is a bbolt file whose pages are being checked.
+// bbolt trusts its file. Given a damaged free list it writes over live pages,
+// and given a loop in the tree it overflows the stack. The walk looks for those
+// first. It leaves keys and values to their checksums.
 type tree struct {
-	file  *os.File
-	pages uint64 // the number in use
-	seen  []bool // each page has one use
-	buf   []byte
+	file     *os.File
+	header   header // the one that bbolt will go by
+	headerID uint64 // the page that has it
+
+	used       []bool // by page; each has exactly one use
+	tally      tally  // of every value
+	disordered bool   // some key is out of its place
+
+	window   []byte // the pages that were read last
+	windowID uint64 // the first of them
 }
 
-// checkFile checks both headers, the file's size, the free list and the layout
-// of every page. Keys and values are left to the records' checksums.
-func checkFile(file *os.File) error {
-	info, err := file.Stat()
+// windowPages is the most that is read ahead.
+const windowPages = 32
+
+// A subtree is a page that is yet to be checked. Its keys belong at or above
+// low, and below high unless that is nil.
+type subtree struct {
+	id        uint64
+	low, high []byte
+}
+
+// checkFile checks the header, the file's size, the layout of every page in the
+// tree, and the free list if there is one.
+func checkFile(file *os.File) (*tree, error) {
+	t := &tree{file: file}
+	for _, check := range []func() error{t.checkHeader, t.checkPages, t.checkFreeList} {
+		if err := check(); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// checkHeader picks the later of the sound headers, as bbolt does. A power cut
+// can tear the one that is being written. Its commit was not acknowledged then,
+// and it wrote to no page that the other header needs.
+func (t *tree) checkHeader() error {
+	info, err := t.file.Stat()
 	if err != nil {
 		return err
 	}
-	if info.Size() < 2*pageSize {
+	has := uint64(info.Size() / pageSize)
+	if has < headerPages {
 		return fmt.Errorf("%w: %d bytes is too short for a store", ErrCorrupt, info.Size())
 	}
-	var latest []byte
-	for i := range int64(2) {
-		header := make([]byte, 64)
-		if _, err := file.ReadAt(header, i*pageSize+pageHead); err != nil {
+	found, p := false, make(page, pageSize)
+	for id := range uint64(headerPages) {
+		if _, err := t.file.ReadAt(p, int64(id)*pageSize); err != nil {
 			return err
 		}
-		sum := fnv.New64a()
-		sum.Write(header[:56])
-		if sum.Sum64() != native.Uint64(header[56:]) || native.Uint32(header[8:]) != pageSize {
-			return fmt.Errorf("%w: page %d is not the header of a store", ErrCorrupt, i)
-		}
-		if latest == nil || native.Uint64(header[48:]) > native.Uint64(latest[48:]) {
-			latest = header
+		if h, ok := p.header(); ok && (!found || h.Commit > t.header.Commit) {
+			t.header, t.headerID, found = h, id, true
 		}
 	}
-	t := &tree{file: file, pages: native.Uint64(latest[40:])}
-	if has := uint64(info.Size() / pageSize); has < t.pages {
-		return fmt.Errorf("%w: the file is cut short, to %d of its %d pages", ErrCorrupt, has, t.pages)
+	if !found {
+		return fmt.Errorf("%w: the file does not start with the header of a store", ErrCorrupt)
 	}
-	t.seen = make([]bool, t.pages)
-	if err := t.checkFreeList(native.Uint64(latest[32:])); err != nil {
-		return err
+	if has < t.header.Pages {
+		return fmt.Errorf("%w: the file is cut short, to %d of its %d pages", ErrCorrupt, has, t.header.Pages)
 	}
-	return t.checkPages(native.Uint64(latest[16:]))
-}
-
-func (t *tree) checkFreeList(id uint64) error {
-	page, err := t.read(id)
-	if err != nil {
-		return err
-	}
-	count, ids := uint64(native.Uint16(page[10:])), page[pageHead:]
-	if count == 0xffff {
-		count, ids = native.Uint64(ids), ids[8:]
-	}
-	if native.Uint16(page[8:]) != freeListPage || count > uint64(len(ids)/8) {
-		return fmt.Errorf("%w: the free list in page %d is malformed", ErrCorrupt, id)
-	}
-	for i := range count {
-		if err := t.claim(native.Uint64(ids[8*i:])); err != nil {
-			return err
-		}
-	}
+	t.used = make([]bool, t.header.Pages)
 	return nil
 }
 
 // checkPages checks every page under the root, one level at a time. Each level
-// is read in the order of the file, which suits the disk.
-func (t *tree) checkPages(root uint64) error {
-	for level := []uint64{root}; len(level) > 0; {
-		slices.Sort(level)
-		var below []uint64
-		for _, id := range level {
-			page, err := t.read(id)
+// is read in the order of the file, and neighbours in one call.
+func (t *tree) checkPages() error {
+	for level := []*subtree{{id: t.header.Root}}; len(level) > 0; {
+		slices.SortFunc(level, func(a, b *subtree) int { return cmp.Compare(a.id, b.id) })
+		var below []*subtree
+		last := 0 // the furthest that is worth reading with this one
+		for _, sub := range level {
+			for last+1 < len(level) && level[last+1].id-sub.id < windowPages {
+				last++
+			}
+			p, err := t.read(sub.id, level[last].id)
 			if err != nil {
 				return err
 			}
 			var ok bool
-			if below, ok = appendChildren(below, page); !ok {
-				return fmt.Errorf("%w: page %d is malformed", ErrCorrupt, id)
+			if below, ok = t.checkPage(below, p, sub); !ok {
+				return fmt.Errorf("%w: page %d is malformed", ErrCorrupt, sub.id)
 			}
 		}
 		level = below
@@ -119,72 +104,106 @@ func (t *tree) checkPages(root uint64) error {
 	return nil
 }
 
-// appendChildren appends the pages that a branch or leaf points to, and reports
-// whether it is well formed. Its keys and values must follow its entries with
-// no gap, which confirms the count and every offset and length but the last.
-func appendChildren(dst []uint64, page []byte) (_ []uint64, ok bool) {
-	if len(page) < pageHead {
+// checkPage appends the subtrees that a branch or leaf points to, and reports
+// whether it is well formed.
+func (t *tree) checkPage(below []*subtree, p page, sub *subtree) (_ []*subtree, ok bool) {
+	switch {
+	case !p.isWellFormed():
 		return nil, false
+	case p.kind() == branchPage:
+		return t.checkBranch(below, bytes.Clone(p), sub), true // the subtrees keep its keys
 	}
-	kind, count, contents := native.Uint16(page[8:]), uint64(native.Uint16(page[10:])), page[pageHead:]
-	end := entryBytes * count
-	if kind != branchPage && kind != leafPage || end > uint64(len(contents)) {
-		return nil, false
-	}
-	if count == 0 {
-		return dst, kind == leafPage && (len(contents) < 8 || native.Uint64(contents) == 0)
-	}
-	for at := uint64(0); at < entryBytes*count; at += entryBytes {
-		field := func(i uint64) uint64 { return uint64(native.Uint32(contents[at+4*i:])) }
-		flags, offset, keyBytes, valueBytes := field(0), field(1), field(2), field(3)
-		if kind == branchPage {
-			flags, offset, keyBytes, valueBytes = 0, field(0), field(1), 0
-			dst = append(dst, native.Uint64(contents[at+8:]))
+	return t.checkLeaf(below, p, sub)
+}
+
+func (t *tree) checkBranch(below []*subtree, p page, sub *subtree) []*subtree {
+	children := make([]subtree, p.count())
+	var previous []byte
+	for i := range p.count() {
+		start, end := p.slot(i).branchKey()
+		key := p[start:end]
+		t.checkOrder(sub, previous, key, i == p.count()-1)
+		children[i] = subtree{id: p.slot(i).child(), low: key, high: sub.high}
+		if i > 0 {
+			children[i-1].high = key
 		}
-		if at+offset != end || end+keyBytes+valueBytes > uint64(len(contents)) {
+		below, previous = append(below, &children[i]), key
+	}
+	return below
+}
+
+func (t *tree) checkLeaf(below []*subtree, p page, sub *subtree) (_ []*subtree, ok bool) {
+	var previous []byte
+	for i := range p.count() {
+		start, middle, end := p.slot(i).leafPair()
+		key, value := p[start:middle], p[middle:end]
+		t.checkOrder(sub, previous, key, i == p.count()-1)
+		previous = key
+		switch {
+		case !p.slot(i).isBucket():
+			t.tally.add(value)
+		case len(value) < inlinePageAt:
 			return nil, false
-		}
-		end += keyBytes + valueBytes
-		if flags&bucketFlag == 0 {
-			continue
-		}
-		switch bucket := contents[end-valueBytes : end]; {
-		case len(bucket) < bucketHead:
-			return nil, false
-		case native.Uint64(bucket) != 0:
-			dst = append(dst, native.Uint64(bucket))
+		case native.Uint64(value) != 0:
+			below = append(below, &subtree{id: native.Uint64(value)})
 		default:
-			if dst, ok = appendChildren(dst, bucket[bucketHead:]); !ok {
+			if below, ok = t.checkPage(below, value[inlinePageAt:], new(subtree)); !ok {
 				return nil, false
 			}
 		}
 	}
-	return dst, true
+	return below, true
+}
+
+// checkOrder notes a key that does not follow the one before it in its page, or
+// that is the page's first or last and lies outside the subtree.
+func (t *tree) checkOrder(sub *subtree, previous, key []byte, isLast bool) {
+	switch {
+	case previous != nil && bytes.Compare(key, previous) <= 0,
+		previous == nil && bytes.Compare(key, sub.low) < 0,
+		isLast && sub.high != nil && bytes.Compare(key, sub.high) >= 0:
+		t.disordered = true
+	}
 }
 
 // read claims a page and its extra pages, and returns them until the next call.
-func (t *tree) read(id uint64) ([]byte, error) {
-	t.buf = t.buf[:0]
-	for i, pages := uint64(0), uint64(1); i < pages; i++ {
-		if err := t.claim(id + i); err != nil {
-			return nil, err
-		}
-		t.buf = slices.Grow(t.buf, pageSize)[:len(t.buf)+pageSize]
-		if _, err := t.file.ReadAt(t.buf[i*pageSize:], int64(id+i)*pageSize); err != nil {
-			return nil, err
-		}
-		if native.Uint64(t.buf) != id {
-			return nil, fmt.Errorf("%w: page %d is overwritten", ErrCorrupt, id)
-		}
-		pages = 1 + uint64(native.Uint32(t.buf[12:]))
+// If it must go to the file, it reads on to the page ahead.
+func (t *tree) read(id, ahead uint64) (page, error) {
+	if err := t.claim(id); err != nil {
+		return nil, err
 	}
-	return t.buf, nil
+	p, err := t.load(id, id, ahead)
+	if err != nil {
+		return nil, err
+	}
+	if p.id() != id {
+		return nil, fmt.Errorf("%w: page %d is overwritten", ErrCorrupt, id)
+	}
+	for i := range p.extra() {
+		if err := t.claim(id + 1 + i); err != nil {
+			return nil, err
+		}
+	}
+	return t.load(id, id+p.extra(), ahead)
+}
+
+// load returns the pages from first to last, which the file has.
+func (t *tree) load(first, last, ahead uint64) (page, error) {
+	if first < t.windowID || last >= t.windowID+uint64(len(t.window)/pageSize) {
+		last := max(last, min(ahead, t.header.Pages-1))
+		size := int(last+1-first) * pageSize
+		t.window, t.windowID = slices.Grow(t.window[:0], size)[:size], first
+		if _, err := t.file.ReadAt(t.window, int64(first)*pageSize); err != nil {
+			return nil, err
+		}
+	}
+	return t.window[(first-t.windowID)*pageSize : (last+1-t.windowID)*pageSize], nil
 }
 
 func (t *tree) claim(id uint64) error {
-	if id < 2 || id >= t.pages || t.seen[id] {
+	if id < headerPages || id >= t.header.Pages || t.used[id] {
 		return fmt.Errorf("%w: page %d is out of range or has two uses", ErrCorrupt, id)
 	}
-	t.seen[id] = true
+	t.used[id] = true
 	return nil
 }

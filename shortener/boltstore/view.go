@@ -1,7 +1,6 @@
 package boltstore
 
 import (
-	"cmp"
 	"context"
 	"runtime/debug"
 	"sync"
@@ -72,10 +71,10 @@ func (p *readers) resume() {
 	p.epoch++
 }
 
-// view calls f with a cursor that sees every commit that has ended.
-func (s *Store) view(ctx context.Context, f func(links *bolt.Cursor) error) (err error) {
+// view calls f with a reader that sees every commit that has ended.
+func (s *Store) view(ctx context.Context, f func(reader) error) (err error) {
 	defer func() { err = s.describe(err) }()
-	if err := cmp.Or(ctx.Err(), s.failed()); err != nil {
+	if err := s.ready(ctx); err != nil {
 		return err
 	}
 	defer catchDamage(&err, debug.SetPanicOnFault(true))
@@ -94,7 +93,7 @@ func (s *Store) view(ctx context.Context, f func(links *bolt.Cursor) error) (err
 	if r.links == nil {
 		r.links = r.tx.Bucket(linksBucket).Cursor()
 	}
-	err = f(r.links)
+	err = f(r)
 	sound = true
 	return err
 }

@@ -1,0 +1,74 @@
+package boltstore
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	bolt "go.etcd.io/bbolt"
+)
+
+func TestOpenRefusals(t *testing.T) {
+	path := tempPath(t)
+	s := open(t, path)
+	_, err := Open(path)
+	require.EqualError(t, err, "boltstore: "+path+": the file is in use by another process")
+
+	require.NoError(t, s.update(t.Context(), func(t *txn) error { return putNumber(t.meta, versionKey, 3) }))
+	require.NoError(t, s.Close())
+	_, err = Open(path)
+	require.ErrorContains(t, err, "version 3")
+
+	_, err = Open("")
+	require.ErrorContains(t, err, "path is empty")
+	_, err = Open(t.TempDir())
+	require.ErrorContains(t, err, "is a folder")
+	_, err = Open(filepath.Join(t.TempDir(), "missing", "links.db"))
+	require.ErrorIs(t, err, os.ErrNotExist)
+}
+
+func TestOpenLeavesOtherFilesAlone(t *testing.T) {
+	path := tempPath(t)
+	db, err := bolt.Open(path, 0o600, &bolt.Options{PageSize: pageSize})
+	require.NoError(t, err)
+	require.NoError(t, db.Update(func(tx *bolt.Tx) error { _, err := tx.CreateBucket([]byte("users")); return err }))
+	require.NoError(t, db.Close())
+	foreign, err := os.ReadFile(path)
+	require.NoError(t, err)
+
+	for _, data := range [][]byte{foreign, []byte("notes\n"), []byte(strings.Repeat("notes\n", 9000))} {
+		require.NoError(t, os.WriteFile(path, data, 0o600))
+		_, err = Open(path)
+		require.ErrorIs(t, err, ErrCorrupt)
+		after, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Equal(t, data, after)
+	}
+}
+
+func TestOpenFinishesAnInterruptedStart(t *testing.T) {
+	empty, bare := tempPath(t), tempPath(t)
+	require.NoError(t, os.WriteFile(empty, nil, 0o600))
+	db, err := bolt.Open(bare, 0o600, &bolt.Options{PageSize: pageSize})
+	require.NoError(t, err)
+	require.NoError(t, db.Close())
+	for _, path := range []string{empty, bare} {
+		require.NoError(t, open(t, path).Create(t.Context(), record(0)))
+	}
+}
+
+func TestOpenLeavesOnePrivateFile(t *testing.T) {
+	path := tempPath(t)
+	open(t, path)
+	files, err := os.ReadDir(filepath.Dir(path))
+	require.NoError(t, err)
+	require.Len(t, files, 1)
+	info, err := files[0].Info()
+	require.NoError(t, err)
+	if runtime.GOOS != "windows" {
+		require.EqualValues(t, 0o600, info.Mode())
+	}
+}

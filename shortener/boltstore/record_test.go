@@ -1,0 +1,31 @@
+package boltstore
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func FuzzRecord(f *testing.F) {
+	for i := range 2 {
+		key, value := encode(owned(4 + i)) // one plain and one not
+		f.Add(key, value)
+	}
+	f.Fuzz(func(t *testing.T, key, value []byte) {
+		if _, err := unseal(key, value, 0); err != nil {
+			value = seal(key, slices.Clone(value))
+		}
+		b, err := bodyOf(key, value)
+		if err != nil {
+			require.ErrorIs(t, err, ErrCorrupt)
+			require.True(t, len(value) < plainURLAt+sumBytes || body(value).has(extendedFlag))
+			return
+		}
+		r := b.record(string(key))
+		again, err := bodyOf(encode(r))
+		require.NoError(t, err)
+		require.Equal(t, r, again.record(r.Code))
+		require.Equal(t, r.Code, codeIn(b.indexKey(key)))
+	})
+}
