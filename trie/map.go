@@ -1,5 +1,11 @@
 package trie
 
+import (
+	"iter"
+
+	"github.com/sysalgo/sysalgo/trie/internal/burst"
+)
+
 // A Map holds values under string keys, in byte order. A key is any bytes, of
 // any length. The Map keeps its own copy, so a key cut from a large string
 // does not keep that string alive.
@@ -15,153 +21,60 @@ package trie
 // A key that the Map hands out shares memory with its neighbours, 64 KiB at
 // most. Clone one that is to outlive the Map.
 type Map[V any] struct {
-	root    *branch[V] // nil when empty; its prefix is ""
-	version uint64     // changes when a key comes or goes, so that loops can tell
+	tree burst.Tree[V]
 }
 
 // Len returns the number of keys, in constant time.
-func (m *Map[V]) Len() int {
-	if m.root == nil {
-		return 0
-	}
-	return m.root.count
-}
+func (m *Map[V]) Len() int { return m.tree.Len() }
 
 // Get returns the value under key, and whether there is one.
 // It takes O(len(key)) time and allocates nothing.
-func (m *Map[V]) Get(key string) (V, bool) {
-	if mark, l := markOf(key), m.leafFor(key); l != nil {
-		if slot := l.find(key, mark); slot >= 0 {
-			return l.values[slot], true
-		}
-	}
-	var zero V
-	return zero, false
-}
+func (m *Map[V]) Get(key string) (V, bool) { return m.tree.Get(key) }
 
 // Set puts v under key. It returns the value that it replaced, if any.
 // It takes amortised O(len(key)) time.
-func (m *Map[V]) Set(key string, v V) (old V, replaced bool) {
-	if m.root == nil {
-		m.root = newBranch("", child[V]{})
-	}
-	l, i, found := m.root.reserve(key)
-	if found {
-		m.root.release(key)
-		slot := l.order[i]
-		old, l.values[slot] = l.values[slot], v
-		return old, true
-	}
-	l.insert(i, key, v)
-	m.version++
-	return old, false
-}
+func (m *Map[V]) Set(key string, v V) (old V, replaced bool) { return m.tree.Set(key, v) }
 
 // Delete removes key. It returns the value that was under it, if any.
 // It takes amortised O(len(key)) time, and the Map shrinks as its keys go.
-func (m *Map[V]) Delete(key string) (V, bool) {
-	if mark, l := markOf(key), m.leafFor(key); l != nil {
-		if slot := l.find(key, mark); slot >= 0 {
-			v, i := l.values[slot], l.place(slot)
-			m.remove(key, keySpan[V]{child[V]{leaf: l}, i, i + 1})
-			return v, true
-		}
-	}
-	var zero V
-	return zero, false
-}
+func (m *Map[V]) Delete(key string) (V, bool) { return m.tree.Delete(key) }
 
 // CountPrefix returns the number of keys that start with p.
 // It takes O(len(p)) time, however many there are.
-func (m *Map[V]) CountPrefix(p string) int {
-	return m.span(p).len()
-}
+func (m *Map[V]) CountPrefix(p string) int { return m.tree.CountPrefix(p) }
 
 // DeletePrefix removes the keys that start with p and returns their number.
 // It takes amortised O(len(p)) time, however many there are.
-func (m *Map[V]) DeletePrefix(p string) int {
-	s := m.span(p)
-	if s.len() > 0 {
-		m.remove(p, s)
-	}
-	return s.len()
-}
+func (m *Map[V]) DeletePrefix(p string) int { return m.tree.DeletePrefix(p) }
 
 // LongestPrefix returns the longest key that s starts with, and its value.
 // It takes O(len(s)) time and allocates nothing.
-func (m *Map[V]) LongestPrefix(s string) (key string, v V, ok bool) {
-	if m.root != nil {
-		if l, i := m.root.longestPrefix(s); i >= 0 {
-			return l.key(i), l.value(i), true
-		}
-	}
-	return "", v, false
-}
+func (m *Map[V]) LongestPrefix(s string) (key string, v V, ok bool) { return m.tree.LongestPrefix(s) }
 
 // Clear removes every key, in constant time.
-func (m *Map[V]) Clear() {
-	m.root = nil
-	m.version++
-}
+func (m *Map[V]) Clear() { m.tree.Clear() }
 
 // Clone returns an independent copy of m, in O(m.Len()) time.
 // Values are copied as by assignment.
-func (m *Map[V]) Clone() *Map[V] {
-	if m.root == nil {
-		return new(Map[V])
-	}
-	return &Map[V]{root: m.root.clone()}
-}
+func (m *Map[V]) Clone() *Map[V] { return &Map[V]{m.tree.Clone()} }
 
-// leafFor returns the only leaf that could hold key, or nil.
-// It reads one byte of the key at each branch and skips the bytes between,
-// because the leaf compares the whole key.
-func (m *Map[V]) leafFor(key string) *leaf[V] {
-	for b := m.root; b != nil; {
-		c := b.children[b.index(key)]
-		if c.leaf != nil {
-			return c.leaf
-		}
-		b = c.branch
-	}
-	return nil
-}
+// All yields every key and value in increasing key order.
+// Like the other iterators, it takes amortised constant time for each key and
+// allocates nothing. See [Map] for loops that change the Map.
+func (m *Map[V]) All() iter.Seq2[string, V] { return m.tree.All() }
 
-// A keySpan is a run of neighbouring keys: places lo to hi-1 of a leaf, or
-// all hi keys of a branch.
-type keySpan[V any] struct {
-	in     child[V]
-	lo, hi int
-}
+// Prefix yields the keys that start with p, and their values, in increasing
+// order. It takes O(len(p)) time to find the first, and no longer than that to
+// check each of the others.
+func (m *Map[V]) Prefix(p string) iter.Seq2[string, V] { return m.tree.Prefix(p) }
 
-func (s keySpan[V]) len() int { return s.hi - s.lo }
+// From yields the keys that are not less than key, and their values, in
+// increasing order. The key need not be in the Map.
+func (m *Map[V]) From(key string) iter.Seq2[string, V] { return m.tree.From(key) }
 
-// span returns the keys that start with p.
-func (m *Map[V]) span(p string) keySpan[V] {
-	c, depth := child[V]{branch: m.root}, 0
-	for c.branch != nil {
-		b := c.branch
-		if n := min(len(p), len(b.prefix)); p[depth:n] != b.prefix[depth:n] {
-			return keySpan[V]{}
-		}
-		if len(p) <= len(b.prefix) {
-			return keySpan[V]{c, 0, b.count}
-		}
-		c, depth = b.children[b.index(p)], len(b.prefix)
-	}
-	if c.leaf == nil {
-		return keySpan[V]{}
-	}
-	lo := c.leaf.boundary(p, false)
-	return keySpan[V]{c, lo, c.leaf.prefixEnd(lo, p)}
-}
+// Backward yields every key and value in decreasing key order.
+func (m *Map[V]) Backward() iter.Seq2[string, V] { return m.tree.Backward() }
 
-// remove deletes the keys of s, which lies on the path to key.
-func (m *Map[V]) remove(key string, s keySpan[V]) {
-	if s.len() == m.Len() {
-		m.Clear()
-		return
-	}
-	m.root.remove(key, s)
-	m.version++
-}
+// BackwardFrom yields the keys that are not greater than key, and their
+// values, in decreasing order. The key need not be in the Map.
+func (m *Map[V]) BackwardFrom(key string) iter.Seq2[string, V] { return m.tree.BackwardFrom(key) }

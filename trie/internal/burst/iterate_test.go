@@ -1,4 +1,4 @@
-package trie
+package burst
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestMapFromInsideAnEdge(t *testing.T) {
+func TestFromInsideAnEdge(t *testing.T) {
 	p := newMapPair(t)
 	for i := range 400 {
 		p.set(fmt.Sprintf("internal/%03d", i), i)
@@ -22,17 +22,17 @@ func TestMapFromInsideAnEdge(t *testing.T) {
 	}
 }
 
-func TestMapChangedInsideLoop(t *testing.T) {
+func TestChangedInsideLoop(t *testing.T) {
 	loops := map[string]struct {
-		seq      func(*Map[int]) iter.Seq2[string, int]
+		seq      func(*Tree[int]) iter.Seq2[string, int]
 		covers   func(string) bool
 		backward bool
 	}{
-		"All":          {(*Map[int]).All, func(string) bool { return true }, false},
-		"Backward":     {(*Map[int]).Backward, func(string) bool { return true }, true},
-		"Prefix":       {func(m *Map[int]) iter.Seq2[string, int] { return m.Prefix("ab") }, func(k string) bool { return strings.HasPrefix(k, "ab") }, false},
-		"From":         {func(m *Map[int]) iter.Seq2[string, int] { return m.From("abb") }, func(k string) bool { return k >= "abb" }, false},
-		"BackwardFrom": {func(m *Map[int]) iter.Seq2[string, int] { return m.BackwardFrom("baa") }, func(k string) bool { return k <= "baa" }, true},
+		"All":          {(*Tree[int]).All, func(string) bool { return true }, false},
+		"Backward":     {(*Tree[int]).Backward, func(string) bool { return true }, true},
+		"Prefix":       {func(m *Tree[int]) iter.Seq2[string, int] { return m.Prefix("ab") }, func(k string) bool { return strings.HasPrefix(k, "ab") }, false},
+		"From":         {func(m *Tree[int]) iter.Seq2[string, int] { return m.From("abb") }, func(k string) bool { return k >= "abb" }, false},
+		"BackwardFrom": {func(m *Tree[int]) iter.Seq2[string, int] { return m.BackwardFrom("baa") }, func(k string) bool { return k <= "baa" }, true},
 	}
 	newKey := keyShapes["two letters"]
 	for name, loop := range loops {

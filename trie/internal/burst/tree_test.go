@@ -1,4 +1,4 @@
-package trie
+package burst
 
 import (
 	"fmt"
@@ -9,9 +9,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/trie/internal/testkit"
 )
 
-func TestMapOddKeys(t *testing.T) {
+func TestOddKeys(t *testing.T) {
 	keys := []string{"", "\xff", "\xfe", "a", "a\x00", "\x00"}
 	p := newMapPair(t)
 	p.query("")
@@ -26,7 +28,7 @@ func TestMapOddKeys(t *testing.T) {
 	}
 }
 
-func TestMapWithARangeForEveryByte(t *testing.T) {
+func TestWithARangeForEveryByte(t *testing.T) {
 	p := newMapPair(t)
 	p.set("", 0)
 	for c := range 256 {
@@ -43,21 +45,21 @@ func TestMapWithARangeForEveryByte(t *testing.T) {
 	p.check()
 }
 
-func TestMapDeleteLeavesSibling(t *testing.T) {
-	var m Map[int]
+func TestDeleteLeavesSibling(t *testing.T) {
+	var m Tree[int]
 	m.Set("a", 1)
 	m.Set("b", 2)
 	m.Delete("a")
 	require.Equal(t, map[string]int{"b": 2}, maps.Collect(m.All()))
 }
 
-func TestMapClone(t *testing.T) {
+func TestClone(t *testing.T) {
 	p := newMapPair(t)
-	require.Zero(t, p.m.Clone().Len())
+	require.Zero(t, p.m.Clone())
 	for i := range 1000 {
 		p.set(fmt.Sprint(i*7), i)
 	}
-	q := &mapPair{t, p.m.Clone(), sortedModel{maps.Clone(p.model.values), slices.Clone(p.model.keys)}}
+	q := &mapPair{t, new(p.m.Clone()), sortedModel{maps.Clone(p.model.values), slices.Clone(p.model.keys)}}
 	for i := range 1000 {
 		p.set(fmt.Sprint(i*3), -i)
 		q.set(fmt.Sprint(i*5), i)
@@ -68,7 +70,7 @@ func TestMapClone(t *testing.T) {
 }
 
 // A leaf of the longest keys that it packs comes nearest to overflowing its offsets.
-func TestMapFullestText(t *testing.T) {
+func TestFullestText(t *testing.T) {
 	p := newMapPair(t)
 	key := func(i int) string { return fmt.Sprintf("%0*d", longKey-1, i) }
 	for i := range 8 * leafKeys {
@@ -78,7 +80,7 @@ func TestMapFullestText(t *testing.T) {
 	}
 }
 
-func TestMapHugeKeys(t *testing.T) {
+func TestHugeKeys(t *testing.T) {
 	p := newMapPair(t)
 	huge := strings.Repeat("x", 1<<20)
 	for i := range 2 * leafKeys {
@@ -91,10 +93,10 @@ func TestMapHugeKeys(t *testing.T) {
 	p.check()
 }
 
-func TestMapChainOfPrefixes(t *testing.T) {
+func TestChainOfPrefixes(t *testing.T) {
 	const n = 10000
 	text := strings.Repeat("a", n+1)
-	var m Map[int]
+	var m Tree[int]
 	for i := n; i > 0; i-- {
 		m.Set(text[:i], i)
 	}
@@ -114,40 +116,40 @@ func TestMapChainOfPrefixes(t *testing.T) {
 	require.Equal(t, n/2-1, m.Len())
 }
 
-func TestMapGivesMemoryBack(t *testing.T) {
+func TestGivesMemoryBack(t *testing.T) {
 	const n = 50000
-	base := heapInUse()
-	var m Map[int]
+	base := testkit.HeapInUse()
+	var m Tree[int]
 	for i := range n {
 		m.Set(fmt.Sprint("key", i), i)
 	}
-	full := heapInUse() - base
+	full := testkit.HeapInUse() - base
 	for key, v := range m.All() {
 		if v%100 != 0 {
 			m.Delete(key)
 		}
 	}
-	require.Less(t, heapInUse()-base, full/20)
+	require.Less(t, testkit.HeapInUse()-base, full/20)
 	for key := range m.Backward() {
 		m.Delete(key)
 	}
 	require.Nil(t, m.root)
 }
 
-func TestMapDoesNotPinItsKeysSource(t *testing.T) {
-	base := heapInUse()
-	var m Map[int]
+func TestDoesNotPinItsKeysSource(t *testing.T) {
+	base := testkit.HeapInUse()
+	var m Tree[int]
 	text := strings.Repeat("abcdefg", 1<<20)
 	for i := range 2 * longKey {
 		m.Set(text[i%7:][:i], i)
 	}
 	m.Set(text[:0], 0)
-	require.Less(t, heapInUse()-base, int64(1<<20))
+	require.Less(t, testkit.HeapInUse()-base, int64(1<<20))
 	runtime.KeepAlive(&m)
 }
 
-func TestMapReadsDoNotAllocate(t *testing.T) {
-	var m Map[int]
+func TestReadsDoNotAllocate(t *testing.T) {
+	var m Tree[int]
 	for i := range 5000 {
 		m.Set(fmt.Sprint(i), i)
 	}

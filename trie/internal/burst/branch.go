@@ -1,4 +1,4 @@
-package trie
+package burst
 
 import (
 	"math/bits"
@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A Map is a trie only near its root. A lookup costs what its cache misses
+// A Tree is a trie only near its root. A lookup costs what its cache misses
 // cost, and a node for every fork would be a miss for every fork. So keys live
 // in sorted leaves of up to 128, and a branch exists only for a prefix that has
 // outgrown a leaf.
@@ -265,7 +265,7 @@ func (b *branch[V]) clone() *branch[V] {
 	return &dup
 }
 
-func commonPrefixLen[A, B string | []byte](a A, b B) int {
+func commonPrefixLen(a, b string) int {
 	n := min(len(a), len(b))
 	for i := range n {
 		if a[i] != b[i] {

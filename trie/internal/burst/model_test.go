@@ -1,4 +1,4 @@
-package trie
+package burst
 
 import (
 	"fmt"
@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/trie/internal/testkit"
 )
 
 // sortedModel is an ordered map too simple to be wrong.
@@ -42,15 +44,15 @@ func (s *sortedModel) where(keep func(string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(s.keys), func(k string) bool { return !keep(k) })
 }
 
-// mapPair does everything to a Map and to the model, and compares them.
+// mapPair does everything to a Tree and to the model, and compares them.
 type mapPair struct {
 	t     *testing.T
-	m     *Map[int]
+	m     *Tree[int]
 	model sortedModel
 }
 
 func newMapPair(t *testing.T) *mapPair {
-	return &mapPair{t, new(Map[int]), sortedModel{values: map[string]int{}}}
+	return &mapPair{t, new(Tree[int]), sortedModel{values: map[string]int{}}}
 }
 
 func (p *mapPair) same(op, key string, got int, ok bool) {
@@ -164,9 +166,9 @@ func checkBranch(t *testing.T, b *branch[int]) {
 
 // keyShapes make keys that collide often and stress different splits.
 var keyShapes = map[string]func(*rand.Rand) string{
-	"two letters": func(r *rand.Rand) string { return joinRandom(r, []string{"a", "b"}, 12) },
+	"two letters": func(r *rand.Rand) string { return testkit.JoinRandom(r, []string{"a", "b"}, 12) },
 	"edge bytes": func(r *rand.Rand) string {
-		return joinRandom(r, []string{"\x00", "\x01", "\x3f", "\x40", "\xfe", "\xff"}, 5)
+		return testkit.JoinRandom(r, []string{"\x00", "\x01", "\x3f", "\x40", "\xfe", "\xff"}, 5)
 	},
 	"every byte": func(r *rand.Rand) string {
 		return string([]byte{byte(r.IntN(3) * 127), byte(r.IntN(256)), byte(r.IntN(2))})[:1+r.IntN(3)]
@@ -174,16 +176,16 @@ var keyShapes = map[string]func(*rand.Rand) string{
 	"long edges": func(r *rand.Rand) string {
 		key := []string{"http://a.example/", "http://a.example/docs/x/", "http://b.example/"}[r.IntN(3)] + fmt.Sprint(r.IntN(400))
 		if r.IntN(100) == 0 {
-			return key[:r.IntN(len(key))] + joinRandom(r, []string{"\x00", "z"}, 1)
+			return key[:r.IntN(len(key))] + testkit.JoinRandom(r, []string{"\x00", "z"}, 1)
 		}
 		return key
 	},
 	"chain": func(r *rand.Rand) string {
-		return strings.Repeat("a", r.IntN(longKey+50)) + joinRandom(r, []string{"\x00", "b"}, 1)
+		return strings.Repeat("a", r.IntN(longKey+50)) + testkit.JoinRandom(r, []string{"\x00", "b"}, 1)
 	},
 }
 
-func TestMapAgainstModel(t *testing.T) {
+func TestAgainstModel(t *testing.T) {
 	for name, newKey := range keyShapes {
 		t.Run(name, func(t *testing.T) {
 			r, p := rand.New(rand.NewPCG(1, 2)), newMapPair(t)
@@ -195,7 +197,7 @@ func TestMapAgainstModel(t *testing.T) {
 					p.deletePrefix(key[:r.IntN(len(key)+1)])
 					p.check()
 				case op < 15:
-					p.query(key[:r.IntN(len(key)+1)] + joinRandom(r, []string{"\x00", "b", "\xff"}, 1))
+					p.query(key[:r.IntN(len(key)+1)] + testkit.JoinRandom(r, []string{"\x00", "b", "\xff"}, 1))
 					p.query(key)
 				case op < 25:
 					p.check()
@@ -212,7 +214,7 @@ func TestMapAgainstModel(t *testing.T) {
 	}
 }
 
-func FuzzMap(f *testing.F) {
+func FuzzTree(f *testing.F) {
 	f.Add("\x01abc,\x01abd,\x00ab,\x02abc,\x03abd,\x04a")
 	f.Add("\x01\xff\xff,\x01\x00,\x00,\x04\xff,\x03\x00")
 	f.Fuzz(func(t *testing.T, script string) {

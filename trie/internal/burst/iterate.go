@@ -1,4 +1,4 @@
-package trie
+package burst
 
 import (
 	"iter"
@@ -7,34 +7,31 @@ import (
 )
 
 // All yields every key and value in increasing key order.
-// Like the other iterators, it takes amortised constant time for each key and
-// allocates nothing. See [Map] for loops that change the Map.
-func (m *Map[V]) All() iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { m.forward("", "", yield) }
+func (t *Tree[V]) All() iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { t.forward("", "", yield) }
 }
 
 // Prefix yields the keys that start with p, and their values, in increasing
-// order. It takes O(len(p)) time to find the first, and no longer than that to
-// check each of the others.
-func (m *Map[V]) Prefix(p string) iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { m.forward(p, p, yield) }
+// order.
+func (t *Tree[V]) Prefix(p string) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { t.forward(p, p, yield) }
 }
 
 // From yields the keys that are not less than key, and their values, in
-// increasing order. The key need not be in the Map.
-func (m *Map[V]) From(key string) iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { m.forward(key, "", yield) }
+// increasing order.
+func (t *Tree[V]) From(key string) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { t.forward(key, "", yield) }
 }
 
 // Backward yields every key and value in decreasing key order.
-func (m *Map[V]) Backward() iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { m.backward(keyBound{}, yield) }
+func (t *Tree[V]) Backward() iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { t.backward(keyBound{}, yield) }
 }
 
 // BackwardFrom yields the keys that are not greater than key, and their
-// values, in decreasing order. The key need not be in the Map.
-func (m *Map[V]) BackwardFrom(key string) iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { m.backward(keyBound{key: key, set: true}, yield) }
+// values, in decreasing order.
+func (t *Tree[V]) BackwardFrom(key string) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { t.backward(keyBound{key: key, set: true}, yield) }
 }
 
 // A keyBound is a point between keys, where a walk starts. The zero keyBound
@@ -61,19 +58,19 @@ func (k keyBound) within(prefix string, depth int) (keyBound, int) {
 // forward yields the keys from start onwards for as long as they have the
 // prefix. When yield adds or deletes a key, the nodes in hand may be stale, so
 // the walk starts again from the root, just past the key that it yielded.
-func (m *Map[V]) forward(start, prefix string, yield func(string, V) bool) {
+func (t *Tree[V]) forward(start, prefix string, yield func(string, V) bool) {
 	from := keyBound{key: start, set: true}
-	for again := true; again && m.root != nil; {
+	for again := true; again && t.root != nil; {
 		again = false
-		version := m.version
-		m.root.ascend(from, func(l *leaf[V], lo, hi int) bool {
+		version := t.version
+		t.root.ascend(from, func(l *leaf[V], lo, hi int) bool {
 			end := l.prefixEnd(lo, prefix)
 			for i := lo; i < end; i++ {
 				key := l.key(i)
 				if !yield(key, l.value(i)) {
 					return false
 				}
-				if m.version != version {
+				if t.version != version {
 					from, again = keyBound{key: key, set: true, exclude: true}, true
 					return false
 				}
@@ -84,17 +81,17 @@ func (m *Map[V]) forward(start, prefix string, yield func(string, V) bool) {
 }
 
 // backward is the mirror of forward.
-func (m *Map[V]) backward(from keyBound, yield func(string, V) bool) {
-	for again := true; again && m.root != nil; {
+func (t *Tree[V]) backward(from keyBound, yield func(string, V) bool) {
+	for again := true; again && t.root != nil; {
 		again = false
-		version := m.version
-		m.root.descend(from, func(l *leaf[V], lo, hi int) bool {
+		version := t.version
+		t.root.descend(from, func(l *leaf[V], lo, hi int) bool {
 			for i := hi - 1; i >= lo; i-- {
 				key := l.key(i)
 				if !yield(key, l.value(i)) {
 					return false
 				}
-				if m.version != version {
+				if t.version != version {
 					from, again = keyBound{key: key, set: true, exclude: true}, true
 					return false
 				}
