@@ -155,7 +155,7 @@ func (b *Bitmap) Select(i uint64) (uint64, bool) {
 // Clone returns a copy that shares no memory with b.
 func (b *Bitmap) Clone() *Bitmap {
 	w := newBuilder()
-	w.addSet(b.orEmpty(), (*builder).addCopy)
+	w.addSet(b.orEmpty(), false)
 	c := w.finish()
 	return &c
 }
@@ -166,7 +166,7 @@ func (b *Bitmap) Clone() *Bitmap {
 // or a range, is compact already.
 func (b *Bitmap) Compact() {
 	w := newBuilder()
-	w.addSet(b, (*builder).add)
+	w.addSet(b, true)
 	*b = w.finish()
 }
 

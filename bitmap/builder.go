@@ -58,8 +58,12 @@ func (w *builder) addIDs(ids []uint64) {
 	for len(ids) > 0 {
 		n := countLoose(ids)
 		if n > 0 {
+			var marks uint64
+			for _, id := range ids[:n] {
+				marks |= mark(id)
+			}
 			w.ids.items = append(w.ids.items, ids[:n]...)
-			w.addedLoose(n)
+			w.addedLoose(n, marks)
 		} else {
 			n = countInBlock(ids)
 			p := w.pageOf(ids[:n])
@@ -90,22 +94,24 @@ func countInBlock(ids []uint64) int {
 	return countUpTo(ids[:min(n, len(ids))], last)
 }
 
-func (w *builder) addedLoose(n int) {
-	marks := w.marks
-	for _, id := range w.ids.items[len(w.ids.items)-n:] {
-		marks |= mark(id)
+// addLoose adds a block of few members.
+func (w *builder) addLoose(base uint64, offsets []uint16) {
+	for _, off := range offsets {
+		w.ids.items = append(w.ids.items, base+uint64(off))
 	}
-	w.marks = marks
-	if w.count += uint64(n); w.ids.crowded(looseShape) {
+	w.addedLoose(len(offsets), mark(base))
+}
+
+func (w *builder) addedLoose(n int, marks uint64) {
+	if w.count, w.marks = w.count+uint64(n), w.marks|marks; w.ids.crowded(looseShape) {
 		w.ids.spill(looseShape)
 	}
 }
 
-// add adds a copy of p, which may be empty, in its smallest form.
+// add settles p, which may be empty, and adds a copy of it.
 func (w *builder) add(p *page) {
 	if p.count > maxLoose && !w.countOnly {
-		settled := w.settle(p)
-		p = &settled
+		w.settle(p)
 	}
 	w.addCopy(p)
 }
@@ -117,7 +123,7 @@ func (w *builder) addCopy(p *page) {
 		w.keep(p)
 	case p.form == asBits || len(p.data) > maxInSlab:
 		var own page
-		own.assign(*p)
+		own.assign(p)
 		w.keep(&own)
 	default:
 		if len(w.slab)+len(p.data) > maxSlab {
@@ -134,10 +140,7 @@ func (w *builder) keep(p *page) {
 	case p.count == 0 || w.countOnly:
 		w.count += uint64(p.count)
 	case p.count <= maxLoose:
-		for _, off := range p.list(w.few[:], 0) {
-			w.ids.items = append(w.ids.items, p.base+uint64(off))
-		}
-		w.addedLoose(int(p.count))
+		w.addLoose(p.base, p.list(w.few[:], 0))
 	default:
 		w.count, w.marks = w.count+uint64(p.count), w.marks|mark(p.base)
 		if w.pages.items = append(w.pages.items, *p); w.pages.crowded(tableShape) {
@@ -161,14 +164,18 @@ func (w *builder) sealSlab() {
 	w.slab, w.inSlab = w.slab[:0], w.inSlab[:0]
 }
 
-// addSet adds each part of b, and each page by way of add.
-func (w *builder) addSet(b *Bitmap, add func(*builder, *page)) {
+// addSet adds a copy of b, and with settle gives each page its smallest form.
+func (w *builder) addSet(b *Bitmap, settle bool) {
 	c := b.cursor(0)
 	for p := c.next(); !p.empty(); p = c.next() {
-		if p.page != nil {
-			add(w, p.page)
-		} else {
+		switch {
+		case p.page == nil:
 			w.addIDs(p.ids)
+		case settle:
+			q := *p.page
+			w.add(&q)
+		default:
+			w.addCopy(p.page)
 		}
 	}
 }

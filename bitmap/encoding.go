@@ -95,8 +95,9 @@ func (e *encoder) heading(id uint64, n int, flag uint64) {
 
 func (e *encoder) page(p *page) {
 	if f := p.smallestForm(); f != p.form {
-		settled := e.convert(p, f)
+		settled := *p
 		p = &settled
+		e.convert(p, f)
 	}
 	if p.form == asRuns {
 		e.heading(p.base, len(p.data)/2, runsFlag)
@@ -152,35 +153,38 @@ func (b *Bitmap) decode(r *frame.Reader) {
 			r.Corruptf("the block at ID %d claims too many IDs", base)
 			return
 		}
-		p := w.decodeBlock(r, base, int(size)+1, inRuns)
-		if uint64(p.count) > left {
+		count := w.decodeBlock(r, base, int(size)+1, inRuns)
+		if count > left {
 			r.Corruptf("the block at ID %d holds too many IDs", base)
 		}
 		if r.Err() != nil {
 			return
 		}
-		w.addCopy(&p)
-		next, left = next+gap+1, left-uint64(p.count)
+		next, left = next+gap+1, left-count
 	}
 }
 
-// decodeBlock reads n runs or n members, and returns them in their smallest form.
-func (s *scratch) decodeBlock(r *frame.Reader, base uint64, n int, inRuns bool) (p page) {
+// decodeBlock adds a block of n runs or n members, and returns its count.
+func (w *builder) decodeBlock(r *frame.Reader, base uint64, n int, inRuns bool) uint64 {
+	p := page{base: base}
 	switch {
 	case inRuns:
-		r.Uint16s(s.data[:2*n])
-		p = runsPage(base, s.data[:2*n])
-		n = int(p.count)
-	case n <= maxData:
-		r.Uint16s(s.data[:n])
-		p = offsetsPage(base, s.data[:n])
+		p.form, p.data, n = asRuns, w.data[:2*n], 0
+		r.Uint16s(p.data)
+	case n > maxData:
+		p.form, p.bits = asBits, w.bits
+		r.Uint64s(p.bits.Words())
 	default:
-		r.Uint64s(s.bits.Words())
-		p = bitsPage(base, s.bits, countWords(wordsOf(s.bits)))
+		p.form, p.data = asOffsets, w.data[:n]
+		if r.Uint16s(p.data); n <= maxLoose && ascending(p.data) { // most blocks of a sparse set
+			w.addLoose(base, p.data)
+			return uint64(n)
+		}
 	}
-	p, err := s.admit(&p, n)
-	if err != nil {
+	if err := w.admit(&p, n); err != nil {
 		r.Corruptf("%v", err)
+		return 0
 	}
-	return p
+	w.addCopy(&p)
+	return uint64(p.count)
 }

@@ -126,7 +126,8 @@ func (b *Bitmap) blocks(yield func(page) bool) {
 	defer w.release()
 	c := b.orEmpty().cursor(0)
 	for base := c.base(); base != end; base = c.base() {
-		if p := w.operand(0, c.block(base)); !yield(w.settle(&p)) {
+		p := w.operand(0, c.block(base))
+		if w.settle(&p); !yield(p) {
 			return
 		}
 	}

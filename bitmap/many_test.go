@@ -23,7 +23,7 @@ func TestManySets(t *testing.T) {
 			}
 		}
 		requireCompact(t, And(sets...), inAll)
-		requireCompact(t, Or(sets...), inAny)
+		requireHolds(t, Or(sets...), inAny)
 		require.EqualValues(t, len(inAll), AndCount(sets...))
 		require.EqualValues(t, len(inAny), OrCount(sets...))
 		if len(sets) > 0 {
@@ -43,6 +43,6 @@ func TestUnionOfLooseSets(t *testing.T) {
 		}
 		requireCompact(t, Or(sets...), ids)
 		paged := span(blockSize+5, blockSize+25)
-		requireCompact(t, Or(append(sets, Of(paged...))...), modelOp(ids, paged, setOps[0].keep))
+		requireHolds(t, Or(append(sets, Of(paged...))...), modelOp(ids, paged, setOps[0].keep))
 	}
 }

@@ -126,7 +126,9 @@ func (p *page) reform(instead form) {
 	if f == asOffsets {
 		f = instead
 	}
-	p.assign(w.convert(p, f))
+	q := *p
+	w.convert(&q, f)
+	p.assign(&q)
 }
 
 func (p *page) smallestForm() form {
@@ -141,16 +143,17 @@ func (p *page) smallestForm() form {
 }
 
 // assign makes p a copy of q, in the memory that p has if that will do.
-func (p *page) assign(q page) {
+func (p *page) assign(q *page) {
 	switch {
 	case q.form == asBits && q.bits != p.bits:
-		q.bits = bitset.From(slices.Clone(q.bits.Words()))
-	case q.form != asBits && len(q.data) > cap(p.data):
-		q.data = slices.Clone(q.data)
-	case q.form != asBits:
-		q.data = trim(append(p.data[:0], q.data...))
+		p.data, p.bits = nil, bitset.From(slices.Clone(q.bits.Words()))
+	case q.form == asBits:
+	case len(q.data) > cap(p.data):
+		p.data, p.bits = slices.Clone(q.data), nil
+	default:
+		p.data, p.bits = trim(append(p.data[:0], q.data...)), nil
 	}
-	*p = q
+	p.base, p.count, p.form = q.base, q.count, q.form
 }
 
 // rank returns the number of members that are at most off.

@@ -111,20 +111,18 @@ func listBitsGo(dst []uint16, room int, words []uint64, first uint16) (n int) {
 	return n
 }
 
-// runsOfBits returns, in buf, the runs of words, which are fewer than maxRuns.
-// It overwrites edges.
-func runsOfBits(buf []uint16, words, edges *[blockWords]uint64) []uint16 {
-	// A bit differs from the one below it where a run starts, and just after it.
+// listBitRunsGo writes to dst the runs of words, which are fewer than maxRuns.
+// It returns the length of what it wrote.
+func listBitRunsGo(dst *buffer, words *[blockWords]uint64) (n int) {
 	var carry uint64
 	for i, w := range words {
-		edges[i], carry = w^(w<<1|carry), w>>63
+		// A bit differs from the one below it where a run starts, and just after it.
+		for edges := w ^ (w<<1 | carry); edges != 0; edges &= edges - 1 {
+			dst[n] = uint16(64*i + bits.TrailingZeros64(edges) - n&1)
+			n++
+		}
+		carry = w >> 63
 	}
-	runs := buf[:listBits(buf, maxData, edges[:], 0)]
-	for i := 1; i < len(runs); i += 2 {
-		runs[i]--
-	}
-	if carry != 0 {
-		runs = append(runs, maxOffset)
-	}
-	return runs
+	dst[n] = maxOffset
+	return n + n&1
 }

@@ -185,3 +185,68 @@ done:
 	SHRQ $1, DI
 	MOVQ DI, ret+48(FP)
 	RET
+
+// EDGE takes the lowest set bit from AX, and writes its offset i places after DI.
+#define EDGE(i) \
+	TZCNTQ AX, DX \
+	BLSRQ  AX, AX \
+	ADDL   CX, DX \
+	MOVW   DX, (2*i)(DI)
+
+// func listBitRunsAVX2(dst *buffer, words *[blockWords]uint64) int
+TEXT ·listBitRunsAVX2(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ words+8(FP), SI
+	XORL CX, CX
+	XORL BX, BX
+
+	// Write the edges of a word four at a time, however few they are. BX is the
+	// bit before the word, and CX is the word's offset.
+word:
+	MOVQ    (SI), R8
+	LEAQ    (BX)(R8*2), AX
+	MOVQ    R8, BX
+	SHRQ    $63, BX
+	XORQ    R8, AX
+	JEQ     next
+	POPCNTQ AX, R8
+	LEAQ    (DI)(R8*2), R8
+
+more:
+	EDGE(0)
+	EDGE(1)
+	EDGE(2)
+	EDGE(3)
+	ADDQ  $8, DI
+	TESTQ AX, AX
+	JNE   more
+	MOVQ  R8, DI
+
+next:
+	ADDQ $8, SI
+	ADDL $64, CX
+	CMPL CX, $const_blockSize
+	JB   word
+
+	// A run that reaches the end of the block has its edge at zero. Each run
+	// ends one before its second edge.
+	MOVW         $0, (DI)
+	LEAQ         (DI)(BX*2), DI
+	MOVL         $0x00010000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         dst+0(FP), SI
+
+ends:
+	VMOVDQU (SI), Y1
+	VPSUBW  Y0, Y1, Y1
+	VMOVDQU Y1, (SI)
+	ADDQ    $32, SI
+	CMPQ    SI, DI
+	JB      ends
+
+	VZEROUPPER
+	SUBQ dst+0(FP), DI
+	SHRQ $1, DI
+	MOVQ DI, ret+16(FP)
+	RET

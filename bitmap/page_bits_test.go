@@ -41,6 +41,11 @@ func TestListBitsAndCountTheirRuns(t *testing.T) {
 		for _, count := range []func(*[blockWords]uint64) int{countBitRuns, countBitRunsGo} {
 			require.Equal(t, min(len(modelRuns(ids))/2, maxRuns), min(count(&words), maxRuns))
 		}
+		if want := modelRuns(ids); len(want) < maxData {
+			var fast, plain buffer
+			require.True(t, slices.Equal(want, fast[:listBitRuns(&fast, &words)]))
+			require.True(t, slices.Equal(want, plain[:listBitRunsGo(&plain, &words)]))
+		}
 		want := narrowed(ids[countBelow(ids, 128):])
 		for _, room := range []int{1, 100, blockSize} {
 			for _, list := range []func([]uint16, int, []uint64, uint16) int{listBits, listBitsGo} {

@@ -136,6 +136,27 @@ loop:
 	VZEROUPPER
 	RET
 
+// PLACES loads what KEEP needs into R13, X4 and X5.
+#define PLACES \
+	LEAQ         ·bitPlaces(SB), R13 \
+	MOVL         $0x0202, AX         \
+	VMOVQ        AX, X4              \
+	VPBROADCASTW X4, X4              \
+	MOVL         $0x0100, AX         \
+	VMOVQ        AX, X5              \
+	VPBROADCASTW X5, X5
+
+// KEEP writes at index R12 of DI those offsets of x whose bits are set in CX,
+// and moves R12 on. The shuffle for place p is the two bytes p*0x0202 + 0x0100.
+#define KEEP(x) \
+	VPMOVZXBW (R13)(CX*8), X3 \
+	VPMULLW   X4, X3, X3      \
+	VPADDW    X5, X3, X3      \
+	VPSHUFB   X3, x, X3       \
+	VMOVDQU   X3, (DI)(R12*2) \
+	POPCNTL   CX, CX          \
+	ADDQ      CX, R12
+
 // func intersectAVX2(dst *uint16, a, b []uint16) (i, j, n int)
 TEXT ·intersectAVX2(SB), NOSPLIT, $0-80
 	MOVQ dst+0(FP), DI
@@ -148,15 +169,7 @@ TEXT ·intersectAVX2(SB), NOSPLIT, $0-80
 	XORQ R10, R10
 	XORQ R11, R11
 	XORQ R12, R12
-	LEAQ ·bitPlaces(SB), R13
-
-	// The offset at place p is moved by the two bytes p*0x0202 + 0x0100.
-	MOVL         $0x0202, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, X4
-	MOVL         $0x0100, AX
-	VMOVQ        AX, X5
-	VPBROADCASTW X5, X5
+	PLACES
 
 	// Compare eight offsets of a with eight of b, and keep those that match.
 loop:
@@ -166,13 +179,7 @@ loop:
 	VMOVDQU    (BX)(R11*2), X2
 	VPCMPESTRM $1, X1, X2
 	VMOVD      X0, CX
-	VPMOVZXBW  (R13)(CX*8), X3
-	VPMULLW    X4, X3, X3
-	VPADDW     X5, X3, X3
-	VPSHUFB    X3, X1, X1
-	VMOVDQU    X1, (DI)(R12*2)
-	POPCNTL    CX, CX
-	ADDQ       CX, R12
+	KEEP(X1)
 
 	// Move on in the side whose eight end first, or in both.
 	MOVWLZX 14(SI)(R10*2), AX
@@ -191,4 +198,88 @@ done:
 	MOVQ R10, i+56(FP)
 	MOVQ R11, j+64(FP)
 	MOVQ R12, n+72(FP)
+	RET
+
+// Shuffles that reverse eight offsets, and that swap each pair of them.
+DATA shuffles<>+0(SB)/8, $0x09080b0a0d0c0f0e
+DATA shuffles<>+8(SB)/8, $0x0100030205040706
+DATA shuffles<>+16(SB)/8, $0x0504070601000302
+DATA shuffles<>+24(SB)/8, $0x0d0c0f0e09080b0a
+GLOBL shuffles<>(SB), RODATA|NOPTR, $32
+
+// ORDER compares each offset of x with its partner in X2. It keeps the greater
+// where the mask has a bit, and the lesser elsewhere.
+#define ORDER(x, mask) \
+	VPMAXUW  X2, x, X3 \
+	VPMINUW  X2, x, x  \
+	VPBLENDW mask, X3, x, x
+
+// SORT sorts the eight offsets of x, which rise and then fall or the reverse.
+#define SORT(x) \
+	VPSHUFD $0x4e, x, X2 \
+	ORDER(x, $0xf0)      \
+	VPSHUFD $0xb1, x, X2 \
+	ORDER(x, $0xcc)      \
+	VPSHUFB X9, x, X2    \
+	ORDER(x, $0xaa)
+
+// func uniteAVX2(dst *uint16, a, b []uint16) int
+TEXT ·uniteAVX2(SB), NOSPLIT, $0-64
+	MOVQ    dst+0(FP), DI
+	MOVQ    a_base+8(FP), SI
+	MOVQ    a_len+16(FP), R8
+	MOVQ    b_base+32(FP), BX
+	MOVQ    b_len+40(FP), R9
+	LEAQ    -16(SI)(R8*2), R8
+	LEAQ    -16(BX)(R9*2), R9
+	XORQ    R12, R12
+	PLACES
+	VMOVDQU shuffles<>+0(SB), X8
+	VMOVDQU shuffles<>+16(SB), X9
+	VMOVDQU (SI), X0
+	VMOVDQU (BX), X1
+	ADDQ    $16, SI
+	ADDQ    $16, BX
+
+	// X7 ends with the last offset written. At first that is unlike the least.
+	VPMINUW      X0, X1, X7
+	VPBROADCASTW X7, X7
+	VPXOR        X5, X7, X7
+
+	// Merge the eight that wait in X0 with eight new ones in X1. The greater
+	// half waits again, and the lesser is written without its repeats.
+loop:
+	VPSHUFB   X8, X1, X1
+	VPMINUW   X0, X1, X6
+	VPMAXUW   X0, X1, X0
+	SORT(X0)
+	SORT(X6)
+	VPALIGNR  $14, X7, X6, X2
+	VPCMPEQW  X6, X2, X2
+	VPACKSSWB X2, X2, X2
+	VPMOVMSKB X2, CX
+	NOTL      CX
+	MOVBLZX   CX, CX
+	KEEP(X6)
+	VMOVDQA   X6, X7
+	CMPQ      SI, R8
+	JHI       done
+	CMPQ      BX, R9
+	JHI       done
+
+	// The new ones come from the side whose next offset is less.
+	MOVWLZX (SI), AX
+	MOVWLZX (BX), DX
+	LEAQ    16(SI), R10
+	LEAQ    16(BX), R11
+	MOVQ    BX, CX
+	CMPL    AX, DX
+	CMOVQLS SI, CX
+	CMOVQLS R10, SI
+	CMOVQHI R11, BX
+	VMOVDQU (CX), X1
+	JMP     loop
+
+done:
+	MOVQ R12, ret+56(FP)
 	RET

@@ -90,7 +90,7 @@ func TestScanOffsets(t *testing.T) {
 	}
 }
 
-func TestIntersectOffsets(t *testing.T) {
+func TestIntersectAndUniteOffsets(t *testing.T) {
 	r := newRand(4)
 	draw := func(first uint64) []uint64 {
 		return sortedSet(generate(r.IntN(100), func(int) uint64 { return first + r.Uint64N(150) }))
@@ -102,6 +102,10 @@ func TestIntersectOffsets(t *testing.T) {
 		if !slices.Equal(want, dst[:intersectOffsets(dst, narrowed(a), narrowed(b))]) ||
 			!slices.Equal(want, dst[:siftByOffsets(dst, narrowed(a), narrowed(b), true)]) {
 			t.Fatalf("%v and %v", a, b)
+		}
+		want, dst = narrowed(modelOp(a, b, setOps[0].keep)), make([]uint16, len(a)+len(b)+slack)
+		if !slices.Equal(want, uniteOffsets(dst, narrowed(a), narrowed(b))) {
+			t.Fatalf("%v or %v", a, b)
 		}
 	}
 }

@@ -12,25 +12,24 @@ import (
 const maxRuns = maxData / 2
 
 func runsPage(base uint64, runs []uint16) page {
-	count := len(runs) / 2
-	for i := 1; i < len(runs); i += 2 {
-		count += int(runs[i] - runs[i-1])
-	}
+	count, _ := scanRuns(runs)
 	return page{base: base, data: runs, count: int32(count), form: asRuns}
 }
 
-// runsApart reports whether the runs are in order, and none touches the next.
-func runsApart(runs []uint16) bool {
+// scanRunsGo returns the number of members of runs, and whether they are in
+// order with none touching the next.
+func scanRunsGo(runs []uint16) (count int, sorted bool) {
 	prev, faults := -2, 0
 	for i := 1; i < len(runs); i += 2 {
 		first, last := int(runs[i-1]), int(runs[i])
+		count += last - first + 1
 		faults |= (first - prev - 2) | (last - first)
 		prev = last
 	}
-	return faults >= 0
+	return count, faults >= 0
 }
 
-func runsHaveGo(runs []uint16, off uint16) bool {
+func runsHave(runs []uint16, off uint16) bool {
 	i := floor(runs, off)
 	return one(runs[i&^1] <= off)&one(off <= runs[i|1]) != 0
 }
@@ -134,8 +133,8 @@ func listRunsGo(dst []uint16, room int, runs []uint16, from uint16) (n int) {
 	return n
 }
 
-// setRuns sets the bit of each member of runs.
-func setRuns(words *[blockWords]uint64, runs []uint16) {
+// setRunsGo sets the bit of each member of runs.
+func setRunsGo(words *[blockWords]uint64, runs []uint16) {
 	for r := 1; r < len(runs); r += 2 {
 		i, j, head, tail := runMasks(runs[r-1], runs[r])
 		if i == j {

@@ -70,6 +70,102 @@ done:
 	MOVQ DX, ret+48(FP)
 	RET
 
+// SUM leaves in AX the sum of the eight numbers in Y7.
+#define SUM \
+	VEXTRACTI128 $1, Y7, X1    \
+	VPADDD       X1, X7, X7    \
+	VPSHUFD      $0x4e, X7, X1 \
+	VPADDD       X1, X7, X7    \
+	VPSHUFD      $0xb1, X7, X1 \
+	VPADDD       X1, X7, X7    \
+	VMOVD        X7, AX
+
+// func scanRunsAVX2(runs []uint16) (count int, sorted bool)
+TEXT ·scanRunsAVX2(SB), NOSPLIT, $0-33
+	MOVQ      runs_base+0(FP), SI
+	MOVQ      runs_len+8(FP), DX
+	SHRQ      $1, DX
+	LEAQ      -1(DX), CX
+	VPMOVZXWD lanes<>(SB), Y8
+	VPXOR     Y9, Y9, Y9
+
+	// Y7 adds up each run's last less its first, from the first run's on. A
+	// fault is a negative number in Y6.
+	MOVWLZX (SI), BX
+	MOVWLZX 2(SI), AX
+	SUBL    BX, AX
+	VMOVD   AX, X7
+	VMOVD   AX, X6
+
+	// Take up to eight runs, and the run before each. Y2 is -1 where there is one.
+loop:
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     Y8, Y2, Y2
+	VPMASKMOVD   4(SI), Y2, Y0
+	VPMASKMOVD   (SI), Y2, Y1
+	VPSRLD       $16, Y0, Y3
+	VPBLENDW     $0xaa, Y9, Y0, Y0
+	VPSUBD       Y0, Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPOR         Y3, Y6, Y6
+	VPSRLD       $16, Y1, Y1
+	VPSUBD       Y1, Y0, Y0
+	VPADDD       Y2, Y2, Y2
+	VPADDD       Y2, Y0, Y0
+	VPOR         Y0, Y6, Y6
+	ADDQ         $32, SI
+	SUBQ         $8, CX
+	JGT          loop
+
+	SUM
+	ADDL      DX, AX
+	MOVQ      AX, count+24(FP)
+	VMOVMSKPS Y6, AX
+	TESTL     AX, AX
+	SETEQ     sorted+32(FP)
+	VZEROUPPER
+	RET
+
+// func setRunsAVX2(words *[blockWords]uint64, runs []uint16)
+TEXT ·setRunsAVX2(SB), NOSPLIT, $0-32
+	MOVQ words+0(FP), DI
+	MOVQ runs_base+8(FP), SI
+	MOVQ runs_len+16(FP), R8
+	LEAQ (SI)(R8*2), R8
+	MOVQ $-1, R9
+
+	// AX and BX are the run's first and last words, and CX and DX its bits in
+	// each. Whether it has one word or two takes no branch.
+run:
+	MOVWLZX (SI), AX
+	MOVWLZX 2(SI), BX
+	SHLXQ   AX, R9, CX
+	ANDNL   R9, BX, DX
+	SHRXQ   DX, R9, DX
+	SHRL    $6, AX
+	SHRL    $6, BX
+	MOVQ    CX, R10
+	ANDQ    DX, R10
+	CMPL    AX, BX
+	CMOVQEQ R10, CX
+	CMOVQEQ R10, DX
+	ORQ     CX, (DI)(AX*8)
+	ORQ     DX, (DI)(BX*8)
+
+between:
+	INCL AX
+	CMPL AX, BX
+	JB   whole
+	ADDQ $4, SI
+	CMPQ SI, R8
+	JB   run
+	RET
+
+whole:
+	MOVQ R9, (DI)(AX*8)
+	JMP  between
+
 // LOAD puts in y up to eight of the n runs at p, and in last the end of the
 // last of them. A run becomes (32767 - first, last - 32768), as signed numbers,
 // so that one minimum gives both ends of an overlap. A missing run becomes one
@@ -145,12 +241,8 @@ loop:
 	JGT   loop
 
 done:
-	VEXTRACTI128 $1, Y7, X1
-	VPADDD       X1, X7, X7
-	VPHADDD      X7, X7, X7
-	VPHADDD      X7, X7, X7
-	VMOVD        X7, AX
-	ADDL         R10, AX
+	SUM
+	ADDL R10, AX
 	VZEROUPPER
-	MOVQ         AX, ret+48(FP)
+	MOVQ AX, ret+48(FP)
 	RET

@@ -54,7 +54,7 @@ func TestRunsHave(t *testing.T) {
 		runs := modelRuns(ids)
 		for _, id := range append(span(ids[0], ids[len(ids)-1]), 0, ids[0]-1, ids[len(ids)-1]+1, maxOffset) {
 			off := uint16(id)
-			if _, want := slices.BinarySearch(ids, uint64(off)); runsHave(runs, off) != want || runsHaveGo(runs, off) != want {
+			if _, want := slices.BinarySearch(ids, uint64(off)); runsHave(runs, off) != want {
 				t.Fatalf("the presence of %d in %v is not %v", off, runs, want)
 			}
 		}
@@ -71,6 +71,36 @@ func TestListRuns(t *testing.T) {
 		for _, room := range []int{1, 40, 1000} {
 			for _, list := range []func([]uint16, int, []uint16, uint16) int{listRuns, listRunsGo} {
 				requireListed(t, narrowed(ids[from-runs[0]:]), room, func(dst []uint16) int { return list(dst, room, runs, from) })
+			}
+		}
+	}
+}
+
+func TestScanAndSetRuns(t *testing.T) {
+	r := newRand(4)
+	for n := 1; n < 40; n++ {
+		ids := inRuns(r, 0, n, 1+r.Uint64N(150))
+		ids = append(ids, span(maxOffset-uint64(n), maxOffset)...)[:len(ids)+(n+1)*(n%2)]
+		runs := modelRuns(ids)
+		var want, fast, plain [blockWords]uint64
+		setOffsets(&want, ids)
+		setRuns(&fast, runs)
+		setRunsGo(&plain, runs)
+		if fast != want || plain != want {
+			t.Fatalf("setting %v", runs)
+		}
+		for _, scan := range []func([]uint16) (int, bool){scanRuns, scanRunsGo} {
+			if count, sorted := scan(runs); count != len(ids) || !sorted {
+				t.Fatalf("%v: %d members, sorted %v", runs, count, sorted)
+			}
+			for i := 1; i < len(runs); i++ {
+				faulty := slices.Clone(runs)
+				if faulty[i-1] = runs[i] + 1; i%2 == 0 { // a run ends before it starts, or touches the next
+					faulty[i-1] = runs[i] - 1
+				}
+				if _, sorted := scan(faulty); sorted && runs[i] != maxOffset {
+					t.Fatalf("%v is not sorted", faulty)
+				}
 			}
 		}
 	}

@@ -27,9 +27,12 @@ func (s *scratch) combine(p, q *page, op op, into *bitset.BitSet) page {
 	case q.form == asOffsets && op == and:
 		return offsetsPage(p.base, s.data[:p.sift(s.data[:], q.data, true)])
 	case p.form == asOffsets && q.form == asOffsets && p.count+q.count <= maxData:
+		if op == or {
+			return offsetsPage(p.base, uniteOffsets(s.data[:], p.data, q.data))
+		}
 		return offsetsPage(p.base, merge(s.data[:], p.data, q.data, op))
 	case p.mostRuns()+q.mostRuns() <= maxRuns:
-		a, b := s.convert(p, asRuns).data, s.convert(q, asRuns).data // one is runs already
+		a, b := s.runs(p), s.runs(q) // one is runs already
 		if op == and {
 			if a, b = runsNear(a, b), runsNear(b, a); overlap(a, b) == 0 {
 				return offsetsPage(p.base, nil)
@@ -51,6 +54,14 @@ func (s *scratch) combine(p, q *page, op op, into *bitset.BitSet) page {
 	return bitsPage(p.base, into, int(p.count)+combineOffsets(dst, q.data, op))
 }
 
+// runs returns the runs of p, which is not bits.
+func (s *scratch) runs(p *page) []uint16 {
+	if p.form == asRuns {
+		return p.data
+	}
+	return runsOf(&s.converted, p.data)
+}
+
 // mostRuns returns a bound on the number of p's runs, in constant time.
 func (p *page) mostRuns() int {
 	switch p.form {
@@ -69,7 +80,8 @@ func (s *scratch) update(p, q *page, op op) {
 		into = p.bits
 	}
 	result := s.combine(p, q, op, into)
-	p.assign(s.settle(&result))
+	s.settle(&result)
+	p.assign(&result)
 }
 
 // andCount returns the number of members that p and q share.
@@ -84,6 +96,8 @@ func (p *page) andCount(q *page) (n int) {
 		return andCountWords(p.words(), q.words())
 	case p.form == asRuns && q.form == asBits:
 		return countInRuns(q.words(), p.data)
+	case q.form != asBits && (p.last() < q.data[0] || q.last() < p.data[0]):
+		return 0
 	case p.form == asRuns:
 		return overlap(runsNear(p.data, q.data), runsNear(q.data, p.data))
 	}

@@ -94,7 +94,7 @@ func (r *roaringReader) set(first uint64) error {
 		}
 		p, err := r.container(base, count, runFlags != nil && runFlags[i/8]>>(i%8)&1 != 0)
 		if err == nil {
-			p, err = r.to.admit(&p, count)
+			err = r.to.admit(&p, count)
 		}
 		if err != nil {
 			return err
@@ -128,7 +128,7 @@ func (r *roaringReader) cookie() (n int, runFlags []byte, err error) {
 	return int(le.Uint32(count)), nil, nil
 }
 
-// container returns a page that has yet to be checked.
+// container returns a page that has yet to be admitted.
 func (r *roaringReader) container(base uint64, count int, inRuns bool) (page, error) {
 	if inRuns {
 		return r.runs(base)
@@ -148,7 +148,7 @@ func (r *roaringReader) container(base uint64, count int, inRuns bool) (page, er
 	for i := range words {
 		words[i] = le.Uint64(data[8*i:])
 	}
-	return bitsPage(base, r.to.bits, countWords(words)), nil
+	return page{base: base, bits: r.to.bits, form: asBits}, nil
 }
 
 // runs reads a container of runs. Unlike ours they may touch, and may be too
@@ -175,5 +175,5 @@ func (r *roaringReader) runs(base uint64) (page, error) {
 		}
 		prev = last
 	}
-	return runsPage(base, runs), nil
+	return page{base: base, data: runs, form: asRuns}, nil
 }

@@ -9,9 +9,9 @@ import (
 // A buffer has room for the data of any page.
 type buffer [maxData + slack]uint16
 
-// scratch is the working space for pages. Those that its methods return may lie
-// in it, and are good until the next call, though settle may be given the
-// result of any other.
+// scratch is the working space for pages. The pages that its methods make or
+// change may lie in it. They are good until the next call, though any of them
+// may be given to settle.
 type scratch struct {
 	data      buffer
 	bits      *bitset.BitSet
@@ -20,48 +20,52 @@ type scratch struct {
 	loose     [2][maxLoose]uint16
 }
 
-// settle returns p in its smallest form.
-func (s *scratch) settle(p *page) page { return s.convert(p, p.smallestForm()) }
+// settle gives p its smallest form.
+func (s *scratch) settle(p *page) { s.convert(p, p.smallestForm()) }
 
-// admit is settle for a page from outside, which claims count members. It
-// checks all that the other methods rely on.
-func (s *scratch) admit(p *page, count int) (page, error) {
-	runs, sorted := len(p.data)/2, true
+// admit is settle for a page from outside, which has its data or bits, and
+// claims count members if that is not zero. It checks all that the other
+// methods rely on.
+func (s *scratch) admit(p *page, count int) error {
+	n, runs, sorted := len(p.data), len(p.data)/2, true
 	switch p.form {
 	case asOffsets:
 		runs, sorted = scanOffsets(p.data)
 	case asRuns:
-		sorted = runsApart(p.data)
+		n, sorted = scanRuns(p.data)
 	case asBits:
-		runs = countBitRuns(p.words())
+		n, runs = countWords(p.words()), countBitRuns(p.words())
 	}
 	switch {
 	case !sorted:
-		return page{}, fmt.Errorf("the block at ID %d is out of order", p.base)
-	case int(p.count) != count:
-		return page{}, fmt.Errorf("the block at ID %d claims %d IDs and holds %d", p.base, count, p.count)
+		return fmt.Errorf("the block at ID %d is out of order", p.base)
+	case n != count && count != 0:
+		return fmt.Errorf("the block at ID %d claims %d IDs and holds %d", p.base, count, n)
 	}
-	return s.convert(p, smallestForm(count, runs)), nil
+	p.count = int32(n)
+	s.convert(p, smallestForm(n, runs))
+	return nil
 }
 
-// convert returns p in the form f, which must have room for it.
-func (s *scratch) convert(p *page, f form) page {
-	q := page{base: p.base, count: p.count, form: f}
+// convert gives p the form f, which must have room for it. It leaves the memory
+// that p had untouched.
+func (s *scratch) convert(p *page, f form) {
 	switch {
 	case f == p.form:
-		return *p
+		return
 	case p.count == 0:
+		p.data, p.bits = nil, nil
 	case f == asOffsets:
-		q.data = p.list(s.converted[:], 0)
+		p.data, p.bits = p.list(s.converted[:], 0), nil
 	case f == asBits:
-		q.bits = s.bits
-		p.wordsIn(q.words())
+		p.wordsIn(wordsOf(s.bits))
+		p.data, p.bits = nil, s.bits
 	case p.form == asOffsets:
-		q.data = runsOf(&s.converted, p.data)
+		p.data = runsOf(&s.converted, p.data)
 	default:
-		q.data = runsOfBits(s.converted[:], p.words(), &s.spare)
+		p.data, p.bits = s.converted[:listBitRuns(&s.converted, p.words())], nil
 	}
-	return q
+	p.form = f
 }
 
 // wordsIn returns p as bits: its own, or else made in buf.

@@ -80,7 +80,7 @@ func (b *Bitmap) rebuild(o *Bitmap, op op) {
 // place, unless o has so many parts that a walk over both is quicker.
 func (b *Bitmap) apply(o *Bitmap, op op) {
 	o = o.orEmpty()
-	if o.parts() > b.loose.roughLen()/lopsided+maxLoose*(b.pages.roughLen()+1) {
+	if o.loose.roughLen()+o.pages.roughLen() > b.loose.roughLen()/lopsided+maxLoose*(b.pages.roughLen()+1) {
 		b.rebuild(o, op)
 		return
 	}
@@ -109,7 +109,7 @@ func (b *Bitmap) applyPage(q *page, op op, s *scratch) {
 		p = b.pages.find(q.base)
 	case op.keeps(rightOnly):
 		var own page
-		own.assign(*q)
+		own.assign(q)
 		b.marks |= mark(q.base)
 		if b.count += uint64(q.count); q.count < minPage {
 			b.scatter(own)

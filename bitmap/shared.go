@@ -22,15 +22,31 @@ func countShared(a, b *Bitmap, enough uint64) (n uint64) {
 	if a == nil || b == nil || a.marks&b.marks == 0 {
 		return 0
 	}
-	if b.parts() < a.parts() {
-		a, b = b, a
-	}
-	if a.parts() > fewParts {
+	if a.loose.inner != nil || a.pages.inner != nil || b.loose.inner != nil || b.pages.inner != nil {
 		return countSharedByWalk(a, b, enough)
 	}
+	// Each tree is one short slice, so a walk would take longer to start than this.
+	if len(b.loose.items)+len(b.pages.items) < len(a.loose.items)+len(a.pages.items) {
+		a, b = b, a
+	}
+	var q *page
+	j, others, base := 0, b.loose.items, end
 	for _, id := range a.loose.items {
-		if b.marks&mark(id) != 0 {
-			n += uint64(one(b.Contains(id)))
+		if b.marks&mark(id) == 0 {
+			continue
+		}
+		for j < len(others) && others[j] < id {
+			j++
+		}
+		if j < len(others) && baseOf(others[j]) == baseOf(id) {
+			n += uint64(one(others[j] == id))
+			continue
+		}
+		if base != baseOf(id) && len(b.pages.items) > 0 {
+			base, q = baseOf(id), b.pages.find(baseOf(id))
+		}
+		if q != nil {
+			n += uint64(one(q.contains(uint16(id))))
 		}
 	}
 	for i := 0; i < len(a.pages.items) && n < enough; i++ {
@@ -40,13 +56,6 @@ func countShared(a, b *Bitmap, enough uint64) (n uint64) {
 	}
 	return n
 }
-
-// fewParts are quicker to look up one by one than to walk beside another set's.
-// They fit in the roots of the trees.
-const fewParts = maxLeafIDs/2 - 1
-
-// parts returns about how many loose IDs and pages the set has.
-func (b *Bitmap) parts() int { return b.loose.roughLen() + b.pages.roughLen() }
 
 // block returns the block at base.
 func (b *Bitmap) block(base uint64) part {

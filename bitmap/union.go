@@ -62,7 +62,8 @@ func (w *builder) unitePages(pages []*page, sum *page) {
 			next.data = append(sum.data[:0], next.data...)
 			*sum, p = next, sum
 		}
-		w.add(sum)
+		last := *sum
+		w.add(&last)
 		return
 	}
 	words := wordsOf(w.bits)
@@ -71,7 +72,11 @@ func (w *builder) unitePages(pages []*page, sum *page) {
 		p.addTo(words)
 	}
 	p := bitsPage(pages[0].base, w.bits, countWords(words))
-	w.add(&p)
+	if p.count > maxData && countBitRuns(words) > maxRuns/2 {
+		w.addCopy(&p) // listing the runs would double the time, and not halve the memory
+	} else {
+		w.add(&p)
+	}
 }
 
 // A pageQueue is a heap of streams, with the one whose next page is lowest on

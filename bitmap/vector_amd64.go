@@ -4,7 +4,8 @@ package bitmap
 
 import "golang.org/x/sys/cpu"
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT && cpu.X86.HasSSE42
+// hasAVX2 stands also for the other instructions of its generation.
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 // bitPlaces lists, for each byte, the places of its set bits.
 var bitPlaces = func() (places [256][8]uint8) {
@@ -63,7 +64,31 @@ func intersectOffsets(dst, a, b []uint16) int {
 	return n + len(merge(dst[n:], a[i:], b[j:], and))
 }
 
-func runsHave(runs []uint16, off uint16) bool { return runsHaveGo(runs, off) }
+func uniteOffsets(buf, a, b []uint16) []uint16 {
+	short, long := min(len(a), len(b)), max(len(a), len(b))
+	if !hasAVX2 || short < vectorOffsets || short < long/lopsided {
+		return merge(buf, a, b, or)
+	}
+	_ = buf[len(a)+len(b)+vectorOffsets]
+	n := uniteAVX2(&buf[0], a, b)
+	a, b = a[countUpTo(a, buf[n-1]):], b[countUpTo(b, buf[n-1]):]
+	return buf[:n+len(merge(buf[n:], a, b, or))]
+}
+
+func scanRuns(runs []uint16) (count int, sorted bool) {
+	if !hasAVX2 || len(runs) < vectorOffsets/2 {
+		return scanRunsGo(runs)
+	}
+	return scanRunsAVX2(runs)
+}
+
+func setRuns(words *[blockWords]uint64, runs []uint16) {
+	if hasAVX2 && len(runs) > 0 {
+		setRunsAVX2(words, runs)
+	} else {
+		setRunsGo(words, runs)
+	}
+}
 
 func listRuns(dst []uint16, room int, runs []uint16, from uint16) int {
 	if !hasAVX2 {
@@ -86,6 +111,13 @@ func listBits(dst []uint16, room int, words []uint64, first uint16) int {
 	}
 	_ = dst[room+63]
 	return listBitsAVX2(&dst[0], room, words, first)
+}
+
+func listBitRuns(dst *buffer, words *[blockWords]uint64) int {
+	if !hasAVX2 {
+		return listBitRunsGo(dst, words)
+	}
+	return listBitRunsAVX2(dst, words)
 }
 
 func countBitRuns(words *[blockWords]uint64) int {
@@ -129,6 +161,19 @@ func listBitsAVX2(dst *uint16, room int, words []uint64, first uint16) int
 //go:noescape
 func listRunsAVX2(dst *uint16, room int, runs []uint16, from uint16) int
 
+//go:noescape
+func listBitRunsAVX2(dst *buffer, words *[blockWords]uint64) int
+
+// scanRunsAVX2 needs two runs or more.
+//
+//go:noescape
+func scanRunsAVX2(runs []uint16) (count int, sorted bool)
+
+// setRunsAVX2 needs a run or more.
+//
+//go:noescape
+func setRunsAVX2(words *[blockWords]uint64, runs []uint16)
+
 // overlapAVX2 needs runs in both a and b.
 //
 //go:noescape
@@ -144,6 +189,12 @@ func scanAVX2(offsets []uint16) (runs int, sorted bool)
 //
 //go:noescape
 func intersectAVX2(dst *uint16, a, b []uint16) (i, j, n int)
+
+// uniteAVX2 writes the start of the union of a and b, and returns its length. It
+// stops when either has fewer than eight offsets left.
+//
+//go:noescape
+func uniteAVX2(dst *uint16, a, b []uint16) int
 
 // insertAVX2 inserts off among the n offsets at s, unless it is there. They
 // must be more than vectorOffsets, with room for one more. No address depends on
