@@ -155,7 +155,7 @@ func (b *Bitmap) Select(i uint64) (uint64, bool) {
 // Clone returns a copy that shares no memory with b.
 func (b *Bitmap) Clone() *Bitmap {
 	w := newBuilder()
-	w.addSet(b.orEmpty(), false)
+	w.addSet(b, false)
 	c := w.finish()
 	return &c
 }

@@ -20,19 +20,19 @@ type part struct {
 func (p part) empty() bool { return p.page == nil && len(p.ids) == 0 }
 
 // cursor starts at id, or at the page that covers it.
-func (b *Bitmap) cursor(id uint64) cursor {
-	c := cursor{
-		stream[uint64]{&b.loose.tree, b.loose.items, math.MaxUint64},
-		stream[page]{&b.pages.tree, b.pages.items, math.MaxUint64},
-	}
-	if b.loose.inner != nil || b.pages.inner != nil {
-		c.ids.load(id)
-		c.pages.load(id)
-	}
+func (b *Bitmap) cursor(id uint64) *cursor {
+	c := new(cursor) // on the caller's stack, as this inlines
+	c.start(b, id)
+	return c
+}
+
+func (c *cursor) start(b *Bitmap, id uint64) {
+	b = b.orEmpty()
+	c.ids.start(&b.loose.tree, id)
+	c.pages.start(&b.pages.tree, id)
 	if id > 0 {
 		c.seek(id)
 	}
-	return c
 }
 
 // looseBase and pageBase return the next block of each kind, or end.
@@ -56,13 +56,13 @@ func (c *cursor) base() uint64 { return min(c.looseBase(), c.pageBase()) }
 func (c *cursor) seek(id uint64) {
 	if len(c.ids.rest) > 0 && c.ids.rest[0] < id {
 		if id > c.ids.last {
-			c.ids.load(id)
+			c.ids.start(c.ids.tree, id)
 		}
 		c.ids.take(countBelow(c.ids.rest, id))
 	}
 	if base := baseOf(id); c.pageBase() < base {
 		if base > c.pages.last {
-			c.pages.load(base)
+			c.pages.start(c.pages.tree, base)
 		}
 		c.pages.take(pagesBelow(c.pages.rest, base))
 	}

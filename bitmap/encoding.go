@@ -63,7 +63,7 @@ func (b *Bitmap) encode(w *frame.Writer) {
 	s := newBuilder()
 	defer s.release()
 	e := encoder{w: w, scratch: &s.scratch, buf: binary.AppendUvarint(s.bytes[:0], b.Count())}
-	c := b.orEmpty().cursor(0)
+	c := b.cursor(0)
 	for p := c.next(); !p.empty(); p = c.next() {
 		if p.page != nil {
 			e.page(p.page)

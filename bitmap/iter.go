@@ -55,8 +55,8 @@ func (b *Bitmap) Backward(id uint64) iter.Seq[uint64] {
 }
 
 const (
-	batchIDs     = 64
-	batchOffsets = 1024
+	batchIDs     = 96
+	batchOffsets = 640
 )
 
 // A walk copies a set out in batches. Between them it remembers only an ID, so
@@ -68,29 +68,38 @@ type walk struct {
 	offsets [batchOffsets + slack]uint16
 }
 
-// forward returns some loose IDs, and then some offsets in the block at base.
+// forward returns some whole IDs, and then some offsets in the block at base.
 // Either or both may be empty.
 func (w *walk) forward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16) {
-	c := b.orEmpty().cursor(w.next)
-	base = c.pageBase()
-	if ids = c.looseUpTo(base); len(ids) > batchIDs || c.looseBase() < base {
-		ids = w.ids[:copy(w.ids[:], ids)]
-		w.next = ids[len(ids)-1] + 1 // there are more, so this does not wrap
-		return ids, 0, nil
+	ids = w.ids[:0]
+	for c := b.cursor(w.next); ; {
+		p := c.next()
+		if p.page == nil {
+			if w.done = len(p.ids) == 0; w.done {
+				return ids, 0, nil
+			}
+			if room := cap(ids) - len(ids); len(p.ids) > room {
+				w.next = p.ids[room]
+				return append(ids, p.ids[:room]...), 0, nil
+			}
+			ids = append(ids, p.ids...)
+			continue
+		}
+		base = p.page.base
+		offsets = p.page.list(w.offsets[:], uint16(max(w.next, base)))
+		switch n := len(offsets); {
+		case n >= batchOffsets && offsets[n-1] < maxOffset:
+			w.next = base + uint64(offsets[n-1]) + 1
+			return ids, base, offsets
+		case n > min(cap(ids)-len(ids), lineOffsets):
+			w.next = c.base()
+			w.done = w.next == end
+			return ids, base, offsets
+		}
+		for _, off := range offsets { // too few to end a batch for
+			ids = append(ids, base+uint64(off))
+		}
 	}
-	ids = w.ids[:copy(w.ids[:], ids)]
-	if base == end {
-		w.done = true
-		return ids, 0, nil
-	}
-	p := c.block(base).page
-	offsets = p.list(w.offsets[:], uint16(max(w.next, base)))
-	if n := len(offsets); n >= batchOffsets && offsets[n-1] < maxOffset {
-		w.next = base + uint64(offsets[n-1]) + 1
-	} else {
-		w.next, w.done = base+blockSize, c.base() == end
-	}
-	return ids, base, offsets
 }
 
 // backward returns some loose IDs or some offsets in the block at base, in
@@ -124,7 +133,7 @@ func (w *walk) backward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16)
 func (b *Bitmap) blocks(yield func(page) bool) {
 	w := newBuilder()
 	defer w.release()
-	c := b.orEmpty().cursor(0)
+	c := b.cursor(0)
 	for base := c.base(); base != end; base = c.base() {
 		p := w.operand(0, c.block(base))
 		if w.settle(&p); !yield(p) {

@@ -31,7 +31,7 @@ func And(sets ...*Bitmap) *Bitmap {
 
 func combined(a, b *Bitmap, op op) *Bitmap {
 	w := newBuilder()
-	w.combine(a.orEmpty(), b.orEmpty(), op, false)
+	w.combine(a, b, op, false)
 	result := w.finish()
 	return &result
 }

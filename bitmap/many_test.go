@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -45,4 +46,10 @@ func TestUnionOfLooseSets(t *testing.T) {
 		paged := span(blockSize+5, blockSize+25)
 		requireHolds(t, Or(append(sets, Of(paged...))...), modelOp(ids, paged, setOps[0].keep))
 	}
+}
+
+func TestUnionOfVeryManySets(t *testing.T) {
+	sets := slices.Repeat([]*Bitmap{Of(span(0, 20)...)}, blockSize)
+	sets = append(sets, Of(span(blockSize, blockSize+20)...))
+	requireHolds(t, Or(sets...), append(span(0, 20), span(blockSize, blockSize+20)...))
 }

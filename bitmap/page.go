@@ -186,6 +186,11 @@ func (p *page) last() uint16 {
 	return uint16(off)
 }
 
+// spans is a quick test that fails only if p has no member from first to last.
+func (p *page) spans(first, last uint16) bool {
+	return p.form == asBits || p.data[0] <= last && first <= p.data[len(p.data)-1]
+}
+
 // slack is the room at the end of a buffer of offsets that vector code, and
 // code that works a word at a time, may write over.
 const slack = 128

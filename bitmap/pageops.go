@@ -51,6 +51,10 @@ func (s *scratch) combine(p, q *page, op op, into *bitset.BitSet) page {
 	if words != dst {
 		*dst = *words
 	}
+	if op == or && len(q.data) > blockWords/4 { // so many that it is quicker to count afresh
+		setOffsets(dst, q.data)
+		return bitsPage(p.base, into, countWords(dst))
+	}
 	return bitsPage(p.base, into, int(p.count)+combineOffsets(dst, q.data, op))
 }
 
@@ -94,10 +98,10 @@ func (p *page) andCount(q *page) (n int) {
 		return int(p.count)
 	case p.form == asBits:
 		return andCountWords(p.words(), q.words())
+	case !q.spans(p.data[0], p.data[len(p.data)-1]):
+		return 0
 	case p.form == asRuns && q.form == asBits:
 		return countInRuns(q.words(), p.data)
-	case q.form != asBits && (p.last() < q.data[0] || q.last() < p.data[0]):
-		return 0
 	case p.form == asRuns:
 		return overlap(runsNear(p.data, q.data), runsNear(q.data, p.data))
 	}

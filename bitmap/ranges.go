@@ -62,7 +62,7 @@ func (b *Bitmap) CountRange(lo, hi uint64) (n uint64) {
 	if lo > hi {
 		return 0
 	}
-	c := b.orEmpty().cursor(lo)
+	c := b.cursor(lo)
 	for ids := c.looseUpTo(hi); ids != nil; ids = c.looseUpTo(hi) {
 		n += uint64(len(ids))
 	}

@@ -23,7 +23,7 @@ func (b *Bitmap) Xor(o *Bitmap) {
 // of the smaller set.
 func (b *Bitmap) And(o *Bitmap) {
 	if b != o {
-		b.rebuild(o.orEmpty(), and)
+		b.rebuild(o, and)
 	}
 }
 
@@ -42,7 +42,7 @@ func (b *Bitmap) AndNot(o *Bitmap) {
 func (w *builder) combine(a, b *Bitmap, op op, consume bool) {
 	x, y := a.cursor(0), b.cursor(0)
 	for {
-		p, q, ok := nextPair(&x, &y, op)
+		p, q, ok := nextPair(x, y, op)
 		switch {
 		case !ok:
 			return

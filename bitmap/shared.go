@@ -22,53 +22,80 @@ func countShared(a, b *Bitmap, enough uint64) (n uint64) {
 	if a == nil || b == nil || a.marks&b.marks == 0 {
 		return 0
 	}
-	if a.loose.inner != nil || a.pages.inner != nil || b.loose.inner != nil || b.pages.inner != nil {
+	if !a.small() || !b.small() {
 		return countSharedByWalk(a, b, enough)
 	}
-	// Each tree is one short slice, so a walk would take longer to start than this.
-	if len(b.loose.items)+len(b.pages.items) < len(a.loose.items)+len(a.pages.items) {
-		a, b = b, a
+	// Plain scans of so few parts are over before a walk would have started.
+	x, y := a.loose.items, b.loose.items
+	if len(y) < len(x) {
+		x, y = y, x
 	}
-	var q *page
-	j, others, base := 0, b.loose.items, end
-	for _, id := range a.loose.items {
-		if b.marks&mark(id) == 0 {
-			continue
-		}
-		for j < len(others) && others[j] < id {
-			j++
-		}
-		if j < len(others) && baseOf(others[j]) == baseOf(id) {
-			n += uint64(one(others[j] == id))
-			continue
-		}
-		if base != baseOf(id) && len(b.pages.items) > 0 {
-			base, q = baseOf(id), b.pages.find(baseOf(id))
-		}
-		if q != nil {
-			n += uint64(one(q.contains(uint16(id))))
+	marks := a.marks & b.marks
+	for _, id := range x {
+		if marks&mark(id) != 0 {
+			y = dropBelow(y, id)
+			n += uint64(one(len(y) > 0 && y[0] == id))
 		}
 	}
-	for i := 0; i < len(a.pages.items) && n < enough; i++ {
-		if p := &a.pages.items[i]; b.marks&mark(p.base) != 0 {
-			n += p.countShared(b.block(p.base))
+	ps, qs := a.pages.items, b.pages.items
+	if len(ps) > 0 {
+		n += countInPages(ps, b.loose.items, marks)
+	}
+	if len(qs) > 0 {
+		n += countInPages(qs, a.loose.items, marks)
+	}
+	if len(qs) < len(ps) {
+		ps, qs = qs, ps
+	}
+	for i := 0; i < len(ps) && n < enough; i++ {
+		if qs = dropPagesBelow(qs, ps[i].base); len(qs) > 0 && qs[0].base == ps[i].base {
+			n += uint64(ps[i].andCount(&qs[0]))
 		}
 	}
 	return n
 }
 
-// block returns the block at base.
-func (b *Bitmap) block(base uint64) part {
-	if p := b.pages.find(base); p != nil {
-		return part{page: p}
+// small reports whether the loose IDs, and the pages, are one short slice each.
+func (b *Bitmap) small() bool {
+	return b.loose.inner == nil && b.pages.inner == nil && len(b.pages.items) <= maxLeafIDs
+}
+
+func dropBelow(ids []uint64, id uint64) []uint64 {
+	i := 0
+	for i < len(ids) && ids[i] < id {
+		i++
 	}
-	return part{ids: b.loose.block(base)}
+	return ids[i:]
+}
+
+// countInPages counts the members of pages that are among the sorted ids.
+func countInPages(pages []page, ids []uint64, marks uint64) (n uint64) {
+	for _, id := range ids {
+		if marks&mark(id) == 0 {
+			continue
+		}
+		if pages = dropPagesBelow(pages, baseOf(id)); len(pages) == 0 {
+			break
+		}
+		if p := &pages[0]; p.base <= id && p.spans(uint16(id), uint16(id)) {
+			n += uint64(one(p.contains(uint16(id))))
+		}
+	}
+	return n
+}
+
+func dropPagesBelow(pages []page, base uint64) []page {
+	i := 0
+	for i < len(pages) && pages[i].base < base {
+		i++
+	}
+	return pages[i:]
 }
 
 func countSharedByWalk(a, b *Bitmap, enough uint64) (n uint64) {
 	x, y := a.cursor(0), b.cursor(0)
 	for n < enough {
-		switch p, q, ok := nextPair(&x, &y, and); {
+		switch p, q, ok := nextPair(x, y, and); {
 		case !ok:
 			return n
 		case p.page != nil:

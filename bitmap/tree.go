@@ -151,14 +151,17 @@ type stream[T any] struct {
 	last uint64 // the greatest ID that the leaf covers
 }
 
-// load goes to the start of the leaf that covers id.
-func (s *stream[T]) load(id uint64) { s.rest, _, s.last = s.tree.span(id) }
+// start goes to the start of the leaf of t that covers id.
+func (s *stream[T]) start(t *tree[T], id uint64) {
+	s.tree = t
+	s.rest, _, s.last = t.span(id)
+}
 
 // take reads n items, which must be in rest.
 func (s *stream[T]) take(n int) []T {
 	taken := s.rest[:n]
 	if s.rest = s.rest[n:]; len(s.rest) == 0 && s.last != math.MaxUint64 {
-		s.load(s.last + 1)
+		s.start(s.tree, s.last+1)
 	}
 	return taken
 }

@@ -2,36 +2,23 @@ package bitmap
 
 import "slices"
 
-// unite adds the union of the sets. Their loose IDs are sorted together, and
-// their pages are read a block at a time.
+// unite adds the union of the sets. It sorts all their loose IDs together, and
+// all their pages, and then makes each block once.
 func (w *builder) unite(sets []*Bitmap) {
-	var queue pageQueue
-	size := 0
-	for _, b := range sets {
-		size += b.orEmpty().loose.roughLen()
-	}
-	ids, streams := make([]uint64, 0, size), make([]stream[page], 0, len(sets))
-	for _, b := range sets {
-		c := b.orEmpty().cursor(0)
-		for len(c.ids.rest) > 0 {
-			ids = append(ids, c.looseUpTo(end)...)
+	for len(sets) > blockSize { // a turn has room for no more
+		var unions []*Bitmap
+		for group := range slices.Chunk(sets, blockSize) {
+			unions = append(unions, Or(group...))
 		}
-		if base := c.pageBase(); base != end {
-			streams = append(streams, c.pages)
-			queue = append(queue, queued{base, &streams[len(streams)-1]})
-		}
+		sets = unions
 	}
-	ids = sortIDs(ids)
-	for i := len(queue)/2 - 1; i >= 0; i-- {
-		queue.sink(i)
-	}
-
+	ids, turns, streams := gatherSets(sets)
 	var pages []*page
 	var sum, loose page
-	for len(queue) > 0 {
-		base := queue[0].base
-		for pages = pages[:0]; len(queue) > 0 && queue[0].base == base; {
-			pages = append(pages, queue.pop())
+	for len(turns) > 0 {
+		base := baseOf(turns[0])
+		for pages = pages[:0]; len(turns) > 0 && baseOf(turns[0]) == base; turns = turns[1:] {
+			pages = append(pages, &streams[uint16(turns[0])].take(1)[0])
 		}
 		i, j := countBelow(ids, base), countUpTo(ids, base+maxOffset)
 		if w.addIDs(ids[:i]); i < j {
@@ -42,6 +29,34 @@ func (w *builder) unite(sets []*Bitmap) {
 		w.unitePages(pages, &sum)
 	}
 	w.addIDs(ids)
+}
+
+// gatherSets returns the loose IDs of the sets, in order, and a stream of each
+// one's pages. The turns say in which order to read those: each is the base of
+// a page, plus the index of its stream.
+func gatherSets(sets []*Bitmap) (ids, turns []uint64, streams []stream[page]) {
+	var looseLen, pagesLen int
+	for _, b := range sets {
+		b = b.orEmpty()
+		looseLen, pagesLen = looseLen+b.loose.roughLen(), pagesLen+b.pages.roughLen()
+	}
+	ids, turns, streams = make([]uint64, 0, looseLen), make([]uint64, 0, pagesLen), make([]stream[page], 0, min(len(sets), pagesLen))
+	for _, b := range sets {
+		c := b.cursor(0)
+		for len(c.ids.rest) > 0 {
+			ids = append(ids, c.looseUpTo(end)...)
+		}
+		if c.pageBase() != end {
+			streams = append(streams, c.pages)
+		}
+		for len(c.pages.rest) > 0 {
+			pages := c.pages.take(len(c.pages.rest))
+			for i := range pages {
+				turns = append(turns, pages[i].base+uint64(len(streams)-1))
+			}
+		}
+	}
+	return sortIDs(ids), sortIDs(turns), streams
 }
 
 // unitePages adds the union of pages of one block. It reuses the memory of sum.
@@ -76,40 +91,5 @@ func (w *builder) unitePages(pages []*page, sum *page) {
 		w.addCopy(&p) // listing the runs would double the time, and not halve the memory
 	} else {
 		w.add(&p)
-	}
-}
-
-// A pageQueue is a heap of streams, with the one whose next page is lowest on
-// top.
-type pageQueue []queued
-
-type queued struct {
-	base  uint64 // of the next page
-	pages *stream[page]
-}
-
-// pop reads the lowest page.
-func (q *pageQueue) pop() *page {
-	top := &(*q)[0]
-	p := &top.pages.take(1)[0]
-	if rest := top.pages.rest; len(rest) > 0 {
-		top.base = rest[0].base
-	} else {
-		*top, *q = (*q)[len(*q)-1], (*q)[:len(*q)-1]
-	}
-	q.sink(0)
-	return p
-}
-
-// sink moves the entry at i down to its place.
-func (q pageQueue) sink(i int) {
-	for kid := 2*i + 1; kid < len(q); i, kid = kid, 2*kid+1 {
-		if kid+1 < len(q) {
-			kid += one(q[kid+1].base < q[kid].base)
-		}
-		if q[i].base <= q[kid].base {
-			return
-		}
-		q[i], q[kid] = q[kid], q[i]
 	}
 }
