@@ -19,19 +19,21 @@ import (
 //
 // If K is an interface type, its values must be fit to be map keys.
 type Zones[K comparable] struct {
-	mu    sync.RWMutex
-	zones map[K]zone
-	peak  int // the most zones that this map has held
-	root  zoneNode[K]
+	mu      sync.RWMutex
+	zones   map[K]zone
+	peak    int // the most zones that this map has held
+	cells   cellTable[zoneEntry[K]]
+	atDepth [maxZoneDepth + 1]int // how many patches are there
+	depths  uint16                // a bit for each depth that has any
 }
 
 // The layout.
 //
-// The nodes are the cells of a quadtree over the globe, with two halvings to a
-// step. A zone is cut into patches, which are the cells that it touches at one
-// depth: a few, or a few hundred if it has many vertices. Each is listed in its
-// node. A search reads the lists on the way down to its position, and asks the
-// polygon only if a patch's bits say that an edge is near.
+// A zone is cut into patches: the few cells of a quadtree, all at one depth, that
+// it touches. Each is listed under its cell. The cells are in a hash table and not
+// linked into a tree, so a search can ask for its position's cell at every depth at
+// once, and wait for memory once. It asks a polygon only if the patch's bits say
+// that an edge is near.
 
 type zone struct {
 	polygon *Polygon
@@ -41,13 +43,7 @@ type zone struct {
 // A slot is where a patch is listed.
 type slot struct {
 	cell  zoneCell
-	index int32
-}
-
-type zoneNode[K comparable] struct {
-	present uint16 // a bit for each of the 16 children that exists
-	kids    []zoneNode[K]
-	entries []zoneEntry[K]
+	index int
 }
 
 type zoneEntry[K comparable] struct {
@@ -56,15 +52,9 @@ type zoneEntry[K comparable] struct {
 	id    K
 }
 
-// place returns where in kids a child is or would be, and whether it exists.
-func (n *zoneNode[K]) place(child uint32) (int, bool) {
-	mask := uint32(1) << (child & 15)
-	return bits.OnesCount32(uint32(n.present) & (mask - 1)), uint32(n.present)&mask != 0
-}
-
-// Set adds a zone or replaces its polygon. Its time follows the size of p and of
-// the polygon that it replaces, not the number of zones, and searches wait for only
-// a small part of it. It ignores an ID that is not equal to itself, as a NaN is not.
+// Set adds a zone or replaces its polygon. Its amortised time follows the size of
+// p, not the number of zones, and p is cut into cells before z is locked. It ignores
+// an ID that is not equal to itself, as a NaN is not.
 func (z *Zones[K]) Set(id K, p *Polygon) {
 	if id != id { // it could never be found again
 		return
@@ -80,57 +70,36 @@ func (z *Zones[K]) Set(id K, p *Polygon) {
 	}
 	z.unlist(z.zones[id].slots)
 	for i, patch := range patches {
-		n := z.root.reach(patch.cell)
-		slots[i] = slot{patch.cell, int32(len(n.entries))}
-		n.entries = append(n.entries, zoneEntry[K]{patch.raster, shape, id})
+		list := z.cells.reach(patch.cell)
+		slots[i] = slot{patch.cell, len(*list)}
+		*list = append(*list, zoneEntry[K]{patch.raster, shape, id})
+		z.count(patch.cell.depth(), 1)
 	}
 	z.zones[id] = zone{p, slots}
 	z.peak = max(z.peak, len(z.zones))
 }
 
-// reach returns the node of a cell, and makes it if need be.
-func (n *zoneNode[K]) reach(c zoneCell) *zoneNode[K] {
-	for depth := range c.depth {
-		child := c.childAt(depth)
-		i, ok := n.place(child)
-		if !ok {
-			n.kids = slices.Insert(n.kids, i, zoneNode[K]{})
-			n.present |= 1 << child
-		}
-		n = &n.kids[i]
-	}
-	return n
+func (z *Zones[K]) count(depth, patches int) {
+	z.atDepth[depth] += patches
+	z.depths = z.depths&^(1<<depth) | uint16(bit(z.atDepth[depth] > 0))<<depth
 }
 
 // unlist takes a zone's patches out. The last entry of each list fills the gap,
 // so the cost does not depend on how many zones share the cell.
 func (z *Zones[K]) unlist(slots []slot) {
 	for _, s := range slots {
-		n := z.root.reach(s.cell)
-		last := len(n.entries) - 1
-		n.entries[s.index] = n.entries[last]
-		others := z.zones[n.entries[last].id].slots
-		others[slices.Index(others, slot{s.cell, int32(last)})].index = s.index
-		if n.entries = slices.Delete(n.entries, last, last+1); last <= cap(n.entries)/4 {
-			n.entries = append([]zoneEntry[K](nil), n.entries...)
+		list := z.cells.reach(s.cell)
+		last := len(*list) - 1
+		moved := (*list)[last]
+		(*list)[s.index] = moved
+		others := z.zones[moved.id].slots
+		others[slices.Index(others, slot{s.cell, last})].index = s.index
+		if *list = slices.Delete(*list, last, last+1); last == 0 {
+			z.cells.delete(s.cell)
+		} else if last <= cap(*list)/4 {
+			*list = slices.Clone(*list)
 		}
-		if last == 0 {
-			z.root.prune(s.cell, 0)
-		}
-	}
-}
-
-// prune drops the empty nodes on the way from n, at some depth, down to a cell.
-func (n *zoneNode[K]) prune(c zoneCell, depth uint8) {
-	if depth == c.depth {
-		return
-	}
-	child := c.childAt(depth)
-	i, _ := n.place(child)
-	kid := &n.kids[i]
-	if kid.prune(c, depth+1); kid.present == 0 && len(kid.entries) == 0 {
-		n.kids = slices.Delete(n.kids, i, i+1)
-		n.present &^= 1 << child
+		z.count(s.cell.depth(), -1)
 	}
 }
 
@@ -142,8 +111,8 @@ func (z *Zones[K]) Get(id K) (*Polygon, bool) {
 	return found.polygon, ok
 }
 
-// Delete removes a zone and reports whether it was there. Its amortised time
-// follows the size of that zone alone. Memory follows the number of zones down.
+// Delete removes a zone and reports whether it was there. It takes amortised
+// constant time. Memory follows the number of zones down.
 func (z *Zones[K]) Delete(id K) bool {
 	z.mu.Lock()
 	defer z.mu.Unlock()
@@ -192,18 +161,44 @@ func (z *Zones[K]) AppendAt(dst []K, at LatLon) []K {
 	row, col := zoneRow(at.Lat), zoneCol(at.Lon)
 	z.mu.RLock()
 	defer z.mu.RUnlock()
-	for n := &z.root; ; row, col = row<<stepBits, col<<stepBits {
-		dot := uint64(1) << topCell(row, col, rasterBits)
-		for i := range n.entries {
-			e := &n.entries[i]
-			if e.touched&dot != 0 && (e.filled&dot != 0 || e.shape.Contains(region.Point(at))) {
+
+	// Each stage asks for all its memory before the next needs any.
+	for depths := z.depths; depths != 0; depths &= depths - 1 {
+		z.cells.prefetch(zoneCellAt(row, col, bits.TrailingZeros16(depths)))
+	}
+	var lists [len(z.atDepth)][]zoneEntry[K]
+	for depths := z.depths; depths != 0; depths &= depths - 1 {
+		depth := bits.TrailingZeros16(depths)
+		lists[depth] = z.cells.get(zoneCellAt(row, col, depth))
+		prefetchSlice(lists[depth])
+	}
+	var buf [16]*zoneEntry[K]
+	doubts := buf[:0]
+	for depths := z.depths; depths != 0; depths &= depths - 1 {
+		depth := bits.TrailingZeros16(depths)
+		list, dot := lists[depth], dotAt(row, col, depth)
+		for i := range list {
+			switch e := &list[i]; {
+			case e.touched&dot == 0:
+			case e.filled&dot != 0:
 				dst = append(dst, e.id)
+			default:
+				prefetchShape(e.shape)
+				if doubts = append(doubts, e); len(doubts) == len(buf) {
+					dst, doubts = appendContaining(dst, doubts, at), buf[:0]
+				}
 			}
 		}
-		i, ok := n.place(topCell(row, col, stepBits))
-		if !ok {
-			return dst
-		}
-		n = &n.kids[i]
 	}
+	return appendContaining(dst, doubts, at)
+}
+
+// appendContaining asks the entries' polygons about a position.
+func appendContaining[K comparable](dst []K, entries []*zoneEntry[K], at LatLon) []K {
+	for _, e := range entries {
+		if e.shape.Contains(region.Point(at)) {
+			dst = append(dst, e.id)
+		}
+	}
+	return dst
 }

@@ -9,35 +9,42 @@ import (
 // The zones' grid is a square of 360 degrees, with the globe in its southern
 // half. Rows and columns are fractions of it, in 32 bits.
 const (
-	stepBits     = 2  // the halvings from a node to its children
-	rasterBits   = 3  // the halvings from a patch to its dots
-	maxZoneDepth = 13 // its cells are 60 cm across
 	zoneScale    = (1 << 32) / 360.0
+	stepBits     = 2  // the halvings from one depth to the next
+	maxZoneDepth = 13 // its cells are 60 cm across
+	rasterBits   = 3  // the halvings from a cell to its dots
+	rasterSide   = 1 << rasterBits
+
+	// The most cells that span a zone of few edges, and one of many. The second lets
+	// a zone fit one region.Raster wherever in a cell it starts.
+	minAcross = 4
+	maxAcross = region.RasterSide/rasterSide - 1.01
 )
 
-// zoneRow and zoneCol round by much less than region.Margin.
+// zoneRow and zoneCol round by far less than a region.Raster allows for.
 func zoneRow(lat float64) uint32 { return uint32(int64((lat + 90) * zoneScale)) }
 func zoneCol(lon float64) uint32 { return uint32(min(int64((lon+180)*zoneScale), math.MaxUint32)) }
 
-// topCell numbers the cells that so many halvings make, row by row, and returns
-// the one that holds a row and column.
-func topCell(row, col uint32, halvings uint) uint32 {
-	return row>>(32-halvings)<<halvings | col>>(32-halvings)
+// A zoneCell names a cell of the quadtree. It holds the row and the column among
+// the cells of its depth, and the depth plus one, so that no cell is 0.
+type zoneCell uint64
+
+// zoneCellAt returns the cell at a depth that holds a row and column of the grid.
+func zoneCellAt(row, col uint32, depth int) zoneCell {
+	shift := uint(32-depth*stepBits) & 63
+	return zoneCell(uint64(row)>>shift<<34 | uint64(col)>>shift<<4 | uint64(depth+1))
 }
 
-// A zoneCell is the cell of a node: its south-west corner, and its steps from the root.
-type zoneCell struct {
-	row, col uint32
-	depth    uint8
-}
+func (c zoneCell) depth() int { return int(c%16) - 1 }
 
-// childAt returns which child leads to c from its ancestor at a depth.
-func (c zoneCell) childAt(depth uint8) uint32 {
-	return topCell(c.row<<(depth*stepBits), c.col<<(depth*stepBits), stepBits)
+// dotAt returns the bit of that cell's raster that holds the row and column.
+func dotAt(row, col uint32, depth int) uint64 {
+	shift := uint(32-depth*stepBits-rasterBits) & 31
+	return 1 << (row>>shift%rasterSide*rasterSide + col>>shift%rasterSide)
 }
 
 // zoneCellSize returns the side of a cell in degrees.
-func zoneCellSize(depth uint8) float64 { return 360 / float64(uint32(1)<<(depth*stepBits)) }
+func zoneCellSize(depth int) float64 { return 360 / float64(int(1)<<(depth*stepBits)) }
 
 // A patch is the piece of a zone in one cell.
 type patch struct {
@@ -45,7 +52,7 @@ type patch struct {
 	raster
 }
 
-// A raster cuts a cell into 8 by 8 dots, numbered by topCell. It has a bit for each
+// A raster cuts a cell into 8 by 8 dots, row by row. It has a bit for each
 // that a zone may touch, and one for each that it surely fills.
 type raster struct{ touched, filled uint64 }
 
@@ -60,8 +67,8 @@ func patchesOf(shape *region.Polygon) []patch {
 	if b.West > b.East {
 		width += 360
 	}
-	across := min(max(math.Sqrt(float64(shape.Len()))/2, 3), 16)
-	var depth uint8
+	across := min(max(math.Sqrt(float64(shape.Len()))/2, minAcross), maxAcross)
+	depth := 0
 	for depth < maxZoneDepth && zoneCellSize(depth+1)*across >= max(width, b.North-b.South) {
 		depth++
 	}
@@ -74,37 +81,25 @@ func patchesOf(shape *region.Polygon) []patch {
 		cols = min(cols+all, all)
 	}
 	south, north := line(zoneRow(b.South)), line(zoneRow(b.North))
+	corner := region.Point{Lat: float64(south)*size - 90, Lon: float64(first)*size - 180}
+	var whole region.Raster
+	shape.Draw(&whole, corner, size/rasterSide)
+
 	patches := make([]patch, 0, (north-south+1)*cols)
-	for row := south; row <= north; row++ {
-		for i := range cols {
-			col := (first + i) % all
-			corner := region.Point{Lat: float64(row)*size - 90, Lon: float64(col)*size - 180}
-			var r raster
-			if r.paint(shape, corner, size/(1<<rasterBits), 0, 0, 1<<rasterBits); r.touched != 0 {
-				patches = append(patches, patch{zoneCell{uint32(row) << shift, uint32(col) << shift, depth}, r})
+	for row := range north - south + 1 {
+		for col := range cols {
+			if r := (raster{block(&whole.Touched, row, col), block(&whole.Filled, row, col)}); r.touched != 0 {
+				patches = append(patches, patch{zoneCellAt(uint32(south+row)<<shift, uint32(first+col)<<shift, depth), r})
 			}
 		}
 	}
 	return patches
 }
 
-// paint fills in the square of n by n dots that starts at a row and column.
-func (r *raster) paint(shape region.Region, corner region.Point, dot float64, row, col, n int) {
-	south, west, size := corner.Lat+float64(row)*dot, corner.Lon+float64(col)*dot, float64(n)*dot
-	relation := shape.Relate(region.Box{South: south, West: west, North: south + size, East: west + size}.Grown(region.Margin))
-	if relation == region.Outside {
-		return
+// block cuts one patch's dots out of a whole zone's.
+func block(rows *[region.RasterSide]uint64, row, col int) (dots uint64) {
+	for i, bits := range rows[row*rasterSide:][:rasterSide] {
+		dots |= uint64(uint8(bits>>(col*rasterSide))) << (i * rasterSide)
 	}
-	if relation == region.Partly && n > 1 {
-		for q := range 4 {
-			r.paint(shape, corner, dot, row+q/2*n/2, col+q%2*n/2, n/2)
-		}
-		return
-	}
-	for i := range n {
-		dots := (uint64(1)<<n - 1) << ((row+i)<<rasterBits + col)
-		if r.touched |= dots; relation == region.Inside {
-			r.filled |= dots
-		}
-	}
+	return dots
 }

@@ -72,8 +72,8 @@ func TestZonesAgainstScan(t *testing.T) {
 		for id := range zones.All() { // the body may call the index
 			require.True(t, zones.Delete(id))
 		}
-		require.Empty(t, zones.root.kids, "every node is pruned")
-		require.Empty(t, zones.root.entries)
+		require.Zero(t, zones.depths)
+		require.Zero(t, zones.cells.used)
 	}
 }
 
@@ -82,7 +82,7 @@ func TestMostPointsNeedNoPolygon(t *testing.T) {
 	filled, touched := 0, 0
 	for range 100 {
 		patches := patchesOf(newPolygon(t, blob(rng, LatLon{40, 170 + 20*rng.Float64()}, 5*rng.Float64(), 8)).shape)
-		require.LessOrEqual(t, len(patches), 16)
+		require.LessOrEqual(t, len(patches), 25)
 		for _, p := range patches {
 			filled += bits.OnesCount64(p.filled)
 			touched += bits.OnesCount64(p.touched)
@@ -98,11 +98,11 @@ func TestDeleteMovesOneEntry(t *testing.T) {
 	for id := range 200 {
 		zones.Set(id, p)
 	}
-	n := zones.root.reach(zones.zones[0].slots[0].cell)
-	before, first := slices.Clone(n.entries), &n.entries[0]
+	list := zones.cells.reach(zones.zones[0].slots[0].cell)
+	before, first := slices.Clone(*list), &(*list)[0]
 	require.True(t, zones.Delete(0))
-	require.Same(t, first, &n.entries[0])
-	require.True(t, slices.Equal(before[1:199], n.entries[1:]))
+	require.Same(t, first, &(*list)[0])
+	require.True(t, slices.Equal(before[1:199], (*list)[1:]))
 	require.Len(t, zonesAt(&zones, LatLon{1, 1}), 199)
 }
 

@@ -16,80 +16,28 @@ const (
 	maxCopies = 16
 )
 
-// A frame is where a tile lies: its south-west corner, and the size of its cells.
-type frame struct{ south, west, height, width float64 }
-
-func (f *frame) center(cell int) Point {
-	return Point{f.rowLat(cell / tileSide), f.west + float64((float64(cell%tileSide)+0.5)*f.width)}
-}
-
-// rowLat returns the latitude of the centres in a row. The conversion forbids
-// fusing, so that every caller gets the same number.
-func (f *frame) rowLat(row int) float64 { return f.south + float64((float64(row)+0.5)*f.height) }
-
-func (f *frame) child(cell int) frame {
-	return frame{f.south + float64(cell/tileSide)*f.height, f.west + float64(cell%tileSide)*f.width, f.height / tileSide, f.width / tileSide}
-}
-
-// line returns the row or column at an offset: -1 or tileSide if it is off the tile.
-func line(offset, size float64) int {
-	switch n := offset / size; {
-	case n < 0:
-		return -1
-	case n < tileSide:
-		return int(n)
-	}
-	return tileSide
-}
-
 // A stroke is what an edge does to the cells of a tile.
 type stroke struct {
-	near uint64 // it comes within Margin of these
+	near uint64 // it comes within margin of these
 	odd  uint64 // the parity of the rays from their centres; in near cells, of its spurs alone
 }
 
 // draw returns the stroke of an edge e from a to b.
 func (f *frame) draw(e edge, a, b Point) (s stroke) {
-	low, high := a, b
-	if low.Lat > high.Lat {
-		low, high = high, low
-	}
-	first := min(max(line(low.Lat-Margin-f.south, f.height), 0), tileSide-1)
-	last := min(max(line(high.Lat+Margin-f.south, f.height), 0), tileSide-1)
+	low, high := southFirst(a, b)
+	first, last := f.rowsNear(low, high)
 	if e.spursCrossed(true, true) {
 		s.odd = rowMask(last+1, tileSide)
 	}
 	for row := first; row <= last; row++ {
-		from, to := low.Lon, high.Lon
-		if south := f.south + float64(row)*f.height - Margin; low.Lat < south && south <= high.Lat {
-			from = lonAt(low, high, south)
-		}
-		if north := f.south + float64(row+1)*f.height + Margin; low.Lat <= north && north < high.Lat {
-			to = lonAt(low, high, north)
-		}
-		if from > to {
-			from, to = to, from
-		}
-		west := lowBits(onTile(line(from-Margin-f.west, f.width)))
-		near := lowBits(onTile(line(to+Margin-f.west, f.width)+1)) &^ west
-
-		var odd uint64
-		aBelow, bBelow := a.Lat <= f.rowLat(row), b.Lat <= f.rowLat(row)
-		if aBelow != bBelow {
-			odd = west
-		}
-		if e.spursCrossed(aBelow, bBelow) {
+		near, odd := f.cross(low, high, row)
+		if lat := f.rowLat(row); e.spursCrossed(a.Lat <= lat, b.Lat <= lat) {
 			odd ^= lowBits(tileSide)
 		}
-		s.near |= near << (row * tileSide)
-		s.odd |= odd << (row * tileSide)
+		s.near |= near << (row * tileSide & 63)
+		s.odd |= odd << (row * tileSide & 63)
 	}
 	return s
-}
-
-// lonAt returns where an edge that is not level reaches a latitude.
-func lonAt(a, b Point, lat float64) float64 {
-	return a.Lon + (lat-a.Lat)/(b.Lat-a.Lat)*(b.Lon-a.Lon)
 }
 
 // A builder fills a mosaic. It keeps scratch space for each depth.
@@ -102,10 +50,10 @@ type builder struct {
 // build indexes all the edges of the rings. It keeps the slice.
 func (m *mosaic) build(edges []edge) {
 	// The root reaches a little past the extent, which keeps every vertex on the grid.
-	height := (m.extent.North-m.extent.South)*(1+0x1p-20) + Margin
-	width := (m.extent.East-m.extent.West)*(1+0x1p-20) + Margin
+	height := (m.extent.North-m.extent.South)*(1+0x1p-20) + margin
+	width := (m.extent.East-m.extent.West)*(1+0x1p-20) + margin
 	m.latScale, m.lonScale = gridSize/height, gridSize/width
-	root := frame{m.extent.South, m.extent.West, height / tileSide, width / tileSide}
+	root := newFrame(Point{m.extent.South, m.extent.West}, height/tileSide, width/tileSide, tileSide)
 
 	if len(edges) <= leafEdges {
 		var strokes [leafEdges]stroke

@@ -17,12 +17,12 @@ import "math/bits"
 // point's parity. But an edge that misses the leaf, with its spurs, gives the same
 // parity to every point in the leaf. So all such edges add up to one bit.
 //
-// Every cell counts as Margin larger than it is. That makes rounding harmless
+// Every cell counts as margin larger than it is. That makes rounding harmless
 // everywhere but in side, which is exact.
 
 const (
-	// Margin, in degrees, is many times what rounding can do to a coordinate.
-	Margin = 0x1p-36
+	// margin, in degrees, is many times what rounding can do to a coordinate.
+	margin = 0x1p-36
 
 	tileBits = 3
 	tileSide = 1 << tileBits
@@ -218,5 +218,3 @@ func colMask(first, last int) uint64 {
 }
 
 func onTile(line int) uint { return uint(max(0, min(line, tileSide))) }
-
-func lowBits(n uint) uint64 { return 1<<n - 1 }

@@ -47,8 +47,7 @@ func NewPolygon[P ~struct{ Lat, Lon float64 }](parts ...[][]P) (*Polygon, error)
 	if rings == 0 {
 		return nil, errors.New("polygon has no rings")
 	}
-	p := &Polygon{mosaic: mosaic{vertices: make([]Point, 0, vertices+min(rings, vertices))}}
-	edges := make([]edge, 0, vertices)
+	p, edges := allocate(vertices + min(rings, vertices))
 	for i, part := range parts {
 		for j, ring := range part {
 			start := len(p.vertices)
@@ -73,6 +72,32 @@ func NewPolygon[P ~struct{ Lat, Lon float64 }](parts ...[][]P) (*Polygon, error)
 	p.findTurns()
 	p.build(edges)
 	return p, nil
+}
+
+// allocate returns a polygon with room for n vertices, and room for as many edges.
+// A small one is a single block of memory, which a caller can prefetch in one go.
+func allocate(n int) (*Polygon, []edge) {
+	switch {
+	case n <= 8:
+		b := new(block[[8]edge, [8]Point])
+		b.vertices = b.vertexRoom[:0]
+		return &b.Polygon, b.edgeRoom[:0]
+	case n <= 16:
+		b := new(block[[16]edge, [16]Point])
+		b.vertices = b.vertexRoom[:0]
+		return &b.Polygon, b.edgeRoom[:0]
+	case n <= 28:
+		b := new(block[[28]edge, [28]Point])
+		b.vertices = b.vertexRoom[:0]
+		return &b.Polygon, b.edgeRoom[:0]
+	}
+	return &Polygon{mosaic: mosaic{vertices: make([]Point, 0, n)}}, make([]edge, 0, n)
+}
+
+type block[Edges, Vertices any] struct {
+	Polygon
+	edgeRoom   Edges
+	vertexRoom Vertices
 }
 
 // closeRing checks the ring at the end of the vertices, and makes it end as it starts.
@@ -144,14 +169,21 @@ func gather(rings [][]Point) {
 // not be changed.
 func (p *Polygon) Parts() [][][]Point {
 	parts := make([][][]Point, len(p.partEnds))
-	ring, start := 0, 0
+	ring := 0
 	for i, end := range p.partEnds {
 		for ; ring < end; ring++ {
-			parts[i] = append(parts[i], p.vertices[start:p.ringEnds[ring]])
-			start = p.ringEnds[ring]
+			parts[i] = append(parts[i], p.ring(ring))
 		}
 	}
 	return parts
+}
+
+func (p *Polygon) ring(i int) []Point {
+	start := 0
+	if i > 0 {
+		start = p.ringEnds[i-1]
+	}
+	return p.vertices[start:p.ringEnds[i]]
 }
 
 // Len returns the number of edges.
@@ -192,7 +224,7 @@ func (p *Polygon) Relate(cell Box) Relation {
 	for turn := p.firstTurn; turn <= p.lastTurn; turn++ {
 		c := cell
 		if turn != 0 { // the sums may round
-			c.West, c.East = c.West+degrees(turn)-Margin, c.East+degrees(turn)+Margin
+			c.West, c.East = c.West+degrees(turn)-margin, c.East+degrees(turn)+margin
 		}
 		relation = max(relation, p.relate(&c))
 	}

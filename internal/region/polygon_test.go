@@ -133,6 +133,7 @@ func checkPolygon(t *testing.T, rng *rand.Rand, name string, parts [][][]Point) 
 			t.Fatalf("%s: %v is outside the bounds %v", name, at, p.Bounds())
 		}
 	}
+	checkRaster(t, rng, p, pick)
 }
 
 func TestRelateIsSharp(t *testing.T) {

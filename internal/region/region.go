@@ -5,9 +5,9 @@ package region
 
 // A Region is a shape on the globe.
 type Region interface {
-	// Relate says how much of a cell lies in the region. The cell does not cross
-	// the antimeridian. Outside and Inside are true of all its points that are on
-	// the globe; a region that cannot tell cheaply may answer Partly.
+	// Relate says how much of a cell lies in the region. The cell is on the globe
+	// and does not cross the antimeridian. Outside and Inside are always true of
+	// every point in it; a region that cannot tell cheaply may answer Partly.
 	Relate(cell Box) Relation
 }
 
@@ -55,11 +55,6 @@ func (b *Box) holds(p Point) bool {
 
 func (b *Box) meets(o *Box) bool {
 	return b.South <= o.North && o.South <= b.North && b.West <= o.East && o.West <= b.East
-}
-
-// Grown returns b with each edge moved outwards.
-func (b Box) Grown(by float64) Box {
-	return Box{b.South - by, b.West - by, b.North + by, b.East + by}
 }
 
 // BoxAround returns the least and greatest coordinates of one or more points.
