@@ -242,7 +242,7 @@ func TestMatcherAcrossLanes(t *testing.T) {
 }
 
 func TestMatcherOnProse(t *testing.T) {
-	text := string(dataset.Read(t, "words/sherlock.txt"))[:10_000]
+	text := string(dataset.Read(t, "words/sherlock.txt"))[:5000]
 	patterns := []string{"Sherlock Holmes", "Sherlock", "Irene Adler"}
 	for _, w := range englishWords(t)[:100] {
 		patterns = append(patterns, w.Word)

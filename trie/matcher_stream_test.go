@@ -149,7 +149,8 @@ func TestStreamsStopEarly(t *testing.T) {
 	m := mustMatcher(t, MatcherConfig{}, "ab")
 	for _, size := range []int{10, 10_000} {
 		endless := readerFunc(func(p []byte) (int, error) { return copy(p, strings.Repeat("ab", size)), nil })
-		for match := range m.Scan(endless) {
+		for match, err := range m.Scan(endless) {
+			require.NoError(t, err)
 			require.Equal(t, Match{0, 0, 2}, match)
 			break
 		}

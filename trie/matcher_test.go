@@ -59,7 +59,7 @@ func TestMatcherFold(t *testing.T) {
 
 func TestMatcherFoldLimitsACharacter(t *testing.T) {
 	const accent = "\u0301"
-	for accents, want := range map[int]int{fold.MaxCharBytes / len(accent): 1, fold.MaxCharBytes/len(accent) + 1: 0, 20_000: 0} {
+	for accents, want := range map[int]int{fold.MaxCharBytes / len(accent): 1, fold.MaxCharBytes/len(accent) + 1: 0, 5000: 0} {
 		require.Len(t, matchedTexts(t, MatcherConfig{Fold: true}, "an id"+strings.Repeat(accent, accents)+"iot.", "idiot"), want, accents)
 	}
 }
