@@ -59,3 +59,45 @@ func ExampleOutage() {
 	// admitting unchecked: redislimit: redis: client is closed
 	// true <nil>
 }
+
+// All the servers share 1,000 requests a day for each client.
+func ExampleQuota() {
+	options, err := redis.ParseURL(os.Getenv("REDIS_URL"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	client := redis.NewClient(options)
+	defer client.Close()
+
+	daily, err := redislimit.NewQuota(client, "api:", redislimit.Fail, 1000, ratelimit.Day, time.UTC)
+	if err != nil {
+		log.Fatal(err)
+	}
+	d, err := daily.Take(context.Background(), "alice", 1)
+	fmt.Println(d.OK, d.Remaining, err)
+	// Output: true 999 <nil>
+}
+
+// Between them, the servers call each webhook 100 times a second at most.
+func ExampleWaiter() {
+	options, err := redis.ParseURL(os.Getenv("REDIS_URL"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	client := redis.NewClient(options)
+	defer client.Close()
+
+	hooks, err := redislimit.NewWaiter(client, "hooks:", redislimit.Fail,
+		ratelimit.LeakyConfig{Count: 100, Per: time.Second, Capacity: 500})
+	if err != nil {
+		log.Fatal(err)
+	}
+	start := time.Now()
+	for range 3 {
+		if err := hooks.Wait(context.Background(), "shop.example"); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Println("at least 19 ms:", time.Since(start) >= 19*time.Millisecond)
+	// Output: at least 19 ms: true
+}

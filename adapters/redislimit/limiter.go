@@ -2,7 +2,6 @@ package redislimit
 
 import (
 	"context"
-	_ "embed" // for the script
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -13,19 +12,13 @@ import (
 	"github.com/sysalgo/sysalgo/ratelimit"
 )
 
-//go:embed take.lua
-var takeSource string
-
-var takeScript = redis.NewScript(takeSource)
-
 // A Limiter is a [ratelimit.Limiter] whose buckets are in Redis. Limiters with
 // the same prefix and the same limits, in the same order, share their buckets.
 // A change of limits starts new, full ones.
 //
-// Use [New] to make one: Take on the zero Limiter fails. Goroutines may share it.
+// Use [New] to make one: the zero Limiter fails. Goroutines may share it.
 type Limiter struct {
 	link   *link
-	script *redis.Script
 	prefix string // the caller's, and then a checksum of the limits
 	rates  []rate
 	burst  int64  // the smallest of any rate
@@ -46,7 +39,7 @@ func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimi
 	if len(limits) == 0 {
 		return nil, errors.New("redislimit: no limit is given")
 	}
-	l := &Limiter{link: link, script: takeScript, burst: math.MaxInt64}
+	l := &Limiter{link: link, burst: math.MaxInt64}
 	for _, limit := range limits {
 		r, err := newRate(limit)
 		if err != nil {
@@ -56,7 +49,7 @@ func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimi
 		l.burst = min(l.burst, r.burst)
 	}
 	l.one = l.request(1)
-	l.prefix = fmt.Sprintf("%s%08x:", prefix, crc32.ChecksumIEEE(l.one))
+	l.prefix = withChecksum(prefix, l.one)
 	return l, nil
 }
 
@@ -69,27 +62,55 @@ func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimi
 // deadline that passes during the call included, goes to the limiter's
 // [Outage].
 func (l *Limiter) Take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
-	switch {
-	case l.link == nil:
-		return ratelimit.Decision{}, errors.New("redislimit: the Limiter is a zero value; make it with New")
-	case n < 0:
-		return ratelimit.Decision{}, fmt.Errorf("redislimit: token count %d is negative", n)
-	case n > l.burst:
-		return ratelimit.Decision{}, fmt.Errorf("%w: %d tokens is above Burst %d", ratelimit.ErrTooLarge, n, l.burst)
+	if err := l.link.checkTokens(n, l.burst); err != nil {
+		return ratelimit.Decision{}, err
 	}
-	return l.link.decide(ctx, key, n, func() (ratelimit.Decision, error) { return l.take(ctx, key, n) })
+	return l.link.decide(ctx, key, n, func() (ratelimit.Decision, error) { return l.ask(ctx, key, n, n) })
 }
 
-func (l *Limiter) take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
+// Peek describes the buckets of key, and takes nothing. OK and RetryAfter are
+// those that a request for one token would get. It costs and fails as Take
+// does, and asks the Outage for no tokens.
+func (l *Limiter) Peek(ctx context.Context, key string) (ratelimit.Decision, error) {
+	return l.link.peek(ctx, key, func() (ratelimit.Decision, error) { return l.ask(ctx, key, 1, 0) })
+}
+
+// Adjust charges n tokens to every bucket of key, and overdraws a bucket if need
+// be, by as much as takes 100 years to refill. A negative n refunds, but never
+// above Burst. It costs one round trip. Any failure is an error: it does not go
+// to the Outage, and the charge may or may not have been made.
+func (l *Limiter) Adjust(ctx context.Context, key string, n int64) error {
+	var request []byte
+	for i := range l.rates {
+		request = l.rates[i].appendRequest(request, n, l.rates[i].maxDebt)
+	}
+	return l.link.do(ctx, func() error {
+		_, err := l.link.run(ctx, bucketsScript, l.prefix+key, request, "adjust")
+		return err
+	})
+}
+
+// Reset fills every bucket of key. It costs and fails as Adjust does.
+func (l *Limiter) Reset(ctx context.Context, key string) error {
+	return l.link.delete(ctx, l.prefix+key)
+}
+
+// ask takes n tokens from key, if it holds need tokens.
+func (l *Limiter) ask(ctx context.Context, key string, need, n int64) (ratelimit.Decision, error) {
 	request := l.one
 	if n != 1 {
 		request = l.request(n)
 	}
-	reply, err := l.link.run(ctx, l.script, l.prefix+key, request)
+	reply, err := l.link.run(ctx, bucketsScript, l.prefix+key, request)
 	if err != nil {
 		return ratelimit.Decision{}, err
 	}
-	return decide(l.rates, reply, n)
+	return decide(l.rates, reply, need, n)
+}
+
+// withChecksum returns the start of the keys whose request for one token is this.
+func withChecksum(prefix string, one []byte) string {
+	return fmt.Sprintf("%s%08x:", prefix, crc32.ChecksumIEEE(one))
 }
 
 // request returns the script's argument for n tokens.
@@ -97,7 +118,7 @@ func (l *Limiter) request(n int64) []byte {
 	const bytesPerLimit = 40
 	request := make([]byte, 0, bytesPerLimit*len(l.rates))
 	for i := range l.rates {
-		request = l.rates[i].appendRequest(request, n)
+		request = l.rates[i].appendRequest(request, n, l.rates[i].size)
 	}
 	return request
 }

@@ -3,6 +3,7 @@ package redislimit
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,7 @@ const day = 24 * time.Hour
 type deployment struct {
 	connect       func() redis.UniversalClient
 	kill, restart func()
+	client        redis.UniversalClient // for tests that need none of their own
 }
 
 func closing(t *testing.T, c redis.UniversalClient) redis.UniversalClient {
@@ -31,16 +33,16 @@ func closing(t *testing.T, c redis.UniversalClient) redis.UniversalClient {
 
 func single(t *testing.T) deployment {
 	s := engine.Redis(t)
-	return deployment{func() redis.UniversalClient {
+	return deployment{connect: func() redis.UniversalClient {
 		return closing(t, redis.NewClient(&redis.Options{Addr: s.Addr, MaxRetries: -1, DialerRetries: 1}))
-	}, s.Kill, s.Restart}
+	}, kill: s.Kill, restart: s.Restart}
 }
 
 func cluster(t *testing.T) deployment {
 	c := engine.RedisCluster(t)
-	return deployment{func() redis.UniversalClient {
+	return deployment{connect: func() redis.UniversalClient {
 		return closing(t, redis.NewClusterClient(&redis.ClusterOptions{Addrs: c.Addrs, MaxRetries: -1, MaxRedirects: 1, DialerRetries: 1}))
-	}, c.Kill, c.Restart}
+	}, kill: c.Kill, restart: c.Restart}
 }
 
 func TestRedis(t *testing.T) {
@@ -48,7 +50,15 @@ func TestRedis(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			d := start(t)
+			d.client = d.connect()
 			t.Run("same decisions as Keyed", d.testSameAsKeyed)
+			t.Run("same decisions as Quota", d.testSameAsQuota)
+			t.Run("same waits as KeyedLeaky", d.testSameAsKeyedLeaky)
+			t.Run("deepest debt", d.testDeepestDebt)
+			t.Run("quota layout", d.testQuotaLayout)
+			t.Run("quota on the server's clock", d.testQuotaOnRealClock)
+			t.Run("three balancers, one queue", d.testThreeBalancers)
+			t.Run("a cancelled turn", d.testCancelledTurn)
 			t.Run("three clients, one limit", d.testThreeClients)
 			t.Run("refill on the server's clock", d.testRefill)
 			t.Run("released keys", d.testReleasedKeys)
@@ -69,7 +79,7 @@ func newLimiter(t *testing.T, c redis.Scripter, prefix string, limits ...ratelim
 	return l
 }
 
-func take(t *testing.T, l *Limiter, key string, n int64) ratelimit.Decision {
+func take(t *testing.T, l ratelimit.Limiter, key string, n int64) ratelimit.Decision {
 	t.Helper()
 	d, err := l.Take(t.Context(), key, n)
 	require.NoError(t, err)
@@ -84,7 +94,7 @@ func (d deployment) testThreeClients(t *testing.T) {
 			l := newLimiter(t, d.connect(), "three:", limit)
 			for range 4 {
 				wg.Go(func() {
-					for range 100 {
+					for range 60 {
 						got, err := l.Take(t.Context(), "shared", 1)
 						if err != nil {
 							t.Error(err)
@@ -161,6 +171,18 @@ func (d deployment) testClockSetBack(t *testing.T) {
 	require.Equal(t, ratelimit.Decision{Limit: 2, RetryAfter: 60500 * time.Millisecond, ResetAfter: 61 * time.Second}, take(t, l, "k", 1))
 }
 
+func (d deployment) testDeepestDebt(t *testing.T) {
+	for limit, want := range map[ratelimit.Limit]time.Duration{{Count: 3, Per: time.Second}: maxRefill, {Burst: 3}: ratelimit.Never} {
+		l, _ := d.withSetClock(t, "deep:", limit)
+		for range 3 {
+			require.NoError(t, l.Adjust(t.Context(), "k", math.MaxInt64))
+		}
+		require.Equal(t, ratelimit.Decision{OK: true, Limit: 3, ResetAfter: want}, take(t, l, "k", 0))
+		require.NoError(t, l.Adjust(t.Context(), "k", math.MinInt64))
+		require.Zero(t, d.client.Exists(t.Context(), l.prefix+"k").Val(), "full buckets need no key")
+	}
+}
+
 func (d deployment) testForeignValue(t *testing.T) {
 	c := d.connect()
 	l := newLimiter(t, c, "foreign:", ratelimit.Limit{Count: 1, Per: day})
@@ -225,6 +247,10 @@ func (d deployment) testOutage(t *testing.T) {
 	require.Equal(t, ratelimit.Decision{RetryAfter: time.Second}, take(t, with(Refuse), "k", 1))
 	require.True(t, take(t, with(Fallback(local)), "k", 1).OK)
 	require.False(t, take(t, with(Fallback(local)), "k", 1).OK)
+	require.False(t, step{call: "Peek", key: "k"}.do(t, with(Fallback(local))).OK)
+	require.True(t, step{call: "Peek", key: "other"}.do(t, with(Fallback(local))).OK)
+	require.ErrorContains(t, with(Admit).Adjust(t.Context(), "k", -1), "redislimit: ")
+	require.ErrorContains(t, with(Admit).Reset(t.Context(), "k"), "redislimit: ")
 
 	d.restart() // without the script
 	l := with(Fail)
@@ -252,6 +278,13 @@ func TestNewRefuses(t *testing.T) {
 	require.ErrorContains(t, err, "outage is nil")
 	_, err = New(c, "", Fail)
 	require.ErrorContains(t, err, "no limit")
-	_, err = new(Limiter).Take(t.Context(), "k", 0)
-	require.ErrorContains(t, err, "zero value")
+	for _, zero := range []account{new(Limiter), new(Quota)} {
+		_, err = zero.Take(t.Context(), "k", 0)
+		require.ErrorIs(t, err, errZero)
+		_, err = zero.Peek(t.Context(), "k")
+		require.ErrorIs(t, err, errZero)
+		require.ErrorIs(t, zero.Adjust(t.Context(), "k", 1), errZero)
+		require.ErrorIs(t, zero.Reset(t.Context(), "k"), errZero)
+	}
+	require.ErrorIs(t, new(Waiter).Wait(t.Context(), "k"), errZero)
 }

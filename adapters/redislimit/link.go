@@ -18,9 +18,13 @@ const (
 	respite  = time.Second            // between the calls that try a hung Redis
 )
 
-var errSilent = errors.New("no reply from Redis in time")
+var (
+	errSilent = errors.New("no reply from Redis in time")
+	errZero   = errors.New("redislimit: the limiter is a zero value; make it with its New function")
+)
 
 // A link runs scripts in Redis, and turns to an Outage when it cannot.
+// That of a zero limiter is nil.
 type link struct {
 	client redis.Scripter
 	outage Outage
@@ -42,9 +46,30 @@ func newLink(client redis.Scripter, outage Outage) (*link, error) {
 	return &link{client: client, outage: outage, fails: fails}, nil
 }
 
+// checkTokens reports why n tokens cannot be asked of a bucket of size burst.
+func (l *link) checkTokens(n, burst int64) error {
+	switch {
+	case l == nil:
+		return errZero
+	case n < 0:
+		return fmt.Errorf("redislimit: token count %d is negative", n)
+	case n > burst:
+		return fmt.Errorf("%w: %d tokens is above Burst %d", ratelimit.ErrTooLarge, n, burst)
+	}
+	return nil
+}
+
+// check reports why a call cannot begin.
+func (l *link) check(ctx context.Context) error {
+	if l == nil {
+		return errZero
+	}
+	return ctx.Err()
+}
+
 // decide returns the decision of ask, or of the outage if ask fails.
 func (l *link) decide(ctx context.Context, key string, n int64, ask func() (ratelimit.Decision, error)) (ratelimit.Decision, error) {
-	if err := ctx.Err(); err != nil {
+	if err := l.check(ctx); err != nil {
 		return ratelimit.Decision{}, err
 	}
 	d, err := ask()
@@ -56,6 +81,33 @@ func (l *link) decide(ctx context.Context, key string, n int64, ask func() (rate
 		return ratelimit.Decision{}, ctx.Err()
 	}
 	return l.outage(ctx, key, n, fmt.Errorf("redislimit: %w", err))
+}
+
+// peek is decide for a call that takes nothing, and is OK if a token is there.
+func (l *link) peek(ctx context.Context, key string, ask func() (ratelimit.Decision, error)) (ratelimit.Decision, error) {
+	d, err := l.decide(ctx, key, 0, ask)
+	if d.OK && d.Limit > 0 && d.Remaining == 0 { // a fallback, which was asked for no tokens
+		d.OK, d.RetryAfter = false, d.ResetAfter
+	}
+	return d, err
+}
+
+// do makes a change, for which no outage can stand in.
+func (l *link) do(ctx context.Context, change func() error) error {
+	if err := l.check(ctx); err != nil {
+		return err
+	}
+	if err := change(); err != nil {
+		return fmt.Errorf("redislimit: %w", err)
+	}
+	return nil
+}
+
+func (l *link) delete(ctx context.Context, key string) error {
+	return l.do(ctx, func() error {
+		_, err := l.run(ctx, deleteScript, key)
+		return err
+	})
 }
 
 // run runs a script on one key, and returns its reply.

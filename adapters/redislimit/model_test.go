@@ -2,12 +2,16 @@ package redislimit
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+	_ "time/tzdata" // so that the tests do not depend on the system's zones
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
@@ -15,68 +19,125 @@ import (
 	"github.com/sysalgo/sysalgo/ratelimit"
 )
 
-// A setClock is a client whose script reads the time from two more arguments.
+// A setClock is a client whose scripts read the time from two more arguments.
 type setClock struct {
 	redis.Scripter
-	now time.Time
+	now   time.Time
+	calls int
 }
 
-func (c *setClock) args(args []any) []any {
-	return append(args, c.now.Unix(), c.now.Nanosecond()/1000)
+// newSetClock returns a client whose clock starts in the year 2100, so that no
+// key expires during a test.
+func (d deployment) newSetClock() *setClock {
+	return &setClock{Scripter: d.client, now: time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)}
 }
 
 func (c *setClock) Eval(ctx context.Context, script string, keys []string, args ...any) *redis.Cmd {
-	return c.Scripter.Eval(ctx, script, keys, c.args(args)...)
+	c.calls++
+	script = strings.Replace(script, "redis.call('TIME')", "{ARGV[#ARGV - 1], ARGV[#ARGV]}", 1)
+	return c.Scripter.Eval(ctx, script, keys, append(args, c.now.Unix(), c.now.Nanosecond()/1000)...)
 }
 
-func (c *setClock) EvalSha(ctx context.Context, sha string, keys []string, args ...any) *redis.Cmd {
-	return c.Scripter.EvalSha(ctx, sha, keys, c.args(args)...)
+func (c *setClock) EvalSha(context.Context, string, []string, ...any) *redis.Cmd {
+	return redis.NewCmdResult(nil, redis.ErrNoScript)
 }
 
-// withSetClock returns a limiter whose clock starts in the year 2100, so that
-// no key expires during a test.
 func (d deployment) withSetClock(t *testing.T, prefix string, limits ...ratelimit.Limit) (*Limiter, *setClock) {
-	const clock = "redis.call('TIME')"
-	require.Equal(t, 1, strings.Count(takeSource, clock))
-	c := &setClock{d.connect(), time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)}
-	l := newLimiter(t, c, prefix, limits...)
-	l.script = redis.NewScript(strings.Replace(takeSource, clock, "{ARGV[2], ARGV[3]}", 1))
-	return l, c
+	c := d.newSetClock()
+	return newLimiter(t, c, prefix, limits...), c
+}
+
+// An account is what the limiters and quotas have in common, in memory and here.
+type account interface {
+	ratelimit.Limiter
+	Peek(ctx context.Context, key string) (ratelimit.Decision, error)
+	Adjust(ctx context.Context, key string, n int64) error
+	Reset(ctx context.Context, key string) error
 }
 
 type step struct {
-	pause time.Duration
-	key   string
-	n     int64
-	want  ratelimit.Decision
+	pause     time.Duration
+	call, key string
+	n         int64
+	want      ratelimit.Decision
 }
 
-// keyedSteps returns random requests with the answers of a Keyed.
-func keyedSteps(t *testing.T, seed uint64, limits []ratelimit.Limit, burst int64, pause time.Duration) []step {
+func (s step) do(t *testing.T, a account) (d ratelimit.Decision) {
+	var err error
+	switch ctx := context.Background(); s.call {
+	case "Take":
+		d, err = a.Take(ctx, s.key, s.n)
+	case "Peek":
+		d, err = a.Peek(ctx, s.key)
+	case "Adjust":
+		err = a.Adjust(ctx, s.key, s.n)
+	case "Reset":
+		err = a.Reset(ctx, s.key)
+	}
+	if err != nil {
+		t.Fatalf("%+v: %v", s, err)
+	}
+	return d
+}
+
+// A script is random calls on a limiter: of up to burst tokens, and with pauses
+// of up to pause between them.
+type script struct {
+	seed  uint64
+	burst int64
+	pause time.Duration
+}
+
+// compare runs the script on a limiter in memory, and then on one in Redis from
+// the same moment. Each call must get the same answer, in one round trip.
+func (sc script) compare(t *testing.T, clock *setClock, inRedis account, inMemory func() (account, error)) {
 	var steps []step
 	synctest.Test(t, func(t *testing.T) {
-		k, err := ratelimit.NewKeyed(10, limits...)
+		time.Sleep(time.Until(clock.now))
+		a, err := inMemory()
 		require.NoError(t, err)
-		rng := rand.New(rand.NewPCG(seed, 1))
-		for range 200 {
-			s := step{key: fmt.Sprint(rng.IntN(2)), n: []int64{0, 1, 1, burst, rng.Int64N(burst) + 1}[rng.IntN(5)]}
+		rng := rand.New(rand.NewPCG(sc.seed, 1))
+		for range 150 {
+			s := step{
+				call: []string{"Take", "Take", "Take", "Take", "Take", "Peek", "Peek", "Adjust", "Adjust", "Reset"}[rng.IntN(10)],
+				key:  fmt.Sprint(sc.seed, rng.IntN(2)),
+				n:    []int64{0, 1, 1, sc.burst, rng.Int64N(sc.burst) + 1}[rng.IntN(5)],
+			}
+			if s.call == "Adjust" {
+				s.n *= []int64{1, 2, -1, -2}[rng.IntN(4)]
+			}
 			switch rng.IntN(4) {
 			case 0:
-				s.pause = time.Duration(rng.Int64N(int64(pause)))
+				s.pause = time.Duration(rng.Int64N(int64(sc.pause)))
 			case 1: // the last request again, on either side of its RetryAfter
-				if len(steps) > 0 && steps[len(steps)-1].want.RetryAfter < 30*day {
+				if len(steps) > 0 && steps[len(steps)-1].want.RetryAfter < 32*day {
 					s = steps[len(steps)-1]
 					s.pause = s.want.RetryAfter + time.Duration(rng.IntN(2))*(time.Microsecond-1)
 				}
 			}
 			s.pause = s.pause.Truncate(time.Microsecond)
 			time.Sleep(s.pause)
-			s.want, err = k.Take(t.Context(), s.key, s.n)
-			require.NoError(t, err)
+			s.want = s.do(t, a)
 			steps = append(steps, s)
 		}
 	})
-	return steps
+	admitted, refused := 0, 0
+	for i, s := range steps {
+		clock.now, clock.calls = clock.now.Add(s.pause), 0
+		if got := s.do(t, inRedis); got != s.want {
+			t.Fatalf("%+v, step %d: %+v gave %+v", sc, i, s, got)
+		}
+		// A quota expects the two clocks to keep pace, which these do not.
+		if _, isQuota := inRedis.(*Quota); clock.calls != 1 && (!isQuota || clock.calls != 2) {
+			t.Fatalf("%+v, step %d: %d round trips", sc, i, clock.calls)
+		}
+		if s.call == "Take" && !s.want.OK {
+			refused++
+		} else if s.call == "Take" && s.n > 0 {
+			admitted++
+		}
+	}
+	require.Positive(t, min(admitted, refused), "%+v: the steps must reach both answers", sc)
 }
 
 func (d deployment) testSameAsKeyed(t *testing.T) {
@@ -92,22 +153,89 @@ func (d deployment) testSameAsKeyed(t *testing.T) {
 		{limits{{Count: 600e6, Per: time.Second}}, 600e6, time.Second},
 		{limits{{Count: 12_500_000_001, Per: time.Second}}, 12_500_000_001, time.Second},
 		{limits{{Count: 3_999_999_999_997, Per: day + 1}}, 3_999_999_999_997, day},
-		{limits{{Count: 1, Per: day, Burst: 36500}}, 36500, 30 * day},
-		{limits{{Burst: 40}}, 3, day},
+		{limits{{Count: 1, Per: day, Burst: 3650}}, 3650, 30 * day},
+		{limits{{Burst: 7}}, 3, day},
 		{limits{{Count: 10, Per: time.Second}, {Count: 70, Per: time.Hour}}, 10, 2 * time.Second},
 		{limits{{Count: 7, Per: time.Minute}, {Burst: 90}, {Count: 3, Per: time.Second, Burst: 5}}, 5, time.Minute},
 	} {
 		l, clock := d.withSetClock(t, "same:", c.limits...)
-		admitted, refused := 0, 0
-		for j, s := range keyedSteps(t, uint64(i), c.limits, c.burst, c.pause) {
-			clock.now = clock.now.Add(s.pause)
-			require.Equal(t, s.want, take(t, l, s.key, s.n), "%v, step %d: %+v", c.limits, j, s)
-			if !s.want.OK {
-				refused++
-			} else if s.n > 0 {
-				admitted++
+		script{uint64(i), c.burst, c.pause}.compare(t, clock, l, func() (account, error) { return ratelimit.NewKeyed(10, c.limits...) })
+	}
+}
+
+func (d deployment) testSameAsQuota(t *testing.T) {
+	for i, c := range []struct {
+		count  int64
+		period ratelimit.Period
+		zone   string
+		pause  time.Duration
+	}{
+		{5, ratelimit.Hour, "Asia/Kathmandu", time.Hour},
+		{1000, ratelimit.Day, "America/Santiago", 12 * day}, // it has days without a midnight
+		{1, ratelimit.Week, "Europe/Berlin", 9 * day},
+		{1 << 48, ratelimit.Month, "UTC", 20 * day},
+	} {
+		zone, err := time.LoadLocation(c.zone)
+		require.NoError(t, err)
+		clock := d.newSetClock()
+		q, err := NewQuota(clock, "same:", Fail, c.count, c.period, zone)
+		require.NoError(t, err)
+		script{uint64(i), c.count, c.pause}.compare(t, clock, q, func() (account, error) { return ratelimit.NewQuota(10, c.count, c.period, zone) })
+	}
+}
+
+// Requests arrive at random. Each must be given the same wait or the same error.
+func (d deployment) testSameAsKeyedLeaky(t *testing.T) {
+	type arrival struct {
+		pause, deadline, waited time.Duration
+		key                     string
+		err                     error
+	}
+	for i, c := range []ratelimit.LeakyConfig{
+		{Count: 3, Per: time.Second},
+		{Count: 3, Per: time.Second, Capacity: 4},
+		{Count: 7, Per: time.Second, MaxWait: time.Second},
+		{Count: 2, Per: time.Second, MaxWait: 1500*time.Millisecond - 1, Capacity: math.MaxInt},
+		{Count: 2, Per: time.Second, MaxWait: ratelimit.Never, Capacity: 2},
+	} {
+		arrivals := make([]arrival, 120)
+		synctest.Test(t, func(t *testing.T) {
+			k, err := ratelimit.NewKeyedLeaky(10, c)
+			require.NoError(t, err)
+			rng := rand.New(rand.NewPCG(uint64(i), 2))
+			var wg sync.WaitGroup
+			for j := range arrivals {
+				a := &arrivals[j]
+				a.key, a.deadline = fmt.Sprint(i, rng.IntN(2)), []time.Duration{day, day, 700*time.Millisecond + 1}[rng.IntN(3)]
+				a.pause = time.Duration(rng.IntN(20)/18*rng.IntN(8)) * time.Second / 4
+				time.Sleep(a.pause)
+				wg.Go(func() {
+					ctx, cancel := context.WithTimeout(t.Context(), a.deadline)
+					defer cancel()
+					start := time.Now()
+					a.err = k.Wait(ctx, a.key)
+					a.waited = time.Since(start)
+				})
+				synctest.Wait()
+			}
+			wg.Wait()
+		})
+		clock := d.newSetClock()
+		w, err := NewWaiter(clock, "same:", Fail, c)
+		require.NoError(t, err)
+		full := 0
+		for j, a := range arrivals {
+			clock.now = clock.now.Add(a.pause)
+			got, err := w.reserve(t.Context(), a.key, a.deadline)
+			require.NoError(t, err)
+			if got.wait != a.waited || (got.refusal == nil) != (a.err == nil) || errors.Is(got.refusal, ratelimit.ErrFull) != errors.Is(a.err, ratelimit.ErrFull) {
+				t.Fatalf("%+v, arrival %d: %+v got %+v", c, j, a, got)
+			}
+			if errors.Is(a.err, ratelimit.ErrFull) {
+				full++
 			}
 		}
-		require.Positive(t, min(admitted, refused), "%v: the steps must reach both answers", c.limits)
+		require.Positive(t, full, "%+v", c)
+		require.Equal(t, len(arrivals), clock.calls)
 	}
 }

@@ -14,13 +14,25 @@ import (
 // The script is exact while its numbers stay below 2^53. These bounds leave
 // room for a sum of two, and for the clock until the year 2150.
 const (
-	maxRefill = 100 * 365 * 24 * time.Hour // for an empty bucket to fill
+	maxRefill = 100 * 365 * 24 * time.Hour // for a bucket to fill, be it empty or overdrawn
 	maxParts  = 1 << 52                    // in a microsecond
 	maxQuota  = 1 << 52                    // tokens in a bucket that never refills
 )
 
 // A span is an exact length of time: micros + part/rate.parts microseconds.
 type span struct{ micros, part uint64 }
+
+func (s span) less(t span) bool {
+	return s.micros < t.micros || s.micros == t.micros && s.part < t.part
+}
+
+// shorter returns the shorter of two spans.
+func shorter(a, b span) span {
+	if b.less(a) {
+		return b
+	}
+	return a
+}
 
 // A rate is a limit in the units of the script. One token is worth
 // perToken/parts microseconds, in lowest terms. In a bucket that never
@@ -30,6 +42,7 @@ type rate struct {
 	refills         bool
 	burst           int64
 	size            span // burst tokens
+	maxDebt         span
 }
 
 func newRate(l ratelimit.Limit) (rate, error) {
@@ -54,40 +67,72 @@ func newRate(l ratelimit.Limit) (rate, error) {
 	} else if r.burst > maxQuota {
 		return rate{}, fmt.Errorf("redislimit: Burst %d with Count 0 is above 2^52", r.burst)
 	}
+	r.maxDebt = span{micros: maxQuota}
+	if r.refills {
+		r.maxDebt = r.span(maxRefill)
+	}
 	r.size = r.cost(r.burst)
 	return r, nil
 }
 
-// cost converts tokens, at most burst of them, to time.
+// cost converts tokens to time, up to maxDebt. It ignores the sign of n.
 func (r *rate) cost(n int64) span {
-	hi, lo := bits.Mul64(uint64(n), r.perToken)
+	tokens := uint64(n)
+	if n < 0 {
+		tokens = -tokens
+	}
+	hi, lo := bits.Mul64(tokens, r.perToken)
+	if hi >= r.parts {
+		return r.maxDebt
+	}
 	micros, part := bits.Div64(hi, lo, r.parts)
-	return span{micros, part}
+	return shorter(span{micros, part}, r.maxDebt)
 }
 
-// appendRequest appends what the script needs to charge n tokens.
-func (r *rate) appendRequest(dst []byte, n int64) []byte {
-	parts, cost := r.parts, r.cost(n)
+// span rounds d, which must not be negative, down to a part.
+func (r *rate) span(d time.Duration) span {
+	return span{uint64(d / time.Microsecond), uint64(d%time.Microsecond) * r.parts / 1000}
+}
+
+// appendRequest appends what the script needs to charge n tokens to a bucket of
+// this size.
+func (r *rate) appendRequest(dst []byte, n int64, size span) []byte {
+	parts, cost, sign := r.parts, r.cost(n), 1.0
 	if !r.refills {
 		parts = 0
 	}
-	for _, x := range [...]uint64{parts, cost.micros, cost.part, r.size.micros, r.size.part} {
-		dst = binary.BigEndian.AppendUint64(dst, math.Float64bits(float64(x)))
+	if n < 0 {
+		sign = -1
+	}
+	return pack(dst, float64(parts), sign*float64(cost.micros), sign*float64(cost.part), float64(size.micros), float64(size.part))
+}
+
+// pack appends numbers in the form that the scripts read and write.
+func pack(dst []byte, numbers ...float64) []byte {
+	for _, x := range numbers {
+		dst = binary.BigEndian.AppendUint64(dst, math.Float64bits(x))
 	}
 	return dst
+}
+
+// unpack returns number i of a reply, and whether it is one that a script can count to.
+func unpack(reply string, i int) (n uint64, ok bool) {
+	x := math.Float64frombits(binary.BigEndian.Uint64([]byte(reply[8*i : 8*i+8])))
+	return uint64(x), x >= 0 && x < 1<<53
 }
 
 // spanBytes is the size of a span in the script's reply.
 const spanBytes = 16
 
-// readSpan reads a debt from the start of the script's reply.
-func (r *rate) readSpan(reply string) (s span, ok bool) {
-	micros := math.Float64frombits(binary.BigEndian.Uint64([]byte(reply[:8])))
-	part := math.Float64frombits(binary.BigEndian.Uint64([]byte(reply[8:spanBytes])))
-	if !(micros >= 0 && micros < 1<<53 && part >= 0 && part < float64(r.parts)) {
-		return span{}, false
+// readSpan reads span i of the script's reply.
+func (r *rate) readSpan(reply string, i int) (span, error) {
+	if len(reply) >= spanBytes*(i+1) {
+		micros, ok := unpack(reply, 2*i)
+		if part, partOK := unpack(reply, 2*i+1); ok && partOK && part < r.parts {
+			return span{micros, part}, nil
+		}
 	}
-	return span{uint64(micros), uint64(part)}, true
+	return span{}, fmt.Errorf("the state %x is not that of these limits", reply)
 }
 
 func (r *rate) plus(a, b span) span {
@@ -128,8 +173,9 @@ func (r *rate) remaining(debt span) int64 {
 	return int64(n)
 }
 
-// decide returns the decision on n tokens, given the script's reply.
-func decide(rates []rate, reply string, n int64) (ratelimit.Decision, error) {
+// decide returns the decision on a request that needs some tokens to be there
+// and then takes n, given the script's reply.
+func decide(rates []rate, reply string, need, n int64) (ratelimit.Decision, error) {
 	if len(reply) != spanBytes*len(rates) {
 		return ratelimit.Decision{}, fmt.Errorf("a reply of %d bytes does not fit %d limits", len(reply), len(rates))
 	}
@@ -137,13 +183,13 @@ func decide(rates []rate, reply string, n int64) (ratelimit.Decision, error) {
 	debts := make([]span, 0, 4) // on the stack, for the usual few limits
 	for i := range rates {
 		r := &rates[i]
-		debt, ok := r.readSpan(reply[spanBytes*i:])
-		if !ok {
-			return ratelimit.Decision{}, fmt.Errorf("the state %x is not that of these limits", reply)
+		debt, err := r.readSpan(reply, i)
+		if err != nil {
+			return ratelimit.Decision{}, err
 		}
 		debts = append(debts, debt)
-		if n > 0 {
-			d.RetryAfter = max(d.RetryAfter, r.duration(r.minus(r.plus(debt, r.cost(n)), r.size)))
+		if need > 0 {
+			d.RetryAfter = max(d.RetryAfter, r.duration(r.minus(r.plus(debt, r.cost(need)), r.size)))
 		}
 	}
 	d.OK = d.RetryAfter == 0

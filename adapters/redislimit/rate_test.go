@@ -18,7 +18,7 @@ func FuzzDecide(f *testing.F) {
 		if err != nil || n < 0 || n > r.burst {
 			return
 		}
-		d, err := decide([]rate{r}, reply, n)
+		d, err := decide([]rate{r}, reply, n, n)
 		if err != nil {
 			return
 		}
