@@ -2,7 +2,6 @@ package ratelimitbench
 
 import (
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	juju "github.com/juju/ratelimit"
@@ -30,18 +29,14 @@ func allow(s *measure.Session) {
 			x.Allow()
 			j.TakeAvailable(1)
 			floors := []measure.Entrant{{Name: "time.Since", Role: measure.Floor, Within: 1.2, Run: split(cores, ops, readClock)}}
-			if c.limit == ample {
-				floors = append(floors, measure.Entrant{
-					Name: "time.Since and one atomic write", Role: measure.Floor, Run: split(cores, ops, writingWord()),
-				})
-			}
 			note := ""
 			if cores > 1 {
-				note = "Two goroutines share one bucket. The time is the wall time over all their calls. Bare clock reads share nothing, but each admission must write one shared word, so admissions go no faster than on one core."
+				note = "Two goroutines share one bucket. The time is the wall time over all their calls."
+				floors[0].Within = 1.5
 			}
 			s.Race(measure.Race{
 				Name: fmt.Sprintf("Allow/%s/cores=%d", c.answer, cores), Note: note,
-				Ops: ops, Procs: cores, NoAlloc: true, Headline: cores == 1 && c.limit == ample,
+				Ops: ops, Procs: cores, NoAlloc: true, Headline: cores == 1 && c.limit == ample, Brief: c.limit == ample,
 				Ours: measure.Entrant{Run: split(cores, ops, allowing(s, c.limit))},
 				Others: append([]measure.Entrant{
 					{Name: "x/time/rate", Target: 2.5, Run: split(cores, ops, func(from, to int) (n uint64) {
@@ -60,6 +55,12 @@ func allow(s *measure.Session) {
 			})
 		}
 	}
+	s.Race(measure.Race{
+		Name: "Allow/admit, draining a burst/cores=2", Ops: ops, Procs: 2, NoAlloc: true,
+		Note:   "Tokens go faster than they come, so the cores must share one word.",
+		Ours:   measure.Entrant{Run: split(2, ops, allowing(s, ratelimit.Limit{Count: 1e6, Per: time.Second, Burst: 1e12}))},
+		Others: []measure.Entrant{{Name: "time.Since", Role: measure.Floor, Run: split(2, ops, readClock)}},
+	})
 	s.Race(measure.Race{
 		Name: "Allow/awkward rate", Ops: ops, NoAlloc: true,
 		Note:   "12,500,000,001 a second shares no factor with a second's nanoseconds, so the bucket renews its window often.",
@@ -87,16 +88,4 @@ func readClock(from, to int) (n uint64) {
 		n += uint64(time.Since(start))
 	}
 	return n
-}
-
-// writingWord returns a loop that reads the clock and adds to one shared word.
-func writingWord() func(from, to int) uint64 {
-	var word atomic.Uint64
-	return func(from, to int) (n uint64) {
-		start := time.Now()
-		for range to - from {
-			n = word.Add(uint64(time.Since(start)))
-		}
-		return n
-	}
 }

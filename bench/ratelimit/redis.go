@@ -18,15 +18,21 @@ func shared(s *measure.Session) {
 	ctx, ops := context.Background(), s.Size(800, 200)
 	client := redis.NewClient(&redis.Options{Addr: engine.Redis(s).Addr})
 	s.Cleanup(func() { _ = client.Close() })
-	keys := requests(100, ops)
+	keys := skewed(100, ops)
 
 	for _, c := range []struct {
 		answer  string
 		limit   ratelimit.Limit
 		callers int
-	}{{"admit", slow, 1}, {"refuse", scarce, 1}, {"admit", slow, 16}} {
+		outage  redislimit.Outage
+	}{
+		{"admit", slow, 1, redislimit.Fail},
+		{"refuse", scarce, 1, redislimit.Fail},
+		{"admit", slow, 16, redislimit.Fail},
+		{"admit, ready to fall back", slow, 16, redislimit.Refuse},
+	} {
 		s.Check(client.FlushAll(ctx).Err())
-		ours, err := redislimit.New(client, "rate:", redislimit.Fail, c.limit)
+		ours, err := redislimit.New(client, "rate:", c.outage, c.limit)
 		s.Check(err)
 		peer := redis_rate.NewLimiter(client)
 		limit := redis_rate.Limit{Rate: int(c.limit.Count), Period: c.limit.Per, Burst: int(c.limit.Burst)}
@@ -42,7 +48,7 @@ func shared(s *measure.Session) {
 			s.Fatalf("Redis admitted nothing")
 		}
 		s.Race(measure.Race{
-			Name: fmt.Sprintf("redislimit.Take/%s/callers=%d", c.answer, c.callers), Ops: ops,
+			Name: fmt.Sprintf("redislimit.Take/%s/callers=%d", c.answer, c.callers), Ops: ops, Brief: c.answer == "admit" && c.callers > 1,
 			Ours: measure.Entrant{Run: split(c.callers, ops, taking(ours, keys))},
 			Others: []measure.Entrant{
 				{Name: "redis_rate", Target: 1, Run: split(c.callers, ops, peerTaking)},

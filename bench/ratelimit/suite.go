@@ -3,8 +3,10 @@
 package ratelimitbench
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 )
@@ -14,7 +16,10 @@ var Suite = measure.Suite{Name: "ratelimit", Groups: []measure.Group{
 	{Name: "allow", Run: allow},
 	{Name: "leaky", Run: leaky},
 	{Name: "waiters", Run: waiters},
+	{Name: "queues", Run: queues},
 	{Name: "keyed", Run: keyed},
+	{Name: "saving", Run: saving},
+	{Name: "middleware", Run: middleware},
 	{Name: "growth", Run: growth},
 	{Name: "redis", Run: shared},
 }}
@@ -31,6 +36,12 @@ func split(goroutines, ops int, work func(from, to int) uint64) func() uint64 {
 		wg.Wait()
 		return sum.Load()
 	}
+}
+
+// percentile sorts times, and returns one of them in milliseconds.
+func percentile(times []time.Duration, p int) float64 {
+	slices.Sort(times)
+	return times[(len(times)-1)*p/100].Seconds() * 1000
 }
 
 func one(ok bool) uint64 {

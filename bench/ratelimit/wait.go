@@ -2,6 +2,7 @@ package ratelimitbench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -59,5 +60,74 @@ func waiters(s *measure.Session) {
 		Note:   "The time to start a goroutine, queue it and cancel it.",
 		Ours:   measure.Entrant{Run: queueAndCancel(n)},
 		Others: []measure.Entrant{{Name: fmt.Sprintf("waiters=%d", n/10), Role: measure.Self, Ops: n / 10, Run: queueAndCancel(n / 10)}},
+	})
+}
+
+// queues gives each of many keys a waiter, and measures how late they go.
+func queues(s *measure.Session) {
+	n, gap := s.Size(100_000, 100), time.Duration(s.Size(1000, 20))*time.Millisecond
+	keys, ctx := addresses(0, n), context.Background()
+	newLines := func(gap time.Duration) *ratelimit.KeyedLeaky {
+		k, err := ratelimit.NewKeyedLeaky(n, ratelimit.LeakyConfig{Count: 1, Per: gap, Capacity: 1})
+		s.Check(err)
+		return k
+	}
+
+	// The keys arrive evenly over one gap, so all are waiting at its end.
+	lateness := func(wait func(i int) error) float64 {
+		runtime.GC()
+		late, start := make([]time.Duration, n), time.Now()
+		var wg sync.WaitGroup
+		for i := range n {
+			time.Sleep(time.Until(start.Add(gap * time.Duration(i) / time.Duration(n))))
+			wg.Go(func() {
+				turn := time.Now().Add(gap)
+				s.Check(errors.Join(wait(i), wait(i)))
+				late[i] = time.Since(turn)
+			})
+		}
+		wg.Wait()
+		return percentile(late, 99)
+	}
+	// Whichever went first would pay for growing the heap and the stacks.
+	lateness(func(int) error { time.Sleep(gap / 2); return nil })
+	k, peers := newLines(gap), make([]*rate.Limiter, n)
+	for i := range peers {
+		peers[i] = rate.NewLimiter(rate.Every(gap), 1)
+	}
+	s.Figure(measure.Figure{
+		Name: fmt.Sprintf("KeyedLeaky lateness/keys=%d", n), Unit: "ms, 99th percentile", Brief: true,
+		Note:   "Each key has a waiter, and their turns are spread over a second. The peer is a limiter for each key, made beforehand.",
+		Ours:   lateness(func(i int) error { return k.Wait(ctx, keys[i]) }),
+		Others: []measure.Value{{Name: "x/time/rate", Value: lateness(func(i int) error { return peers[i].Wait(ctx) })}},
+	})
+
+	// The runtime keeps the records of those goroutines, so these add none.
+	k = newLines(time.Hour)
+	_, active := measure.Heap(func() bool {
+		for _, key := range keys {
+			s.Check(k.Wait(ctx, key))
+		}
+		return true
+	})
+	waiting, cancel := context.WithCancel(ctx)
+	var all, started sync.WaitGroup
+	_, waiter := measure.Heap(func() bool {
+		started.Add(n)
+		for _, key := range keys {
+			all.Go(func() {
+				started.Done()
+				_ = k.Wait(waiting, key) // it is cancelled
+			})
+		}
+		started.Wait()
+		return true
+	})
+	cancel()
+	all.Wait()
+	s.Figure(measure.Figure{
+		Name: fmt.Sprintf("KeyedLeaky memory/keys=%d", n), Unit: "bytes a key", Ours: (active + waiter) / float64(n), Brief: true,
+		Note:   "Each key has a waiter, whose goroutine's stack is not counted. An idle key holds nothing.",
+		Others: []measure.Value{{Name: "active, with no waiter", Value: active / float64(n)}},
 	})
 }
