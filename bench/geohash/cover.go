@@ -14,7 +14,7 @@ import (
 func cityRadius(i int) float64 { return float64(1000 + i%97*250) }
 
 func cover(s *measure.Session) {
-	centers := randomPoints(s.Size(1001, 5))
+	centers := places(s, s.Size(1001, 5))
 	for _, c := range []struct {
 		maxCells int
 		atMost   float64
@@ -28,7 +28,7 @@ func cover(s *measure.Session) {
 		slices.Sort(ratios)
 		s.Figure(measure.Figure{
 			Name: fmt.Sprintf("CoverCircle/cells=%d", c.maxCells), Unit: "times the area",
-			Note: "The median, for circles of radius 1 to 25 km.", Ours: ratios[len(ratios)/2], AtMost: c.atMost,
+			Note: "The median, for circles of radius 1 to 25 km.", Ours: ratios[len(ratios)/2], AtMost: c.atMost, Brief: c.atMost > 0,
 		})
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 func decode(s *measure.Session) {
 	n := laps(s)
-	hashes, err := geohash.AppendEncoded(nil, randomPoints(batch), geohash.MaxChars)
+	hashes, err := geohash.AppendEncoded(nil, places(s, batch), geohash.MaxChars)
 	s.Check(err)
 	texts, words := make([]string, batch), make([]uint64, batch)
 	for i, h := range hashes {
@@ -29,7 +29,7 @@ func decode(s *measure.Session) {
 			}
 			return sum
 		})},
-		Others: []measure.Entrant{{Name: peerName, Target: 1.5, Run: repeat(n, func() (sum uint64) {
+		Others: []measure.Entrant{{Name: peerName, Lesser: unchecked, Target: 1.5, Run: repeat(n, func() (sum uint64) {
 			for _, text := range texts {
 				lat, lon := peer.DecodeCenter(text)
 				sum += math.Float64bits(lat) ^ math.Float64bits(lon)
@@ -47,7 +47,7 @@ func decode(s *measure.Session) {
 
 	buffer := make([]geohash.Hash, 0, 8)
 	s.Race(measure.Race{
-		Name: "AppendNeighbors", Ops: n * batch, NoAlloc: true,
+		Name: "AppendNeighbors", Ops: n * batch, NoAlloc: true, Brief: true,
 		Note: "The peer's call is NeighborsIntWithPrecision, at the same 60 bits. It returns a new slice.",
 		Ours: measure.Entrant{Run: repeat(n, func() (sum uint64) {
 			for _, h := range hashes {
@@ -57,7 +57,7 @@ func decode(s *measure.Session) {
 			}
 			return sum
 		})},
-		Others: []measure.Entrant{{Name: peerName, Target: 5, Run: repeat(n, func() (sum uint64) {
+		Others: []measure.Entrant{{Name: peerName, Lesser: "allocates", Target: 5, Run: repeat(n, func() (sum uint64) {
 			for _, word := range words {
 				for _, neighbor := range peer.NeighborsIntWithPrecision(word, 60) {
 					sum += neighbor

@@ -9,15 +9,18 @@ import (
 	"github.com/sysalgo/sysalgo/geohash"
 )
 
-const uncheckedNote = "The peer's EncodeInt is assembly that checks neither the input nor the cell's edge."
+const (
+	unchecked     = "checks nothing"
+	uncheckedNote = "The peer's EncodeInt is assembly that checks neither the input nor the cell's edge."
+)
 
 func encode(s *measure.Session) {
-	points, n := randomPoints(batch), laps(s)
+	points, n := places(s, batch), laps(s)
 	checkAgreement(s, points)
 
 	text := make([]byte, 0, geohash.MaxChars)
 	s.Race(measure.Race{
-		Name: "Encode+AppendText", Ops: n * batch, NoAlloc: true, Headline: true,
+		Name: "Encode+AppendText", Ops: n * batch, NoAlloc: true, Brief: true,
 		Note: "The peer has no call that appends, and allocates its string.",
 		Ours: measure.Entrant{Run: repeat(n, func() (sum uint64) {
 			for _, p := range points {
@@ -27,7 +30,7 @@ func encode(s *measure.Session) {
 			}
 			return sum
 		})},
-		Others: []measure.Entrant{{Name: peerName, Target: 2.5, Run: repeat(n, func() (sum uint64) {
+		Others: []measure.Entrant{{Name: peerName, Lesser: "allocates, checks nothing", Target: 2.5, Run: repeat(n, func() (sum uint64) {
 			for _, p := range points {
 				t := peer.Encode(p.Lat, p.Lon)
 				sum += uint64(t[0]) + uint64(t[11])
@@ -37,9 +40,9 @@ func encode(s *measure.Session) {
 	})
 
 	s.Race(measure.Race{
-		Name: "Encode", Ops: n * batch, NoAlloc: true, Note: uncheckedNote,
+		Name: "Encode", Ops: n * batch, NoAlloc: true, Headline: true, Note: uncheckedNote,
 		Ours: measure.Entrant{Run: repeat(n, encodeEach(points))},
-		Others: []measure.Entrant{{Name: peerName, Target: 0.8, Run: repeat(n, func() (sum uint64) {
+		Others: []measure.Entrant{{Name: peerName, Lesser: unchecked, Target: 1, Run: repeat(n, func() (sum uint64) {
 			for _, p := range points {
 				sum += peer.EncodeInt(p.Lat, p.Lon) >> 4
 			}
@@ -54,9 +57,9 @@ func encode(s *measure.Session) {
 
 	words, copied := make([]uint64, batch), make([]geohash.LatLon, batch)
 	s.Race(measure.Race{
-		Name: "AppendEncoded", Ops: n * batch, NoAlloc: true, Note: uncheckedNote,
+		Name: "AppendEncoded", Ops: n * batch, NoAlloc: true, Brief: true, Note: uncheckedNote,
 		Ours: measure.Entrant{Run: repeat(n, encodeBatch(s, points))},
-		Others: []measure.Entrant{{Name: peerName, Target: 2, Run: repeat(n, func() uint64 {
+		Others: []measure.Entrant{{Name: peerName, Lesser: unchecked, Target: 2, Run: repeat(n, func() uint64 {
 			for i, p := range points {
 				words[i] = peer.EncodeInt(p.Lat, p.Lon)
 			}

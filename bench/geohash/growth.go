@@ -9,7 +9,7 @@ import (
 )
 
 func growth(s *measure.Session) {
-	many := randomPoints(s.Size(1_000_000, 1000))
+	many := places(s, s.Size(1_000_000, 1000))
 	tenth := many[:len(many)/10]
 	s.Race(measure.Race{
 		Name: "AppendEncoded/n=1000000", Ops: len(many), NoAlloc: true,
@@ -28,12 +28,12 @@ func growth(s *measure.Session) {
 	s.Race(measure.Race{
 		Name: "Encode/on-borders", Ops: len(corners), NoAlloc: true, Note: borderNote,
 		Ours:   measure.Entrant{Run: encodeEach(corners)},
-		Others: []measure.Entrant{{Name: "random points", Role: measure.Self, Run: encodeEach(tenth)}},
+		Others: []measure.Entrant{{Name: "places", Role: measure.Self, Run: encodeEach(tenth)}},
 	})
 	s.Race(measure.Race{
 		Name: "AppendEncoded/on-borders", Ops: len(corners), NoAlloc: true, Note: borderNote,
 		Ours:   measure.Entrant{Run: encodeBatch(s, corners)},
-		Others: []measure.Entrant{{Name: "random points", Role: measure.Self, Run: encodeBatch(s, tenth)}},
+		Others: []measure.Entrant{{Name: "places", Role: measure.Self, Run: encodeBatch(s, tenth)}},
 	})
 
 	centers := many[:s.Size(100, 3)]

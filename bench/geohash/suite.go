@@ -1,9 +1,9 @@
-// Package geohashbench compares package geohash with mmcloughlin/geohash.
+// Package geohashbench compares package geohash with mmcloughlin/geohash, and
+// its covers with those of golang/geo.
 package geohashbench
 
 import (
-	"math/rand/v2"
-
+	"github.com/sysalgo/sysalgo/bench/internal/geodata"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/geohash"
 )
@@ -13,6 +13,7 @@ var Suite = measure.Suite{Name: "geohash", Groups: []measure.Group{
 	{Name: "encode", Run: encode},
 	{Name: "decode", Run: decode},
 	{Name: "cover", Run: cover},
+	{Name: "polygon", Run: polygon},
 	{Name: "growth", Run: growth},
 }}
 
@@ -23,14 +24,9 @@ const batch = 4096
 
 func laps(s *measure.Session) int { return s.Size(128, 1) }
 
-// randomPoints returns n points between the latitudes where people live.
-func randomPoints(n int) []geohash.LatLon {
-	rng := rand.New(rand.NewPCG(1, 2))
-	points := make([]geohash.LatLon, n)
-	for i := range points {
-		points[i] = geohash.LatLon{Lat: 125*rng.Float64() - 55, Lon: 360*rng.Float64() - 180}
-	}
-	return points
+// places returns n positions, each about 2 km from a town.
+func places(s *measure.Session, n int) []geohash.LatLon {
+	return geodata.LatLons[geohash.LatLon](geodata.Scatter(geodata.Places(s), n, 2, 1))
 }
 
 // repeat runs lap n times and adds up its digests.

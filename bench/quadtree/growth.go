@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/paulmach/orb"
+
+	"github.com/sysalgo/sysalgo/bench/internal/geodata"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/quadtree"
 )
@@ -16,7 +19,7 @@ func beside(s *measure.Session, name string, ours measure.Entrant, usualName str
 }
 
 func growth(s *measure.Session) {
-	centers := places(s)
+	centers := geodata.Places(s)
 	large := scatter(centers, s.Size(10_000_000, 10_000), 2, 3)
 	usual, queries := large[:len(large)/10], scatter(centers, s.Size(20_000, 200), 2, 4)
 
@@ -34,7 +37,7 @@ func growth(s *measure.Session) {
 
 func hostile(s *measure.Session) {
 	const usualName = "scattered points"
-	centers := places(s)
+	centers := geodata.Places(s)
 	usual, queries := scatter(centers, s.Size(200_000, 2000), 2, 3), scatter(centers, s.Size(2000, 50), 2, 4)
 	n := len(usual)
 
@@ -62,13 +65,13 @@ func hostile(s *measure.Session) {
 	}
 	usualNearest := nearest(usual, queries)
 	polar := func(n int, seed uint64) []point {
-		points := scatter([]point{{}}, n, 20, seed)
+		points := scatter([]orb.Point{{}}, n, 20, seed)
 		for i, p := range points {
 			points[i] = point{X: math.Atan2(p.Y, p.X) * 180 / math.Pi, Y: 90 - math.Hypot(p.X, p.Y)}
 		}
 		return points
 	}
-	seam, city, antipode := []point{{X: 180, Y: -17}}, []point{{X: 10, Y: 50}}, []point{{X: -170, Y: -50}}
+	seam, city, antipode := []orb.Point{{180, -17}}, []orb.Point{{10, 50}}, []orb.Point{{-170, -50}}
 	for _, c := range []struct {
 		name            string
 		points, queries []point

@@ -7,6 +7,7 @@ import (
 	"github.com/paulmach/orb"
 	"github.com/tidwall/rtree"
 
+	"github.com/sysalgo/sysalgo/bench/internal/geodata"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/quadtree"
 )
@@ -14,7 +15,7 @@ import (
 const k = 10
 
 func search(s *measure.Session) {
-	centers := places(s)
+	centers := geodata.Places(s)
 	points := scatter(centers, s.Size(1_000_000, 5000), 2, 3)
 	queries := scatter(centers, s.Size(10_000, 200), 2, 4)
 	tree, globe, orbTree, rTree := fillTree(s, points), fillGlobe(s, points), fillOrb(s, points), fillRTree(points)
@@ -52,12 +53,12 @@ func search(s *measure.Session) {
 		},
 	})
 	s.Race(measure.Race{
-		Name: "Globe, 10 nearest", Ops: len(queries), NoAlloc: true,
+		Name: "Globe, 10 nearest", Ops: len(queries), NoAlloc: true, Brief: true,
 		Note: "Globe ranks by great circles and returns meters. The peers rank by flat degrees, so their answers differ.",
 		Ours: measure.Entrant{Run: globeNearest(s, globe, queries)},
 		Others: []measure.Entrant{
-			{Name: orbName, Run: orbNearest, Target: 3, Differs: true},
-			{Name: rtreeName, Run: rtreeNearest, Target: 3, Differs: true},
+			{Name: orbName, Run: orbNearest, Lesser: "flat degrees", Target: 3, Differs: true},
+			{Name: rtreeName, Run: rtreeNearest, Lesser: "flat degrees", Target: 3, Differs: true},
 			miss,
 		},
 	})
@@ -69,7 +70,7 @@ func search(s *measure.Session) {
 	}{{"10 km", 10, queries}, {"200 km", 200, queries[:len(queries)/40]}} {
 		rects := make([]quadtree.Rect, len(size.queries))
 		for i, q := range size.queries {
-			half := size.km / 2 * degreesPerKM
+			half := size.km / 2 * geodata.DegreesPerKM
 			rects[i] = quadtree.Rect{Min: point{X: q.X - half, Y: q.Y - half}, Max: point{X: q.X + half, Y: q.Y + half}}
 		}
 		orbRects := func(each func([]orb.Pointer) uint64) func() uint64 {
@@ -82,7 +83,7 @@ func search(s *measure.Session) {
 			}
 		}
 		s.Race(measure.Race{
-			Name: "InRect, " + size.name + " wide", Note: inserted, Ops: len(rects), NoAlloc: true,
+			Name: "InRect, " + size.name + " wide", Note: inserted, Ops: len(rects), NoAlloc: true, Brief: size.km == 10,
 			Ours: measure.Entrant{Run: func() (sum uint64) {
 				for _, r := range rects {
 					for _, v := range tree.InRect(r) {

@@ -8,6 +8,7 @@ import (
 	orbtree "github.com/paulmach/orb/quadtree"
 	"github.com/tidwall/rtree"
 
+	"github.com/sysalgo/sysalgo/bench/internal/geodata"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/quadtree"
 )
@@ -26,7 +27,7 @@ func bytesEach[T any](s *measure.Session, fill func(*measure.Session, []point) T
 }
 
 func build(s *measure.Session) {
-	points := scatter(places(s), s.Size(1_000_000, 5000), 2, 3)
+	points := scatter(geodata.Places(s), s.Size(1_000_000, 5000), 2, 3)
 	peers := func(target float64) []measure.Entrant {
 		return []measure.Entrant{
 			{Name: orbName, Target: target, Reset: runtime.GC, Run: func() uint64 {
@@ -49,7 +50,7 @@ func build(s *measure.Session) {
 		{Name: orbName, Value: bytesEach[*orbtree.Quadtree](s, fillOrb, points)},
 		{Name: rtreeName, Value: bytesEach(s, func(_ *measure.Session, p []point) *rtree.RTreeG[int] { return fillRTree(p) }, points)},
 	}
-	s.Figure(measure.Figure{Name: "Memory after Load", Unit: "bytes a point", Ours: bytesEach(s, loadTree, points), AtMost: 40, Others: others})
+	s.Figure(measure.Figure{Name: "Memory after Load", Unit: "bytes a point", Ours: bytesEach(s, loadTree, points), AtMost: 40, Brief: true, Others: others})
 	s.Figure(measure.Figure{Name: "Memory after Insert", Unit: "bytes a point", Ours: bytesEach(s, fillTree, points), AtMost: 48, Others: others})
 }
 
@@ -101,7 +102,7 @@ func churn(s *measure.Session, tree *quadtree.Tree[int], orbTree *orbtree.Quadtr
 
 // move sends objects back and forth by about 20 m.
 func move(s *measure.Session) {
-	points := scatter(places(s), s.Size(1_000_000, 5000), 2, 3)
+	points := scatter(geodata.Places(s), s.Size(1_000_000, 5000), 2, 3)
 	fillTracker := func(s *measure.Session, points []point) *quadtree.Tracker[int] {
 		t := new(quadtree.Tracker[int])
 		for id, p := range points {
@@ -117,7 +118,7 @@ func move(s *measure.Session) {
 	ids := rand.New(rand.NewPCG(6, 6)).Perm(len(points))[:len(points)/50]
 	var stops [2][]point
 	for _, id := range ids {
-		stops[0] = append(stops[0], scatter(points[id:id+1], 1, 0.02, uint64(id))[0])
+		stops[0] = append(stops[0], scatter([]orb.Point{{points[id].X, points[id].Y}}, 1, 0.02, uint64(id))[0])
 		stops[1] = append(stops[1], points[id])
 	}
 	s.Race(measure.Race{

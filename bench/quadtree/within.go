@@ -9,13 +9,14 @@ import (
 	orbtree "github.com/paulmach/orb/quadtree"
 	"github.com/tidwall/rtree"
 
+	"github.com/sysalgo/sysalgo/bench/internal/geodata"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/quadtree"
 )
 
 // within finds all the points in a circle, nearest first.
 func within(s *measure.Session, tree *quadtree.Tree[int], orbTree *orbtree.Quadtree, rTree *rtree.RTreeG[int], queries []point) {
-	const radius = 20 * degreesPerKM
+	const radius = 20 * geodata.DegreesPerKM
 	type hit = quadtree.Hit[point, int]
 	var hits []hit
 	digest := func() (sum uint64) {

@@ -1,19 +1,12 @@
 package quadtreebench
 
 import (
-	"bytes"
-	"encoding/csv"
-	"math"
-	"math/rand/v2"
-	"os"
-	"strconv"
-
 	"github.com/paulmach/orb"
 	orbtree "github.com/paulmach/orb/quadtree"
 	"github.com/tidwall/rtree"
 
+	"github.com/sysalgo/sysalgo/bench/internal/geodata"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 	"github.com/sysalgo/sysalgo/quadtree"
 )
 
@@ -23,45 +16,13 @@ type point = quadtree.Point
 
 var world = quadtree.Rect{Min: point{X: -180, Y: -90}, Max: point{X: 180, Y: 90}}
 
-const degreesPerKM = 1 / 111.195
-
 func latLon(p point) quadtree.LatLon { return quadtree.LatLon{Lat: p.Y, Lon: p.X} }
 
-// places returns real places, or generated clusters without SYSALGO_DATA.
-func places(s *measure.Session) []point {
-	path, ok := dataset.Path("geo/places.csv")
-	if !ok {
-		rng := rand.New(rand.NewPCG(1, 1))
-		regions := make([]point, 300)
-		for i := range regions {
-			regions[i] = point{X: rng.Float64()*360 - 180, Y: rng.Float64()*110 - 45}
-		}
-		return scatter(regions, 150_000, 200, 2)
-	}
-	data, err := os.ReadFile(path)
-	s.Check(err)
-	rows, err := csv.NewReader(bytes.NewReader(data)).ReadAll()
-	s.Check(err)
-	points := make([]point, len(rows)-1)
-	for i, row := range rows[1:] {
-		points[i].Y, err = strconv.ParseFloat(row[2], 64)
-		s.Check(err)
-		points[i].X, err = strconv.ParseFloat(row[3], 64)
-		s.Check(err)
-	}
-	return points
-}
-
 // scatter returns n points, each about km from a random centre.
-func scatter(centers []point, n int, km float64, seed uint64) []point {
-	rng := rand.New(rand.NewPCG(seed, 0))
+func scatter(centers []orb.Point, n int, km float64, seed uint64) []point {
 	points := make([]point, n)
-	for i := range points {
-		c := centers[rng.IntN(len(centers))]
-		points[i] = point{
-			X: math.Remainder(c.X+rng.NormFloat64()*km*degreesPerKM, 360),
-			Y: max(-90, min(90, c.Y+rng.NormFloat64()*km*degreesPerKM)),
-		}
+	for i, p := range geodata.Scatter(centers, n, km, seed) {
+		points[i] = point{X: p.Lon(), Y: p.Lat()}
 	}
 	return points
 }

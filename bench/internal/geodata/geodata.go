@@ -1,0 +1,167 @@
+// Package geodata gives the geohash and quadtree suites their places and maps:
+// real ones from SYSALGO_DATA, or seeded ones without it.
+package geodata
+
+import (
+	"bytes"
+	"encoding/csv"
+	"math"
+	"math/rand/v2"
+	"os"
+	"strconv"
+
+	"github.com/golang/geo/s2"
+	"github.com/paulmach/orb"
+	"github.com/tidwall/geojson"
+	"github.com/tidwall/geojson/geometry"
+
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
+)
+
+// DegreesPerKM is the latitude that a kilometer spans.
+const DegreesPerKM = 1 / 111.195
+
+func read(s *measure.Session, name string) ([]byte, bool) {
+	path, ok := dataset.Path(name)
+	if !ok {
+		return nil, false
+	}
+	data, err := os.ReadFile(path)
+	s.Check(err)
+	return data, true
+}
+
+func regions(n int) []orb.Point {
+	rng := rand.New(rand.NewPCG(1, 1))
+	centers := make([]orb.Point, n)
+	for i := range centers {
+		centers[i] = orb.Point{rng.Float64()*320 - 160, rng.Float64()*110 - 45}
+	}
+	return centers
+}
+
+// Places returns about 150,000 towns, or a few of them for a small session.
+func Places(s *measure.Session) []orb.Point {
+	data, ok := read(s, "geo/places.csv")
+	if !ok {
+		return Scatter(regions(300), s.Size(150_000, 5000), 200, 2)
+	}
+	rows := csv.NewReader(bytes.NewReader(data))
+	_, err := rows.Read() // the header
+	s.Check(err)
+	points := make([]orb.Point, s.Size(bytes.Count(data, []byte("\n"))-1, 5000))
+	for i := range points {
+		row, err := rows.Read()
+		s.Check(err)
+		for axis, column := range [2]int{3, 2} {
+			points[i][axis], err = strconv.ParseFloat(row[column], 64)
+			s.Check(err)
+		}
+	}
+	return points
+}
+
+// Scatter returns n points, each about km from a random centre.
+func Scatter(centers []orb.Point, n int, km float64, seed uint64) []orb.Point {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	points := make([]orb.Point, n)
+	for i := range points {
+		c := centers[rng.IntN(len(centers))]
+		points[i] = orb.Point{
+			math.Remainder(c.Lon()+rng.NormFloat64()*km*DegreesPerKM, 360),
+			max(-90, min(90, c.Lat()+rng.NormFloat64()*km*DegreesPerKM)),
+		}
+	}
+	return points
+}
+
+// Map returns the areas of "countries" or "provinces", or a few of them for a
+// small session.
+func Map(s *measure.Session, name string) (areas []orb.MultiPolygon) {
+	data, ok := read(s, "geo/"+name+".geojson")
+	if !ok {
+		rng := rand.New(rand.NewPCG(2, 2))
+		for _, center := range regions(s.Size(150, 4)) {
+			areas = append(areas, orb.MultiPolygon{{Coast(rng, center, 1+8*rng.Float64(), 20+rng.IntN(300))}})
+		}
+		return areas
+	}
+	collection, err := geojson.Parse(string(data), &geojson.ParseOptions{})
+	s.Check(err)
+	for _, feature := range collection.(*geojson.FeatureCollection).Base() {
+		var area orb.MultiPolygon
+		feature.(*geojson.Feature).Base().ForEach(func(part geojson.Object) bool {
+			poly := part.(*geojson.Polygon).Base()
+			rings := orb.Polygon{ringOf(poly.Exterior)}
+			for _, hole := range poly.Holes {
+				rings = append(rings, ringOf(hole))
+			}
+			area = append(area, rings)
+			return true
+		})
+		areas = append(areas, area)
+	}
+	return areas[:s.Size(len(areas), 4)]
+}
+
+func ringOf(r geometry.Ring) orb.Ring {
+	ring := make(orb.Ring, r.NumPoints())
+	for i := range ring {
+		ring[i] = orb.Point{r.PointAt(i).X, r.PointAt(i).Y}
+	}
+	return ring
+}
+
+// Coast returns a closed ring of n vertices around a centre. Like a real coast it
+// is rough at every scale.
+func Coast(rng *rand.Rand, center orb.Point, radius float64, n int) orb.Ring {
+	radii := make([]float64, n+1)
+	radii[0], radii[n] = 1, 1
+	var roughen func(from, to int)
+	roughen = func(from, to int) {
+		if mid := (from + to) / 2; mid > from {
+			radii[mid] = (radii[from] + radii[to]) / 2 * (1 + (rng.Float64()-0.5)*math.Pow(float64(to-from)/float64(n), 0.75))
+			roughen(from, mid)
+			roughen(mid, to)
+		}
+	}
+	roughen(0, n)
+	ring := make(orb.Ring, n+1)
+	for i := range ring {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i%n) / float64(n))
+		ring[i] = orb.Point{max(-180, min(center.Lon()+radius*radii[i]*cos, 180)), max(-90, min(center.Lat()+radius*radii[i]*sin, 90))}
+	}
+	return ring
+}
+
+// LatLons converts a ring for either package.
+func LatLons[P ~struct{ Lat, Lon float64 }](ring []orb.Point) []P {
+	points := make([]P, len(ring))
+	for i, p := range ring {
+		points[i] = P{Lat: p.Lat(), Lon: p.Lon()}
+	}
+	return points
+}
+
+// S2Point converts a point for golang/geo.
+func S2Point(p orb.Point) s2.Point { return s2.PointFromLatLng(s2.LatLngFromDegrees(p.Lat(), p.Lon())) }
+
+// S2Polygon converts an area for golang/geo, whose edges are great circles.
+func S2Polygon(area orb.MultiPolygon) *s2.Polygon {
+	var loops []*s2.Loop
+	for _, rings := range area {
+		for _, ring := range rings {
+			var points []s2.Point
+			for i, p := range ring[1:] {
+				if p != ring[i] {
+					points = append(points, S2Point(p))
+				}
+			}
+			loop := s2.LoopFromPoints(points)
+			loop.Normalize()
+			loops = append(loops, loop)
+		}
+	}
+	return s2.PolygonFromLoops(loops)
+}
