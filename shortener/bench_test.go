@@ -6,15 +6,21 @@ import (
 )
 
 func BenchmarkShorten(b *testing.B) {
+	urls := make([]string, 10_000)
+	for i := range urls {
+		urls[i] = fmt.Sprint(page, i)
+	}
 	for _, name := range []string{"random", "md5", "hmac", "counter"} {
 		b.Run(fmt.Sprintf("strategy=%s/impl=sysalgo", name), func(b *testing.B) {
 			store := NewMemoryStore()
 			s := newShortener(b, store, Config{Strategy: strategies(store)[name]})
-			for b.Loop() {
-				if _, err := s.Shorten(b.Context(), Request{URL: page}); err != nil {
+			for i := 0; b.Loop(); i++ {
+				if _, err := s.Shorten(b.Context(), Request{URL: urls[i%len(urls)]}); err != nil {
 					b.Fatal(err)
 				}
-				store.records, store.owners = nil, nil
+				if len(store.records) == len(urls) {
+					store.records, store.owners = nil, nil
+				}
 			}
 		})
 	}

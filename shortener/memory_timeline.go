@@ -18,8 +18,8 @@ type timeline struct {
 // find returns where p is or would go. There must be a block.
 func (t *timeline) find(p position) (block, i int) {
 	block = sort.Search(len(t.blocks)-1, func(b int) bool { return p.compare(t.blocks[b+1][0]) < 0 })
-	i, _ = slices.BinarySearchFunc(t.blocks[block], p, position.compare)
-	return block, i
+	in := t.blocks[block]
+	return block, sort.Search(len(in), func(i int) bool { return p.compare(in[i]) <= 0 })
 }
 
 func (t *timeline) add(p position) {

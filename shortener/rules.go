@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/sysalgo/sysalgo/shortener/internal/cleanurl"
@@ -117,7 +118,11 @@ func (r *rules) allows(scheme string) bool {
 }
 
 func (r *rules) isReserved(code string) bool {
-	_, _, ok := r.reserved.LongestPrefix(strings.ToLower(code) + "/")
+	key := append(make([]byte, 0, MaxCodeBytes+1), code...) // on the stack, unlike what strings.ToLower returns
+	for i, c := range key {
+		key[i] = byte(unicode.ToLower(rune(c)))
+	}
+	_, _, ok := r.reserved.LongestPrefix(string(append(key, '/')))
 	return ok
 }
 

@@ -50,22 +50,22 @@ func Clean(raw string, allowed func(scheme string) bool) (URL, error) {
 		return URL{}, fmt.Errorf("scheme %s is not allowed; start the URL with https://", Quote(scheme))
 	}
 
-	start := scheme + ":"
+	var slashes, host, port string
 	if authority, rest := cutAuthority(rest); authority != "" {
-		authority, err := u.cleanAuthority(authority)
-		if err != nil {
+		var err error
+		if host, port, err = u.cleanAuthority(authority); err != nil {
 			return URL{}, err
 		}
 		if needsHost(u.Host) && u.port == 0 && strings.HasPrefix(rest, "//") {
 			return URL{}, fmt.Errorf("the URL has two schemes, %s and %s; remove the first", u.scheme, u.Host)
 		}
-		start, u.Rest = start+"//"+authority, rest
+		slashes, u.Rest = "//", rest
 	} else if needsHost(u.scheme) {
-		return URL{}, fmt.Errorf("the URL has no host after %q; write it like %s://example.com/", start, u.scheme)
+		return URL{}, fmt.Errorf("the URL has no host after %q; write it like %s://example.com/", scheme+":", u.scheme)
 	}
 
 	u.Rest = escape(u.Rest)
-	if u.Text = start + u.Rest; len(u.Text) > MaxBytes {
+	if u.Text = scheme + ":" + slashes + host + port + u.Rest; len(u.Text) > MaxBytes {
 		return URL{}, fmt.Errorf("the URL has %d bytes once it is percent-encoded, and the limit is %d", len(u.Text), MaxBytes)
 	}
 	return u, nil
@@ -102,31 +102,33 @@ func cutAuthority(s string) (authority, rest string) {
 	if !ok {
 		return "", s
 	}
-	if i := strings.IndexAny(s, "/?#"); i >= 0 {
-		return s[:i], s[i:]
+	for i := range len(s) {
+		if c := s[i]; c == '/' || c == '?' || c == '#' {
+			return s[:i], s[i:]
+		}
 	}
 	return s, ""
 }
 
-// cleanAuthority sets u's host and port, and returns s in ASCII.
-func (u *URL) cleanAuthority(s string) (string, error) {
+// cleanAuthority sets u's host and port, and returns them as they are written:
+// the host in ASCII, and the port with its colon.
+func (u *URL) cleanAuthority(s string) (host, port string, err error) {
 	if strings.Contains(s, "@") {
-		return "", errors.New("the URL has a user name or password; remove everything up to the @")
+		return "", "", errors.New("the URL has a user name or password; remove everything up to the @")
 	}
-	host, port := s, ""
+	host = s
 	if i := strings.LastIndexByte(s, ':'); i > strings.LastIndexByte(s, ']') {
 		host, port = s[:i], s[i:]
 	}
 	if len(port) > 1 {
 		n, err := strconv.ParseUint(port[1:], 10, 16)
 		if err != nil {
-			return "", fmt.Errorf("port %s is not a number from 0 to 65535", Quote(port[1:]))
+			return "", "", fmt.Errorf("port %s is not a number from 0 to 65535", Quote(port[1:]))
 		}
 		u.port = int(n)
 	}
-	host, key, err := Host(host)
-	u.Host = key
-	return host + port, err
+	host, u.Host, err = Host(host)
+	return host, port, err
 }
 
 // escape percent-encodes spaces and bytes that are not ASCII.
