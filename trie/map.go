@@ -11,8 +11,8 @@ import (
 // does not keep that string alive.
 //
 // The zero Map is empty and ready to use. A Map must not be copied after first
-// use: call [Map.Clone]. Goroutines may read a Map together, but a writer needs
-// it to itself.
+// use: call [Map.Clone] or [Map.Snapshot]. Goroutines may read a Map together,
+// but a writer needs it to itself.
 //
 // The body of a loop over any of its iterators may change the Map. The loop
 // goes on from the key that then follows the one last yielded, so it sees
@@ -57,6 +57,13 @@ func (m *Map[V]) Clear() { m.tree.Clear() }
 // Clone returns an independent copy of m, in O(m.Len()) time.
 // Values are copied as by assignment.
 func (m *Map[V]) Clone() *Map[V] { return &Map[V]{m.tree.Clone()} }
+
+// Snapshot returns an independent copy of m, in constant time. The two share
+// their nodes, and each copies one the first time that it changes it.
+//
+// Snapshot counts as a write to m. After it, other goroutines may use the
+// snapshot with no lock while m goes on changing.
+func (m *Map[V]) Snapshot() *Map[V] { return &Map[V]{m.tree.Snapshot()} }
 
 // All yields every key and value in increasing key order.
 // Like the other iterators, it takes amortised constant time for each key and

@@ -1,6 +1,7 @@
 package triebench
 
 import (
+	"fmt"
 	"hash/maphash"
 	"math/rand/v2"
 	"runtime"
@@ -86,6 +87,7 @@ func raceReads(s *measure.Session, set keySet) {
 
 	if set.main {
 		raceOthers(s, set, all)
+		raceSnapshots(s, set, all, present)
 	}
 }
 
@@ -108,6 +110,27 @@ func raceOthers(s *measure.Session, set keySet, all []contender) {
 		e.Reset = func() { all[i].set(doomed) }
 		return e
 	}))
+}
+
+func raceSnapshots(s *measure.Session, set keySet, all []contender, present batch) {
+	fresh := sample(set.keys, 5000, 11)
+	for i := range fresh {
+		fresh[i] += "~"
+	}
+	added, ahead := newBatch(fresh), targets{immutableRadix: 1, bTree: 1}
+	for _, every := range []int{1, 1000} {
+		s.Race(enter(measure.Race{
+			Name: set.row(fmt.Sprintf("Snapshot/Set/every=%d", every)), Ops: len(fresh), Brief: every == 1,
+			Note: "An operation adds one key. The name says how many are added between snapshots.",
+		}, all, ahead, func(i int) measure.Entrant {
+			if all[i].fork == nil {
+				return measure.Entrant{}
+			}
+			return measure.Entrant{Run: func() uint64 { return all[i].fork(added, every) }}
+		}))
+	}
+	s.Race(enter(measure.Race{Name: set.row("Snapshot/Get"), Ops: len(present.text), NoAlloc: true},
+		all, ahead, func(i int) measure.Entrant { return running(all[i].getForked, present) }))
 }
 
 // lookupFloor hashes each key and reads one place in a table of the given size.

@@ -31,6 +31,10 @@ func newBatch(keys []string) batch {
 type contender struct {
 	name                         string
 	set, get, scan, longest, del func(batch) uint64
+	// fork sets the keys in a snapshot of the map, and takes a further snapshot
+	// before every nth. Then getForked reads from the last of those.
+	fork      func(b batch, n int) uint64
+	getForked func(batch) uint64
 }
 
 const (
@@ -50,8 +54,26 @@ var lightestFirst = [...]int{sysalgo, goMap, bTree, goRadix, immutableRadix}
 
 func newOurs() contender {
 	m := new(trie.Map[int])
+	var forked *trie.Map[int]
 	return contender{
 		name: "sysalgo",
+		fork: func(b batch, n int) uint64 {
+			live := m.Snapshot()
+			for i, key := range b.text {
+				if i%n == 0 {
+					forked = live.Snapshot()
+				}
+				live.Set(key, i)
+			}
+			return uint64(live.Len() + forked.Len())
+		},
+		getForked: func(b batch) (sum uint64) {
+			for _, key := range b.text {
+				v, _ := forked.Get(key)
+				sum += uint64(v)
+			}
+			return sum
+		},
 		set: func(b batch) uint64 {
 			for i, key := range b.text {
 				m.Set(key, i)
@@ -144,8 +166,27 @@ func newRadix() contender {
 
 func newImmutable() contender {
 	t := iradix.New[int]()
+	var forked *iradix.Tree[int]
 	return contender{
 		name: "hashicorp/go-immutable-radix",
+		fork: func(b batch, n int) uint64 {
+			txn := t.Txn()
+			for i, key := range b.bytes {
+				if i%n == 0 {
+					forked = txn.CommitOnly()
+					txn = forked.Txn()
+				}
+				txn.Insert(key, i)
+			}
+			return uint64(txn.CommitOnly().Len() + forked.Len())
+		},
+		getForked: func(b batch) (sum uint64) {
+			for _, key := range b.bytes {
+				v, _ := forked.Get(key)
+				sum += uint64(v)
+			}
+			return sum
+		},
 		set: func(b batch) uint64 {
 			txn := t.Txn()
 			for i, key := range b.bytes {
@@ -190,8 +231,26 @@ func newImmutable() contender {
 
 func newBTree() contender {
 	t := new(btree.Map[string, int])
+	var forked *btree.Map[string, int]
 	return contender{
 		name: "tidwall/btree",
+		fork: func(b batch, n int) uint64 {
+			live := t.Copy()
+			for i, key := range b.text {
+				if i%n == 0 {
+					forked = live.Copy()
+				}
+				live.Set(key, i)
+			}
+			return uint64(live.Len() + forked.Len())
+		},
+		getForked: func(b batch) (sum uint64) {
+			for _, key := range b.text {
+				v, _ := forked.Get(key)
+				sum += uint64(v)
+			}
+			return sum
+		},
 		set: func(b batch) uint64 {
 			for i, key := range b.text {
 				t.Set(key, i)

@@ -24,17 +24,20 @@ import (
 //   - The first range starts with "end": the key that equals the prefix.
 //   - A child that is a branch has a range of one byte.
 //   - A child with no keys is nil, and has only branches as neighbours.
-//   - A branch below the root holds more than mergeKeys keys, and does not
-//     hold them all in one further branch.
+//   - A branch below the root holds more than mergeKeys keys. If a removal
+//     has just passed it, they are not all in one further branch.
 type branch[V any] struct {
 	children []child[V]
-	prefix   string    // all that comes before the byte that picks a child
-	before   [4]uint8  // the bits set in the earlier words of starts
-	starts   [4]uint64 // bit c is set if a child's range starts at byte c
-	count    int       // keys below
+	prefix   string     // all that comes before the byte that picks a child
+	shortcut *branch[V] // usually nil
+	steps    uint32     // the branches that the shortcut goes down
+	before   [4]uint8   // the bits set in the earlier words of starts
+	starts   [4]uint64  // bit c is set if a child's range starts at byte c
+	count    int        // keys below
+	owner    owner
 
 	// few holds the children until they outgrow it, which saves a cache miss.
-	few [6]child[V]
+	few [5]child[V]
 }
 
 // A child is a branch, a leaf or, with both nil, a range that has no keys.
@@ -54,8 +57,8 @@ func (c child[V]) len() int {
 }
 
 // newBranch returns a branch with one range, which holds c.
-func newBranch[V any](prefix string, c child[V]) *branch[V] {
-	b := &branch[V]{prefix: strings.Clone(prefix), count: c.len()}
+func newBranch[V any](o owner, prefix string, c child[V]) *branch[V] {
+	b := &branch[V]{prefix: strings.Clone(prefix), count: c.len(), owner: o}
 	b.children = append(b.few[:0], c)
 	return b
 }
@@ -110,31 +113,41 @@ func (b *branch[V]) uncut(i int) {
 	}
 }
 
-// reserve returns the leaf and place of key, and whether it is there already.
-// If not, the leaf has room for it. Either way the branches on the path have
-// counted one more key, so that a new key costs only one descent.
-func (b *branch[V]) reserve(key string) (l *leaf[V], place int, found bool) {
-	for {
+// A reservation is where a key is, or where there is room for it.
+type reservation[V any] struct {
+	leaf     *leaf[V]
+	place    int
+	found    bool
+	branches int // on the path to it
+}
+
+// reserve finds the place of key. Whether or not it is there, the branches on
+// the path have counted one more, so that a new key costs only one descent.
+func (b *branch[V]) reserve(key string) reservation[V] {
+	for branches := 1; ; {
 		i, depth := b.index(key), len(b.prefix)
 		c := &b.children[i]
 		switch {
 		case c.branch != nil:
 			// The byte at depth matches, since it chose the child.
 			if p := c.branch.prefix; len(p) > depth+1 && !strings.HasPrefix(key[depth:], p[depth:]) {
-				fork := newBranch(key[:depth+commonPrefixLen(key[depth:], p[depth:])], child[V]{})
+				fork := newBranch(b.owner, key[:depth+commonPrefixLen(key[depth:], p[depth:])], child[V]{})
 				fork.count = c.branch.count
 				fork.adopt(c.branch)
 				c.branch = fork
 			}
+			c.own(b.owner)
 			b.count++
-			b = c.branch
+			b, branches = c.branch, branches+1
 		case c.leaf == nil:
-			c.leaf = &leaf[V]{depth: depth}
+			c.leaf = &leaf[V]{depth: depth, owner: b.owner}
 		default:
+			c.leaf.prefetch()
+			c.own(b.owner)
 			c.leaf.prefetchEnds()
-			if place, found = c.leaf.search(key); found || c.leaf.len() < leafKeys {
+			if place, found := c.leaf.search(key); found || c.leaf.len() < leafKeys {
 				b.count++
-				return c.leaf, place, found
+				return reservation[V]{c.leaf, place, found, branches}
 			}
 			b.split(i)
 		}
@@ -156,7 +169,7 @@ func (b *branch[V]) split(i int) {
 	if n := commonPrefixLen(first[depth:], last[depth:]); n > 0 {
 		b.children[i] = child[V]{}
 		l.moveTo(depth + n)
-		b.adopt(newBranch(first[:depth+n], child[V]{leaf: l}))
+		b.adopt(newBranch(b.owner, first[:depth+n], child[V]{leaf: l}))
 		return
 	}
 	at := l.middle()
@@ -188,7 +201,7 @@ func (b *branch[V]) merge(i int) {
 		*left = right
 	case right.leaf == nil:
 	case left.len()+right.len() <= mergeKeys:
-		left.leaf = gather(len(b.prefix), *left, right)
+		left.leaf = b.gather(*left, right)
 	default:
 		return
 	}
@@ -196,31 +209,34 @@ func (b *branch[V]) merge(i int) {
 }
 
 // remove deletes the keys of s, which lies on the path to key, and undoes the
-// splits that the keys left behind do not need.
-func (b *branch[V]) remove(key string, s keySpan[V]) {
+// splits that the keys left behind do not need. It returns the number of
+// branches that it passed.
+func (b *branch[V]) remove(key string, s keySpan[V]) (branches int) {
 	i := b.index(key)
 	c := &b.children[i]
 	switch {
 	case c.len() == s.len():
 		*c = child[V]{}
 	case c.leaf != nil:
+		c.own(b.owner)
 		c.leaf.remove(s.lo, s.hi)
 	default:
-		c.branch.remove(key, s)
-		*c = c.branch.simplified(len(b.prefix))
+		c.own(b.owner)
+		branches = c.branch.remove(key, s)
+		*c = c.branch.simplified(b)
 	}
 	b.count -= s.len()
 	if c.branch == nil {
 		b.merge(i)
 		b.merge(i - 1)
 	}
+	return branches + 1
 }
 
 // simplified returns what should stand in the place of b after a removal.
-// The prefix of its parent has length depth.
-func (b *branch[V]) simplified(depth int) child[V] {
+func (b *branch[V]) simplified(parent *branch[V]) child[V] {
 	if b.count <= mergeKeys {
-		return child[V]{leaf: gather(depth, b.children...)}
+		return child[V]{leaf: parent.gather(b.children...)}
 	}
 	// A lone branch has an empty range before it and at most one after it.
 	if n := len(b.children); n == 2 || n == 3 {
@@ -249,20 +265,6 @@ func (b *branch[V]) longestPrefix(s string) (*leaf[V], int) {
 		return l, 0
 	}
 	return nil, -1
-}
-
-func (b *branch[V]) clone() *branch[V] {
-	dup := *b
-	dup.children = append(dup.few[:0], b.children...)
-	for i, c := range dup.children {
-		switch {
-		case c.leaf != nil:
-			dup.children[i].leaf = gather(len(b.prefix), c)
-		case c.branch != nil:
-			dup.children[i].branch = c.branch.clone()
-		}
-	}
-	return &dup
 }
 
 func commonPrefixLen(a, b string) int {

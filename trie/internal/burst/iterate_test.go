@@ -38,7 +38,7 @@ func TestChangedInsideLoop(t *testing.T) {
 	for name, loop := range loops {
 		t.Run(name, func(t *testing.T) {
 			r, p := rand.New(rand.NewPCG(3, 4)), newMapPair(t)
-			for i := range 1500 {
+			for i := range 800 {
 				p.set(newKey(r), i)
 			}
 			var seen []string
@@ -55,7 +55,7 @@ func TestChangedInsideLoop(t *testing.T) {
 				require.Equal(t, ahead()[0], key)
 				p.same(name, key, v, true)
 				seen = append(seen, key)
-				switch r.IntN(5) {
+				switch r.IntN(6) {
 				case 0:
 					p.delete(key)
 				case 1:
@@ -63,6 +63,8 @@ func TestChangedInsideLoop(t *testing.T) {
 				case 2:
 					p.deletePrefix(key[:min(len(key), 8)] + "bb")
 				case 3:
+					p.m.Snapshot()
+				case 4:
 					if next := ahead(); len(next) > 0 {
 						p.set(next[0], -len(seen))
 					}

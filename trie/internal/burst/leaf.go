@@ -28,7 +28,9 @@ const (
 // A search for a place compares heads, and fetches keys only where those tie.
 type leaf[V any] struct {
 	values []V // by slot
-	text   strings.Builder
+	text   string
+	owner  owner
+	room   strings.Builder // holds text, or nothing while that is shared
 	long   []string
 	packed int // bytes of text that belong to keys still here
 	depth  int // the length of the parent's prefix, which every key starts with
@@ -79,7 +81,7 @@ func (s keySlot) key(text string, long []string) string {
 func (l *leaf[V]) len() int { return len(l.values) }
 
 // key returns the key at place i.
-func (l *leaf[V]) key(i int) string { return l.slots[l.order[i]].key(l.text.String(), l.long) }
+func (l *leaf[V]) key(i int) string { return l.slots[l.order[i]].key(l.text, l.long) }
 
 // value returns the value at place i.
 func (l *leaf[V]) value(i int) V { return l.values[l.order[i]] }
@@ -90,7 +92,7 @@ func (l *leaf[V]) place(slot int) int { return bytes.IndexByte(l.order[:], uint8
 // find returns the slot of key, or -1.
 func (l *leaf[V]) find(key string, mark keyMark) int {
 	for i, s := range l.slots[:l.len()] {
-		if s.mark == mark && s.key(l.text.String(), l.long) == key {
+		if s.mark == mark && s.key(l.text, l.long) == key {
 			return i
 		}
 	}
@@ -113,7 +115,6 @@ func (l *leaf[V]) prefetch() (sum uint32) {
 // search returns the number of keys less than key, and whether the next is key
 // itself. The key must start with the parent's prefix.
 func (l *leaf[V]) search(key string) (place int, found bool) {
-	l.prefetch()
 	head, heads := headOf(key, l.depth), l.heads[:l.len()]
 	lo, _ := slices.BinarySearch(heads, head)
 	hi := lo
@@ -135,6 +136,7 @@ func (l *leaf[V]) search(key string) (place int, found bool) {
 
 // boundary returns the place just before key, or just past it.
 func (l *leaf[V]) boundary(key string, past bool) int {
+	l.prefetch()
 	i, found := l.search(key)
 	if found && past {
 		i++

@@ -13,7 +13,7 @@ func (l *leaf[V]) insert(i int, key string, v V) {
 	}
 	if len(key) >= longKey {
 		key = strings.Clone(key)
-	} else if l.text.Cap()-l.text.Len() < len(key) {
+	} else if l.room.Cap()-len(l.text) < len(key) {
 		l.growText(len(key))
 	}
 	l.slots[n], l.values = l.keep(key, markOf(key)), append(l.values, v)
@@ -29,8 +29,8 @@ func (l *leaf[V]) prefetchEnds() (s keySlot, v V, c byte) {
 	if n := l.len(); n > 0 {
 		s, v = l.slots[n-1], l.values[n-1]
 	}
-	if text := l.text.String(); text != "" {
-		c = text[len(text)-1]
+	if l.text != "" {
+		c = l.text[len(l.text)-1]
 	}
 	return s, v, c
 }
@@ -50,14 +50,15 @@ func valuesFor[V any](n int) []V {
 
 // growText makes room in the text for n more bytes.
 func (l *leaf[V]) growText(n int) {
-	old := l.text.String()
+	old := l.text
 	if len(old) > l.packed {
 		l.repack(2*l.packed + n)
 		return
 	}
-	l.text.Reset()
-	l.text.Grow(2*len(old) + n)
-	l.text.WriteString(old)
+	l.room.Reset()
+	l.room.Grow(2*len(old) + n)
+	l.room.WriteString(old)
+	l.text = l.room.String()
 }
 
 // keep stores key and returns its slot. It copies the key only if it is short.
@@ -66,19 +67,19 @@ func (l *leaf[V]) keep(key string, mark keyMark) keySlot {
 		l.long = append(l.long, key)
 		return keySlot{mark, uint16(len(l.long) - 1)}
 	}
-	at := l.text.Len()
-	l.text.WriteString(key)
-	l.packed += len(key)
+	at := l.room.Len()
+	l.room.WriteString(key)
+	l.text, l.packed = l.room.String(), l.packed+len(key)
 	return keySlot{mark, uint16(at)}
 }
 
 // repack moves the keys to a new text of the given capacity, and lets go of
 // those that have been removed.
 func (l *leaf[V]) repack(capacity int) {
-	text, long := l.text.String(), l.long
-	l.text.Reset()
-	l.text.Grow(capacity)
-	l.long, l.packed = nil, 0
+	text, long := l.text, l.long
+	l.room.Reset()
+	l.room.Grow(capacity)
+	l.text, l.long, l.packed = "", nil, 0
 	for i, s := range l.slots[:l.len()] {
 		l.slots[i] = l.keep(s.key(text, long), s.mark)
 	}
@@ -110,7 +111,7 @@ func (l *leaf[V]) remove(lo, hi int) {
 		l.values = slices.Delete(l.values, last, last+1)
 	}
 	l.values = shrunk(l.values)
-	if anyLong || l.packed < l.text.Cap()/3 {
+	if anyLong || l.packed < max(l.room.Cap(), len(l.text))/3 {
 		l.repack(l.packed)
 	}
 }
@@ -133,9 +134,9 @@ func (l *leaf[V]) middle() int {
 }
 
 // newLeaf returns an empty leaf with room for keys keys and size bytes of text.
-func newLeaf[V any](depth, keys, size int) *leaf[V] {
-	l := &leaf[V]{depth: depth, values: valuesFor[V](keys)}
-	l.text.Grow(size)
+func newLeaf[V any](o owner, depth, keys, size int) *leaf[V] {
+	l := &leaf[V]{owner: o, depth: depth, values: valuesFor[V](keys)}
+	l.room.Grow(size)
 	return l
 }
 
@@ -152,22 +153,22 @@ func (l *leaf[V]) extend(from *leaf[V], lo, hi int) {
 // splitOff moves the keys from place i onwards to a new leaf.
 func (l *leaf[V]) splitOff(i int) *leaf[V] {
 	n := l.len()
-	right := newLeaf[V](l.depth, n-i, 2*l.packedLen(i, n))
+	right := newLeaf[V](l.owner, l.depth, n-i, 2*l.packedLen(i, n))
 	right.extend(l, i, n)
 	l.remove(i, n)
 	return right
 }
 
-// gather returns a new leaf with the keys of neighbouring children, none of
-// which is a branch, for a parent whose prefix has length depth.
-func gather[V any](depth int, children ...child[V]) *leaf[V] {
+// gather returns a new leaf for b, with the keys of neighbouring children, none
+// of which is a branch.
+func (b *branch[V]) gather(children ...child[V]) *leaf[V] {
 	keys, size := 0, 0
 	for _, c := range children {
 		if c.leaf != nil {
 			keys, size = keys+c.leaf.len(), size+c.leaf.packed
 		}
 	}
-	l := newLeaf[V](depth, keys, size)
+	l := newLeaf[V](b.owner, len(b.prefix), keys, size)
 	for _, c := range children {
 		if c.leaf != nil {
 			l.extend(c.leaf, 0, c.leaf.len())

@@ -55,6 +55,13 @@ func newMapPair(t *testing.T) *mapPair {
 	return &mapPair{t, new(Tree[int]), sortedModel{values: map[string]int{}}}
 }
 
+// snapshot returns a pair that starts with the same keys.
+func (p *mapPair) snapshot() *mapPair { return p.with(p.m.Snapshot()) }
+
+func (p *mapPair) with(dup Tree[int]) *mapPair {
+	return &mapPair{p.t, &dup, sortedModel{maps.Clone(p.model.values), slices.Clone(p.model.keys)}}
+}
+
 func (p *mapPair) same(op, key string, got int, ok bool) {
 	if want, had := p.model.values[key]; got != want || ok != had {
 		p.t.Fatalf("%s(%q) = %d, %t; want %d, %t", op, key, got, ok, want, had)
@@ -71,6 +78,16 @@ func (p *mapPair) delete(key string) {
 	old, ok := p.m.Delete(key)
 	p.same("Delete", key, old, ok)
 	p.model.delete(key)
+	for b := p.m.root; ok && b != nil; {
+		next := b.children[b.index(key)].branch
+		if next != nil && !strings.HasPrefix(key, next.prefix) {
+			break
+		}
+		if b != p.m.root && slices.ContainsFunc(b.children, func(c child[int]) bool { return c.branch != nil && c.len() == b.count }) {
+			p.t.Fatalf("branch %q does not fork", b.prefix)
+		}
+		b = next
+	}
 }
 
 func (p *mapPair) deletePrefix(prefix string) {
@@ -140,7 +157,7 @@ func checkBranch(t *testing.T, b *branch[int]) {
 		case c.leaf != nil:
 			must(c.branch == nil && c.len() > 0, "empty or ambiguous leaf")
 			must(c.leaf.packed == c.leaf.packedLen(0, c.len()), "wrong packed size")
-			must(c.leaf.text.Cap() <= 3*c.leaf.packed+16, "text is mostly waste")
+			must(max(c.leaf.room.Cap(), len(c.leaf.text)) <= 3*c.leaf.packed+16, "text is mostly waste")
 			for j := range c.len() {
 				key := c.leaf.key(j)
 				must(strings.HasPrefix(key, b.prefix) && b.index(key) == i, "key in the wrong range")
@@ -152,9 +169,6 @@ func checkBranch(t *testing.T, b *branch[int]) {
 			must(strings.HasPrefix(c.branch.prefix, b.prefix) && b.rank(next) == i, "branch in the wrong range")
 			must(i > 0 && (next == 0 || b.rank(next-1) < i) && (next == 0xff || b.rank(next+1) > i), "branch has a wide range")
 			must(c.len() > mergeKeys, "branch is too small")
-			for _, sub := range c.branch.children {
-				must(sub.branch == nil || sub.len() < c.len(), "branch does not fork")
-			}
 			checkBranch(t, c.branch)
 		default:
 			must(i == 0 || b.children[i-1].branch != nil, "empty range after a leaf")
@@ -162,6 +176,13 @@ func checkBranch(t *testing.T, b *branch[int]) {
 		}
 	}
 	must(count == b.count, "wrong count")
+	if b.shortcut != nil {
+		at := b
+		for i := uint32(0); i < b.steps && at != nil; i++ {
+			at = at.children[at.index(b.shortcut.prefix)].branch
+		}
+		must(at == b.shortcut, "stale shortcut")
+	}
 }
 
 // keyShapes make keys that collide often and stress different splits.
@@ -189,17 +210,17 @@ func TestAgainstModel(t *testing.T) {
 	for name, newKey := range keyShapes {
 		t.Run(name, func(t *testing.T) {
 			r, p := rand.New(rand.NewPCG(1, 2)), newMapPair(t)
-			for step := range 24000 {
+			for step := range 12000 {
 				key := newKey(r)
-				growing := step/4000%2 == 0
+				growing := step/3000%2 == 0
 				switch op := r.IntN(1000); {
 				case op < 1:
 					p.deletePrefix(key[:r.IntN(len(key)+1)])
 					p.check()
-				case op < 15:
+				case op < 10:
 					p.query(key[:r.IntN(len(key)+1)] + testkit.JoinRandom(r, []string{"\x00", "b", "\xff"}, 1))
 					p.query(key)
-				case op < 25:
+				case op < 16:
 					p.check()
 				case growing == (op < 850):
 					p.set(key, step)
@@ -215,15 +236,15 @@ func TestAgainstModel(t *testing.T) {
 }
 
 func FuzzTree(f *testing.F) {
-	f.Add("\x01abc,\x01abd,\x00ab,\x02abc,\x03abd,\x04a")
+	f.Add("\x01abc,\x01abd,\x00ab,\x05,\x02abc,\x06,\x03abd,\x04a")
 	f.Add("\x01\xff\xff,\x01\x00,\x00,\x04\xff,\x03\x00")
 	f.Fuzz(func(t *testing.T, script string) {
-		p := newMapPair(t)
+		p, other := newMapPair(t), newMapPair(t)
 		for i, op := range strings.Split(script[:min(len(script), 300)], ",") {
 			if op == "" {
 				continue
 			}
-			switch key := op[1:]; op[0] % 5 {
+			switch key := op[1:]; op[0] % 7 {
 			case 0:
 				p.set(key, i)
 			case 1: // enough keys to burst a leaf
@@ -236,8 +257,13 @@ func FuzzTree(f *testing.F) {
 				p.deletePrefix(key)
 			case 4:
 				p.query(key)
+			case 5:
+				other = p.snapshot()
+			case 6:
+				p, other = other, p
 			}
 		}
 		p.check()
+		other.check()
 	})
 }

@@ -6,7 +6,8 @@ package burst
 // A Tree holds values under string keys, in byte order. The zero Tree is empty.
 type Tree[V any] struct {
 	root    *branch[V] // nil when empty; its prefix is ""
-	version uint64     // changes when a key comes or goes, so that loops can tell
+	version uint64     // changes when a loop must find its place again
+	owner   owner
 }
 
 // Len returns the number of keys, in constant time.
@@ -31,18 +32,23 @@ func (t *Tree[V]) Get(key string) (V, bool) {
 // Set puts v under key.
 func (t *Tree[V]) Set(key string, v V) (old V, replaced bool) {
 	if t.root == nil {
-		t.root = newBranch("", child[V]{})
+		t.root = newBranch(t.owner, "", child[V]{})
 	}
-	l, i, found := t.root.reserve(key)
-	if found {
+	r := t.ownRoot().reserve(key)
+	if r.found {
 		t.root.release(key)
-		slot := l.order[i]
-		old, l.values[slot] = l.values[slot], v
-		return old, true
+		slot := r.leaf.order[r.place]
+		old, r.leaf.values[slot] = r.leaf.values[slot], v
+	} else {
+		r.leaf.insert(r.place, key, v)
 	}
-	l.insert(i, key, v)
-	t.version++
-	return old, false
+	if !r.found || t.owner != 0 { // a loop may hold a leaf that was just copied
+		t.version++
+	}
+	if r.branches >= deepPath {
+		t.root.linkPath(key)
+	}
+	return old, r.found
 }
 
 // Delete removes key.
@@ -101,6 +107,10 @@ func (t *Tree[V]) Clone() Tree[V] {
 // because the leaf compares the whole key.
 func (t *Tree[V]) leafFor(key string) *leaf[V] {
 	for b := t.root; b != nil; {
+		if b.shortcut != nil && b.shortcutSuits(key) {
+			b = b.shortcut
+			continue
+		}
 		c := b.children[b.index(key)]
 		if c.leaf != nil {
 			return c.leaf
@@ -145,6 +155,8 @@ func (t *Tree[V]) remove(key string, s keySpan[V]) {
 		t.Clear()
 		return
 	}
-	t.root.remove(key, s)
+	if t.ownRoot().remove(key, s) >= deepPath {
+		t.root.linkPath(key)
+	}
 	t.version++
 }

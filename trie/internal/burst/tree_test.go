@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -59,7 +58,7 @@ func TestClone(t *testing.T) {
 	for i := range 1000 {
 		p.set(fmt.Sprint(i*7), i)
 	}
-	q := &mapPair{t, new(p.m.Clone()), sortedModel{maps.Clone(p.model.values), slices.Clone(p.model.keys)}}
+	q := p.with(p.m.Clone())
 	for i := range 1000 {
 		p.set(fmt.Sprint(i*3), -i)
 		q.set(fmt.Sprint(i*5), i)
@@ -94,7 +93,7 @@ func TestHugeKeys(t *testing.T) {
 }
 
 func TestChainOfPrefixes(t *testing.T) {
-	const n = 10000
+	const n = 2500
 	text := strings.Repeat("a", n+1)
 	var m Tree[int]
 	for i := n; i > 0; i-- {

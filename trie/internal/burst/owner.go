@@ -1,0 +1,75 @@
+package burst
+
+import (
+	"slices"
+	"sync/atomic"
+)
+
+// An owner marks the nodes that one Tree may change in place. A snapshot gives
+// both Trees a new one, so each copies a node the first time that it changes it.
+// A Tree that never had a snapshot shares nothing, and its owner is 0.
+type owner uint64
+
+var owners atomic.Uint64
+
+// Snapshot returns a copy of t that shares its nodes until they change.
+func (t *Tree[V]) Snapshot() Tree[V] {
+	last := owner(owners.Add(2))
+	t.owner = last - 1
+	return Tree[V]{root: t.root, owner: last}
+}
+
+// own makes c safe for o to change. It is the copy-on-write gate: every change
+// passes it at each node on its way down.
+func (c *child[V]) own(o owner) {
+	switch {
+	case c.branch != nil:
+		if c.branch.owner != o {
+			c.branch = c.branch.copyFor(o)
+		}
+		c.branch.shortcut = nil // the change may replace the branch that it leads to
+	case c.leaf.owner != o:
+		c.leaf = c.leaf.copyFor(o)
+	}
+}
+
+// ownRoot returns the root, for a change.
+func (t *Tree[V]) ownRoot() *branch[V] {
+	root := child[V]{branch: t.root}
+	root.own(t.owner)
+	t.root = root.branch
+	return t.root
+}
+
+// copyFor returns a copy of b that shares its children.
+func (b *branch[V]) copyFor(o owner) *branch[V] {
+	dup := *b
+	dup.owner, dup.children = o, append(dup.few[:0], b.children...)
+	return &dup
+}
+
+// copyFor returns a copy of l that shares its keys, but no room for more.
+func (l *leaf[V]) copyFor(o owner) *leaf[V] {
+	dup := *l
+	dup.owner, dup.long = o, slices.Clip(l.long)
+	dup.values = append(make([]V, 0, min(l.len()+1, leafKeys)), l.values...)
+	dup.room.Reset()
+	return &dup
+}
+
+// clone returns a copy of b that shares no node with it.
+func (b *branch[V]) clone() *branch[V] {
+	dup := b.copyFor(0)
+	for i, c := range dup.children {
+		switch {
+		case c.leaf != nil:
+			dup.children[i].leaf = dup.gather(c)
+		case c.branch != nil:
+			dup.children[i].branch = c.branch.clone()
+		}
+	}
+	if dup.shortcut != nil {
+		dup.link()
+	}
+	return dup
+}
