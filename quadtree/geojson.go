@@ -1,7 +1,6 @@
 package quadtree
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -51,9 +50,22 @@ func (p *Polygon) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// countPositions counts the arrays that hold no array, up to one past the limit.
+// That takes far less time and memory than to decode them.
+func countPositions(data []byte) (n int) {
+	for open := false; len(data) > 0 && n <= region.MaxVertices; data = data[1:] {
+		switch data[0] {
+		case '[':
+			open = true
+		case ']':
+			n, open = n+bit(open), false
+		}
+	}
+	return n
+}
+
 func readGeoJSON(data []byte) (*region.Polygon, error) {
-	// A position opens one bracket, and a ring and its polygon two for three or more.
-	if bytes.Count(data, []byte("[")) > 2*region.MaxVertices {
+	if len(data) > region.MaxVertices && countPositions(data) > region.MaxVertices {
 		return nil, region.ErrTooLarge
 	}
 	g := geometry[json.RawMessage]{Coordinates: []byte("null")}

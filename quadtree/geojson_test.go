@@ -82,7 +82,8 @@ func TestGeoJSONRefusesBadInput(t *testing.T) {
 		require.ErrorContains(t, json.Unmarshal([]byte(text), p), want, text)
 		require.Equal(t, Box{5, 5, 6, 6}, p.Bounds())
 	}
-	require.ErrorContains(t, new(Polygon).UnmarshalJSON(bytes.Repeat([]byte("["), 1<<24+1)), "more than 8388608 vertices")
+	require.ErrorContains(t, new(Polygon).UnmarshalJSON(bytes.Repeat([]byte("[]"), 1<<23+1)), "more than 8388608 vertices")
+	require.Equal(t, 10, countPositions([]byte("[["+unitSquare+" ],["+farSquare+"]]")))
 }
 
 func FuzzGeoJSON(f *testing.F) {
