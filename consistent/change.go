@@ -72,8 +72,7 @@ func (c *change) layOut() *Snapshot {
 	for i := range numbers {
 		numbers[i] = i
 	}
-	next, fresh := c.numbered(numbers, len(numbers)), c.hashFresh(numbers)
-	slices.Sort(fresh)
+	next, fresh := c.numbered(numbers, len(numbers)), sortByPosition(c.hashFresh(numbers))
 	next.circle = newCircle(merge(c.from.circle.renumbered(c.kept, c.points), fresh), len(numbers))
 	return next
 }

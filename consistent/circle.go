@@ -142,6 +142,28 @@ func (c *circle) renumbered(owners []int, size int) []point {
 	return points[:n]
 }
 
+// sortByPosition returns the points in order of position, and keeps the order of
+// those that collide. It is a radix sort, and uses its argument as scratch space.
+func sortByPosition(points []point) []point {
+	sorted := make([]point, len(points))
+	for shift := 32; shift < 64; shift += 8 {
+		var starts [256 + 1]int
+		for _, p := range points {
+			starts[int(uint8(p>>shift))+1]++
+		}
+		for digit := range 256 {
+			starts[digit+1] += starts[digit]
+		}
+		for _, p := range points {
+			digit := uint8(p >> shift)
+			sorted[starts[digit]] = p
+			starts[digit]++
+		}
+		points, sorted = sorted, points
+	}
+	return points
+}
+
 // merge adds the sorted points of b to those of a, and keeps the order.
 func merge(a, b []point) []point {
 	i := len(a) - 1

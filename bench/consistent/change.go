@@ -8,7 +8,7 @@ import (
 	"github.com/sysalgo/sysalgo/consistent"
 )
 
-const changeNote = "Ours has its default of 512 points a node, buraksezer/consistent its default of 20, and groupcache 160. " +
+const changeNote = "Ours has its default of 512 points a node unless the row says, buraksezer/consistent its default of 20, and groupcache 160. " +
 	"The peers change in place, which holds up their readers; we copy every point to a new snapshot. go-rendezvous is left out: it has no ring to build."
 
 // change times changes of membership.
@@ -25,19 +25,25 @@ func change(s *measure.Session) {
 	})
 
 	// A quarter of the fleet comes or goes, so that the time includes a new layout.
-	start, more := newRing(s, names), fleet(1, len(names)/4)
-	var ring *consistent.Ring
+	more := fleet(1, len(names)/4)
+	var start, ring *consistent.Ring
 	var gc *consistenthash.Map
 	var bk *burak.Consistent
 	resetRing, resetBurak := func() { ring = start.Clone() }, func() { bk = newBurak(names) }
-	s.Race(measure.Race{
-		Name: "Add/nodes=100", Note: changeNote, Ops: len(more), Headline: true, Lost: copyReason,
-		Ours: measure.Entrant{Reset: resetRing, Run: each(more, func(name string) { s.Check(ring.Add(consistent.Node{Name: name})) })},
-		Others: []measure.Entrant{
-			{Name: groupcacheName, Reset: func() { gc = newGroupcache(names) }, Run: each(more, func(name string) { gc.Add(name) })},
-			{Name: burakName, Lesser: burakLesser, Target: 1, Reset: resetBurak, Run: each(more, func(name string) { bk.Add(member(name)) })},
-		},
-	})
+	for _, c := range []struct {
+		points int
+		suffix string
+	}{{groupcachePoints, "/points=160"}, {0, ""}} {
+		start = ringWith(s, consistent.Config{Points: c.points}, names)
+		s.Race(measure.Race{
+			Name: "Add/nodes=100" + c.suffix, Note: changeNote, Ops: len(more), Headline: c.points == 0, Brief: true, Lost: copyReason,
+			Ours: measure.Entrant{Reset: resetRing, Run: each(more, func(name string) { s.Check(ring.Add(consistent.Node{Name: name})) })},
+			Others: []measure.Entrant{
+				{Name: groupcacheName, Reset: func() { gc = newGroupcache(names) }, Run: each(more, func(name string) { gc.Add(name) })},
+				{Name: burakName, Lesser: burakLesser, Target: 1, Reset: resetBurak, Run: each(more, func(name string) { bk.Add(member(name)) })},
+			},
+		})
+	}
 	leaving := names[:len(more)]
 	s.Race(measure.Race{
 		Name: "Remove/nodes=100", Note: changeNote, Ops: len(leaving), Brief: true, Lost: copyReason,
@@ -48,7 +54,7 @@ func change(s *measure.Session) {
 	})
 }
 
-const copyReason = "A change copies 51,200 points so that readers need no lock, and the peer edits 2,000 in place."
+const copyReason = "A change copies all the points, 512 a node by default, so that readers need no lock; the peer edits 20 a node in place."
 
 // each returns a loop that makes one change for each name.
 func each(names []string, change func(name string)) func() uint64 {

@@ -74,11 +74,15 @@ func asBytes(keys []string) [][]byte {
 
 // newRing returns a ring with the default settings.
 func newRing(s *measure.Session, names []string) *consistent.Ring {
+	return ringWith(s, consistent.Config{}, names)
+}
+
+func ringWith(s *measure.Session, c consistent.Config, names []string) *consistent.Ring {
 	nodes := make([]consistent.Node, len(names))
 	for i, name := range names {
 		nodes[i].Name = name
 	}
-	ring, err := consistent.New(consistent.Config{}, nodes...)
+	ring, err := consistent.New(c, nodes...)
 	s.Check(err)
 	return ring
 }
