@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -253,11 +254,13 @@ func TestBadConfigs(t *testing.T) {
 }
 
 func TestResolveAllocatesNothing(t *testing.T) {
-	for _, size := range []int{0, 10} {
+	seed, code := maphash.MakeSeed(), randomCode()
+	hashing := testing.AllocsPerRun(100, func() { maphash.Comparable(seed, code) }) // none, except under the purego tag
+	for size, want := range map[int]float64{0: 0, 10: hashing} {
 		ctx, s := t.Context(), newShortener(t, NewMemoryStore(), Config{CacheSize: size})
 		link := shorten(t, s, Request{URL: page})
 		requireResolves(t, s, link, link)
-		require.Zero(t, testing.AllocsPerRun(100, func() { _, _ = s.Resolve(ctx, link.Code) }))
+		require.Equal(t, want, testing.AllocsPerRun(100, func() { _, _ = s.Resolve(ctx, link.Code) }))
 	}
 }
 
