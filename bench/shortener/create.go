@@ -2,7 +2,6 @@ package shortenerbench
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -11,6 +10,22 @@ import (
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/shortener"
 )
+
+// roundLinks is about how many of these links boltstore logs before it begins
+// to file them. Until it has had that many, a create does only part of its work.
+const roundLinks = 36_000
+
+// writers returns a Run in which each of n goroutines writes so many times.
+func writers(s *measure.Session, n, each int, write func() error) func() uint64 {
+	return func() uint64 {
+		return together(s, n, func(int) (made uint64, err error) {
+			for ; err == nil && made < uint64(each); made++ {
+				err = write()
+			}
+			return made, err
+		})
+	}
+}
 
 func create(s *measure.Session) {
 	n := s.Size(1_000_000, 1000)
@@ -26,54 +41,51 @@ func create(s *measure.Session) {
 		code := base62(rand.Uint64N(codeSpace))
 		return tx.Bucket(linksBucket).Put([]byte(code), value(code, url, time.Now()))
 	}
-	bare := func(commit func(func(*bolt.Tx) error) error) func() error {
-		return func() error { return commit(put) }
-	}
-	// No write can share a commit with the same writer's next one.
-	floor := func(writers, each int) measure.Entrant {
-		return measure.Entrant{Name: "one commit for all writers", Role: measure.Floor, Run: func() uint64 {
-			for range each {
-				s.Check(db.Update(func(tx *bolt.Tx) (err error) {
-					for i := 0; i < writers && err == nil; i++ {
-						err = put(tx)
-					}
-					return err
-				}))
-			}
-			return uint64(writers * each)
-		}}
-	}
+	update := func() error { return db.Update(put) }
+	batch := func() error { return db.Batch(put) }
+	const note = "Every write is synced to disk, so the ratio depends on the disk. Ours also lists the link by owner, " +
+		"and is timed while it files its log as fast as it adds to it."
+	const lesser = "only puts a record"
 
-	for _, c := range []struct {
-		writers, each  int
-		target, within float64
-	}{{64, s.Size(8, 1), 8, 0}, {1, s.Size(32, 2), 0, 1.2}} {
-		run := func(write func() error) func() uint64 {
-			return func() uint64 {
-				return together(s, c.writers, func(int) (made uint64, err error) {
-					for ; err == nil && made < uint64(c.each); made++ {
-						err = write()
-					}
-					return made, err
-				})
-			}
+	round := writers(s, 64, s.Size(roundLinks/64, 1), ours)
+	round()
+
+	each := s.Size(8, 1)
+	grouped := func() uint64 {
+		for range each {
+			s.Check(db.Update(func(tx *bolt.Tx) (err error) {
+				for i := 0; i < 64 && err == nil; i++ {
+					err = put(tx)
+				}
+				return err
+			}))
 		}
-		others := []measure.Entrant{
-			{Name: "bbolt Update", Run: run(bare(db.Update)), Target: c.target, Within: c.within},
-			{Name: "bbolt Batch", Run: run(bare(db.Batch))},
-		}
-		if c.writers > 1 {
-			others = append(others, floor(c.writers, c.each))
-		}
-		s.Race(measure.Race{
-			Name: fmt.Sprintf("Shorten/links=1M/writers=%d", c.writers),
-			Note: "Every write is synced to disk, so the ratio depends on the disk. A shared commit saves syncs, but each link still dirties " +
-				"about two scattered pages, and on a disk that syncs quickly those are most of the time. " +
-				"The others only put a record: they check neither the URL nor that the code is free.",
-			Ops:      c.writers * c.each,
-			Headline: c.writers > 1,
-			Ours:     measure.Entrant{Run: run(ours)},
-			Others:   others,
-		})
+		return uint64(64 * each)
 	}
+	s.Race(measure.Race{
+		Name: "Shorten/links=1M/writers=64", Note: note, Ops: 64 * each, Headline: true,
+		Ours: measure.Entrant{Run: writers(s, 64, each, ours)},
+		Others: []measure.Entrant{
+			{Name: "bbolt Update", Lesser: lesser, Run: writers(s, 64, each, update), Target: 8},
+			{Name: "bbolt Batch", Lesser: lesser, Run: writers(s, 64, each, batch)},
+			{Name: "bbolt, 64 to a commit", Lesser: "only puts records, from one goroutine", Run: grouped},
+		},
+	})
+	mean := func(run func() uint64) float64 {
+		start := time.Now()
+		made := run()
+		return time.Since(start).Seconds() * 1e6 / float64(made)
+	}
+	s.Figure(measure.Figure{
+		Name: "Shorten/links=1M/writers=64/mean", Unit: "µs a link", Ours: mean(round),
+		Note:   "One run of 36,000 links. It includes the long commit that cuts the log back, which a median leaves out.",
+		Others: []measure.Value{{Name: "bbolt Update", Value: mean(writers(s, 64, 2*each, update))}},
+	})
+
+	each = s.Size(300, 2) // enough for a step of filing in every run
+	s.Race(measure.Race{
+		Name: "Shorten/links=1M/writers=1", Note: note + " Batch is left out, since it waits 10 ms for company.", Ops: each, Brief: true,
+		Ours:   measure.Entrant{Run: writers(s, 1, each, ours)},
+		Others: []measure.Entrant{{Name: "bbolt Update", Lesser: lesser, Run: writers(s, 1, each, update), Within: 1.2}},
+	})
 }

@@ -28,8 +28,7 @@ func growth(s *measure.Session) {
 			},
 		}
 	}
-	resolves := func(f file) measure.Entrant {
-		links := f.open(s)
+	resolves := func(f file, links *shortener.Shortener) measure.Entrant {
 		return lookups(f, func(code string) (string, error) {
 			link, err := links.Resolve(ctx, code)
 			return link.URL, err
@@ -37,6 +36,7 @@ func growth(s *measure.Session) {
 	}
 
 	usual, twin, large := newFile(s, n), newFile(s, n), newFile(s, 10*n)
+	usualLinks, largeLinks := usual.open(s), large.open(s)
 	db := twin.openBare(s)
 	views := lookups(twin, func(code string) (url string, err error) {
 		err = db.View(func(tx *bolt.Tx) error {
@@ -55,7 +55,7 @@ func growth(s *measure.Session) {
 		return urlIn(v), nil
 	})
 	floor.Name, floor.Role = "one seek", measure.Floor
-	self := resolves(usual)
+	self := resolves(usual, usualLinks)
 	s.Race(measure.Race{
 		Name: "Resolve/links=1M", Note: "The others check neither the checksum nor the expiry. The floor never ends its transaction.",
 		Ops: ops, Ours: self, Others: []measure.Entrant{views, floor},
@@ -63,12 +63,32 @@ func growth(s *measure.Session) {
 	self.Name, self.Role, self.Within = "1M links", measure.Self, 2
 	s.Race(measure.Race{
 		Name: "Resolve/links=10M", Note: "Both files are in the page cache.",
-		Ops: ops, Ours: resolves(large), Others: []measure.Entrant{self},
+		Ops: ops, Ours: resolves(large, largeLinks), Others: []measure.Entrant{self},
 	})
+	lists(s, usualLinks, largeLinks)
 	s.Figure(measure.Figure{
-		Name: "File/links=10M", Note: "URLs have 75 bytes, and pages are filled to 70%.", Unit: "bytes a link",
+		Name: "File/links=10M", Note: "URLs have 75 bytes, and their pages are filled to 70%. The index of owners is included.", Unit: "bytes a link",
 		Ours: large.bytesPerLink(s), Others: []measure.Value{{Name: "1M links", Value: usual.bytesPerLink(s)}},
 	})
+}
+
+// lists times a page against one of a tenth the length, and a tenth the store.
+func lists(s *measure.Session, usual, large *shortener.Shortener) {
+	pages := func(links *shortener.Shortener, length int) measure.Entrant {
+		var after string // each run reads on, so that the processor's caches do not hold its page
+		return measure.Entrant{Run: func() uint64 {
+			page, next, err := links.List(context.Background(), "", after, length)
+			s.Check(err)
+			after = next
+			return uint64(len(page))
+		}}
+	}
+	short, small := pages(usual, 100), pages(usual, 100)
+	short.Name, short.Role, short.Within = "a page of 100", measure.Self, 12
+	small.Name, small.Role, small.Within = "1M links", measure.Self, 2
+	const note = "These links were made in the order of their codes. Others cost about a Resolve each."
+	s.Race(measure.Race{Name: "List/links=1M/page=1000", Note: note, Ops: 1, Ours: pages(usual, 1000), Others: []measure.Entrant{short}})
+	s.Race(measure.Race{Name: "List/links=10M/page=100", Note: note, Ops: 1, Ours: pages(large, 100), Others: []measure.Entrant{small}})
 }
 
 // input shortens URLs of ten times the length, up to the limit.

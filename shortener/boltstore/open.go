@@ -188,11 +188,11 @@ func (s *Store) Close() error {
 }
 
 func (s *Store) release() error {
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
 	if s.stuck.Load() {
 		return s.failed()
 	}
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
 	s.fail(bolterrors.ErrDatabaseNotOpen)
 	s.readers.pause() // for good: bbolt waits for every transaction
 	return s.db.Close()

@@ -10,19 +10,27 @@ import (
 
 	"github.com/stretchr/testify/require"
 	bolt "go.etcd.io/bbolt"
+
+	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // tornCopies makes commits of a few records each. After each it opens copies
 // that have the headers of an earlier one. They must be refused, or have every
-// record of that time.
-func tornCopies(t *testing.T, path string, commit func(ids []int)) {
+// record of that time. About one in thirty passes a check of the pages alone.
+func tornCopies(t *testing.T, path string, commit func([]shortener.Record)) {
 	t.Helper()
-	const commits, each = 60, 3
-	ids, copyPath := rand.New(rand.NewPCG(1, 2)).Perm(commits*each), tempPath(t)
+	const first, commits, most = 400, 60, 8
+	rng, all, copyPath := rand.New(rand.NewPCG(1, 2)), records(0, first+commits*most), tempPath(t)
+	rng.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	commit(all[:first])
 	var headers [][]byte
-	refused := 0
+	var counts []int
+	n, refused := first, 0
 	for now := range commits {
-		commit(ids[now*each:][:each])
+		more := 1 + rng.IntN(most)
+		commit(all[n:][:more])
+		n += more
+		counts = append(counts, n)
 		data := inUse(readFile(t, path))
 		headers = append(headers, slices.Clone(data[:headerPages*pageSize]))
 		for then := max(0, now-11); then <= now-2; then++ {
@@ -35,9 +43,9 @@ func tornCopies(t *testing.T, path string, commit func(ids []int)) {
 			}
 			require.NoError(t, err)
 			s.db.NoSync = true
-			for _, id := range ids[:(then+1)*each] {
-				if got, err := s.Get(t.Context(), record(id).Code); got != record(id) {
-					t.Fatalf("headers of commit %d on pages of %d: record %d: %v", then, now, id, err)
+			for _, want := range all[:counts[then]] {
+				if got, err := s.Get(t.Context(), want.Code); got != want {
+					t.Fatalf("headers of commit %d on pages of %d: %s: %v", then, now, want.Code, err)
 				}
 			}
 			require.NoError(t, s.Close())
@@ -50,7 +58,7 @@ func TestTornCopy(t *testing.T) {
 	t.Parallel()
 	s := openFast(t, tempPath(t))
 	s.log.roundBytes = 4 << 10
-	tornCopies(t, s.path, func(ids []int) { add(t, s, record(ids[0]), record(ids[1]), record(ids[2])) })
+	tornCopies(t, s.path, func(rs []shortener.Record) { add(t, s, rs...) })
 }
 
 func TestTornCopyOfTheFirstVersion(t *testing.T) {
@@ -59,10 +67,10 @@ func TestTornCopyOfTheFirstVersion(t *testing.T) {
 	db, err := bolt.Open(path, 0, &bolt.Options{NoSync: true, FreelistType: bolt.FreelistMapType})
 	require.NoError(t, err)
 	defer db.Close()
-	tornCopies(t, path, func(ids []int) {
+	tornCopies(t, path, func(rs []shortener.Record) {
 		require.NoError(t, db.Update(func(tx *bolt.Tx) (err error) {
-			for _, id := range ids {
-				err = errors.Join(err, tx.Bucket(linksBucket).Put(encode(record(id))))
+			for _, r := range rs {
+				err = errors.Join(err, tx.Bucket(linksBucket).Put(encode(r)))
 			}
 			return err
 		}))
