@@ -13,7 +13,7 @@ import (
 
 // roundLinks is about how many of these links boltstore logs before it begins
 // to file them. Until it has had that many, a create does only part of its work.
-const roundLinks = 36_000
+const roundLinks = 18_000
 
 // writers returns a Run in which each of n goroutines writes so many times.
 func writers(s *measure.Session, n, each int, write func() error) func() uint64 {
@@ -64,6 +64,7 @@ func create(s *measure.Session) {
 	}
 	s.Race(measure.Race{
 		Name: "Shorten/links=1M/writers=64", Note: note, Ops: 64 * each, Headline: true,
+		Lost: "Ours also checks each URL and code, lists the link, and wakes 64 goroutines.",
 		Ours: measure.Entrant{Run: writers(s, 64, each, ours)},
 		Others: []measure.Entrant{
 			{Name: "bbolt Update", Lesser: lesser, Run: writers(s, 64, each, update), Target: 8},
@@ -78,13 +79,14 @@ func create(s *measure.Session) {
 	}
 	s.Figure(measure.Figure{
 		Name: "Shorten/links=1M/writers=64/mean", Unit: "µs a link", Ours: mean(round),
-		Note:   "One run of 36,000 links. It includes the long commit that cuts the log back, which a median leaves out.",
+		Note:   "One run of 18,000 links. It includes the long commit that cuts the log back, which a median leaves out.",
 		Others: []measure.Value{{Name: "bbolt Update", Value: mean(writers(s, 64, 2*each, update))}},
 	})
 
 	each = s.Size(300, 2) // enough for a step of filing in every run
 	s.Race(measure.Race{
 		Name: "Shorten/links=1M/writers=1", Note: note + " Batch is left out, since it waits 10 ms for company.", Ops: each, Brief: true,
+		Lost:   "Both wait for two syncs. Ours also checks the URL, the code and the file, and writes the record to its log as well as its place.",
 		Ours:   measure.Entrant{Run: writers(s, 1, each, ours)},
 		Others: []measure.Entrant{{Name: "bbolt Update", Lesser: lesser, Run: writers(s, 1, each, update), Within: 1.2}},
 	})

@@ -6,7 +6,7 @@
 // so a lone writer never waits for company.
 //
 // A commit adds its writes to a log within the file, and later commits file
-// them by code and by owner, many at a time. The log has up to about 8 MiB of
+// them by code and by owner, many at a time. The log has up to about 4 MiB of
 // records, which the store also holds in memory.
 //
 // bbolt has no checksums on its pages. This package adds one to each record,

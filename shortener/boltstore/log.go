@@ -20,8 +20,8 @@ import (
 // often leaves, and then drops them from the log. Commits take it forward at the
 // pace at which the log grows, which stays between one and two rounds long.
 const (
-	roundBytes = 4 << 20
-	roundSteps = 128 // a commit files one at least, if it files anything
+	roundBytes = 2 << 20
+	roundSteps = 64 // a commit files one at least, if it files anything
 )
 
 // An entry is a write in the log. It does not change once it is there.
@@ -92,24 +92,24 @@ type round struct {
 
 // load reads the bucket, which is nil in a file that has none yet.
 func (l *log) load(bucket *bolt.Bucket) error {
-	l.latest, l.roundBytes = make(map[string]*entry), roundBytes
-	if bucket == nil {
-		return nil
-	}
-	err := bucket.ForEach(func(key, value []byte) error {
-		e, err := parseEntry(key, value)
-		if err == nil {
-			l.append(e)
-		}
-		return err
-	})
-	for _, e := range l.entries {
-		if e.indexKey != "" && l.isLatest(e) {
-			l.indexed = append(l.indexed, e)
+	var entries []*entry
+	if bucket != nil {
+		err := bucket.ForEach(func(key, value []byte) error {
+			e, err := parseEntry(key, value)
+			entries = append(entries, e)
+			return err
+		})
+		if err != nil {
+			return err
 		}
 	}
+	l.latest, l.roundBytes = make(map[string]*entry, len(entries)), roundBytes
+	for _, e := range entries {
+		l.append(e)
+	}
+	l.indexed = slices.DeleteFunc(entries, func(e *entry) bool { return e.indexKey == "" || !l.isLatest(e) })
 	slices.SortFunc(l.indexed, byIndexKey)
-	return err
+	return nil
 }
 
 func (l *log) append(e *entry) {
