@@ -50,7 +50,11 @@ func build(ids []uint64) Bitmap {
 // Add puts id in the set and reports whether it was absent. It is Redis's
 // SETBIT with 1. It takes O(log n) time, amortised.
 func (b *Bitmap) Add(id uint64) (isNew bool) {
-	if p := b.pages.find(baseOf(id)); p != nil {
+	p := pageInPlace(b.pages.likelyPages(baseOf(id)), baseOf(id))
+	if p == nil && !b.pages.empty() {
+		p = b.pages.find(baseOf(id))
+	}
+	if p != nil {
 		isNew = p.add(uint16(id))
 	} else {
 		b.marks |= mark(id)
@@ -91,21 +95,27 @@ func (b *Bitmap) Remove(id uint64) (removed bool) {
 // Contains reports whether id is in the set. It is Redis's GETBIT. It takes
 // O(log n) time.
 func (b *Bitmap) Contains(id uint64) bool {
-	if b == nil || b.marks&mark(id) == 0 {
+	if b == nil {
 		return false
 	}
-	if !b.pages.empty() {
-		switch p := b.pages.find(baseOf(id)); { // page.contains, less a call
-		case p == nil:
-		case p.form == asBits:
-			return p.bits.Test(uint(uint16(id)))
-		case p.form == asRuns:
-			return runsHave(p.data, uint16(id))
-		default:
-			return hasOffset(p.data, uint16(id))
+	p := pageInPlace(b.pages.likelyPages(baseOf(id)), baseOf(id))
+	if p == nil {
+		if b.marks&mark(id) == 0 {
+			return false
+		}
+		if !b.pages.empty() {
+			p = b.pages.find(baseOf(id))
 		}
 	}
-	return has(b.loose.leaf(id).items, id)
+	switch { // the last three are page.contains, less a call
+	case p == nil:
+		return has(b.loose.leaf(id).items, id)
+	case p.form == asBits:
+		return p.bits.Test(uint(uint16(id)))
+	case p.form == asRuns:
+		return runsHave(p.data, uint16(id))
+	}
+	return hasOffset(p.data, uint16(id))
 }
 
 // Count returns the number of IDs in the set, in constant time. It is Redis's
@@ -132,8 +142,8 @@ func (b *Bitmap) Max() (id uint64, ok bool) {
 }
 
 // Select returns the member that has i members before it, or false if the set
-// has no more than i. It undoes the rank, CountRange(0, id), less one, and
-// costs the same.
+// has no more than i. So the member at i has the rank CountRange(0, id) = i+1,
+// and Select costs what that call does.
 func (b *Bitmap) Select(i uint64) (uint64, bool) {
 	if i >= b.Count() {
 		return 0, false
@@ -162,8 +172,8 @@ func (b *Bitmap) Clone() *Bitmap {
 
 // Compact moves the set to the least memory, in time that follows its size.
 // Single Adds and Removes leave spare room, and favour forms that are quick to
-// edit, so call it when they are over. A set that was loaded, or made by [Of]
-// or a range, is compact already.
+// edit, so call it when they are over. The bulk calls and loading do not need
+// it.
 func (b *Bitmap) Compact() {
 	w := newBuilder()
 	w.addSet(b, true)

@@ -93,7 +93,8 @@ func TestOfAndAddMany(t *testing.T) {
 		var b Bitmap
 		half := len(given) / 2
 		added := b.AddMany(given[:half]) + b.AddMany(given[half:])
-		requireCompact(t, &b, ids)
+		requireHolds(t, &b, ids)
+		requireCompact(t, Of(given...), ids)
 		require.EqualValues(t, len(ids), added)
 		require.True(t, slices.Equal(jumbled, given), "the caller's slice is only read")
 	}

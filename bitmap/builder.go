@@ -23,11 +23,10 @@ type builder struct {
 	marks     uint64
 	ids       treeBuilder[uint64]
 	pages     treeBuilder[page]
-	slab      []uint16 // the data of the pages in inSlab, until sealSlab
-	inSlab    []int    // indexes into pages.items
-	merged    [2*maxLeafIDs + 1]uint64
-	bytes     [12 * maxLeafIDs]byte
-	few       [maxLoose + slack]uint16
+	slab      []uint16                 // the data of the pages in inSlab, until sealSlab
+	inSlab    []int                    // indexes into pages.items
+	merged    [2*maxLeafIDs + 1]uint64 // two leaves of loose IDs
+	few       [maxLoose + slack]uint16 // the members of a page that is given up
 }
 
 var builders = sync.Pool{New: func() any {
@@ -110,8 +109,14 @@ func (w *builder) addedLoose(n int, marks uint64) {
 
 // add settles p, which may be empty, and adds a copy of it.
 func (w *builder) add(p *page) {
+	w.settle(p)
+	w.addCopy(p)
+}
+
+// addResult is add for the result of a set operation.
+func (w *builder) addResult(p *page) {
 	if p.count > maxLoose && !w.countOnly {
-		w.settle(p)
+		w.settleResult(p)
 	}
 	w.addCopy(p)
 }

@@ -14,10 +14,8 @@ import (
 // in memory. Version 1 has no runs. docs/formats.md specifies both.
 var format = frame.Format{Name: "bitmap", Magic: "SABM", Version: 2}
 
-const (
-	allBlocks = 1 << (64 - blockBits)
-	runsFlag  = 1 // the low bit of a block's size: the rest counts runs, not IDs
-)
+// runsFlag, in the low bit of a block's size, says that the rest counts runs.
+const runsFlag = 1
 
 // ErrCorrupt means that saved bytes are damaged, cut short or not a Bitmap.
 var ErrCorrupt = frame.ErrCorrupt
@@ -62,7 +60,7 @@ func Read(r io.Reader, maxBytes int64) (*Bitmap, error) {
 func (b *Bitmap) encode(w *frame.Writer) {
 	s := newBuilder()
 	defer s.release()
-	e := encoder{w: w, scratch: &s.scratch, buf: binary.AppendUvarint(s.bytes[:0], b.Count())}
+	e := encoder{w: w, scratch: &s.scratch, buf: binary.AppendUvarint(s.encoded[:0], b.Count())}
 	c := b.cursor(0)
 	for p := c.next(); !p.empty(); p = c.next() {
 		if p.page != nil {
@@ -88,9 +86,11 @@ func (e *encoder) flush() {
 	e.buf = e.buf[:0]
 }
 
-func (e *encoder) heading(id uint64, n int, flag uint64) {
-	e.buf = binary.AppendUvarint(binary.AppendUvarint(e.buf, id>>blockBits-e.next), uint64(n-1)<<1|flag)
-	e.next = id>>blockBits + 1
+// heading appends to buf the gap and the size of id's block.
+func (e *encoder) heading(buf []byte, id uint64, n int, flag uint64) []byte {
+	gap := id>>blockBits - e.next
+	e.next += gap + 1
+	return binary.AppendUvarint(binary.AppendUvarint(buf, gap), uint64(n-1)<<1|flag)
 }
 
 func (e *encoder) page(p *page) {
@@ -100,9 +100,9 @@ func (e *encoder) page(p *page) {
 		e.convert(p, f)
 	}
 	if p.form == asRuns {
-		e.heading(p.base, len(p.data)/2, runsFlag)
+		e.buf = e.heading(e.buf, p.base, len(p.data)/2, runsFlag)
 	} else {
-		e.heading(p.base, int(p.count), 0)
+		e.buf = e.heading(e.buf, p.base, int(p.count), 0)
 	}
 	if e.flush(); p.form == asBits {
 		e.w.Uint64s(p.bits.Words())
@@ -112,6 +112,7 @@ func (e *encoder) page(p *page) {
 }
 
 func (e *encoder) loose(ids []uint64) {
+	buf := e.buf
 	for len(ids) > 0 {
 		n, runs := 1, 1
 		for ; n < len(ids) && ids[n]^ids[0] < blockSize; n++ {
@@ -119,16 +120,18 @@ func (e *encoder) loose(ids []uint64) {
 		}
 		if smallestForm(n, runs) == asRuns {
 			p := e.pageOf(ids[:n])
+			e.buf = buf
 			e.page(&p)
+			buf = e.buf
 		} else {
-			e.heading(ids[0], n, 0)
+			buf = e.heading(buf, ids[0], n, 0)
 			for _, id := range ids[:n] {
-				e.buf = le.AppendUint16(e.buf, uint16(id))
+				buf = le.AppendUint16(buf, uint16(id))
 			}
 		}
 		ids = ids[n:]
 	}
-	if len(e.buf) > maxLeafIDs {
+	if e.buf = buf; len(buf) > maxLeafIDs {
 		e.flush()
 	}
 }

@@ -20,12 +20,62 @@ func ExampleBitmap() {
 	tuesday.Add(99)
 	fmt.Println(monday.Count(), "on Monday, of whom", monday.AndCount(&tuesday), "came back")
 
-	lapsed := monday.Clone()
-	lapsed.AndNot(&tuesday)
+	lapsed := bitmap.AndNot(&monday, &tuesday)
 	fmt.Println(slices.Collect(lapsed.All()))
 	// Output:
 	// 3 on Monday, of whom 1 came back
 	// [7 1152921504606846976]
+}
+
+func ExampleAnd() {
+	launch, recap, pricing := bitmap.Of(1, 2, 3, 4), bitmap.Of(2, 3, 4, 5), bitmap.Of(3, 9)
+	audience := bitmap.AndNot(bitmap.And(launch, recap), pricing)
+	fmt.Println(slices.Collect(audience.All()), "of", bitmap.OrCount(launch, recap, pricing))
+	// Output: [2 4] of 6
+}
+
+func ExampleBitmap_AddRange() {
+	var active bitmap.Bitmap
+	if err := active.AddRange(1, 50_000_000); err != nil {
+		log.Fatal(err)
+	}
+	active.RemoveRange(1000, 1999)
+	median, _ := active.Select(active.Count() / 2)
+	fmt.Println(active.Count(), median)
+	// Output: 49999000 25000501
+}
+
+func ExampleBitmap_Backward() {
+	for id := range bitmap.Of(10, 20, 30, 40).Backward(30) {
+		fmt.Println(id)
+	}
+	// Output:
+	// 30
+	// 20
+	// 10
+}
+
+func ExampleFromRoaring() {
+	data, err := bitmap.Of(1, 4_000_000_000).AppendRoaring(nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	b, err := bitmap.FromRoaring(data)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(data), "bytes hold", slices.Collect(b.All()))
+	// Output: 28 bytes hold [1 4000000000]
+}
+
+func ExampleCounter_AppendFrom() {
+	var readers bitmap.Counter[string]
+	readers.Merge("launch", bitmap.Of(3, 14, 15, 92, 653))
+
+	page := readers.AppendFrom(nil, "launch", 0, 3)
+	next := readers.AppendFrom(nil, "launch", page[len(page)-1]+1, 3)
+	fmt.Println(page, next)
+	// Output: [3 14 15] [92 653]
 }
 
 func ExampleCounter() {

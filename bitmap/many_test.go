@@ -23,12 +23,12 @@ func TestManySets(t *testing.T) {
 				inAll, inFirstOnly = modelOp(inAll, ids, setOps[1].keep), modelOp(inFirstOnly, ids, setOps[3].keep)
 			}
 		}
-		requireCompact(t, And(sets...), inAll)
+		requireHolds(t, And(sets...), inAll)
 		requireHolds(t, Or(sets...), inAny)
 		require.EqualValues(t, len(inAll), AndCount(sets...))
 		require.EqualValues(t, len(inAny), OrCount(sets...))
 		if len(sets) > 0 {
-			requireCompact(t, AndNot(sets[0], sets[1:]...), inFirstOnly)
+			requireHolds(t, AndNot(sets[0], sets[1:]...), inFirstOnly)
 		}
 	}
 }

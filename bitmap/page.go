@@ -12,6 +12,7 @@ const (
 	maxOffset  = blockSize - 1
 	blockWords = blockSize / 64
 	blockBytes = blockSize / 8
+	allBlocks  = 1 << (64 - blockBits)
 	maxData    = blockBytes / 2 // offsets, or ends of runs, that take as much room as bits
 )
 
@@ -137,7 +138,7 @@ func (p *page) smallestForm() form {
 	case asOffsets:
 		runs, _ = scanOffsets(p.data)
 	case asBits:
-		runs = countBitRuns(p.words())
+		runs = countBitRuns(p.words(), maxRuns)
 	}
 	return smallestForm(int(p.count), runs)
 }

@@ -80,12 +80,11 @@ func andCountWordsGo(a, b *[blockWords]uint64) (n int) {
 // countWords returns the number of bits that are set in words.
 func countWords(words *[blockWords]uint64) int { return andCountWords(words, words) }
 
-// countBitRunsGo returns the number of runs of set bits. It may stop at
-// maxRuns, as that many are never the smallest form.
-func countBitRunsGo(words *[blockWords]uint64) (runs int) {
+// countBitRunsGo returns the number of runs of set bits. It may stop at enough.
+func countBitRunsGo(words *[blockWords]uint64, enough int) (runs int) {
 	var carry uint64
 	for _, w := range words {
-		if runs += bits.OnesCount64(w &^ (w<<1 | carry)); runs >= maxRuns {
+		if runs += bits.OnesCount64(w &^ (w<<1 | carry)); runs >= enough {
 			break
 		}
 		carry = w >> 63

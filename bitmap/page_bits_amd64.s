@@ -19,16 +19,31 @@ GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
 	VPBROADCASTB   X8, Y8                 \
 	VPXOR          Y9, Y9, Y9
 
-// COUNT adds the bits that are set in Y1 to the counts in Y0.
+// COUNT adds the bits that are set in each byte of Y1 to that byte of Y10.
 #define COUNT \
-	VPSRLW  $4, Y1, Y2 \
-	VPAND   Y8, Y1, Y1 \
-	VPAND   Y8, Y2, Y2 \
-	VPSHUFB Y1, Y7, Y1 \
-	VPSHUFB Y2, Y7, Y2 \
-	VPADDB  Y2, Y1, Y1 \
-	VPSADBW Y9, Y1, Y1 \
-	VPADDQ  Y1, Y0, Y0
+	VPSRLW  $4, Y1, Y2   \
+	VPAND   Y8, Y1, Y1   \
+	VPAND   Y8, Y2, Y2   \
+	VPSHUFB Y1, Y7, Y1   \
+	VPSHUFB Y2, Y7, Y2   \
+	VPADDB  Y1, Y10, Y10 \
+	VPADDB  Y2, Y10, Y10
+
+// EIGHT takes a step, which counts, for each of the eight vectors from index
+// CX. It adds their count to Y0, and moves CX on.
+#define EIGHT(step) \
+	VPXOR   Y10, Y10, Y10 \
+	step(0)               \
+	step(32)              \
+	step(64)              \
+	step(96)              \
+	step(128)             \
+	step(160)             \
+	step(192)             \
+	step(224)             \
+	VPSADBW Y9, Y10, Y10  \
+	VPADDQ  Y10, Y0, Y0   \
+	ADDQ    $256, CX
 
 // SUM adds the four counts in Y0 and leaves the total in AX.
 #define SUM \
@@ -37,6 +52,17 @@ GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
 	VPSRLDQ      $8, X0, X1 \
 	VPADDQ       X1, X0, X0 \
 	VMOVQ        X0, AX
+
+// The result is a&left ^ b&right ^ a&b&(left^right^shared).
+#define COMBINE(at) \
+	VMOVDQU at(SI)(CX*1), Y2     \
+	VPAND   Y6, Y2, Y3           \
+	VPXOR   Y4, Y3, Y3           \
+	VPAND   at(BX)(CX*1), Y3, Y1 \
+	VPAND   Y5, Y2, Y2           \
+	VPXOR   Y2, Y1, Y1           \
+	VMOVDQU Y1, at(DI)(CX*1)     \
+	COUNT
 
 // func combineAVX2(dst, a, b *[blockWords]uint64, left, right, shared int) int
 TEXT ·combineAVX2(SB), NOSPLIT, $0-56
@@ -50,25 +76,20 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-56
 	VPXOR        Y5, Y6, Y6
 	START
 
-	// The result is a&left ^ b&right ^ a&b&(left^right^shared).
 loop:
-	VMOVDQU (BX)(CX*1), Y1
-	VMOVDQU (SI)(CX*1), Y2
-	VPAND   Y6, Y2, Y3
-	VPXOR   Y4, Y3, Y3
-	VPAND   Y3, Y1, Y1
-	VPAND   Y5, Y2, Y2
-	VPXOR   Y2, Y1, Y1
-	VMOVDQU Y1, (DI)(CX*1)
-	COUNT
-	ADDQ    $32, CX
-	CMPQ    CX, $const_blockBytes
-	JB      loop
+	EIGHT(COMBINE)
+	CMPQ CX, $const_blockBytes
+	JB   loop
 
 	SUM
 	VZEROUPPER
 	MOVQ AX, ret+48(FP)
 	RET
+
+#define SHARED(at) \
+	VMOVDQU at(DI)(CX*1), Y1     \
+	VPAND   at(SI)(CX*1), Y1, Y1 \
+	COUNT
 
 // func andCountAVX2(a, b *[blockWords]uint64) int
 TEXT ·andCountAVX2(SB), NOSPLIT, $0-24
@@ -77,55 +98,46 @@ TEXT ·andCountAVX2(SB), NOSPLIT, $0-24
 	START
 
 loop:
-	VMOVDQU (DI)(CX*1), Y1
-	VPAND   (SI)(CX*1), Y1, Y1
-	COUNT
-	ADDQ    $32, CX
-	CMPQ    CX, $const_blockBytes
-	JB      loop
+	EIGHT(SHARED)
+	CMPQ CX, $const_blockBytes
+	JB   loop
 
 	SUM
 	VZEROUPPER
 	MOVQ AX, ret+16(FP)
 	RET
 
-// func countBitRunsAVX2(words *[blockWords]uint64) int
-TEXT ·countBitRunsAVX2(SB), NOSPLIT, $0-16
-	MOVQ words+0(FP), DI
-	START
-	XORQ BX, BX
+// A run starts at each set bit that follows a clear one. Y11 carries the last
+// bit of each vector to the next.
+#define STARTS(at) \
+	VMOVDQU  at(DI)(CX*1), Y1 \
+	VPSRLQ   $63, Y1, Y3      \
+	VPERMQ   $0x93, Y3, Y3    \
+	VPBLENDD $3, Y11, Y3, Y2  \
+	VMOVDQA  Y3, Y11          \
+	VPADDQ   Y1, Y1, Y3       \
+	VPOR     Y3, Y2, Y2       \
+	VPANDN   Y1, Y2, Y1       \
+	COUNT
 
-	// Y3 has the word before each of the four. There is none before the first.
-	VPERMQ   $0x90, (DI), Y3
-	VPBLENDD $3, Y9, Y3, Y3
-	JMP      count
+// func countBitRunsAVX2(words *[blockWords]uint64, enough int) int
+TEXT ·countBitRunsAVX2(SB), NOSPLIT, $0-24
+	MOVQ  words+0(FP), DI
+	START
+	VPXOR Y11, Y11, Y11
 
 loop:
-	VMOVDQU -8(DI)(CX*1), Y3
-
-	// A run starts at each set bit that follows a clear one.
-count:
-	VMOVDQU (DI)(CX*1), Y1
-	VPSRLQ  $63, Y3, Y3
-	VPADDQ  Y1, Y1, Y2
-	VPOR    Y3, Y2, Y2
-	VPANDN  Y1, Y2, Y1
-	COUNT
-	ADDQ    $32, CX
-	TESTQ   $511, CX
-	JNE     loop
-
+	EIGHT(STARTS)
 	SUM
-	ADDQ  AX, BX
-	VPXOR Y0, Y0, Y0
-	CMPQ  BX, $const_maxRuns
+	VMOVQ AX, X0
+	CMPQ  AX, enough+8(FP)
 	JAE   done
 	CMPQ  CX, $const_blockBytes
 	JB    loop
 
 done:
 	VZEROUPPER
-	MOVQ BX, ret+8(FP)
+	MOVQ AX, ret+16(FP)
 	RET
 
 // LIST writes at DI the offsets of the set bits in byte i of the word at SI, and

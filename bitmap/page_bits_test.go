@@ -38,8 +38,8 @@ func TestListBitsAndCountTheirRuns(t *testing.T) {
 	for _, ids := range samples(newRand(2), 0) {
 		var words [blockWords]uint64
 		setOffsets(&words, ids)
-		for _, count := range []func(*[blockWords]uint64) int{countBitRuns, countBitRunsGo} {
-			require.Equal(t, min(len(modelRuns(ids))/2, maxRuns), min(count(&words), maxRuns))
+		for _, count := range []func(*[blockWords]uint64, int) int{countBitRuns, countBitRunsGo} {
+			require.Equal(t, min(len(modelRuns(ids))/2, maxRuns), min(count(&words, maxRuns), maxRuns))
 		}
 		if want := modelRuns(ids); len(want) < maxData {
 			var fast, plain buffer

@@ -88,6 +88,55 @@ TEXT ·hasSSE2(SB), NOSPLIT, $0-25
 	SETNE    ret+24(FP)
 	RET
 
+// func hasNearAVX2(s *uint16, n int, off uint16) (found, sure bool)
+TEXT ·hasNearAVX2(SB), NOSPLIT, $0-26
+	MOVQ         s+0(FP), DI
+	MOVQ         n+8(FP), DX
+	MOVWLZX      off+16(FP), SI
+	VPBROADCASTW off+16(FP), Y0
+	MOVL         SI, AX
+	IMULL        DX, AX
+	SHRL         $const_blockBits, AX
+	CMPL         DX, $(8*const_lineOffsets)
+	JLE          line
+	MOVWLZX      (DI)(AX*2), BX
+	MOVL         SI, CX
+	SUBL         BX, CX
+	IMULL        DX, CX
+	SARL         $const_blockBits, CX
+	ADDL         CX, AX
+
+	// The line starts at AX, from 0 to DX.
+line:
+	XORL      CX, CX
+	SUBL      $const_lineOffsets, DX
+	SUBL      $(const_lineOffsets/2), AX
+	CMOVLLT   CX, AX
+	CMPL      AX, DX
+	CMOVLGT   DX, AX
+	VPCMPEQW  (DI)(AX*2), Y0, Y1
+	VPCMPEQW  32(DI)(AX*2), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVMSKB Y1, BX
+	VZEROUPPER
+	TESTL     BX, BX
+	SETNE     found+24(FP)
+
+	// The guess was right if off is between the line's ends, BX and R8. A line at
+	// an end of the page takes in all that lies beyond it.
+	MOVWLZX (DI)(AX*2), BX
+	MOVWLZX 62(DI)(AX*2), R8
+	TESTL   AX, AX
+	CMOVLEQ AX, BX
+	MOVL    $const_maxOffset, CX
+	CMPL    AX, DX
+	CMOVLEQ CX, R8
+	SUBL    BX, SI
+	SUBL    BX, R8
+	CMPL    SI, R8
+	SETLS   sure+25(FP)
+	RET
+
 // STEPS compares the 16 offsets from index CX with the ones after them. It
 // marks in Y2 where they fail to rise, and sets two bits of AX where they rise
 // by one. Y0 is all zeros and Y1 is all ones.

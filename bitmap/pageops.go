@@ -77,14 +77,14 @@ func (p *page) mostRuns() int {
 	return blockSize / 2
 }
 
-// update replaces p with the result of op on p and q, in its smallest form.
+// update replaces p with the result of op on p and q.
 func (s *scratch) update(p, q *page, op op) {
 	into := s.bits
 	if p.form == asBits {
 		into = p.bits
 	}
 	result := s.combine(p, q, op, into)
-	s.settle(&result)
+	s.settleResult(&result)
 	p.assign(&result)
 }
 

@@ -54,7 +54,7 @@ func TestAddRange(t *testing.T) {
 			hi := lo + []uint64{0, 2, maxLoose, 3000, blockSize + 9}[r.IntN(5)] // it may wrap, and so be empty
 			c := b.Clone()
 			require.NoError(t, c.AddRange(lo, hi))
-			requireCompact(t, c, modelOp(ids, span(lo, hi), setOps[0].keep))
+			requireHolds(t, c, modelOp(ids, span(lo, hi), setOps[0].keep))
 		}
 	}
 }

@@ -17,11 +17,23 @@ type scratch struct {
 	bits      *bitset.BitSet
 	converted buffer
 	spare     [blockWords]uint64
-	loose     [2][maxLoose]uint16
+	loose     [2][maxLoose]uint16   // the two sides of an op, if they are not pages
+	encoded   [12 * maxLeafIDs]byte // a leaf of loose IDs, and what an encoder has gathered
 }
 
 // settle gives p its smallest form.
 func (s *scratch) settle(p *page) { s.convert(p, p.smallestForm()) }
+
+// settleResult is settle for the result of a set operation. Bits stay unless
+// runs would halve them: counting and listing more would outlast the operation.
+func (s *scratch) settleResult(p *page) {
+	switch {
+	case p.form != asBits || p.count <= maxData:
+		s.settle(p)
+	case countBitRuns(p.words(), maxRuns/2) < maxRuns/2:
+		s.convert(p, asRuns)
+	}
+}
 
 // admit is settle for a page from outside, which has its data or bits, and
 // claims count members if that is not zero. It checks all that the other
@@ -34,7 +46,7 @@ func (s *scratch) admit(p *page, count int) error {
 	case asRuns:
 		n, sorted = scanRuns(p.data)
 	case asBits:
-		n, runs = countWords(p.words()), countBitRuns(p.words())
+		n, runs = countWords(p.words()), countBitRuns(p.words(), maxRuns)
 	}
 	switch {
 	case !sorted:

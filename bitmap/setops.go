@@ -64,7 +64,7 @@ func (w *builder) combine(a, b *Bitmap, op op, consume bool) {
 		default:
 			left, right := w.operand(0, p), w.operand(1, q)
 			result := w.scratch.combine(&left, &right, op, w.bits)
-			w.add(&result)
+			w.addResult(&result)
 		}
 	}
 }

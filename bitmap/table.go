@@ -1,7 +1,7 @@
 package bitmap
 
 // A leaf holds many pages, since pages are found far more often than made.
-const maxLeafPages = 1024
+const maxLeafPages = 512
 
 var tableShape = &shape[page]{maxLeafPages, func(p *page) uint64 { return p.base }}
 
@@ -9,16 +9,30 @@ var tableShape = &shape[page]{maxLeafPages, func(p *page) uint64 { return p.base
 // is inserted or deleted.
 type table struct{ tree[page] }
 
+// likelyPages returns the pages of a leaf that is likely to cover base.
+func (t *table) likelyPages(base uint64) []page {
+	n := &t.tree
+	for n.inner != nil {
+		n = &n.inner.kids[n.inner.guess(base)]
+	}
+	return n.items
+}
+
+// pageInPlace returns the page of the block at base if its number gives its
+// place among the pages, as it does where every block has one. Otherwise it
+// returns nil. With likelyPages it is a short cut for find that inlines.
+func pageInPlace(pages []page, base uint64) *page {
+	if len(pages) > 0 {
+		if i := (base - pages[0].base) >> blockBits; i < uint64(len(pages)) && pages[i].base == base {
+			return &pages[i]
+		}
+	}
+	return nil
+}
+
 // find returns the page of the block at base, or nil.
 func (t *table) find(base uint64) *page {
 	pages := t.leaf(base).items
-	if len(pages) == 0 {
-		return nil
-	}
-	// Where every block has a page, the block's number is its place.
-	if i := (base - pages[0].base) >> blockBits; i < uint64(len(pages)) && pages[i].base == base {
-		return &pages[i]
-	}
 	if i := pagesBelow(pages, base); i < len(pages) && pages[i].base == base {
 		return &pages[i]
 	}

@@ -20,11 +20,16 @@ type tree[T any] struct {
 	inner *inner[T] // nil in a leaf
 }
 
-// In an inner node, kids[i] covers the IDs from starts[i], which starts a
-// block, to just below starts[i+1]. starts[0] is where the node itself starts.
 type inner[T any] struct {
-	starts []uint64
-	kids   []tree[T]
+	kids []tree[T]
+	fence
+}
+
+// newInner returns a node with a copy of the kids and of where they start.
+func newInner[T any](starts []uint64, kids []tree[T]) tree[T] {
+	n := &inner[T]{slices.Clone(kids), fence{starts: slices.Clone(starts)}}
+	n.survey()
+	return tree[T]{inner: n}
 }
 
 // A shape is what a tree must know of its items.
@@ -46,7 +51,7 @@ func (s *shape[T]) cut(items []T, i int) (at int, base uint64) {
 // leaf returns the leaf that covers id.
 func (t *tree[T]) leaf(id uint64) *tree[T] {
 	for t.inner != nil {
-		t = &t.inner.kids[floor(t.inner.starts, id)]
+		t = &t.inner.kids[t.inner.kid(id)]
 	}
 	return t
 }
@@ -56,7 +61,7 @@ func (t *tree[T]) span(id uint64) (items []T, first, last uint64) {
 	last = math.MaxUint64
 	for t.inner != nil {
 		starts := t.inner.starts
-		i := floor(starts, id)
+		i := t.inner.kid(id)
 		if first = starts[i]; i+1 < len(starts) {
 			last = starts[i+1] - 1
 		}
@@ -89,7 +94,7 @@ func (t *tree[T]) fill(s *shape[T]) (n, most int) {
 func (t *tree[T]) mend(id uint64, s *shape[T]) {
 	t.mendKids(id, s)
 	if n, most := t.fill(s); n > most {
-		*t = tree[T]{inner: &inner[T]{[]uint64{0}, []tree[T]{*t}}}
+		*t = newInner([]uint64{0}, []tree[T]{*t})
 		t.inner.split(0, s)
 	} else if n == 1 && t.inner != nil {
 		*t = t.inner.kids[0]
@@ -100,7 +105,7 @@ func (t *tree[T]) mendKids(id uint64, s *shape[T]) {
 	if t.inner == nil {
 		return
 	}
-	i := floor(t.inner.starts, id)
+	i := t.inner.kid(id)
 	t.inner.kids[i].mendKids(id, s)
 	if n, most := t.inner.kids[i].fill(s); n < most/4 {
 		i = max(i-1, 0)
@@ -116,31 +121,26 @@ func (n *inner[T]) split(i int, s *shape[T]) {
 	var right tree[T]
 	var start uint64
 	if left := &n.kids[i]; left.inner != nil {
-		mid := len(left.inner.kids) / 2
-		right, start = left.inner.part(mid, len(left.inner.kids)), left.inner.starts[mid]
-		*left = left.inner.part(0, mid)
+		starts, kids, mid := left.inner.starts, left.inner.kids, len(left.inner.kids)/2
+		*left, right, start = newInner(starts[:mid], kids[:mid]), newInner(starts[mid:], kids[mid:]), starts[mid]
 	} else {
 		var mid int
 		mid, start = s.cut(left.items, len(left.items)/2)
 		left.items, right.items = slices.Clone(left.items[:mid]), slices.Clone(left.items[mid:])
 	}
 	n.kids, n.starts = insertAt(n.kids, i+1, right), insertAt(n.starts, i+1, start)
-}
-
-// part returns a node with the kids from i to just below j.
-func (n *inner[T]) part(i, j int) tree[T] {
-	return tree[T]{inner: &inner[T]{slices.Clone(n.starts[i:j]), slices.Clone(n.kids[i:j])}}
+	n.survey()
 }
 
 // join makes one node of kids[i] and kids[i+1].
 func (n *inner[T]) join(i int) {
 	if left, right := &n.kids[i], n.kids[i+1]; left.inner != nil {
-		left.inner.starts = slices.Concat(left.inner.starts, right.inner.starts)
-		left.inner.kids = slices.Concat(left.inner.kids, right.inner.kids)
+		*left = newInner(slices.Concat(left.inner.starts, right.inner.starts), slices.Concat(left.inner.kids, right.inner.kids))
 	} else {
 		left.items = slices.Concat(left.items, right.items)
 	}
 	n.kids, n.starts = deleteAt(n.kids, i+1, i+2), deleteAt(n.starts, i+1, i+2)
+	n.survey()
 }
 
 // A stream reads a tree's items in order, a leaf at a time. It is good until
@@ -164,61 +164,4 @@ func (s *stream[T]) take(n int) []T {
 		s.start(s.tree, s.last+1)
 	}
 	return taken
-}
-
-// A treeBuilder makes a tree in linear time from items that come in order. Its
-// user appends them to items, and calls spill when they are crowded.
-type treeBuilder[T any] struct {
-	items  []T
-	leaves inner[T]
-}
-
-func (b *treeBuilder[T]) crowded(s *shape[T]) bool { return len(b.items) > s.maxLeaf*3/2 }
-
-// spill moves items to leaves, until those that are left fit in one.
-func (b *treeBuilder[T]) spill(s *shape[T]) {
-	rest := b.items
-	for len(rest) > s.maxLeaf {
-		n, _ := s.cut(rest, min(s.maxLeaf, len(rest)-s.maxLeaf/2))
-		b.addLeaf(rest[:n], s)
-		rest = rest[n:]
-	}
-	b.items = slices.Delete(b.items, 0, len(b.items)-len(rest))
-}
-
-func (b *treeBuilder[T]) addLeaf(items []T, s *shape[T]) {
-	b.leaves.starts = append(b.leaves.starts, baseOf(s.id(&items[0])))
-	b.leaves.kids = append(b.leaves.kids, tree[T]{items: slices.Clone(items)})
-}
-
-// finish returns the tree, and leaves b ready for another.
-func (b *treeBuilder[T]) finish(s *shape[T]) (root tree[T]) {
-	switch {
-	case len(b.items) == 0:
-		return root
-	case len(b.items) <= s.maxLeaf && len(b.leaves.kids) == 0:
-		root.items = slices.Clone(b.items)
-	default:
-		b.spill(s)
-		b.addLeaf(b.items, s)
-		b.leaves.starts[0] = 0
-		root, b.leaves = b.leaves.stack(), inner[T]{}
-	}
-	clear(b.items)
-	b.items = b.items[:0]
-	return root
-}
-
-// stack returns a tree over any number of kids, from two up.
-func (n *inner[T]) stack() tree[T] {
-	if len(n.kids) <= maxKids {
-		return n.part(0, len(n.kids))
-	}
-	var above inner[T]
-	for i, left := 0, (len(n.kids)+maxKids-1)/maxKids; left > 0; left-- {
-		j := i + (len(n.kids)-i)/left
-		above.starts, above.kids = append(above.starts, n.starts[i]), append(above.kids, n.part(i, j))
-		i = j
-	}
-	return above.stack()
 }

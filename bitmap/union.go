@@ -78,7 +78,7 @@ func (w *builder) unitePages(pages []*page, sum *page) {
 			*sum, p = next, sum
 		}
 		last := *sum
-		w.add(&last)
+		w.addResult(&last)
 		return
 	}
 	words := wordsOf(w.bits)
@@ -87,9 +87,5 @@ func (w *builder) unitePages(pages []*page, sum *page) {
 		p.addTo(words)
 	}
 	p := bitsPage(pages[0].base, w.bits, countWords(words))
-	if p.count > maxData && countBitRuns(words) > maxRuns/2 {
-		w.addCopy(&p) // listing the runs would double the time, and not halve the memory
-	} else {
-		w.add(&p)
-	}
+	w.addResult(&p)
 }

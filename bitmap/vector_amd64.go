@@ -28,11 +28,17 @@ const (
 )
 
 func hasOffset(offsets []uint16, off uint16) bool {
-	_, part := narrow(offsets, off)
-	if len(part) < 8 || len(part) > lineOffsets {
-		return has(part, off)
+	switch n := len(offsets); {
+	case n > lineOffsets && hasAVX2:
+		if found, sure := hasNearAVX2(&offsets[0], n, off); sure {
+			return found
+		}
+	case n > lineOffsets:
+		return hasOffsetGo(offsets, off)
+	case n >= vectorOffsets/2:
+		return hasSSE2(&offsets[0], n, off)
 	}
-	return hasSSE2(&part[0], len(part), off)
+	return has(offsets, off)
 }
 
 func insertOffset(offsets *[]uint16, off uint16) (isNew bool) {
@@ -120,11 +126,11 @@ func listBitRuns(dst *buffer, words *[blockWords]uint64) int {
 	return listBitRunsAVX2(dst, words)
 }
 
-func countBitRuns(words *[blockWords]uint64) int {
+func countBitRuns(words *[blockWords]uint64, enough int) int {
 	if !hasAVX2 {
-		return countBitRunsGo(words)
+		return countBitRunsGo(words, enough)
 	}
-	return countBitRunsAVX2(words)
+	return countBitRunsAVX2(words, enough)
 }
 
 func combineWords(dst, a, b *[blockWords]uint64, op op) int {
@@ -151,7 +157,7 @@ func combineAVX2(dst, a, b *[blockWords]uint64, left, right, shared int) int
 func andCountAVX2(a, b *[blockWords]uint64) int
 
 //go:noescape
-func countBitRunsAVX2(words *[blockWords]uint64) int
+func countBitRunsAVX2(words *[blockWords]uint64, enough int) int
 
 //go:noescape
 func listBitsAVX2(dst *uint16, room int, words []uint64, first uint16) int
@@ -203,6 +209,12 @@ func uniteAVX2(dst *uint16, a, b []uint16) int
 //
 //go:noescape
 func insertAVX2(s *uint16, n int, off uint16) (isNew bool)
+
+// hasNearAVX2 looks for off in the line that narrow would guess, among the n
+// offsets at s. It is sure unless the guess was wrong.
+//
+//go:noescape
+func hasNearAVX2(s *uint16, n int, off uint16) (found, sure bool)
 
 // hasSSE2 reports whether off is among the n offsets at s, where n is from 8
 // to 32. Every amd64 processor has SSE2.

@@ -28,7 +28,7 @@ func listBits(dst []uint16, room int, words []uint64, first uint16) int {
 
 func listBitRuns(dst *buffer, words *[blockWords]uint64) int { return listBitRunsGo(dst, words) }
 
-func countBitRuns(words *[blockWords]uint64) int { return countBitRunsGo(words) }
+func countBitRuns(words *[blockWords]uint64, enough int) int { return countBitRunsGo(words, enough) }
 
 func combineWords(dst, a, b *[blockWords]uint64, op op) int { return combineWordsGo(dst, a, b, op) }
 
