@@ -95,10 +95,9 @@ func (f bitsForm) get(ctx context.Context, key string) (*bitmap.Bitmap, error) {
 }
 
 func (f bitsForm) merge(ctx context.Context, key string, b *bitmap.Bitmap) error {
-	for id := range b.All() {
-		if err := f.check(id); err != nil {
-			return err
-		}
+	last, _ := b.Max()
+	if err := f.check(last); err != nil {
+		return err
 	}
 	var args []any
 	size := 0

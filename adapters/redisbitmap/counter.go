@@ -120,7 +120,7 @@ func (c *Counter) Get(ctx context.Context, key string) (*bitmap.Bitmap, error) {
 // If an ID is too large, nothing is sent. After any other error some IDs may
 // have been added, and calling again finishes the job.
 func (c *Counter) Merge(ctx context.Context, key string, b *bitmap.Bitmap) error {
-	if b == nil || b.Count() == 0 {
+	if b.Count() == 0 {
 		return nil
 	}
 	return c.wrap("adding to", key, c.form.merge(ctx, c.prefix+key, b))

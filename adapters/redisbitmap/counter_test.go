@@ -59,17 +59,9 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func of(ids ...uint64) *bitmap.Bitmap {
-	b := new(bitmap.Bitmap)
-	for _, id := range ids {
-		b.Add(id)
-	}
-	return b
-}
-
 // mixed returns IDs that are dense, gathered and sparse.
 func mixed(seed uint64) *bitmap.Bitmap {
-	r, b := rand.New(rand.NewPCG(seed, 1)), of(0)
+	r, b := rand.New(rand.NewPCG(seed, 1)), bitmap.Of(0)
 	for _, c := range [][2]uint64{{12000, 70000}, {6000, 400000}, {1500, maxID}} {
 		for range c[0] {
 			b.Add(r.Uint64N(c[1]))
@@ -109,11 +101,11 @@ func testAgainstModel(t *testing.T, c *redisbitmap.Counter) {
 func testMerge(t *testing.T, c *redisbitmap.Counter) {
 	ctx := t.Context()
 	require.NoError(t, c.Merge(ctx, "merged", nil))
-	require.NoError(t, c.Merge(ctx, "merged", of()))
+	require.NoError(t, c.Merge(ctx, "merged", bitmap.Of()))
 	require.False(t, must(c.Delete(ctx, "merged")))
 
-	want := of()
-	for _, b := range []*bitmap.Bitmap{of(9), mixed(1), mixed(2), mixed(1), of(maxID)} {
+	want := bitmap.Of()
+	for _, b := range []*bitmap.Bitmap{bitmap.Of(9), mixed(1), mixed(2), mixed(1), bitmap.Of(maxID)} {
 		require.NoError(t, c.Merge(ctx, "merged", b))
 		want.Or(b)
 		require.Equal(t, want.Count(), must(c.Count(ctx, "merged")))
@@ -136,7 +128,7 @@ func testRace(t *testing.T, c *redisbitmap.Counter) {
 			}
 		})
 	}
-	odd := of()
+	odd := bitmap.Of()
 	for i := range uint64(n) {
 		odd.Add(2*i + 1)
 		assert.NoError(t, c.Merge(t.Context(), "raced", odd))
@@ -159,7 +151,7 @@ func requireAllFail(ctx context.Context, t *testing.T, c *redisbitmap.Counter, k
 	check(c.Count(ctx, key))
 	check(c.UnionCount(ctx, key, "other"))
 	check(c.Get(ctx, key))
-	check(nil, c.Merge(ctx, key, of(1)))
+	check(nil, c.Merge(ctx, key, bitmap.Of(1)))
 	check(nil, c.Merge(ctx, key, mixed(1)))
 }
 
@@ -169,7 +161,7 @@ func testPlainBits(t *testing.T, client redis.UniversalClient, c *redisbitmap.Co
 	require.EqualValues(t, 26, must(c.Count(ctx, "word")))
 	require.True(t, must(c.Add(ctx, "word", 7)))
 	require.True(t, must(c.Remove(ctx, "word", 10)))
-	require.NoError(t, c.Merge(ctx, "word", of(50, 55)))
+	require.NoError(t, c.Merge(ctx, "word", bitmap.Of(50, 55)))
 	require.Equal(t, "gOobar!", must(client.Get(ctx, "bits:word").Result()))
 }
 
@@ -198,9 +190,9 @@ func testLargestID(t *testing.T, client redis.UniversalClient, c *redisbitmap.Co
 func testPlainSets(t *testing.T, client redis.UniversalClient, c *redisbitmap.Counter) {
 	ctx := t.Context()
 	require.True(t, must(c.Add(ctx, "ends", math.MaxUint64)))
-	require.NoError(t, c.Merge(ctx, "ends", of(0, 1<<63)))
+	require.NoError(t, c.Merge(ctx, "ends", bitmap.Of(0, 1<<63)))
 	require.ElementsMatch(t, []string{"0", "9223372036854775808", "18446744073709551615"}, must(client.SMembers(ctx, "sets:ends").Result()))
-	require.True(t, of(0, 1<<63, math.MaxUint64).Equal(must(c.Get(ctx, "ends"))))
+	require.True(t, bitmap.Of(0, 1<<63, math.MaxUint64).Equal(must(c.Get(ctx, "ends"))))
 
 	for _, member := range []string{"alice", "-1", "007", "18446744073709551616"} {
 		require.NoError(t, client.SAdd(ctx, "sets:"+member, member).Err())
@@ -212,7 +204,7 @@ func testPlainSets(t *testing.T, client redis.UniversalClient, c *redisbitmap.Co
 // testStrings holds package bitmap's Redis strings to what the server does.
 func testStrings(t *testing.T, client redis.UniversalClient) {
 	ctx := t.Context()
-	for i, b := range []*bitmap.Bitmap{of(0), of(7, 8), mixed(3)} {
+	for i, b := range []*bitmap.Bitmap{bitmap.Of(0), bitmap.Of(7, 8), mixed(3)} {
 		key := "setbit:" + strconv.Itoa(i)
 		must(client.Pipelined(ctx, func(p redis.Pipeliner) error {
 			for id := range b.All() {
@@ -236,7 +228,7 @@ func TestOutageIsAnErrorAndCountsLast(t *testing.T) {
 	client := redistest.ConnectWith(t, redis.UniversalOptions{Addrs: []string{server.Addr}, MaxRetries: -1, DialerRetries: 1, PoolSize: 100})
 	counters := []*redisbitmap.Counter{must(redisbitmap.New(client, "bits:", maxID)), must(redisbitmap.NewSparse(client, "sets:"))}
 	for _, c := range counters {
-		require.NoError(t, c.Merge(t.Context(), "post", of(1, 2)))
+		require.NoError(t, c.Merge(t.Context(), "post", bitmap.Of(1, 2)))
 	}
 	server.Kill()
 	for _, c := range counters {
@@ -245,7 +237,7 @@ func TestOutageIsAnErrorAndCountsLast(t *testing.T) {
 	server.Restart()
 	for _, c := range counters {
 		require.Eventually(t, func() bool {
-			return c.Merge(t.Context(), "post", of(3)) == nil // the restart emptied the script cache
+			return c.Merge(t.Context(), "post", bitmap.Of(3)) == nil // the restart emptied the script cache
 		}, time.Minute, 10*time.Millisecond)
 		require.EqualValues(t, 3, must(c.Count(t.Context(), "post")))
 	}

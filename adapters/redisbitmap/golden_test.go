@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters/redisbitmap"
+	"github.com/sysalgo/sysalgo/bitmap"
 )
 
 // testGolden reads the keys and values that the first release wrote, and then
@@ -37,7 +38,7 @@ func testGolden(t *testing.T, client redis.UniversalClient) {
 		require.Equal(t, want, slices.Collect(must(c.Get(ctx, "post")).All()))
 		require.True(t, must(c.Delete(ctx, "post")))
 		must(c.Add(ctx, "post", want[0]))
-		require.NoError(t, c.Merge(ctx, "post", of(want[1:]...)))
+		require.NoError(t, c.Merge(ctx, "post", bitmap.Of(want[1:]...)))
 	}
 	for key, value := range golden.Strings {
 		require.Equal(t, value, must(client.Get(ctx, key).Bytes()))

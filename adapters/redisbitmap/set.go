@@ -49,6 +49,7 @@ func (f setForm) get(ctx context.Context, key string) (*bitmap.Bitmap, error) {
 	if err := members.Err(); err != nil {
 		return nil, err
 	}
+	b.Compact()
 	return b, nil
 }
 
