@@ -72,7 +72,7 @@ func hostile(s *measure.Session) {
 	}{
 		{"descending", "Each ID goes in front of all the others.", descending},
 		{"snowflake", "Ascending, with a timestamp in the high bits.", generate(n, func(i uint64) uint64 { return (1_700_000_000_000+i)<<22 | i%1024<<12 })},
-		{"smallest-pages", "Each block has 13 IDs, the count at which a page costs most, and blocks are 2^40 apart.", generate(n, func(i uint64) uint64 { return i/13<<40 | i%13 })},
+		{"smallest-pages", "Each block has 8 IDs, the count at which a page costs most, and blocks are 2^40 apart.", generate(n, func(i uint64) uint64 { return i/8<<40 | i%8*2 })},
 	} {
 		_, size := measure.Heap(func() *bitmap.Bitmap { return buildOurs(c.ids) })
 		s.Figure(measure.Figure{
@@ -123,7 +123,7 @@ func manyPosts(s *measure.Session) {
 		Name: "memory/100k-posts-of-5", Unit: "bytes a post", Ours: ourSize / float64(posts),
 		Others: []measure.Value{{Name: "roaring64", Value: theirSize / float64(posts)}},
 	})
-	race(s, "Counter.Add/100k-posts-of-5", "The peer is a map of roaring64 sets, with no lock.", len(ids),
+	race(s, measure.Race{Name: "Counter.Add/100k-posts-of-5", Note: "The peer is a map of roaring64 sets, with no lock.", Ops: len(ids)},
 		run(func() uint64 { return ours().Count(0) }),
 		run(func() uint64 { return theirs()[0].GetCardinality() }))
 }

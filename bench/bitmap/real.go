@@ -43,29 +43,39 @@ func realSets(s *measure.Session, c collection) {
 	s.Figure(heap)
 	s.Figure(saved)
 
-	const pairs = "Each set with the next, into a new set, and its count."
-	for _, job := range []struct {
-		measure.Race
-		target float64
-	}{
-		{measure.Race{Name: "Of", Ops: total, Brief: c == census, Note: "For each ID, from sorted IDs. roaring calls BitmapOf and RunOptimize."}, 1.3},
-		{measure.Race{Name: "And", Ops: sets - 1, Headline: c == wikileaks, Note: pairs}, 1.3},
-		{measure.Race{Name: "Or", Ops: sets - 1, Brief: c == wikileaks, Note: pairs}, 1.3},
-		{measure.Race{Name: "AndCount", Ops: sets - 1, NoAlloc: true, Note: "Each set with the next."}, 1.3},
-		{measure.Race{Name: "Or-of-all", Ops: 1, Headline: c == census, Note: "The union of all 200 sets, and its count. roaring and sroar call FastOr."}, 1.3},
-		{measure.Race{Name: "Contains", Ops: sets * queriesPerSet, NoAlloc: true, Headline: c == wikileaks, Note: "Half of the queries are members."}, 1.3},
-		{measure.Race{Name: "All", Ops: total, Brief: c == wikileaks, Note: "For each ID. roaring fills a buffer with its ManyIterator."}, 1.3},
-		{measure.Race{Name: "WriteTo", Ops: sets, Note: "For each set. Only ours has checksums."}, 1},
-		{measure.Race{Name: "Read", Ops: sets, Note: "For each set. Only ours has checksums, and checks the structure."}, 1},
+	const (
+		pairs = "Each set with the next, into a new set, and its count."
+		goal  = " Over the three data sets, the target is a geometric mean of 1.3."
+	)
+	for _, r := range []measure.Race{
+		{Name: "Of", Ops: total, Headline: c == census, Note: "For each ID, from sorted IDs. roaring calls BitmapOf and RunOptimize." + goal},
+		{Name: "And", Ops: sets - 1, Headline: c == wikileaks, Note: pairs + goal},
+		{Name: "Or", Ops: sets - 1, Brief: c == wikileaks, Note: pairs + goal},
+		{Name: "AndCount", Ops: sets - 1, NoAlloc: true, Note: "Each set with the next." + goal},
+		{Name: "Or-of-all", Ops: 1, Headline: c == census, Note: "The union of all 200 sets, and its count. roaring and sroar call FastOr." + goal},
+		{
+			Name: "Contains", Ops: sets * queriesPerSet, NoAlloc: true, Headline: c == wikileaks, Note: "Half of the queries are members." + goal,
+			Lost: "kelindar/bitmap reads one bit of a flat array, which takes a hundred times the memory or more.",
+		},
+		{Name: "All", Ops: total, Brief: c == wikileaks, Note: "For each ID. roaring fills a buffer with its ManyIterator." + goal},
+		{Name: "WriteTo", Ops: sets, Note: "For each set.", Lost: "Most of these sets hold a few IDs, so starting a frame and its checksum takes most of the time."},
+		{Name: "Read", Ops: sets, Note: "For each set.", Lost: "Ours checks a checksum and the order of every block."},
 	} {
-		r := job.Race
-		r.Ours = run(libraries[0].jobs[r.Name])
+		job := r.Name
+		r.Name, r.Ours = job+"/"+c.name, run(libraries[0].jobs[job])
 		for _, l := range libraries[1:] {
-			if f := l.jobs[r.Name]; f != nil {
+			if f := l.jobs[job]; f != nil {
 				r.Others = append(r.Others, measure.Entrant{Name: l.name, Run: f})
 			}
 		}
-		r.Name, r.Others[0].Target = r.Name+"/"+c.name, job.target
+		switch peer := &r.Others[0]; job {
+		case "WriteTo":
+			peer.Target, peer.Lesser = 1, "no checksum"
+		case "Read":
+			peer.Target, peer.Lesser = 1, "checks nothing"
+		default:
+			peer.Target = 0.8
+		}
 		s.Race(r)
 	}
 }

@@ -2,7 +2,6 @@ package bitmapbench
 
 import (
 	"math/rand/v2"
-	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -33,26 +32,27 @@ type (
 type contender struct {
 	name  string
 	build func(ids []uint64) set
-	slow  bool // at ten million IDs, building it again for each round takes too long
 }
 
 func contenders(w workload) []contender {
 	all := []contender{
 		{name: "sysalgo", build: func(ids []uint64) set { return ourSet{buildOurs(ids)} }},
 		{name: "roaring64", build: func(ids []uint64) set { return roaringSet{buildRoaring(ids)} }},
-		{name: "Go map", slow: true, build: func(ids []uint64) set {
+	}
+	if w.n <= 1_000_000 { // beyond that it takes seconds to fill
+		all = append(all, contender{name: "Go map", build: func(ids []uint64) set {
 			m := mapSet{}
 			for _, id := range ids {
 				m[id] = struct{}{}
 			}
 			return m
-		}},
+		}})
 	}
 	if w.users == 0 {
 		return all
 	}
 	return append(all,
-		contender{name: "roaring (32-bit)", slow: true, build: func(ids []uint64) set {
+		contender{name: "roaring (32-bit)", build: func(ids []uint64) set {
 			b := roaring.New()
 			for _, id := range ids {
 				b.Add(uint32(id))
@@ -116,40 +116,28 @@ func single(s *measure.Session, w workload, g goals) {
 	ids := w.ids(1)
 	queries := w.queries(rand.New(rand.NewPCG(0, 2)), ids, s.Size(500_000, 2000))
 	var adds, finds []measure.Entrant
-	var sizes, firstBuilds []measure.Value
+	var sizes []measure.Value
 	for _, c := range contenders(w) {
-		built, size := measure.Heap(func() set {
-			start := time.Now()
-			b := c.build(ids)
-			firstBuilds = append(firstBuilds, measure.Value{Name: c.name, Value: float64(time.Since(start)) / float64(w.n)})
-			return b
-		})
+		built, size := measure.Heap(func() set { return c.build(ids) })
 		sizes = append(sizes, measure.Value{Name: c.name, Value: size / float64(w.n)})
-		if !c.slow || w != dense(s) {
-			adds = append(adds, measure.Entrant{Name: c.name, Run: func() uint64 { return c.build(ids).count() }})
-		}
+		adds = append(adds, measure.Entrant{Name: c.name, Run: func() uint64 { return c.build(ids).count() }})
 		finds = append(finds, measure.Entrant{Name: c.name, Run: func() uint64 { return built.hits(queries) }})
 	}
 	adds[1].Target, finds[1].Target = g.add, g.contains
 	floor := oneRead(int(sizes[0].Value*float64(w.n)), len(queries))
 
-	s.Figure(measure.Figure{Name: "memory/" + w.name, Unit: "bytes an ID", Ours: sizes[0].Value, AtMost: g.bytes, Others: sizes[1:]})
+	const lost = "A flat bitset keeps a bit for every possible ID, and a Go map keeps no order, so neither has to search."
+	s.Figure(measure.Figure{Name: "memory/" + w.name, Unit: "bytes an ID", Ours: sizes[0].Value, AtMost: g.bytes, Brief: w.users == 0, Others: sizes[1:]})
 	s.Race(measure.Race{
-		Name: "Contains/" + w.name, Ops: len(queries), NoAlloc: true, Headline: w == gathered(s),
+		Name: "Contains/" + w.name, Ops: len(queries), NoAlloc: true, Lost: lost,
 		Note: "Half of the queries are members. The floor reads one random word from as much memory as the set takes.",
 		Ours: finds[0], Others: append(finds[1:], floor),
 	})
 	s.Race(measure.Race{
-		Name: "Add/" + w.name, Ops: w.n,
+		Name: "Add/" + w.name, Ops: w.n, Brief: w.users == 0, Lost: lost,
 		Note: "One ID at a time, in random order, from empty, and one count at the end. Only the flat bitset is told the largest ID.",
-		Ours: adds[0], Others: append(adds[1:], floor),
+		Ours: adds[0], Others: adds[1:],
 	})
-	if len(adds) < len(firstBuilds) {
-		s.Figure(measure.Figure{
-			Name: "Add/" + w.name + "/once", Unit: "ns an ID", Ours: firstBuilds[0].Value, Others: firstBuilds[1:],
-			Note: "One timing, not a median: the Go map and the 32-bit type take seconds, so they are left out of the rounds.",
-		})
-	}
 }
 
 // oneRead is the floor of a lookup in a structure of the given size.

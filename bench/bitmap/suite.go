@@ -17,9 +17,9 @@ var Suite = measure.Suite{Name: "bitmap", Groups: []measure.Group{
 	{Name: "census", Run: func(s *measure.Session) { realSets(s, census) }},
 	{Name: "uscensus", Run: func(s *measure.Session) { realSets(s, usCensus) }},
 	{Name: "wikileaks", Run: func(s *measure.Session) { realSets(s, wikileaks) }},
-	{Name: "dense", Run: func(s *measure.Session) { single(s, dense(s), goals{add: 2, contains: 2, bytes: 0.7}) }},
+	{Name: "dense", Run: func(s *measure.Session) { single(s, fewerDense(s), goals{add: 2, contains: 2, bytes: 0.7}) }},
 	{Name: "gathered", Run: func(s *measure.Session) { single(s, gathered(s), goals{add: 2, contains: 2, bytes: 3.5}) }},
-	{Name: "random", Run: func(s *measure.Session) { single(s, random(s), goals{add: 20, bytes: 12}) }},
+	{Name: "random", Run: func(s *measure.Session) { single(s, fewerRandom(s), goals{add: 20, bytes: 12}) }},
 	{Name: "small", Run: func(s *measure.Session) { single(s, small(s), goals{bytes: 12}) }},
 	{Name: "setops", Run: setOps},
 	{Name: "whole", Run: wholeSets},
@@ -37,12 +37,22 @@ func dense(s *measure.Session) workload {
 	return workload{"10M-of-50M", s.Size(10_000_000, 40_000), s.Size(50_000_000, 200_000)}
 }
 
+// fewerDense is for filling sets in random order, round after round.
+func fewerDense(s *measure.Session) workload {
+	return workload{"2M-of-10M", s.Size(2_000_000, 20_000), s.Size(10_000_000, 100_000)}
+}
+
 func gathered(s *measure.Session) workload {
 	return workload{"1M-of-500M", s.Size(1_000_000, 4000), s.Size(500_000_000, 2_000_000)}
 }
 
 func random(s *measure.Session) workload {
 	return workload{"200k-random-64-bit", s.Size(200_000, 2000), 0}
+}
+
+// fewerRandom is for filling roaring64 in random order, which takes quadratic time.
+func fewerRandom(s *measure.Session) workload {
+	return workload{"50k-random-64-bit", s.Size(50_000, 2000), 0}
 }
 
 func small(s *measure.Session) workload {
