@@ -94,6 +94,15 @@ func BenchmarkKeyed(b *testing.B) {
 	}
 }
 
+func BenchmarkAllowOnEveryCore(b *testing.B) {
+	bucket := newBucket(b, Limit{Count: 1e9, Per: time.Second})
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			bucket.Allow()
+		}
+	})
+}
+
 // At 10,000 a second, the right time for one operation is 100 µs.
 func BenchmarkPace(b *testing.B) {
 	b.Run("impl=sysalgo", func(b *testing.B) {

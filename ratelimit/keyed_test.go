@@ -259,7 +259,7 @@ func TestFullKeyedThatNeverRefills(t *testing.T) {
 
 func TestNewcomerIsGivenATimeWhileAPlaceIsBeingFilled(t *testing.T) {
 	k := newKeyed(t, 1, Limit{Count: 1, Per: time.Second}, Limit{Count: 60, Per: time.Hour})
-	require.True(t, k.ledger.Load().claim()) // as another goroutine does, in the middle of add
+	require.True(t, claim(&k.ledger.Load().entries, 1)) // as another goroutine does, in the middle of add
 	require.Equal(t, time.Minute, takeKey(t, k, "newcomer", 1).RetryAfter)
 }
 

@@ -103,11 +103,13 @@ func TestKeyedLeakyReleasesOnTimeAndThenHoldsNothing(t *testing.T) {
 		require.EqualValues(t, keys, onTime.Load())
 
 		time.Sleep(2 * time.Second)
-		k.mu.Lock() // Len would tidy up, which the timer must have done
-		defer k.mu.Unlock()
-		require.Empty(t, k.lines)
-		require.LessOrEqual(t, cap(k.agenda), 64)
-		require.False(t, k.alarm.timer.Stop())
+		synctest.Wait()
+		for i := range k.sets { // Len would tidy up, which the timers must have done
+			s := &k.sets[i]
+			require.Empty(t, s.lines)
+			require.LessOrEqual(t, cap(s.agenda), 16)
+			require.False(t, s.alarm.timer != nil && s.alarm.timer.Stop())
+		}
 	})
 }
 
@@ -115,7 +117,7 @@ func TestKeyedLeakyKeepsItsRateOnLateTimers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const late = 1100 * time.Microsecond
 		k, start := newKeyedLeaky(t, 1, LeakyConfig{Count: 10_000, Per: time.Second, Capacity: 1}), time.Now()
-		k.alarm.wake = func() { time.AfterFunc(late, k.wake) }
+		k.sets[0].alarm.wake = func() { time.AfterFunc(late, k.sets[0].wake) }
 		for range 1001 {
 			require.NoError(t, k.Wait(t.Context(), "k"))
 		}

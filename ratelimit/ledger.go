@@ -104,21 +104,21 @@ func (l *ledger) keepOut(q request) error {
 func (l *ledger) add(i int, id uint64) entry {
 	s := &l.shards[i]
 	// Reuse a place rather than grow the table.
-	if s.crowded() && s.dropRefilled(s.now) || l.claim() || s.dropRefilled(s.now) {
+	if s.crowded() && s.dropRefilled(s.now) || claim(&l.entries, l.maxKeys) || s.dropRefilled(s.now) {
 		return s.insert(id)
 	}
 	l.publish(i)
 	return nil
 }
 
-// claim counts one more entry, unless there are maxKeys already.
-func (l *ledger) claim() bool {
+// claim adds one to the count of places in use, unless it is at the most.
+func claim(places *atomic.Int64, most int64) bool {
 	for {
-		n := l.entries.Load()
-		if n >= l.maxKeys {
+		n := places.Load()
+		if n >= most {
 			return false
 		}
-		if l.entries.CompareAndSwap(n, n+1) {
+		if places.CompareAndSwap(n, n+1) {
 			return true
 		}
 	}
