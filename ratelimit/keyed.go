@@ -57,7 +57,11 @@ func NewKeyed(maxKeys int, limits ...Limit) (*Keyed, error) {
 // Take costs O(1) for a key that is held, and amortised O(log maxKeys) for a
 // new one. It allocates only to grow the table.
 func (k *Keyed) Take(_ context.Context, key string, n int64) (d Decision, err error) {
-	err = k.ask(&d, key, taking(n))
+	if k.isZero() {
+		return Decision{}, errZero
+	}
+	l := k.ledger.Load() // this is ask, spelt out to save a call
+	err = l.apply(&d, l.id(key), time.Since(k.start), taking(n))
 	return d, err
 }
 
@@ -137,5 +141,6 @@ func (k *Keyed) ask(d *Decision, key string, q request) error {
 	if k.isZero() {
 		return errZero
 	}
-	return k.ledger.Load().apply(d, key, time.Since(k.start), q)
+	l := k.ledger.Load()
+	return l.apply(d, l.id(key), time.Since(k.start), q)
 }

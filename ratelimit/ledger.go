@@ -47,9 +47,11 @@ func newLedger(s seed, maxKeys int64, p *plan) *ledger {
 	return l
 }
 
-// apply carries out q for key and fills in d, which must be zero.
-func (l *ledger) apply(d *Decision, key string, now time.Duration, q request) error {
-	id := max(l.seed.hash(key), 1) // 0 marks an empty slot
+// id returns the hash of key. It is never 0, which marks an empty slot.
+func (l *ledger) id(key string) uint64 { return max(l.seed.hash(key), 1) }
+
+// apply carries out q for the key with this id, and fills in d, which must be zero.
+func (l *ledger) apply(d *Decision, id uint64, now time.Duration, q request) error {
 	i := int(id % shardCount)
 	s := &l.shards[i]
 	for {

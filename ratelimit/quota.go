@@ -105,13 +105,14 @@ func (q *Quota) ask(d *Decision, key string, r request) error {
 	if q.isZero() {
 		return errZero
 	}
-	now := time.Since(q.used.start)
+	l := q.used.ledger.Load()
+	id, now := l.id(key), time.Since(q.used.start)
 	if int64(now) >= q.checkAt.Load() {
 		q.check()
 	}
 	// What the buckets say will never happen, happens at the end of the period.
 	left := time.Duration(q.endAt.Load()) - now
-	err := q.used.ledger.Load().apply(d, key, now, r)
+	err := l.apply(d, id, now, r)
 	d.RetryAfter, d.ResetAfter = min(d.RetryAfter, left), min(d.ResetAfter, left)
 	return err
 }

@@ -51,8 +51,8 @@ func (t ticks) atMost(limit int64) int64 {
 // divUp returns t/d rounded up, or math.MaxInt64 if that is too large.
 // A d of zero gives math.MaxInt64 unless t is zero too.
 func (t ticks) divUp(d uint64) int64 {
-	if t.isZero() {
-		return 0
+	if t.hi == 0 && t.lo < math.MaxInt64 && (d == 1 || t.lo == 0) { // as is usual at a round rate
+		return int64(t.lo)
 	}
 	if t.hi >= d {
 		return math.MaxInt64
