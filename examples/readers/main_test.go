@@ -15,7 +15,9 @@ func readersColumn(t *testing.T, args string) (column []string) {
 	var stdout, stderr strings.Builder
 	require.NoError(t, run(strings.Fields(args), nil, &stdout, &stderr))
 	require.Contains(t, stderr.String(), "counting popular posts")
-	for line := range strings.Lines(stdout.String()) {
+	require.Contains(t, stdout.String(), "2026-03-01")
+	_, comparison, _ := strings.Cut(stdout.String(), "\n\nposts ")
+	for line := range strings.Lines(comparison) {
 		column = append(column, regexp.MustCompile(`   +`).Split(line, -1)[2])
 	}
 	return column[1:]
@@ -33,6 +35,61 @@ func TestAllThreeAgree(t *testing.T) {
 
 func TestHugeIDsSkipTheFlatBitset(t *testing.T) {
 	require.Equal(t, []string{"100", "-", "100", "20", "-", "20"}, readersColumn(t, "-users 18446744073709551615 -popular 100 -posts 2 -small 10"))
+}
+
+const visits = `date,post,reader
+2026-03-01,launch,1
+2026-03-01,launch,1
+2026-03-01,launch,2
+2026-03-01,launch,3
+2026-03-01,launch,18446744073709551615
+2026-03-03T09:30:00Z,recap,1
+2026-03-08 23:59,recap,2
+2026-03-08,pricing,2
+2026-03-09,recap,3
+`
+
+func answer(log string, args ...string) (string, error) {
+	var stdout strings.Builder
+	err := run(append(args, "-"), strings.NewReader(log), &stdout, io.Discard)
+	return regexp.MustCompile(` +`).ReplaceAllString(stdout.String(), " "), err
+}
+
+func TestAnswers(t *testing.T) {
+	got, err := answer(visits)
+	require.NoError(t, err)
+	require.Equal(t, `date readers back on day 7 back within 7 days
+2026-03-01 4 25.0% 50.0%
+2026-03-03 1 - -
+2026-03-08 1 - -
+2026-03-09 1 - -
+
+2 read "launch" and "recap" but not "pricing", starting with [1 3]
+`, got)
+
+	got, err = answer(visits, "-both", "pricing", "-not", "launch")
+	require.NoError(t, err)
+	require.Contains(t, got, `0 read "pricing" and "recap" but not "launch"`)
+
+	got, err = answer("post,reader,date\nlaunch,1,2026-03-01\n")
+	require.NoError(t, err)
+	require.Contains(t, got, "fewer than three posts")
+}
+
+func TestBadLogs(t *testing.T) {
+	for row, cause := range map[string]string{
+		"03/04/2026,launch,1":        `line 11: date "03/04/2026"`,
+		"2026-03-04,launch,ann":      `line 11: reader "ann"`,
+		"2026-03-04,launch,1.54E+18": `line 11: reader "1.54E+18"`,
+		"2026-03-04,,1":              "line 11: there is no post",
+	} {
+		_, err := answer(visits + row)
+		require.ErrorContains(t, err, cause)
+	}
+	_, err := answer(visits, "-not", "careers")
+	require.ErrorContains(t, err, `nobody read "careers"`)
+	_, err = answer("date,post,reader\n")
+	require.ErrorContains(t, err, "no visits")
 }
 
 func TestBadArguments(t *testing.T) {
