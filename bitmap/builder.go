@@ -109,7 +109,9 @@ func (w *builder) addedLoose(n int, marks uint64) {
 
 // add settles p, which may be empty, and adds a copy of it.
 func (w *builder) add(p *page) {
-	w.settle(p)
+	if p.count > maxLoose {
+		w.settle(p)
+	}
 	w.addCopy(p)
 }
 
