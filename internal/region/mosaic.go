@@ -178,7 +178,11 @@ func (m *mosaic) relate(b *Box) Relation {
 // A window is the grid squares of a box's edges, counted from a tile's corner.
 type window struct{ south, west, north, east int }
 
-// edgeIn reports whether an edge under t touches b. A cell of t is 2^shift
+// crowded is the most edges that edgeIn reads in one leaf. Past that the leaf's bits
+// alone answer, so that a cover of many cells never costs a long list for each.
+const crowded = 256
+
+// edgeIn reports whether an edge under t may touch b. A cell of t is 2^shift
 // squares across.
 func (m *mosaic) edgeIn(b *Box, t *tile, w window, shift uint) bool {
 	south, west, north, east := w.south>>shift, w.west>>shift, w.north>>shift, w.east>>shift
@@ -187,6 +191,9 @@ func (m *mosaic) edgeIn(b *Box, t *tile, w window, shift uint) bool {
 		return false
 	}
 	if near&rowMask(south+1, north-1)&colMask(west+1, east-1) != 0 {
+		return true
+	}
+	if t.count > crowded {
 		return true
 	}
 	if t.isLeaf() {

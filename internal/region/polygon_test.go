@@ -146,6 +146,14 @@ func TestRelateIsSharp(t *testing.T) {
 	require.Equal(t, Outside, new(Polygon).Relate(Box{-90, -180, 90, 180}))
 }
 
+func TestRelateReadsNoLongList(t *testing.T) {
+	const n = 50_000
+	p, err := NewPolygon([][]Point{ringOf(n, func(i int) Point { return Point{float64(i % 2), float64(i) / n} })})
+	require.NoError(t, err)
+	p.vertices = nil // so that reading an edge panics
+	require.Equal(t, Partly, p.Relate(Box{0.5, 0.5, 0.5, 0.5}))
+}
+
 func TestIndexGrowsWithTheEdgesAlone(t *testing.T) {
 	const n = 5000
 	rng := rand.New(rand.NewPCG(3, 3))
