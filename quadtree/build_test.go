@@ -34,7 +34,7 @@ func TestLoadOfManyChunks(t *testing.T) {
 				model = append(model, fresh...)
 				verify(t, &tree.index, bounds)
 				require.Equal(t, len(model), tree.Len())
-				require.Equal(t, tallies(pairs(model), nil), tallies(tree.All(), nil))
+				sameTallies(t, tallies(pairs(model), nil), tallies(tree.All(), nil))
 			}
 		})
 	}

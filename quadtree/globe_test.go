@@ -66,7 +66,7 @@ func TestGlobeAgainstScan(t *testing.T) {
 						count += bit(in)
 						return in
 					})
-					require.Equal(t, want, tallies(g.InBox(box), nil), "%v", box)
+					sameTallies(t, want, tallies(g.InBox(box), nil), "%v", box)
 					require.Equal(t, count, g.Count(box), "%v", box)
 				}
 			})
@@ -216,7 +216,13 @@ func TestSearchesAllocateNothing(t *testing.T) {
 	require.Greater(t, found, 1100)
 }
 
+// parsedPlaces saves a second test the reading. No test changes it.
+var parsedPlaces []entry[LatLon]
+
 func realPlaces(t *testing.T) []entry[LatLon] {
+	if parsedPlaces != nil {
+		return parsedPlaces
+	}
 	rows, err := csv.NewReader(bytes.NewReader(dataset.Read(t, "geo/places.csv"))).ReadAll()
 	require.NoError(t, err)
 	places := make([]entry[LatLon], len(rows)-1)
@@ -228,6 +234,7 @@ func realPlaces(t *testing.T) []entry[LatLon] {
 		}
 		places[i] = entry[LatLon]{LatLon{lat, lon}, i}
 	}
+	parsedPlaces = places
 	return places
 }
 

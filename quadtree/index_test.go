@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -89,6 +90,14 @@ func tallies[P comparable](items iter.Seq2[P, int], keep func(P) bool) map[entry
 	return counts
 }
 
+// sameTallies calls testify, which is slow on large maps, only to show a difference.
+func sameTallies[P comparable](t *testing.T, want, got map[entry[P]]int, message ...any) {
+	t.Helper()
+	if !maps.Equal(want, got) {
+		require.Equal(t, want, got, message...)
+	}
+}
+
 type mutable[P comparable] interface {
 	Insert(P, int) error
 	Load(iter.Seq2[P, int]) error
@@ -131,7 +140,7 @@ func exercise[P comparable](t *testing.T, rng *rand.Rand, tree mutable[P], pick 
 			}
 		}
 		require.Equal(t, len(model), tree.Len())
-		require.Equal(t, tallies(pairs(model), nil), tallies(tree.All(), nil))
+		sameTallies(t, tallies(pairs(model), nil), tallies(tree.All(), nil))
 		check(model)
 	}
 	for _, e := range model {

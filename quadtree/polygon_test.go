@@ -197,8 +197,8 @@ func TestInPolygonAgainstScan(t *testing.T) {
 			}[i%3]
 			p := newPolygon(t, ring)
 			want := tallies(pairs(model), p.Contains)
-			require.Equal(t, want, tallies(g.InPolygon(p), nil), name)
-			require.Equal(t, want, tallies(tracker.InPolygon(p), nil), name)
+			sameTallies(t, want, tallies(g.InPolygon(p), nil), name)
+			sameTallies(t, want, tallies(tracker.InPolygon(p), nil), name)
 			for range g.InPolygon(p) {
 				break // the runtime panics if the loop is resumed
 			}

@@ -71,7 +71,7 @@ func checkRect(t *testing.T, tree *Tree[int], model []entry[Point], r Rect) {
 		count += bit(in)
 		return in
 	})
-	require.Equal(t, want, tallies(tree.InRect(r), nil), "%v", r)
+	sameTallies(t, want, tallies(tree.InRect(r), nil), "%v", r)
 	require.Equal(t, count, tree.Count(r), "%v", r)
 }
 

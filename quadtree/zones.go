@@ -162,21 +162,15 @@ func (z *Zones[K]) AppendAt(dst []K, at LatLon) []K {
 	z.mu.RLock()
 	defer z.mu.RUnlock()
 
-	// Each stage asks for all its memory before the next needs any.
-	for depths := z.depths; depths != 0; depths &= depths - 1 {
-		z.cells.prefetch(zoneCellAt(row, col, bits.TrailingZeros16(depths)))
+	if z.cells.used > cachedCells {
+		z.prefetch(row, col)
 	}
-	var lists [len(z.atDepth)][]zoneEntry[K]
-	for depths := z.depths; depths != 0; depths &= depths - 1 {
-		depth := bits.TrailingZeros16(depths)
-		lists[depth] = z.cells.get(zoneCellAt(row, col, depth))
-		prefetchSlice(lists[depth])
-	}
-	var buf [16]*zoneEntry[K]
+	// The polygons are asked last, which gives their memory time to arrive.
+	var buf [8]*zoneEntry[K]
 	doubts := buf[:0]
 	for depths := z.depths; depths != 0; depths &= depths - 1 {
 		depth := bits.TrailingZeros16(depths)
-		list, dot := lists[depth], dotAt(row, col, depth)
+		list, dot := z.cells.get(zoneCellAt(row, col, depth)), dotAt(row, col, depth)
 		for i := range list {
 			switch e := &list[i]; {
 			case e.touched&dot == 0:
@@ -191,6 +185,19 @@ func (z *Zones[K]) AppendAt(dst []K, at LatLon) []K {
 		}
 	}
 	return appendContaining(dst, doubts, at)
+}
+
+// cachedCells is the most cells that are likely to stay in the processor's cache.
+const cachedCells = 1 << 14
+
+// prefetch asks for the buckets of a position at every depth, then for their lists.
+func (z *Zones[K]) prefetch(row, col uint32) {
+	for depths := z.depths; depths != 0; depths &= depths - 1 {
+		z.cells.prefetch(zoneCellAt(row, col, bits.TrailingZeros16(depths)))
+	}
+	for depths := z.depths; depths != 0; depths &= depths - 1 {
+		prefetchSlice(z.cells.get(zoneCellAt(row, col, bits.TrailingZeros16(depths))))
+	}
 }
 
 // appendContaining asks the entries' polygons about a position.
