@@ -113,12 +113,12 @@ func raceOthers(s *measure.Session, set keySet, all []contender) {
 }
 
 func raceSnapshots(s *measure.Session, set keySet, all []contender, present batch) {
-	fresh := sample(set.keys, 5000, 11)
+	fresh := sample(set.keys, 10_000, 11)
 	for i := range fresh {
 		fresh[i] += "~"
 	}
 	added, ahead := newBatch(fresh), targets{immutableRadix: 1, bTree: 1}
-	for _, every := range []int{1, 1000} {
+	for _, every := range []int{1, 100, 10_000} {
 		s.Race(enter(measure.Race{
 			Name: set.row(fmt.Sprintf("Snapshot/Set/every=%d", every)), Ops: len(fresh), Brief: every == 1,
 			Note: "An operation adds one key. The name says how many are added between snapshots.",

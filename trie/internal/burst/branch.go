@@ -143,8 +143,8 @@ func (b *branch[V]) reserve(key string) reservation[V] {
 			c.leaf = &leaf[V]{depth: depth, owner: b.owner}
 		default:
 			c.leaf.prefetch()
-			c.own(b.owner)
 			c.leaf.prefetchEnds()
+			c.own(b.owner)
 			if place, found := c.leaf.search(key); found || c.leaf.len() < leafKeys {
 				b.count++
 				return reservation[V]{c.leaf, place, found, branches}

@@ -55,8 +55,12 @@ func (l *leaf[V]) growText(n int) {
 		l.repack(2*l.packed + n)
 		return
 	}
+	size := 2*len(old) + n
+	if l.room.Cap() == 0 {
+		size = len(old) + n // the leaf is a new copy, and may soon be copied again
+	}
 	l.room.Reset()
-	l.room.Grow(2*len(old) + n)
+	l.room.Grow(size)
 	l.room.WriteString(old)
 	l.text = l.room.String()
 }
