@@ -1,8 +1,9 @@
 package trie_test
 
 import (
+	"bytes"
 	"fmt"
-	"strings"
+	"log"
 
 	"github.com/sysalgo/sysalgo/trie"
 )
@@ -55,8 +56,21 @@ func ExampleMap_From() {
 	// [dog eel]
 }
 
+// A snapshot stays as it was, so another goroutine could read it with no lock.
+func ExampleMap_Snapshot() {
+	var stock trie.Map[int]
+	stock.Set("tea", 3)
+	report := stock.Snapshot()
+	stock.Set("tea", 2)
+
+	then, _ := report.Get("tea")
+	now, _ := stock.Get("tea")
+	fmt.Println(then, now)
+	// Output: 3 2
+}
+
 func ExampleDict() {
-	cities := trie.NewDict(strings.ToLower)
+	cities := trie.NewDict(trie.Fold)
 	cities.Set("New York", 80)
 	cities.Set("Newcastle", 30)
 	cities.Set("York", 20)
@@ -80,4 +94,33 @@ func ExampleDict_Add() {
 	}
 	fmt.Println(d.Complete("te", 1)[0].Word)
 	// Output: tennis
+}
+
+func ExampleDict_WriteTo() {
+	cities := trie.NewDict(trie.Fold)
+	cities.Set("São Paulo", 120)
+	var file bytes.Buffer
+	if _, err := cities.WriteTo(&file); err != nil {
+		log.Fatal(err)
+	}
+
+	loaded := trie.NewDict(trie.Fold)
+	if _, err := loaded.ReadFrom(&file); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(loaded.Complete("sao", 5))
+	// Output: [{São Paulo 120 0}]
+}
+
+func ExampleCatalog() {
+	var shop trie.Catalog[int]
+	shop.Set(101, "Apple iPhone 15", 900)
+	shop.Set(102, "iPhone case", 40)
+	shop.Set(103, "Crème brûlée torch", 15)
+
+	fmt.Println(shop.Complete("iphone", 0, 5)) // [{101 Apple iPhone 15 900 0} {102 iPhone case 40 0}]
+	fmt.Println(shop.Complete("burlee", 1, 5)) // [{103 Crème brûlée torch 15 1}]
+	// Output:
+	// [{101 Apple iPhone 15 900 0} {102 iPhone case 40 0}]
+	// [{103 Crème brûlée torch 15 1}]
 }

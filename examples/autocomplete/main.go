@@ -1,5 +1,6 @@
 // Autocomplete is a search box for the terminal. It loads a word list, and
-// answers each line typed with completions, corrections or keypad words.
+// answers each line typed with completions, corrections or keypad words. It
+// finds a phrase from the start of any of its words.
 package main
 
 import (
@@ -18,7 +19,8 @@ import (
 const usage = `usage: autocomplete [flags] [FILE]
 
 Answers each line of standard input with completions, corrections or, for
-digits, the words that they spell on a telephone keypad.
+digits, the words that they spell on a telephone keypad. A phrase is found from
+the start of any of its words. Case and accents do not matter.
 
 FILE has one word or phrase a line. A whole number at the end of a line, after a
 space, tab, comma or semicolon, is its count: higher counts are suggested first.
@@ -72,13 +74,14 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	box := newSearchBox(dict)
 	fmt.Fprintf(stderr, "%d words. Type a prefix, a misspelt word or keypad digits, then Enter.\n", dict.Len())
 
 	// Not through textfile, which would hold back a first line of one letter.
 	lines := bufio.NewScanner(stdin)
 	for lines.Scan() {
 		if query := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff")); query != "" {
-			if _, err := fmt.Fprintf(stdout, "%s\n%s", query, answer(dict, query, *edits, *k)); err != nil {
+			if _, err := fmt.Fprintf(stdout, "%s\n%s", query, box.answer(query, *edits, *k)); err != nil {
 				return err
 			}
 		}
@@ -87,31 +90,4 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		return fmt.Errorf("reading a query: %w", err)
 	}
 	return nil
-}
-
-// answer returns a line for each kind of suggestion that there is for query.
-func answer(dict *trie.Dict, query string, edits, k int) string {
-	text := line("completions", dict.Complete(query, k))
-	switch {
-	case strings.Trim(query, "0123456789") == "":
-		text += line("keypad", dict.T9(query, k))
-	case text == "":
-		text = line("corrections", dict.Correct(query, edits, k)) +
-			line("near completions", dict.CompleteFuzzy(query, edits, k))
-	}
-	if text == "" {
-		return "  nothing found\n"
-	}
-	return text
-}
-
-func line(kind string, found []trie.Suggestion) string {
-	if len(found) == 0 {
-		return ""
-	}
-	words := make([]string, len(found))
-	for i, s := range found {
-		words[i] = s.Word
-	}
-	return fmt.Sprintf("  %s: %s\n", kind, strings.Join(words, ", "))
 }

@@ -14,10 +14,16 @@ import (
 
 func TestBuiltInList(t *testing.T) {
 	var out strings.Builder
-	queries := "\ufeffnew y\r\n\nrecieve\n4663\n564236\nqqqqqqqq\n"
+	queries := "\ufeffnew y\r\n\nYOR\nzeel\ncafe\nrecieve\n4663\n564236\nqqqqqqqq\n"
 	require.NoError(t, run([]string{"-n", "3", "-edits", "1"}, strings.NewReader(queries), &out, io.Discard))
 	require.Equal(t, `new y
   completions: New York
+YOR
+  completions: New York
+zeel
+  near completions: New Zealand
+cafe
+  completions: café
 recieve
   corrections: receive
   near completions: receive
@@ -101,9 +107,10 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
+		box := newSearchBox(dict)
 		for word := range dict.All() {
 			require.NotEmpty(t, word)
-			require.Contains(t, answer(dict, word, 1, dict.Len()), word)
+			require.Contains(t, box.answer(word, 1, dict.Len()), word)
 		}
 	})
 }

@@ -18,7 +18,7 @@ var columns = table.Columns{
 // load reads a word list. The counts of a repeated word are added together, and
 // a word without one counts once.
 func load(r io.Reader, notes io.Writer) (*trie.Dict, error) {
-	dict := trie.NewDict(strings.ToLower)
+	dict := trie.NewDict(trie.Fold)
 	var anyCount bool
 	var uncounted error // the first phrase with no count
 	err := table.Read(r, columns, notes, func(row table.Row) (err error) {
