@@ -1,6 +1,7 @@
 package visits
 
 import (
+	"bytes"
 	"io"
 	"math"
 
@@ -16,28 +17,34 @@ var format = frame.Format{Name: "visits", Magic: "SAVI", Version: 2}
 // ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
 
-// WriteTo saves s with its Config. It writes from a copy, so a slow w holds up
-// nothing else.
+// WriteTo saves s with its Config. It copies one link at a time, so it needs
+// little memory, and a slow w holds up nothing else. It saves the links that s
+// held when it began, each with its figures of one moment during the call.
 func (s *Stats) WriteTo(w io.Writer) (int64, error) {
-	snap := s.snapshot()
-	c, lost := snap.config, snap.losses
+	s.hold()
+	c, lost, links := s.config, s.losses, s.byLastVisit()
+	s.release()
+
 	out := format.NewWriter(w)
 	for _, n := range []uint64{
 		uint64(c.Chars), uint64(c.MaxLinks), uint64(c.MaxVisitors), uint64(c.MaxCells),
-		lost.Visits, lost.Links, lost.Visitors, lost.Places, uint64(len(snap.links)),
+		lost.Visits, lost.Links, lost.Visitors, lost.Places, uint64(len(links)),
 	} {
 		out.Uvarint(n)
 	}
-	for _, l := range snap.links {
-		visitors, err := l.visitors.MarshalBinary()
-		if err != nil {
-			return 0, err
-		}
+	var visitors bytes.Buffer
+	for _, l := range links {
+		visitors.Reset()
+		s.hold() // a link that was removed meanwhile still has its last figures
+		visits, cells := l.visits, l.cells()
+		_, _ = l.visitors.WriteTo(&visitors) // a Buffer never fails
+		s.release()
+
 		out.Sized([]byte(l.code))
-		out.Uvarint(l.visits)
-		out.Sized(visitors)
-		out.Uvarint(uint64(len(l.cells)))
-		for _, cell := range l.cells {
+		out.Uvarint(visits)
+		out.Sized(visitors.Bytes())
+		out.Uvarint(uint64(len(cells)))
+		for _, cell := range cells {
 			out.Sized([]byte(cell.Cell.String()))
 			out.Uvarint(cell.Visits)
 		}

@@ -3,8 +3,11 @@ package visits
 import (
 	"bytes"
 	"io"
+	"maps"
 	"os"
 	"slices"
+	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -54,6 +57,43 @@ func TestHugeRangeOfVisitors(t *testing.T) {
 	s.addLink(linkSnapshot{code: "menu", visitors: visitors})
 	require.EqualValues(t, room, s.visitors)
 	require.EqualValues(t, uint64(all-room), s.losses.Visitors)
+}
+
+// A busyWriter calls work before each write.
+type busyWriter struct {
+	saved bytes.Buffer
+	work  func()
+}
+
+func (w *busyWriter) Write(p []byte) (int, error) {
+	w.work()
+	return w.saved.Write(p)
+}
+
+// The last link is read only once the first have been written, so what happens
+// in between shows that nothing was copied ahead, and that nothing waits.
+func TestSaveWhileInUse(t *testing.T) {
+	const links = 5000 // several chunks
+	s := newStats(t, Config{})
+	for i := range links {
+		s.Record(Visit{Code: strconv.Itoa(i), Visitor: uint64(i), HasVisitor: true})
+	}
+	last, deleted := strconv.Itoa(links-1), strconv.Itoa(links-2)
+	w := &busyWriter{work: sync.OnceFunc(func() {
+		s.Record(Visit{Code: last, Visitor: links, HasVisitor: true})
+		s.Record(Visit{Code: "new"})
+		require.True(t, s.Delete(deleted))
+	})}
+	_, err := s.WriteTo(w)
+	require.NoError(t, err)
+
+	saved, err := Read(&w.saved, 1<<20)
+	require.NoError(t, err)
+	got := maps.Collect(saved.All())
+	require.Len(t, got, links)
+	require.Equal(t, Summary{Visits: 2, Visitors: 2}, got[last])
+	require.Equal(t, Summary{Visits: 1, Visitors: 1}, got[deleted])
+	require.Zero(t, saved.Losses())
 }
 
 func TestDamage(t *testing.T) {

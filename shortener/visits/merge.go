@@ -8,7 +8,6 @@ import (
 
 // A snapshot is a copy of a Stats that shares nothing with it.
 type snapshot struct {
-	config Config
 	losses Losses
 	links  []linkSnapshot // the last visited last
 }
@@ -23,9 +22,8 @@ type linkSnapshot struct {
 func (s *Stats) snapshot() snapshot {
 	s.hold()
 	defer s.release()
-	snap := snapshot{config: s.config, losses: s.losses, links: make([]linkSnapshot, 0, len(s.links))}
-	for e := s.recent.Back(); e != nil; e = e.Prev() {
-		l := e.Value.(*link)
+	snap := snapshot{losses: s.losses, links: make([]linkSnapshot, 0, len(s.links))}
+	for _, l := range s.byLastVisit() {
 		snap.links = append(snap.links, linkSnapshot{l.code, l.visits, l.visitors.Clone(), l.cells()})
 	}
 	return snap

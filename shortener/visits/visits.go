@@ -207,6 +207,15 @@ func (s *Stats) touch(code string) *link {
 	return l
 }
 
+// byLastVisit returns the links, the last visited last.
+func (s *Stats) byLastVisit() []*link {
+	links := make([]*link, 0, len(s.links))
+	for e := s.recent.Back(); e != nil; e = e.Prev() {
+		links = append(links, e.Value.(*link))
+	}
+	return links
+}
+
 func (s *Stats) remove(l *link) {
 	for _, t := range l.tallies {
 		s.globe.Delete(t.point(), t)
