@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -38,6 +39,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err := options.Parse(flags, args); err != nil {
 		return err
 	}
+	options.Visits = cmp.Or(options.Visits, *path+".visits")
 	if info, err := os.Stat(*path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
 		fmt.Fprintf(stderr, "WARNING: %s is an empty file, so the server starts with NO LINKS.\n"+
 			"If it should have some, stop now and restore a backup.\n", *path)

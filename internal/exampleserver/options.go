@@ -23,6 +23,7 @@ type Options struct {
 	Rate    int64
 	Token   string
 	Proxies []netip.Prefix
+	Visits  string // the file that keeps them; see [Run] for the default
 }
 
 // Parse adds the options' flags to the caller's own, and parses args.
@@ -31,6 +32,7 @@ func (o *Options) Parse(flags *flag.FlagSet, args []string) error {
 	flags.StringVar(&o.BaseURL, "base-url", "", "`URL` that short links start with (default: the address)")
 	flags.Int64Var(&o.Rate, "rate", 60, "`links` a minute for each client; 0 is no limit")
 	flags.StringVar(&o.Token, "token", "", "`secret` that the API and the page ask for (default $"+tokenVariable+")")
+	flags.StringVar(&o.Visits, "visits", "", "`file` that keeps this server's visits (default: the links' file with .visits added, or else shortener-PORT.visits)")
 	flags.Func("proxy", "`network` of a proxy whose X-Forwarded-For is believed, such as 127.0.0.1/32; may be repeated", func(s string) error {
 		network, err := netip.ParsePrefix(s)
 		o.Proxies = append(o.Proxies, network)

@@ -2,106 +2,145 @@ package exampleserver
 
 import (
 	"context"
-	_ "embed"
 	"errors"
-	"html/template"
+	"fmt"
 	"net/http"
+	"os"
 	"strings"
+	"time"
 
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/httpapi"
-	"github.com/sysalgo/sysalgo/shortener/visits"
 )
 
-const (
-	maxFormBytes  = 3*shortener.MaxURLBytes + 1024 // a form sends a byte as %XX
-	maxCellsShown = 10
-)
+// maxFormBytes is far above the longest URL, so that one which is too long can
+// be shown again.
+const maxFormBytes = 32 * shortener.MaxURLBytes
 
-//go:embed page.html
-var pageText string
-
-var pageTemplate = template.Must(template.New("page").Parse(pageText))
-
-// A view is what the page shows.
-type view struct {
-	URL, Alias, Code string // as they were typed
-	Problem          string
-	Link             shortener.Link
-	ShortURL         string
-	Summary          visits.Summary
-}
-
+// servePage serves all that people use to manage links. It has one path, and
+// goes by the query or the form, so it takes no name that a link could have.
 func (s *site) servePage(w http.ResponseWriter, r *http.Request) {
-	h := w.Header()
-	h.Set("Cache-Control", "no-store")
-	h.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'")
 	switch r.Method {
 	case http.MethodGet, http.MethodHead:
-		s.showVisits(w, r)
+		ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
+		defer cancel()
+		s.show(ctx, w, r)
 	case http.MethodPost:
-		s.shorten(w, r)
+		s.submit(w, r)
 	default:
-		h.Set("Allow", "GET, HEAD, POST")
-		render(w, http.StatusMethodNotAllowed, view{Problem: "use GET or POST"})
+		w.Header().Set("Allow", "GET, HEAD, POST")
+		render(w, http.StatusMethodNotAllowed, "home", s.newView("use GET or POST"))
 	}
 }
 
-func (s *site) shorten(w http.ResponseWriter, r *http.Request) {
+func (s *site) show(ctx context.Context, w http.ResponseWriter, r *http.Request) {
+	query, v := r.URL.Query(), s.newView("")
+	v.Query = strings.TrimSpace(query.Get("q"))
+	switch code := strings.TrimSpace(query.Get("code")); {
+	case code != "":
+		if err := s.inspect(ctx, v, s.codeIn(r, code)); err != nil {
+			v.Query = code
+			render(w, s.explain(w, v, err), "home", v)
+		} else if query.Has("remove") && !v.Link.Revoked {
+			render(w, http.StatusOK, "remove", v)
+		} else {
+			v.Saved = query.Has("saved")
+			render(w, http.StatusOK, "link", v)
+		}
+	case v.Query != "" && !query.Has("after") && s.inspect(ctx, v, s.codeIn(r, v.Query)) == nil:
+		render(w, http.StatusOK, "link", v)
+	default:
+		status := http.StatusOK
+		if err := s.list(ctx, v, query.Get("after")); err != nil {
+			status = s.explain(w, v, err)
+		}
+		render(w, status, "home", v)
+	}
+}
+
+// submit acts on a form. Success is a redirect, so that reloading sends nothing.
+func (s *site) submit(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 	if err := r.ParseForm(); err != nil {
-		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			render(w, http.StatusRequestEntityTooLarge, view{Problem: "the URL is longer than 8 KB"})
-		} else {
-			render(w, http.StatusBadRequest, view{Problem: "the form could not be read: " + err.Error()})
-		}
+		status, problem := unreadable(err)
+		render(w, status, "home", s.newView(problem))
 		return
 	}
-	v := view{URL: r.PostForm.Get("url"), Alias: strings.TrimSpace(r.PostForm.Get("alias"))}
-	ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
+	// A second click hangs up on the first, whose work should still be finished.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), storeTimeout)
 	defer cancel()
-	link, err := s.links.Shorten(ctx, shortener.Request{URL: v.URL, Alias: v.Alias, Client: s.client(r)})
-	if err != nil {
-		s.renderFailure(w, v, err)
+
+	f, v := readForm(r.PostForm), s.newView("")
+	var err error
+	var screen, flag string
+	switch action := r.PostForm.Get("action"); action {
+	case "":
+		screen = "home"
+		f.Code, err = s.create(ctx, f, s.client(r))
+	case "edit":
+		screen, flag, err = "link", "&saved", s.edit(ctx, f)
+	case "remove":
+		screen, err = "remove", s.links.Revoke(ctx, f.Code)
+	default:
+		screen, err = "home", refusal("the page has no action %.40q", action)
+	}
+	if err == nil {
+		w.Header().Set("Location", "?code="+f.Code+flag)
+		w.WriteHeader(http.StatusSeeOther)
 		return
 	}
-	w.Header().Set("Location", "?code="+link.Code) // so that reloading makes no second link
-	w.WriteHeader(http.StatusSeeOther)
+
+	status := s.explain(w, v, err)
+	// The form is shown again even if the store cannot say what goes around it.
+	if screen == "home" {
+		_ = s.list(ctx, v, "")
+	} else {
+		_ = s.inspect(ctx, v, f.Code)
+	}
+	v.Form = f
+	render(w, status, screen, v)
 }
 
-func (s *site) showVisits(w http.ResponseWriter, r *http.Request) {
-	v := view{Code: strings.TrimSpace(r.URL.Query().Get("code"))}
-	if v.Code == "" {
-		render(w, http.StatusOK, v)
-		return
+// unreadable explains a form that could not be parsed. It does not pass on an
+// error from the connection, which names both its addresses.
+func unreadable(err error) (status int, problem string) {
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return http.StatusRequestEntityTooLarge, "the URL is longer than 8 KB"
 	}
-	code, _, _ := strings.Cut(v.Code, "?") // it may be a whole short URL
-	code = strings.TrimRight(code, "/")
-	code = code[strings.LastIndexByte(code, '/')+1:]
-	ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
-	defer cancel()
-	link, err := s.links.Resolve(ctx, code)
-	if err != nil {
-		s.renderFailure(w, v, err)
-		return
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return http.StatusRequestTimeout, "the form did not arrive in time"
 	}
-	v.Link, v.ShortURL = link, s.links.ShortURL(code)
-	v.Summary, _ = s.stats.Get(code)
-	v.Summary.Cells = v.Summary.Cells[:min(len(v.Summary.Cells), maxCellsShown)]
-	render(w, http.StatusOK, v)
+	return http.StatusBadRequest, "the form could not be read"
 }
 
-func (s *site) renderFailure(w http.ResponseWriter, v view, err error) {
-	var status int
+// explain puts a failure into v, and returns its status.
+func (s *site) explain(w http.ResponseWriter, v *view, err error) (status int) {
 	status, v.Problem = httpapi.Status(w.Header(), err)
-	if status == http.StatusServiceUnavailable {
+	if limited, ok := errors.AsType[*shortener.LimitError](err); ok {
+		wait := (limited.Decision.RetryAfter + time.Second - 1) / time.Second
+		v.Problem = fmt.Sprintf("you are making links too quickly: wait %s, and send this again", counted(int(wait), "second"))
+	}
+	if status == http.StatusServiceUnavailable && !errors.Is(err, context.Canceled) {
 		s.logger.Error("shortener failed", "error", err)
 	}
-	render(w, status, v)
+	return status
 }
 
-func render(w http.ResponseWriter, status int, v view) {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
-	_ = pageTemplate.Execute(w, v) // fails only if the client has left
+// A notice tells a visitor why a link led nowhere.
+type notice struct{ Title, Advice string }
+
+var notices = map[int]notice{
+	http.StatusNotFound:           {"There is no such link", "Check that the whole address was copied. Capital and small letters are different."},
+	http.StatusGone:               {"This link has ended", "It has expired or been removed. Ask whoever gave it to you for a new one."},
+	http.StatusServiceUnavailable: {"This link cannot be opened just now", "The fault is on our side. Try again in a moment."},
+}
+
+// refuseVisit answers a link that leads nowhere: with a page for a browser, and
+// a line of text for any other client.
+func refuseVisit(w http.ResponseWriter, r *http.Request, status int, message string) {
+	if n, ok := notices[status]; ok && strings.Contains(r.Header.Get("Accept"), "text/html") {
+		render(w, status, "notice", n)
+	} else {
+		http.Error(w, message, status)
+	}
 }

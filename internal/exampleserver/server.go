@@ -27,10 +27,16 @@ const (
 
 // Run serves until ctx is done, and then lets the requests under way finish.
 // The options set the BaseURL of c, and its CreateLimiter unless Rate is 0.
+//
+// By default visits are kept in shortener-PORT.visits, so that servers can share
+// a folder. One on port 0 would not find that file again, and keeps none.
 func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Config, stdout, stderr io.Writer) error {
 	addr, err := o.check()
 	if err != nil {
 		return err
+	}
+	if o.Visits == "" && addr.Port != 0 {
+		o.Visits = fmt.Sprintf("shortener-%d.visits", addr.Port)
 	}
 	if o.Rate > 0 {
 		if c.CreateLimiter, err = ratelimit.NewKeyed(maxClients, ratelimit.Limit{Count: o.Rate, Per: time.Minute}); err != nil {
@@ -61,12 +67,15 @@ func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Conf
 	fmt.Fprintf(stdout, "Serving on %s\nOpen it in a browser, or try:\n  curl%s -d '{\"url\": \"https://go.dev/doc/\"}' %[1]s/api/links\n",
 		local, authorization)
 
-	var sweeper sync.WaitGroup
-	defer sweeper.Wait()
+	var chores sync.WaitGroup
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	sweeper.Go(func() { sweep(ctx, links, logger) })
-	return serve(ctx, listener, handler, logger)
+	chores.Go(func() { sweep(ctx, links, logger) })
+	chores.Go(func() { handler.ledger.keepSaving(ctx) })
+	err = serve(ctx, listener, handler, logger)
+	cancel()
+	chores.Wait()
+	handler.ledger.save() // the last requests have ended, so this has every visit
+	return err
 }
 
 // localURL returns the URL by which this machine reaches addr.

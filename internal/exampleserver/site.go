@@ -1,17 +1,16 @@
 package exampleserver
 
 import (
-	"hash/maphash"
 	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
-	"github.com/sysalgo/sysalgo/geohash"
 	"github.com/sysalgo/sysalgo/ratelimit/httplimit"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/httpapi"
-	"github.com/sysalgo/sysalgo/shortener/visits"
+	"github.com/sysalgo/sysalgo/trie"
 )
 
 // A site routes each request to the page, the API, the operator's routes or the
@@ -21,9 +20,12 @@ type site struct {
 	links   *shortener.Shortener
 	store   shortener.Store
 	logger  *slog.Logger
-	stats   visits.Stats
-	seed    maphash.Seed
+	ledger  *ledger
+	robots  *trie.Matcher
+	canList bool
 	prefix  string // the base URL's path, ending in a slash
+
+	turns [256]sync.Mutex // of forms that make links, by a byte of their hash
 
 	page, api, backup, redirects http.Handler
 }
@@ -33,8 +35,14 @@ func newSite(links *shortener.Shortener, store shortener.Store, o Options, logge
 	if err != nil {
 		return nil, err
 	}
-	s := &site{options: o, links: links, store: store, logger: logger, seed: maphash.MakeSeed(), prefix: base.Path}
-	config := httpapi.Config{Client: s.client, OnVisit: s.record, Timeout: storeTimeout, Logger: logger}
+	s := &site{options: o, links: links, store: store, logger: logger, canList: canList(store), prefix: base.Path}
+	if s.ledger, err = openLedger(o.Visits, o.Token, logger); err != nil {
+		return nil, err
+	}
+	if s.robots, err = trie.NewMatcher(robots, trie.MatcherConfig{}); err != nil {
+		return nil, err
+	}
+	config := httpapi.Config{Client: s.client, OnVisit: s.record, Refused: refuseVisit, Timeout: storeTimeout, Logger: logger}
 	s.page = guard(o.Token, http.HandlerFunc(s.servePage))
 	s.api = guard(o.Token, httpapi.API(links, config))
 	s.backup = guard(o.Token, http.HandlerFunc(s.serveBackup))
@@ -63,16 +71,3 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *site) client(r *http.Request) string { return httplimit.ClientKey(r, s.options.Proxies...) }
-
-// record counts a visit. An application knows its users' IDs and places. This
-// server has no users, so a visitor is a hash of the client's address, and a
-// place is given by the link, as on a poster: /code?at=GEOHASH.
-func (s *site) record(r *http.Request, link shortener.Link) {
-	visit := visits.Visit{Code: link.Code, Visitor: maphash.String(s.seed, s.client(r)), HasVisitor: true}
-	if r.URL.RawQuery != "" {
-		if at, err := geohash.Parse(r.URL.Query().Get("at")); err == nil && at.Len() > 0 {
-			visit.Place, visit.HasPlace = at.Center(), true
-		}
-	}
-	s.stats.Record(visit)
-}

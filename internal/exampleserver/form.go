@@ -1,0 +1,139 @@
+package exampleserver
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math/big"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+const (
+	codeChars  = 7
+	maxYears   = 200 // a Duration holds 292
+	lastMinute = 24*time.Hour - time.Minute
+)
+
+// A form is what a person sent, as it was typed.
+type form struct {
+	URL, Alias string
+	Expires    string // the link's last day, or ""
+
+	Nonce string // is drawn for each form that makes a link
+	Code  string // is the link to edit or remove
+	Shown string // is the URL that an edit started from
+}
+
+func readForm(values url.Values) form {
+	return form{
+		URL:     values.Get("url"),
+		Alias:   strings.TrimSpace(values.Get("alias")),
+		Expires: strings.TrimSpace(values.Get("expires")),
+		Nonce:   values.Get("nonce"),
+		Code:    values.Get("code"),
+		Shown:   values.Get("shown"),
+	}
+}
+
+func refusal(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", shortener.ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+// ttl returns the time until 23:59 UTC on the form's last day, or 0 if it has none.
+func (f form) ttl() (time.Duration, error) {
+	if f.Expires == "" {
+		return 0, nil
+	}
+	day, err := time.Parse(time.DateOnly, f.Expires)
+	ttl := time.Until(day.Add(lastMinute))
+	switch {
+	case err != nil:
+		return 0, refusal("the last day %.40q is not a date like 2030-12-31", f.Expires)
+	case ttl <= 0:
+		return 0, refusal("the last day, %s, is already over in UTC", f.Expires)
+	case day.After(time.Now().AddDate(maxYears, 0, 0)):
+		return 0, refusal("the last day, %s, is more than %d years away", f.Expires, maxYears)
+	}
+	return ttl, nil
+}
+
+// create makes the form's link, or finds it if the form was sent before. The
+// form itself settles the code, so that holds across servers and restarts.
+func (s *site) create(ctx context.Context, f form, client string) (code string, err error) {
+	ttl, err := f.ttl()
+	if err != nil {
+		return "", err
+	}
+	request := shortener.Request{URL: f.URL, Alias: f.Alias, TTL: ttl, Client: client}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", []string{f.Nonce, f.URL, f.Alias, f.Expires}))
+	if f.Alias == "" && f.Nonce != "" {
+		digits := new(big.Int).SetBytes(digest[:]).Text(62)
+		request.Alias = digits[len(digits)-codeChars:]
+	}
+
+	// Twins take turns, and each looks first, so only one is charged to the rate limit.
+	turn := &s.turns[digest[0]]
+	turn.Lock()
+	defer turn.Unlock()
+	if made, err := s.isMade(ctx, f, request.Alias); made || err != nil {
+		return request.Alias, err
+	}
+	link, err := s.links.Shorten(ctx, request)
+	if errors.Is(err, shortener.ErrExists) {
+		if made, err := s.isMade(ctx, f, request.Alias); made || err != nil { // by another server
+			return request.Alias, err
+		}
+		if f.Alias == "" { // the code is another link's, by chance
+			request.Alias = ""
+			link, err = s.links.Shorten(ctx, request)
+		}
+	}
+	return link.Code, err
+}
+
+// isMade reports whether the code holds the very link that the form asks for.
+func (s *site) isMade(ctx context.Context, f form, code string) (bool, error) {
+	held, err := s.links.Inspect(ctx, code)
+	if errors.Is(err, shortener.ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	sameDay := f.Expires == "" || f.Expires == held.Expires.Format(time.DateOnly)
+	if stateOf(held) != live || !sameDay || held.URL != asStored(ctx, f.URL) {
+		return false, nil
+	}
+	return true, s.store.Swap(ctx, held.Revision, held) // only a write shows that it is durable
+}
+
+// asStored returns a URL as a link would hold it, or "" if none could. It asks
+// a Shortener of its own, so that the rules stay in one place.
+func asStored(ctx context.Context, typed string) string {
+	scratch, err := shortener.New(shortener.NewMemoryStore(), shortener.Config{BaseURL: "http://scratch.invalid"})
+	if err != nil {
+		return ""
+	}
+	link, _ := scratch.Shorten(ctx, shortener.Request{URL: typed})
+	return link.URL
+}
+
+// edit sends only what the person changed, so that a page left open does not
+// undo what somebody else has corrected since.
+func (s *site) edit(ctx context.Context, f form) error {
+	ttl, err := f.ttl()
+	if err != nil {
+		return err
+	}
+	change := shortener.Change{TTL: ttl}
+	if f.URL != f.Shown {
+		change.URL = cmp.Or(f.URL, " ") // a blank is refused, where "" would mean no change
+	}
+	_, err = s.links.Update(ctx, f.Code, change)
+	return err
+}

@@ -1,0 +1,169 @@
+package exampleserver
+
+import (
+	"context"
+	"errors"
+	"html"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+// post sends the page a form, given as pairs of name and value.
+func (send client) post(fields ...string) *httptest.ResponseRecorder {
+	values := url.Values{}
+	for i := 0; i < len(fields); i += 2 {
+		values.Set(fields[i], fields[i+1])
+	}
+	return send("POST /", values.Encode())
+}
+
+// requirePage checks that w is a whole page with the status and each text.
+func requirePage(t *testing.T, w *httptest.ResponseRecorder, status int, texts ...string) string {
+	t.Helper()
+	page := w.Body.String()
+	require.Equal(t, status, w.Code, page)
+	require.True(t, strings.HasSuffix(strings.TrimSpace(page), "</html>"), page)
+	for _, text := range texts {
+		require.Contains(t, page, text)
+	}
+	return page
+}
+
+// captures returns what the pattern's group matches at each place in a page.
+func captures(page, pattern string) (found []string) {
+	for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(page, -1) {
+		found = append(found, html.UnescapeString(m[1]))
+	}
+	return found
+}
+
+func TestEndedLinks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // which starts on 1 January 2000
+		send := newClient(t, "https://sho.rt", Options{})
+		for _, alias := range []string{"old", "cut"} {
+			send.post("url", "https://example.com/"+alias, "alias", alias, "expires", "2000-01-02")
+			send("GET /"+alias, "")
+		}
+		requirePage(t, send("GET /?code=cut&remove", ""), http.StatusOK, "Remove https://sho.rt/cut?", "https://example.com/cut")
+		require.Equal(t, http.StatusFound, send("HEAD /cut", "").Code, "asking removes nothing")
+		for range 2 {
+			require.Equal(t, "?code=cut", send.post("action", "remove", "code", "cut").Header().Get("Location"))
+		}
+		time.Sleep(48*time.Hour - time.Minute - time.Second)
+		require.Equal(t, http.StatusFound, send("HEAD /old", "").Code)
+		time.Sleep(time.Second)
+
+		requirePage(t, send("GET /", ""), http.StatusOK, ">expired<", ">removed<")
+		requirePage(t, send("GET /?code=old", ""), http.StatusOK, ">expired<", "example.com/old", "Visits<dd>1", "2 January 2000, 23:59 UTC")
+		page := requirePage(t, send("GET /?code=cut&remove", ""), http.StatusOK, ">removed<", "example.com/cut", "Visits<dd>1")
+		require.NotContains(t, page, `method="post"`)
+
+		for code, status := range map[string]int{"old": http.StatusGone, "cut": http.StatusGone, "none": http.StatusNotFound} {
+			page := requirePage(t, send("GET /"+code, "", "Accept", "text/html,*/*;q=0.8"), status, notices[status].Title)
+			require.NotContains(t, page, "example.com", "a visitor is not told the target")
+			w := send("GET /"+code, "", "Accept", "*/*")
+			require.Equal(t, status, w.Code)
+			require.Equal(t, "text/plain; charset=utf-8", w.Header().Get("Content-Type"))
+			require.Contains(t, []string{"there is no such link\n", "the link has expired or been revoked\n"}, w.Body.String())
+		}
+
+		revive := func(code string) *httptest.ResponseRecorder {
+			return send.post("action", "edit", "code", code, "expires", "2000-02-01")
+		}
+		require.Equal(t, "?code=old&saved", revive("old").Header().Get("Location"))
+		require.Equal(t, "https://example.com/old", send("GET /old", "").Header().Get("Location"))
+		requirePage(t, revive("cut"), http.StatusGone, `value="2000-02-01"`)
+	})
+}
+
+func TestTextStaysText(t *testing.T) {
+	const markup = `"'><img/src=x>`
+	send := newClient(t, "https://sho.rt", Options{})
+	require.Equal(t, http.StatusSeeOther, send.post("url", "https://example.com/"+markup, "alias", "x").Code)
+	for i, w := range []*httptest.ResponseRecorder{
+		send("GET /", ""),
+		send("GET /?code=x", ""),
+		send("GET /?code=x&remove", ""),
+		send("GET /?q="+url.QueryEscape(markup), ""),
+		send("GET /?code="+url.QueryEscape(markup), ""),
+		send.post("url", markup, "alias", markup, "expires", markup, "nonce", markup),
+		send.post("action", "edit", "code", markup, "url", markup, "shown", markup),
+		send.post("action", "remove", "code", markup),
+		send.post("action", markup),
+	} {
+		require.NotContains(t, requirePage(t, w, w.Code, "&lt;img"), "<img", i)
+		require.Contains(t, w.Header().Get("Content-Security-Policy"), "default-src 'none'")
+	}
+}
+
+func TestOtherSitesChangeNothing(t *testing.T) {
+	send := newClient(t, "https://sho.rt", Options{})
+	send.post("url", "https://example.com/", "alias", "x")
+	for _, form := range []string{"action=remove&code=x", "action=edit&code=x&url=https://example.org/"} {
+		require.Equal(t, http.StatusForbidden, send("POST /", form, "Sec-Fetch-Site", "cross-site").Code)
+		require.Equal(t, http.StatusForbidden, send("POST /", form, "Origin", "https://other.example").Code)
+		send("GET /?"+form, "")
+	}
+	require.Equal(t, "https://example.com/", send("GET /x", "").Header().Get("Location"))
+}
+
+func TestAFormThatStalls(t *testing.T) {
+	stall := &net.OpError{Op: "read", Addr: &net.TCPAddr{Port: 54321}, Err: os.ErrDeadlineExceeded}
+	r, w := httptest.NewRequest("POST", "http://localhost/", iotest.ErrReader(stall)), httptest.NewRecorder()
+	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	siteOn(t, shortener.NewMemoryStore(), "https://sho.rt", Options{}).ServeHTTP(w, r)
+	require.NotContains(t, requirePage(t, w, http.StatusRequestTimeout), "54321")
+}
+
+func TestAStoreThatDoesNotList(t *testing.T) {
+	send := clientOf(siteOn(t, struct{ shortener.Store }{shortener.NewMemoryStore()}, "https://sho.rt", Options{}))
+	requirePage(t, send("GET /", ""), http.StatusOK, "cannot list or edit", `id="make"`)
+	for range 2 {
+		require.Equal(t, "?code=x", send.post("url", "https://example.com/", "alias", "x").Header().Get("Location"))
+	}
+	require.NotContains(t, requirePage(t, send("GET /?q=sho.rt/x", ""), http.StatusOK, "example.com", "Remove"), `id="edit"`)
+	requirePage(t, send("GET /?q=example", ""), http.StatusNotFound, "no such link")
+	send.post("action", "remove", "code", "x")
+	require.Equal(t, http.StatusGone, send("GET /x", "").Code)
+}
+
+// A downStore fails every read.
+type downStore struct{ *shortener.MemoryStore }
+
+var errDown = errors.New("a cause for the log alone")
+
+func (downStore) Get(context.Context, string) (shortener.Record, error) {
+	return shortener.Record{}, errDown
+}
+
+func (downStore) List(context.Context, string, shortener.Link, int) ([]shortener.Record, error) {
+	return nil, errDown
+}
+
+func TestAStoreThatIsDown(t *testing.T) {
+	send := clientOf(siteOn(t, downStore{shortener.NewMemoryStore()}, "https://sho.rt", Options{}))
+	const typed = "https://example.com/typed"
+	for w, want := range map[*httptest.ResponseRecorder]string{
+		send("GET /", ""):                                      `id="make"`,
+		send("GET /?q=typed", ""):                              `value="typed"`,
+		send("GET /x", "", "Accept", "text/html"):              "Try again",
+		send.post("url", typed, "nonce", "n"):                  `name="nonce" value="n"`,
+		send.post("action", "edit", "code", "x", "url", typed): typed,
+		send.post("action", "remove", "code", "x"):             "Remove x?",
+	} {
+		require.NotContains(t, requirePage(t, w, http.StatusServiceUnavailable, want), errDown.Error())
+	}
+}
