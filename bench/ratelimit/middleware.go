@@ -62,6 +62,7 @@ func middleware(s *measure.Session) {
 	s.Race(measure.Race{
 		Name: "Middleware/skewed clients", Ops: ops, Headline: true,
 		Note: "Each admits a request by its address and sets three headers. No network is involved.",
+		Lost: "To give the handler its decision, the middleware must copy the request, which the peer does not.",
 		Ours: ours, Others: []measure.Entrant{peer},
 	})
 }

@@ -3,6 +3,7 @@ package ratelimitbench
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/go-redis/redis_rate/v10"
 	"github.com/redis/go-redis/v9"
@@ -47,8 +48,13 @@ func shared(s *measure.Session) {
 		if taking(ours, keys)(0, ops) == 0 || peerTaking(0, ops) == 0 {
 			s.Fatalf("Redis admitted nothing")
 		}
+		lost := ""
+		if strings.Contains(c.answer, "fall back") {
+			lost = "So that it can give up on a hung server, each call runs in a goroutine of its own; the peer would wait."
+		}
 		s.Race(measure.Race{
 			Name: fmt.Sprintf("redislimit.Take/%s/callers=%d", c.answer, c.callers), Ops: ops, Brief: c.answer == "admit" && c.callers > 1,
+			Lost: lost,
 			Ours: measure.Entrant{Run: split(c.callers, ops, taking(ours, keys))},
 			Others: []measure.Entrant{
 				{Name: "redis_rate", Target: 1, Run: split(c.callers, ops, peerTaking)},

@@ -21,20 +21,23 @@ import (
 func SetHeaders(h http.Header, d ratelimit.Decision) { setHeaders(h, &d, new(headerValues)) }
 
 // headerValues holds the values of all the headers, so that they do not need an
-// allocation each.
-type headerValues [3]string
+// allocation each. It is filled only once.
+type headerValues struct {
+	values [3]string
+	digits [16]byte // enough for most limits
+}
 
-func setHeaders(h http.Header, d *ratelimit.Decision, values *headerValues) {
+func setHeaders(h http.Header, d *ratelimit.Decision, v *headerValues) {
 	// The names are in net/http's canonical case, which saves converting them.
 	const limit, remaining, reset = "X-Ratelimit-Limit", "X-Ratelimit-Remaining", "X-Ratelimit-Reset"
 	if d.Limit > 0 {
-		digits := strconv.AppendInt(make([]byte, 0, 64), d.Limit, 10)
+		digits := strconv.AppendInt(v.digits[:0], d.Limit, 10)
 		i := len(digits)
 		digits = strconv.AppendInt(digits, d.Remaining, 10)
 		j := len(digits)
-		text := string(strconv.AppendInt(digits, seconds(d.ResetAfter), 10))
-		*values = headerValues{text[:i], text[i:j], text[j:]}
-		h[limit], h[remaining], h[reset] = values[0:1:1], values[1:2:2], values[2:3:3]
+		text := freeze(strconv.AppendInt(digits, seconds(d.ResetAfter), 10))
+		v.values = [...]string{text[:i], text[i:j], text[j:]}
+		h[limit], h[remaining], h[reset] = v.values[0:1:1], v.values[1:2:2], v.values[2:3:3]
 	} else {
 		delete(h, limit)
 		delete(h, remaining)

@@ -1,6 +1,7 @@
 package httplimit
 
 import (
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -27,8 +28,10 @@ func TestSetHeaders(t *testing.T) {
 		"5|1|3|2":         {Limit: 5, Remaining: 1, RetryAfter: time.Second + 1, ResetAfter: 3 * time.Second},
 		"5|0||":           {Limit: 5, RetryAfter: never, ResetAfter: never},
 		"5|0||9223372037": {Limit: 5, RetryAfter: never - 1, ResetAfter: never},
-		"|||":             {OK: true},
-		"|||1":            {},
+		"9223372036854775807|9223372036854775806|1|": {OK: true, Limit: math.MaxInt64, Remaining: math.MaxInt64 - 1, ResetAfter: 1},
+
+		"|||":  {OK: true},
+		"|||1": {},
 	} {
 		h := http.Header{"X-Ratelimit-Reset": {"from an outer limiter"}}
 		SetHeaders(h, d)

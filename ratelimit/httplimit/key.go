@@ -32,6 +32,12 @@ func ClientKey(r *http.Request, trustedProxies ...netip.Prefix) string {
 }
 
 func clientKey(r *http.Request, trustedProxies []netip.Prefix, trustUnix bool) string {
+	if len(trustedProxies) == 0 && !trustUnix {
+		// An IPv4 peer is its own key. No group of an IPv6 address is this long.
+		if host, _, ok := strings.Cut(r.RemoteAddr, ":"); ok && len(host) >= len("0.0.0.0") && '0' <= host[0] && host[0] <= '9' {
+			return host
+		}
+	}
 	client, text := parseAddr(r.RemoteAddr)
 	if trusts(trustedProxies, client) || trustUnix && !client.IsValid() {
 		for hop := range hopsBackward(r.Header["X-Forwarded-For"]) {
