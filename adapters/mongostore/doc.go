@@ -6,6 +6,8 @@
 // for what a majority holds. No link that was acknowledged, or seen, can be
 // rolled back by a failover.
 //
+// List reads an index of owner, time and code.
+//
 // A TTL index drops each document some time after its KeepUntil. It only
 // reclaims space: the Shortener decides whether a link has expired.
 package mongostore

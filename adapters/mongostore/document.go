@@ -6,23 +6,38 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/records"
+	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A document is a record as it is written.
-type document struct {
-	Code      string    `bson:"_id"`
-	URL       string    `bson:"url"`
-	Created   time.Time `bson:"created"`
-	Expires   time.Time `bson:"expires"`
-	KeepUntil time.Time `bson:"keepUntil"`
-	Revision  int64     `bson:"revision"`
-	Shared    bool      `bson:"shared"`
-	Revoked   bool      `bson:"revoked"`
-}
+// A record with an owner or an edit is a document of version 2. That keeps its
+// revision under another name, so that the first release neither reads it nor
+// replaces it with one that lacks those fields.
+const revisionV1, revisionV2 = "revision", "revision2"
 
-func encode(r shortener.Record) *document {
-	return &document{r.Code, r.URL, r.Created, r.Expires, r.KeepUntil, int64(r.Revision), r.Shared, r.Revoked}
+func encode(r shortener.Record) bson.D {
+	revision := revisionV1
+	if !records.FitsV1(r) {
+		revision = revisionV2
+	}
+	doc := bson.D{
+		{Key: "_id", Value: r.Code},
+		{Key: "url", Value: r.URL},
+		{Key: "created", Value: r.Created},
+		{Key: "expires", Value: r.Expires},
+		{Key: "keepUntil", Value: r.KeepUntil},
+		{Key: revision, Value: int64(r.Revision)},
+		{Key: "shared", Value: r.Shared},
+		{Key: "revoked", Value: r.Revoked},
+	}
+	if revision == revisionV2 {
+		doc = append(doc, bson.E{Key: "edited", Value: records.EditedAt(r)}, bson.E{Key: "origin", Value: int64(r.Origin)})
+	}
+	if r.Owner != "" {
+		doc = append(doc, bson.E{Key: "owner", Value: r.Owner})
+	}
+	return doc
 }
 
 // decode insists on every field, where the driver would leave a missing one
@@ -40,12 +55,20 @@ func decode(doc bson.Raw) (shortener.Record, error) {
 			Expires: millis("expires"),
 		},
 		KeepUntil: millis("keepUntil"),
-		Revision:  uint64(field(doc, "revision", bson.RawValue.Int64OK, &bad)),
 		Shared:    field(doc, "shared", bson.RawValue.BooleanOK, &bad),
 		Revoked:   field(doc, "revoked", bson.RawValue.BooleanOK, &bad),
 	}
+	if revision, ok := doc.Lookup(revisionV2).Int64OK(); !ok {
+		r.Revision = uint64(field(doc, revisionV1, bson.RawValue.Int64OK, &bad))
+	} else {
+		r.Revision, r.Origin = uint64(revision), uint64(field(doc, "origin", bson.RawValue.Int64OK, &bad))
+		r.Edited = records.Edited(millis("edited"))
+		if !doc.Lookup("owner").IsZero() {
+			r.Owner = field(doc, "owner", bson.RawValue.StringValueOK, &bad)
+		}
+	}
 	if bad != "" {
-		return shortener.Record{}, fmt.Errorf("mongostore: the field %s of %q is missing or has the wrong type", bad, r.Code)
+		return shortener.Record{}, fmt.Errorf("mongostore: the field %s of %q is missing or has the wrong type: %w", bad, r.Code, frame.ErrCorrupt)
 	}
 	return r, nil
 }

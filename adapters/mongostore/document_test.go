@@ -2,12 +2,14 @@ package mongostore
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -34,7 +36,7 @@ var goldenDocument = bson.D{
 	{Key: "revoked", Value: true},
 }
 
-func marshal[T bson.D | *document](tb testing.TB, v T) bson.Raw {
+func marshal(tb testing.TB, v bson.D) bson.Raw {
 	doc, err := bson.Marshal(v)
 	require.NoError(tb, err)
 	return doc
@@ -49,18 +51,25 @@ func TestGoldenDocument(t *testing.T) {
 }
 
 func TestEveryFieldIsNeeded(t *testing.T) {
-	for i, field := range goldenDocument {
-		doc := slices.Clone(goldenDocument)
-		doc[i].Value = 1.5
-		for _, doc := range []bson.D{doc, slices.Concat(doc[:i], doc[i+1:])} {
-			_, err := decode(marshal(t, doc))
-			require.ErrorContains(t, err, "the field "+field.Key+" of")
+	for _, whole := range []bson.D{goldenDocument, encode(goldentest.V2()[2])} {
+		for i, field := range whole {
+			doc := slices.Clone(whole)
+			doc[i].Value = 1.5
+			damaged := []bson.D{doc, slices.Concat(doc[:i], doc[i+1:])}
+			if field.Key == "owner" {
+				damaged = damaged[:1] // a link need have none
+			}
+			for _, doc := range damaged {
+				_, err := decode(marshal(t, doc))
+				require.ErrorContains(t, err, "the field "+strings.TrimSuffix(field.Key, "2")+" of")
+			}
 		}
 	}
 }
 
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte(marshal(f, goldenDocument)))
+	f.Add([]byte(marshal(f, encode(goldentest.V2()[2]))))
 	f.Fuzz(func(t *testing.T, doc []byte) {
 		if r, err := decode(doc); err == nil {
 			again, err := decode(marshal(t, encode(r)))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -13,25 +14,36 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/records"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // pageSize is how many documents one request of All reads.
 const pageSize = 500
 
-// A Store is a [shortener.Store]. Make one with [New]: the zero Store does not
-// work. Goroutines may share it, and any number of processes may use the same
-// collection.
+// A Store is a [shortener.Store] and a [shortener.Lister]. Make one with [New]:
+// the zero Store does not work. Goroutines may share it, and any number of
+// processes may use the same collection.
 type Store struct {
 	links *mongo.Collection
+	// The same collection, with other read concerns.
+	local, linearizable *mongo.Collection
+
+	indexed bool // by owner
 }
 
-var _ shortener.Store = (*Store)(nil)
+var (
+	_ shortener.Store  = (*Store)(nil)
+	_ shortener.Lister = (*Store)(nil)
+)
 
 // New returns the store in a collection of its own. It makes the collection
-// and its TTL index if they are absent. Several servers may do so at once.
+// and its indexes if they are absent. Several servers may do so at once.
 // It refuses a collection that could lose or confuse links: one that is capped
 // or has a collation, a time series, or a view.
+//
+// It leaves a collection of over two million links without the index of owners,
+// since that would take long. List reads every link until it has been made.
 //
 // The client stays the caller's to disconnect. Give it a Timeout, or give each
 // call a deadline: without a majority, a write waits for ever.
@@ -39,14 +51,20 @@ func New(ctx context.Context, collection *mongo.Collection) (*Store, error) {
 	if collection == nil {
 		return nil, errors.New("mongostore: the collection is nil")
 	}
-	s := &Store{collection.Clone(options.Collection().
+	s := &Store{links: collection.Clone(options.Collection().
 		SetWriteConcern(writeconcern.Majority()).
 		SetReadConcern(readconcern.Majority()).
 		SetReadPreference(readpref.Primary()).
 		// The client's own codecs must not change what is stored.
 		SetRegistry(bson.NewRegistry()).
 		SetBSONOptions(new(options.BSONOptions)))}
-	if err := s.prepare(ctx); err != nil {
+	s.local = s.links.Clone(options.Collection().SetReadConcern(readconcern.Local()))
+	s.linearizable = s.links.Clone(options.Collection().SetReadConcern(readconcern.Linearizable()))
+	err := s.prepare(ctx)
+	if err == nil {
+		s.indexed, err = s.indexOwners(ctx, maxIndexedLinks)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("mongostore: opening the collection %q: %w", collection.Name(), err)
 	}
 	return s, nil
@@ -77,9 +95,17 @@ func (s *Store) prepare(ctx context.Context) error {
 }
 
 // Get returns the record with the code, or [shortener.ErrNotFound].
-// It takes one round trip.
+// It takes one round trip, and a miss takes two.
 func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
-	doc, err := s.links.FindOne(ctx, bson.D{{Key: "_id", Value: code}}).Raw()
+	filter := bson.D{{Key: "_id", Value: code}}
+	doc, err := s.links.FindOne(ctx, filter).Raw()
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		// A new primary has every acknowledged link, but may not know yet that a
+		// majority does. A linearizable read waits to learn it, at the cost of a write.
+		if err = s.local.FindOne(ctx, filter).Err(); err == nil {
+			doc, err = s.linearizable.FindOne(ctx, filter).Raw()
+		}
+	}
 	switch {
 	case errors.Is(err, mongo.ErrNoDocuments):
 		return shortener.Record{}, shortener.ErrNotFound
@@ -105,7 +131,7 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 // Swap replaces the record with r.Code if its revision is rev, or returns
 // [shortener.ErrConflict]. It takes one round trip.
 func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
-	filter := bson.D{{Key: "_id", Value: r.Code}, {Key: "revision", Value: int64(rev)}}
+	filter := bson.D{{Key: "_id", Value: r.Code}, {Key: "$or", Value: bson.A{bson.M{revisionV1: int64(rev)}, bson.M{revisionV2: int64(rev)}}}}
 	result, err := s.links.ReplaceOne(ctx, filter, encode(r))
 	switch {
 	case err != nil:
@@ -117,38 +143,37 @@ func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error 
 }
 
 // All yields the records in the byte order of their codes. It reads a page at
-// a time, and holds no cursor while the loop body runs.
+// a time, and holds no cursor while the loop body runs. It reports damaged
+// documents after the rest.
 func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
-	return func(yield func(shortener.Record, error) bool) {
+	return records.All(func(yield func(shortener.Record, error) bool) {
 		for after := ""; ; {
-			page, err := s.page(ctx, after)
+			page, err := s.find(ctx, bson.M{"_id": bson.M{"$gt": after}}, options.Find().SetSort(bson.M{"_id": 1}), pageSize)
 			if err != nil {
-				yield(shortener.Record{}, fmt.Errorf("mongostore: listing links: %w", err))
+				yield(shortener.Record{}, err)
 				return
 			}
 			for _, doc := range page {
-				r, err := decode(doc)
-				if !yield(r, err) || err != nil {
+				if !yield(decode(doc)) {
 					return
 				}
-				after = r.Code
 			}
 			if len(page) < pageSize {
 				return
 			}
+			after = page[pageSize-1].Lookup("_id").StringValue() // $gt matches no other type
 		}
-	}
+	})
 }
 
-// page returns the first documents whose codes come after the one given.
-func (s *Store) page(ctx context.Context, after string) ([]bson.Raw, error) {
-	cursor, err := s.links.Find(ctx,
-		bson.D{{Key: "_id", Value: bson.D{{Key: "$gt", Value: after}}}},
-		options.Find().SetSort(bson.D{{Key: "_id", Value: 1}}).SetLimit(pageSize).SetBatchSize(pageSize))
-	if err != nil {
-		return nil, err
+// find returns the first n documents that match.
+func (s *Store) find(ctx context.Context, filter bson.M, how *options.FindOptionsBuilder, n int) (page []bson.Raw, err error) {
+	cursor, err := s.links.Find(ctx, filter, how.SetLimit(int64(n)).SetBatchSize(int32(min(n, math.MaxInt32))))
+	if err == nil {
+		err = cursor.All(ctx, &page)
 	}
-	var page []bson.Raw
-	err = cursor.All(ctx, &page)
-	return page, err
+	if err != nil {
+		return nil, fmt.Errorf("mongostore: listing links: %w", err)
+	}
+	return page, nil
 }

@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
@@ -82,6 +83,23 @@ func TestServer(t *testing.T) {
 		err := s.Create(ctx, golden)
 		require.ErrorContains(t, err, "no majority")
 		require.NotErrorIs(t, err, shortener.ErrExists)
+	})
+	t.Run("a primary that lags in what it knows of the majority", func(t *testing.T) {
+		s := open(t, db)
+		failPoint := func(mode string) {
+			require.NoError(t, db.Client().Database("admin").RunCommand(ctx,
+				bson.D{{Key: "configureFailPoint", Value: "disableSnapshotting"}, {Key: "mode", Value: mode}}).Err())
+		}
+		failPoint("alwaysOn") // as it is just after an election
+		_, err := db.Collection(t.Name(), options.Collection().SetWriteConcern(writeconcern.W1())).InsertOne(ctx, encode(golden))
+		require.NoError(t, err)
+		require.ErrorIs(t, s.links.FindOne(ctx, bson.D{}).Err(), mongo.ErrNoDocuments)
+		brief, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+		defer cancel()
+		_, err = s.Get(brief, golden.Code)
+		failPoint("off")
+		require.Error(t, err)
+		require.NotErrorIs(t, err, shortener.ErrNotFound)
 	})
 	t.Run("the TTL index goes by KeepUntil", func(t *testing.T) {
 		s, due := open(t, db), golden

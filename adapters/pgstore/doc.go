@@ -2,13 +2,14 @@
 //
 // Each link is a row whose primary key is its code, compared byte for byte.
 // Get, Create, Swap and Lease are one statement each, so none holds a lock
-// across a round trip. The URL has no index: a link is only ever found by its
-// code, and a B-tree could not hold the longest URLs.
+// across a round trip. List reads an index of owner, time and code. The URL
+// has no index: no link is found by it, and a B-tree could not hold the longest.
 //
 // PostgreSQL drops no row by itself. A Store is a [shortener.Sweeper], and an
 // index on the time that each record is kept until lets a sweep read only the
 // rows that it drops.
 //
 // With PostgreSQL's default fsync and synchronous_commit, an acknowledged link
-// survives a crash. To survive a failover it needs a synchronous standby.
+// survives a crash. To survive a failover it needs a synchronous standby, and a
+// write whose wait for that standby is cut short is an error.
 package pgstore

@@ -11,31 +11,39 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/records"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // pageSize is how many rows one statement of All or Sweep handles.
 const pageSize = 500
 
-// A Store is a [shortener.Store], a [shortener.Sweeper] and a
-// [shortener.Leaser]. Make one with [New]: the zero Store does not work.
+// A Store is a [shortener.Store], a [shortener.Lister], a [shortener.Sweeper]
+// and a [shortener.Leaser]. Make one with [New]: the zero Store does not work.
 // Goroutines may share it, and any number of processes may use the same table.
 type Store struct {
 	pool     *pgxpool.Pool
 	prepares bool            // the pool's settings allow prepared statements
 	tracer   pgx.QueryTracer // the pool's, or nil
 
-	get, create, swap, page, sweep, lease string // statements
+	get, page, list, create, createV1, swap, swapV1, sweep, lease string // statements
 }
 
 var (
 	_ shortener.Store   = (*Store)(nil)
+	_ shortener.Lister  = (*Store)(nil)
 	_ shortener.Sweeper = (*Store)(nil)
 	_ shortener.Leaser  = (*Store)(nil)
 )
 
 // New returns the store in a table, such as "links". If the table is absent,
 // New makes it, and beside it TABLE_counter. Several servers may do so at once.
+//
+// To a table of the first release, New adds the columns for owners and edits,
+// and their index unless the table is over 256 MiB. If its role may not, or the
+// table is busy, the store still opens: a record with an owner or an edit is
+// [errors.ErrUnsupported] until the columns are there, and List reads every row
+// until the index is.
 //
 // The name is used exactly as given and may have up to 55 bytes. To choose a
 // schema, set the connection's search_path. The pool must lead to the primary,
@@ -48,22 +56,35 @@ func New(ctx context.Context, pool *pgxpool.Pool, table string) (*Store, error) 
 	if err != nil {
 		return nil, err
 	}
-	// At this level a statement sees the tables made while it waited for the lock.
-	options := pgx.TxOptions{IsoLevel: pgx.ReadCommitted}
-	err = pgx.BeginTxFunc(ctx, pool, options, func(tx pgx.Tx) error { return ensureSchema(ctx, tx, names) })
-	if err != nil {
+	found := schema{pool: pool, names: names}
+	if err := found.ensure(ctx, maxIndexedBytes); err != nil {
 		return nil, fmt.Errorf("pgstore: opening the table %q: %w", table, err)
 	}
+	read := `SELECT ` + columns + ` FROM {links}`
+	if !found.hasColumns {
+		read = `SELECT ` + columns + ` FROM ` + rowsOfEither
+	}
+	const (
+		valuesV1 = `$1, $2, $3, $4, $5, $6, $7, $8`
+		values   = valuesV1 + `, $9, $10, $11`
+		ifFree   = ` ON CONFLICT (code) DO NOTHING RETURNING 1` + showWarnings
+		updateV1 = `UPDATE {links} SET url = $2, created = $3, expires = $4, keep_until = $5, revision = $6, shared = $7, revoked = $8`
+		update   = updateV1 + `, link_owner = $9, link_edited = $10, link_origin = $11`
+	)
 	config := pool.Config().ConnConfig
 	return &Store{
 		pool: pool, prepares: config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement, tracer: config.Tracer,
-		get: names.Replace(`SELECT ` + fields + ` FROM {links} WHERE code = $1`),
-		create: names.Replace(`INSERT INTO {links} (` + columns + `) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-			ON CONFLICT (code) DO NOTHING RETURNING 1` + showWarnings),
-		swap: names.Replace(`UPDATE {links}
-			SET url = $2, created = $3, expires = $4, keep_until = $5, revision = $6, shared = $7, revoked = $8
-			WHERE code = $1 AND revision = $9 RETURNING 1` + showWarnings),
-		page: names.Replace(`SELECT ` + columns + ` FROM {links} WHERE code > $1 ORDER BY code LIMIT $2`),
+
+		get:  names.Replace(read + ` WHERE code = $1`),
+		page: names.Replace(read + ` WHERE code > $1 ORDER BY code LIMIT $2`),
+		// If the planner saw the limit, and thought that the owner had fewer
+		// links, it might fetch them all and sort them.
+		list: names.Replace(read + ` WHERE link_owner = $1 AND (created, code) < ($2, $3)
+			ORDER BY created DESC, code DESC LIMIT (SELECT $4::bigint)`),
+		create:   names.Replace(`INSERT INTO {links} (` + columns + `) VALUES (` + values + `)` + ifFree),
+		createV1: names.Replace(`INSERT INTO {links} (` + columnsV1 + `) VALUES (` + valuesV1 + `)` + ifFree),
+		swap:     names.Replace(update + ` WHERE code = $1 AND revision = $12 RETURNING 1` + showWarnings),
+		swapV1:   names.Replace(updateV1 + ` WHERE code = $1 AND revision = $9 RETURNING 1` + showWarnings),
 		// FOR UPDATE tests each row's newest version, and holds it until it is dropped.
 		sweep: names.Replace(`DELETE FROM {links} WHERE code = ANY (ARRAY (
 			SELECT code FROM {links} WHERE keep_until <= $1 ORDER BY keep_until LIMIT $2 FOR UPDATE SKIP LOCKED))`),
@@ -76,9 +97,8 @@ func New(ctx context.Context, pool *pgxpool.Pool, table string) (*Store, error) 
 // It takes one round trip.
 func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
 	var r row
-	r.Code = code
 	err := s.withConn(ctx, func(conn *pgx.Conn) (bool, error) {
-		return false, conn.QueryRow(ctx, s.get, code).Scan(r.targets()[1:]...)
+		return false, conn.QueryRow(ctx, s.get, code).Scan(r.targets()...)
 	})
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
@@ -86,16 +106,18 @@ func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) 
 	case err != nil:
 		return shortener.Record{}, fmt.Errorf("pgstore: reading %q: %w", code, err)
 	}
-	return r.record(), nil
+	return r.record()
 }
 
 // Create adds r, or returns [shortener.ErrExists]. It takes one round trip.
 func (s *Store) Create(ctx context.Context, r shortener.Record) error {
-	w, err := s.write(ctx, s.create,
-		r.Code, r.URL, r.Created, r.Expires, r.KeepUntil, int64(r.Revision), r.Shared, r.Revoked)
-	switch {
+	sql, args := s.createV1, valuesV1(r)
+	if !records.FitsV1(r) {
+		sql, args = s.create, values(r)
+	}
+	switch w, err := s.write(ctx, sql, args...); {
 	case err != nil:
-		return fmt.Errorf("pgstore: creating %q: %w", r.Code, err)
+		return fmt.Errorf("pgstore: creating %q: %w", r.Code, explain(err))
 	case w.tag.RowsAffected() == 0:
 		return shortener.ErrExists
 	}
@@ -105,34 +127,40 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 // Swap replaces the record with r.Code if its revision is rev, or returns
 // [shortener.ErrConflict]. It takes one round trip.
 func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
-	w, err := s.write(ctx, s.swap,
-		r.Code, r.URL, r.Created, r.Expires, r.KeepUntil, int64(r.Revision), r.Shared, r.Revoked, int64(rev))
+	w, err := s.write(ctx, s.swap, append(values(r), int64(rev))...)
+	if hasCode(err, undefinedColumn) && records.FitsV1(r) {
+		w, err = s.write(ctx, s.swapV1, append(valuesV1(r), int64(rev))...)
+	}
 	switch {
 	case err != nil:
-		return fmt.Errorf("pgstore: swapping %q: %w", r.Code, err)
+		return fmt.Errorf("pgstore: swapping %q: %w", r.Code, explain(err))
 	case w.tag.RowsAffected() == 0:
 		return shortener.ErrConflict
 	}
 	return nil
 }
 
+// explain says what to do about a table that New could not bring up to date.
+func explain(err error) error {
+	if hasCode(err, undefinedColumn) {
+		return fmt.Errorf("%w: owners and edits need the table's owner to open it once: %w", errors.ErrUnsupported, err)
+	}
+	return err
+}
+
 // All yields the records in the byte order of their codes. It reads a page at
-// a time, and holds no connection while the loop body runs.
+// a time, and holds no connection while the loop body runs. It reports damaged
+// rows after the rest.
 func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
-	return func(yield func(shortener.Record, error) bool) {
+	return records.All(func(yield func(shortener.Record, error) bool) {
 		for after := ""; ; {
-			rows, _ := s.pool.Query(ctx, s.page, after, pageSize) // CollectRows returns the error
-			page, err := pgx.CollectRows(rows, func(from pgx.CollectableRow) (shortener.Record, error) {
-				var r row
-				err := from.Scan(r.targets()...)
-				return r.record(), err
-			})
+			page, err := s.rows(ctx, s.page, after, pageSize)
 			if err != nil {
-				yield(shortener.Record{}, fmt.Errorf("pgstore: listing links: %w", err))
+				yield(shortener.Record{}, err)
 				return
 			}
 			for _, r := range page {
-				if !yield(r, nil) {
+				if !yield(r.record()) {
 					return
 				}
 				after = r.Code
@@ -141,7 +169,45 @@ func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
 				return
 			}
 		}
+	})
+}
+
+// List returns the owner's first n records that follow after, newest first.
+// It takes one round trip, and reads n entries of an index.
+func (s *Store) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
+	if n <= 0 {
+		return nil, nil
 	}
+	if after.Code == "" {
+		after.Created = endOfTime
+	}
+	rows, err := s.rows(ctx, s.list, []byte(owner), after.Created, after.Code, n)
+	if err != nil {
+		return nil, err
+	}
+	page := make([]shortener.Record, len(rows))
+	for i := range rows {
+		if page[i], err = rows[i].record(); err != nil {
+			return nil, err
+		}
+	}
+	return page, nil
+}
+
+func (s *Store) rows(ctx context.Context, sql string, args ...any) (page []row, err error) {
+	err = s.withConn(ctx, func(conn *pgx.Conn) (bool, error) {
+		rows, _ := conn.Query(ctx, sql, args...) // ForEachRow returns the error
+		var r row
+		_, err := pgx.ForEachRow(rows, r.targets(), func() error {
+			page = append(page, r)
+			return nil
+		})
+		return false, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("pgstore: listing links: %w", err)
+	}
+	return page, nil
 }
 
 // Sweep drops the records whose KeepUntil is at or before now, and returns how
@@ -171,21 +237,4 @@ func (s *Store) Lease(ctx context.Context, n uint64) (start uint64, err error) {
 		return 0, fmt.Errorf("pgstore: leasing %d numbers: %w", n, err)
 	}
 	return uint64(end.number) - n, nil
-}
-
-// A row is a record as it is read. PostgreSQL has no unsigned integers.
-type row struct {
-	shortener.Record
-	revision int64
-}
-
-// targets returns where each of the columns goes.
-func (r *row) targets() []any {
-	return []any{&r.Code, &r.URL, &r.Created, &r.Expires, &r.KeepUntil, &r.revision, &r.Shared, &r.Revoked}
-}
-
-func (r *row) record() shortener.Record {
-	r.Created, r.Expires, r.KeepUntil = r.Created.UTC(), r.Expires.UTC(), r.KeepUntil.UTC()
-	r.Revision = uint64(r.revision)
-	return r.Record
 }

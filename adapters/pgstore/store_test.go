@@ -42,12 +42,21 @@ func record(code string) shortener.Record {
 	}
 }
 
+// column returns the one column of a query's rows.
+func column(t *testing.T, pool *pgxpool.Pool, sql string, args ...any) []string {
+	rows, _ := pool.Query(t.Context(), sql, args...)
+	values, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	require.NoError(t, err)
+	return values
+}
+
 // roundTrip creates, swaps, reads and leases.
 func roundTrip(t *testing.T, s *Store) {
 	t.Helper()
 	ctx, r := t.Context(), record("aB3")
 	require.NoError(t, s.Create(ctx, r))
 	r.URL = `https://example.com/'; DROP TABLE links; --\`
+	r.Owner, r.Edited, r.Origin = "\\x00'\x00", r.Created, 1<<63
 	require.NoError(t, s.Swap(ctx, r.Revision, r))
 	got, err := s.Get(ctx, r.Code)
 	require.NoError(t, err)
@@ -99,12 +108,6 @@ func TestSchema(t *testing.T) {
 	t.Parallel()
 	ctx, url := t.Context(), engine.Postgres(t).URL
 	pool := connect(t, url+"&pool_max_conns=8")
-	column := func(t *testing.T, sql string, args ...any) []string {
-		rows, _ := pool.Query(ctx, sql, args...)
-		values, err := pgx.CollectRows(rows, pgx.RowTo[string])
-		require.NoError(t, err)
-		return values
-	}
 
 	t.Run("servers make it at once", func(t *testing.T) {
 		for round := range 10 {
@@ -116,22 +119,23 @@ func TestSchema(t *testing.T) {
 			}
 			wg.Wait()
 			require.NoError(t, errors.Join(errs...))
-			require.Equal(t, []string{"(code)", "(keep_until)"},
-				column(t, `SELECT substring(indexdef FROM '\(.*') FROM pg_indexes WHERE tablename = $1 ORDER BY 1`, table))
+			require.Equal(t, []string{"(code)", "(keep_until)", ownerKey},
+				column(t, pool, `SELECT substring(indexdef FROM '\(.*') FROM pg_indexes WHERE tablename = $1 ORDER BY 1`, table))
 		}
 	})
 	t.Run("columns", func(t *testing.T) {
 		open(t, url, "golden")
 		require.Equal(t, []string{
 			"revision int8", "created timestamptz", "expires timestamptz", "keep_until timestamptz",
-			"shared bool", "revoked bool", "code text C", "url text", "one bool", "next int8",
-		}, column(t, `SELECT concat_ws(' ', column_name, udt_name, collation_name) FROM information_schema.columns
+			"shared bool", "revoked bool", "code text C", "url text",
+			"link_edited timestamptz", "link_origin int8", "link_owner bytea", "one bool", "next int8",
+		}, column(t, pool, `SELECT concat_ws(' ', column_name, udt_name, collation_name) FROM information_schema.columns
 			WHERE table_name IN ('golden', 'golden_counter') ORDER BY table_name, ordinal_position`))
 	})
 	t.Run("a name stays text", func(t *testing.T) {
 		for _, table := range []string{`a"; DROP TABLE b; --`, "{counter} $1", "Links", "a.b", strings.Repeat("x", 55)} {
 			roundTrip(t, open(t, url, table))
-			require.Len(t, column(t, "SELECT tablename::text FROM pg_tables WHERE tablename IN ($1, $2)", table, table+"_counter"), 2)
+			require.Len(t, column(t, pool, "SELECT tablename::text FROM pg_tables WHERE tablename IN ($1, $2)", table, table+"_counter"), 2)
 		}
 	})
 	t.Run("bad names", func(t *testing.T) {
@@ -145,14 +149,14 @@ func TestSchema(t *testing.T) {
 		require.EqualError(t, err, "pgstore: the pool is nil")
 	})
 	t.Run("another program's table", func(t *testing.T) {
-		column(t, "CREATE TABLE theirs (code text)")
+		column(t, pool, "CREATE TABLE theirs (code text)")
 		_, err := New(ctx, pool, "theirs")
 		require.ErrorContains(t, err, `column "url" does not exist`)
 	})
 	t.Run("a role that may not create", func(t *testing.T) {
 		open(t, url, "granted")
-		column(t, "CREATE ROLE app LOGIN")
-		column(t, "GRANT SELECT, INSERT, UPDATE, DELETE ON granted, granted_counter TO app")
+		column(t, pool, "CREATE ROLE app LOGIN")
+		column(t, pool, "GRANT SELECT, INSERT, UPDATE, DELETE ON granted, granted_counter TO app")
 		roundTrip(t, open(t, url+"&user=app", "granted"))
 	})
 	t.Run("no prepared statements", func(t *testing.T) {

@@ -1,6 +1,7 @@
 package redisstore
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
+	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // plant puts a golden file's keys on a new server. Each line holds a key, its
@@ -40,4 +42,35 @@ func plant(t *testing.T, name string) redis.UniversalClient {
 func TestGoldenV1(t *testing.T) {
 	t.Parallel()
 	goldentest.TestV1(t, open(t, plant(t, "v1.keys"), "links:"))
+}
+
+func TestGoldenV2(t *testing.T) {
+	t.Parallel()
+	goldentest.TestHolds(t, open(t, plant(t, "v2.keys"), "links:"), goldentest.V2())
+}
+
+// A record with no owner and no edit has the release's bytes and no other key,
+// so old and new servers read, list and swap each other's.
+func TestWritesWhatIsGolden(t *testing.T) {
+	t.Parallel()
+	for name, records := range map[string][]shortener.Record{"v1.keys": goldentest.V1(), "v2.keys": goldentest.V2()} {
+		ctx, want := t.Context(), plant(t, name)
+		got := redistest.Connect(t, engine.Redis(t).Addr)
+		goldentest.Fill(t, open(t, got, "links:"), records)
+		want.Del(ctx, "links:#counter")
+		keys := want.Keys(ctx, "*").Val()
+		require.ElementsMatch(t, keys, got.Keys(ctx, "*").Val())
+		for _, key := range keys {
+			require.Equal(t, want.Dump(ctx, key).Val(), got.Dump(ctx, key).Val(), key)
+			require.Equal(t, want.Do(ctx, "pexpiretime", key).Val(), got.Do(ctx, "pexpiretime", key).Val(), key)
+		}
+	}
+}
+
+func TestDamagedRecords(t *testing.T) {
+	t.Parallel()
+	ctx, client := t.Context(), plant(t, "v1.keys")
+	require.NoError(t, client.SetRange(ctx, "links:shared", 30, "x").Err())
+	require.NoError(t, errors.Join(client.Del(ctx, "links:revoked").Err(), client.LPush(ctx, "links:revoked", "x").Err()))
+	goldentest.TestDamage(t, open(t, client, "links:"))
 }

@@ -11,87 +11,66 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/records"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// pageSize is about how many keys one request of All looks at.
+// pageSize is about how many keys one request of All or List looks at.
 const pageSize = 500
 
 // globQuoter makes text stand for itself in the pattern of a SCAN.
 var globQuoter = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`)
 
 // All yields the records in any order, some perhaps twice. It scans every key
-// of every primary, a page at a time.
+// of every primary, a page at a time. It reports damaged values after the rest.
 //
 // A scan can miss keys if a server restarts or fails over, or if slots move.
 // All then ends with an error, and should be run again. It tells from INFO and
 // CLUSTER NODES, which the client's user must be allowed to call.
 func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
-	return func(yield func(shortener.Record, error) bool) {
+	return records.All(func(yield func(shortener.Record, error) bool) {
 		if err := s.scan(ctx, yield); err != nil {
-			yield(shortener.Record{}, err)
+			yield(shortener.Record{}, fmt.Errorf("redisstore: listing links: %w", err))
 		}
-	}
+	})
 }
 
 func (s *Store) scan(ctx context.Context, yield func(shortener.Record, error) bool) error {
 	before, err := s.primaries(ctx)
 	if err != nil {
-		return fmt.Errorf("redisstore: listing links: %w", err)
+		return err
 	}
 	for _, node := range before {
 		for cursor, first := uint64(0), true; first || cursor != 0; first = false {
-			var page []shortener.Record
-			if page, cursor, err = s.page(ctx, node, cursor); err != nil {
+			var codes []string
+			if codes, cursor, err = s.codes(ctx, node, cursor); err != nil {
 				return err
 			}
-			for _, r := range page {
-				if !yield(r, nil) {
+			for i, get := range s.getAll(ctx, codes) {
+				// A key may have been dropped since the scan.
+				if r, err := decodeReply(codes[i], get); !errors.Is(err, shortener.ErrNotFound) && !yield(r, err) {
 					return nil
 				}
 			}
 		}
 	}
 	after, err := s.primaries(ctx)
-	if err != nil {
-		return fmt.Errorf("redisstore: listing links: %w", err)
+	if err == nil && !maps.EqualFunc(before, after, func(_, _ *redis.Client) bool { return true }) {
+		err = errors.New("a server restarted or slots moved meanwhile, so some may be missing")
 	}
-	if !maps.EqualFunc(before, after, func(_, _ *redis.Client) bool { return true }) {
-		return errors.New("redisstore: a server restarted or slots moved while links were listed, so some may be missing")
-	}
-	return nil
+	return err
 }
 
-// page takes one step of a node's scan and reads the links that it finds.
-func (s *Store) page(ctx context.Context, node *redis.Client, cursor uint64) (page []shortener.Record, next uint64, err error) {
+// codes takes one step of a node's scan.
+func (s *Store) codes(ctx context.Context, node *redis.Client, cursor uint64) (codes []string, next uint64, err error) {
 	keys, next, err := node.Scan(ctx, cursor, globQuoter.Replace(s.prefix)+"*", pageSize).Result()
-	if err != nil {
-		return nil, 0, fmt.Errorf("redisstore: listing links: %w", err)
-	}
-	pipe := s.client.Pipeline()
-	gets := make(map[string]*redis.StringCmd, len(keys))
 	for _, key := range keys {
-		// The counter matches the pattern too, as do the keys under a longer prefix.
+		// The counter and the indexes match the pattern too, as do the keys under a longer prefix.
 		if code := key[len(s.prefix):]; !strings.ContainsAny(code, ":#") {
-			gets[code] = pipe.Get(ctx, key)
+			codes = append(codes, code)
 		}
 	}
-	_, _ = pipe.Exec(ctx) // each command holds its own error
-	for code, get := range gets {
-		value, err := get.Result()
-		if errors.Is(err, redis.Nil) {
-			continue // dropped since the scan
-		}
-		if err != nil {
-			return nil, 0, fmt.Errorf("redisstore: reading %q: %w", code, err)
-		}
-		r, err := decode(code, value)
-		if err != nil {
-			return nil, 0, err
-		}
-		page = append(page, r)
-	}
-	return page, next, nil
+	return codes, next, err
 }
 
 // primaries returns a client for each primary. Its key in the map changes when

@@ -14,9 +14,9 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A Store is a [shortener.Store] and a [shortener.Leaser]. Make one with [New]:
-// the zero Store does not work. Goroutines may share it, and any number of
-// processes may use the same prefix.
+// A Store is a [shortener.Store], a [shortener.Lister] and a
+// [shortener.Leaser]. Make one with [New]: the zero Store does not work.
+// Goroutines may share it, and any number of processes may use the same prefix.
 type Store struct {
 	client  redis.UniversalClient
 	prefix  string // of every link's key
@@ -28,6 +28,7 @@ type Store struct {
 
 var (
 	_ shortener.Store  = (*Store)(nil)
+	_ shortener.Lister = (*Store)(nil)
 	_ shortener.Leaser = (*Store)(nil)
 )
 
@@ -57,21 +58,63 @@ func New(client redis.UniversalClient, prefix string) (*Store, error) {
 // Get returns the record with the code, or [shortener.ErrNotFound].
 // It takes one round trip, and under Sentinel a miss takes two.
 func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
-	value, err := s.client.Get(ctx, s.prefix+code).Result()
-	if errors.Is(err, redis.Nil) && redisclient.UsesSentinel(s.client) {
+	get := s.client.Get(ctx, s.prefix+code)
+	if errors.Is(get.Err(), redis.Nil) && redisclient.UsesSentinel(s.client) {
 		// The server may have been demoted. A replica refuses GETEX, as a write.
-		value, err = s.client.Do(ctx, "getex", s.prefix+code).Text()
+		get = redis.NewStringResult(s.client.Do(ctx, "getex", s.prefix+code).Text())
 	}
-	switch {
-	case errors.Is(err, redis.Nil):
-		return shortener.Record{}, shortener.ErrNotFound
-	case err != nil:
-		return shortener.Record{}, fmt.Errorf("redisstore: reading %q: %w", code, err)
-	}
-	return decode(code, value)
+	return decodeReply(code, get)
 }
 
-// Create adds r, or returns [shortener.ErrExists]. It takes one round trip.
+// getAll sends a GET for each of the codes, in one round trip.
+func (s *Store) getAll(ctx context.Context, codes []string) []*redis.StringCmd {
+	pipe := s.client.Pipeline()
+	gets := make([]*redis.StringCmd, len(codes))
+	for i, code := range codes {
+		gets[i] = pipe.Get(ctx, s.prefix+code)
+	}
+	_, _ = pipe.Exec(ctx) // each command holds its own error
+	return gets
+}
+
+func decodeReply(code string, get *redis.StringCmd) (shortener.Record, error) {
+	switch value, err := get.Result(); {
+	case err == nil:
+		return decode(code, value)
+	case errors.Is(err, redis.Nil):
+		return shortener.Record{}, shortener.ErrNotFound
+	case redis.HasErrorPrefix(err, "WRONGTYPE"):
+		return damaged(code, "is not a string")
+	default:
+		return shortener.Record{}, fmt.Errorf("redisstore: reading %q: %w", code, err)
+	}
+}
+
+// These write the first key, given its value and expiry, or else return nil as
+// SET NX does. swapLua also takes the old revision, which stays bytes, since
+// Lua's numbers are floats.
+const (
+	createLua = `
+if not redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PXAT', ARGV[2]) then
+	return nil
+end
+`
+	swapLua = `
+local head = redis.call('GETRANGE', KEYS[1], 0, 8)
+if head ~= '\1' .. ARGV[3] and head ~= '\2' .. ARGV[3] then
+	return nil
+end
+redis.call('SET', KEYS[1], ARGV[1], 'PXAT', ARGV[2])
+`
+)
+
+var (
+	createScript, createOwnedScript = newScript(createLua + "return 1"), newScript(createLua + indexLua + "return 1")
+	swapScript, swapOwnedScript     = newScript(swapLua + "return 1"), newScript(swapLua + indexLua + dropSoonerLua + dropLaterLua + "return 1")
+)
+
+// Create adds r, or returns [shortener.ErrExists]. It takes one round trip, or
+// in a Cluster two if r has an owner.
 //
 // The driver sends a write again when its reply is lost, so the record that
 // exists may be r itself. A Shortener sees this from the revision.
@@ -80,8 +123,12 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 	if err != nil {
 		return err
 	}
-	key := s.prefix + r.Code
-	switch err := s.write(ctx, key, "set", key, value, "nx", "pxat", expiry(r)).Err(); {
+	if key := s.prefix + r.Code; r.Owner == "" {
+		err = s.write(ctx, key, "set", key, value, "nx", "pxat", expiry(r)).Err()
+	} else {
+		err = s.writeOwned(ctx, r, createScript, createOwnedScript, value, expiry(r)).Err()
+	}
+	switch {
 	case errors.Is(err, redis.Nil):
 		return shortener.ErrExists
 	case err != nil:
@@ -90,30 +137,24 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 	return nil
 }
 
-// swapScript takes the head that the old value must have, the new value and
-// its expiry. The revision stays bytes, since Lua's numbers are floats.
-var swapScript = newScript(`
-if redis.call('GETRANGE', KEYS[1], 0, #ARGV[1] - 1) ~= ARGV[1] then
-	return 0
-end
-redis.call('SET', KEYS[1], ARGV[2], 'PXAT', ARGV[3])
-return 1
-`)
-
 // Swap replaces the record with r.Code if its revision is rev, or returns
-// [shortener.ErrConflict]. It takes one round trip once Redis has its script.
+// [shortener.ErrConflict]. It takes as many round trips as Create, once Redis
+// has its script.
 func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
 	value, err := encode(r)
 	if err != nil {
 		return err
 	}
-	head := binary.BigEndian.AppendUint64([]byte{version}, rev)
-	swapped, err := s.eval(ctx, swapScript, []string{s.prefix + r.Code}, head, value, expiry(r)).Bool()
+	if args := []any{value, expiry(r), binary.BigEndian.AppendUint64(nil, rev)}; r.Owner == "" {
+		err = s.eval(ctx, swapScript, []string{s.prefix + r.Code}, args...).Err()
+	} else {
+		err = s.writeOwned(ctx, r, swapScript, swapOwnedScript, args...).Err()
+	}
 	switch {
+	case errors.Is(err, redis.Nil):
+		return shortener.ErrConflict
 	case err != nil:
 		return fmt.Errorf("redisstore: swapping %q: %w", r.Code, err)
-	case !swapped:
-		return shortener.ErrConflict
 	}
 	return nil
 }

@@ -83,6 +83,7 @@ func TestOnTheWire(t *testing.T) {
 		if len(addrs) == 1 { // a Cluster's client makes requests of its own
 			t.Run("one trip", func(t *testing.T) { wiretest.TestOneTrip(t, &wire, open(t, client, "trips:")) })
 		}
+		t.Run("a crash midway", func(t *testing.T) { testCrashMidway(t, addrs) })
 		t.Run("a lost reply", func(t *testing.T) { wiretest.TestLostReply(t, &wire, open(t, client, "lost:")) })
 		t.Run("the driver repeats a write", func(t *testing.T) {
 			wire.LoseReply("twice", nil)

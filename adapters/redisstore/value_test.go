@@ -1,11 +1,16 @@
 package redisstore
 
 import (
+	"encoding/binary"
+	"hash/crc32"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
+	"github.com/sysalgo/sysalgo/adapters/internal/records"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -46,7 +51,7 @@ func TestDamagedValue(t *testing.T) {
 		require.Error(t, err, "%d bytes", size)
 	}
 	_, err := decode("other", goldenValue)
-	require.EqualError(t, err, `redisstore: the value of "other" is damaged`)
+	require.EqualError(t, err, `redisstore: the value of "other" fails its checksum: damaged data`)
 }
 
 func TestTimeOutOfRange(t *testing.T) {
@@ -56,13 +61,24 @@ func TestTimeOutOfRange(t *testing.T) {
 	require.ErrorContains(t, err, "0001-01-01")
 }
 
+func TestOwnerTooLong(t *testing.T) {
+	_, err := encode(owned("a", strings.Repeat("x", shortener.MaxOwnerBytes+1)))
+	require.ErrorContains(t, err, "over 256 bytes")
+}
+
 func FuzzDecode(f *testing.F) {
-	f.Add(golden.Code, goldenValue)
-	f.Fuzz(func(t *testing.T, code, value string) {
-		if r, err := decode(code, value); err == nil {
+	for _, r := range append(goldentest.V2(), golden) {
+		value, err := encode(r)
+		require.NoError(f, err)
+		f.Add(r.Code, string(value[:len(value)-checksumSize]))
+	}
+	f.Fuzz(func(t *testing.T, code, body string) {
+		_, _ = decode(code, body)
+		value := binary.BigEndian.AppendUint32([]byte(body), crc32.Checksum([]byte(body+code), castagnoli))
+		if r, err := decode(code, string(value)); err == nil && (value[0] == v1) == records.FitsV1(r) {
 			again, err := encode(r)
 			require.NoError(t, err)
-			require.Equal(t, value, string(again))
+			require.Equal(t, value, again)
 		}
 	})
 }

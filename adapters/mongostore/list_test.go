@@ -1,0 +1,63 @@
+package mongostore
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
+	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
+)
+
+func TestLargeCollectionIsLeftToBeIndexed(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	db, _ := plant(t, "v1.json")
+	s := open(t, db)
+	require.NoError(t, s.links.Indexes().DropWithKey(ctx, ownerKey(1, 1, 1)))
+	var err error
+	s.indexed, err = s.indexOwners(ctx, 1)
+	require.NoError(t, err)
+	require.False(t, s.indexed)
+	goldentest.TestV1(t, s)
+
+	_, err = s.links.Indexes().CreateOne(ctx, mongo.IndexModel{Keys: ownerKey(1, 1, 1)})
+	require.NoError(t, err)
+	s.indexed, err = s.indexOwners(ctx, 1)
+	require.NoError(t, err)
+	require.True(t, s.indexed)
+}
+
+func TestPageReadsNoMoreThanItsLength(t *testing.T) {
+	t.Parallel()
+	ctx, db := t.Context(), connect(t, exampletest.Address(t)).Client().Database("profiled")
+	require.NoError(t, db.Drop(ctx))
+	s, r := open(t, db), golden
+	var docs []bson.D
+	for i := range 1000 { // all in one millisecond
+		r.Code, r.Owner = fmt.Sprint(1000+i), []string{"", "ann"}[i%2]
+		docs = append(docs, encode(r))
+	}
+	_, err := s.links.InsertMany(ctx, docs)
+	require.NoError(t, err)
+	require.NoError(t, db.RunCommand(ctx, bson.M{"profile": 2}).Err())
+
+	r.Code = "1500"
+	for _, owner := range []string{"", "ann"} {
+		page, err := s.List(ctx, owner, r.Link, 10)
+		require.NoError(t, err)
+		require.Len(t, page, 10)
+		var cost struct {
+			Keys      int `bson:"keysExamined"`
+			Documents int `bson:"docsExamined"`
+		}
+		latest := options.FindOne().SetSort(bson.M{"$natural": -1})
+		require.NoError(t, db.Collection("system.profile").FindOne(ctx, bson.M{"command.find": t.Name()}, latest).Decode(&cost))
+		require.InDelta(t, 10, cost.Keys, 1)
+		require.InDelta(t, 10, cost.Documents, 1)
+	}
+}

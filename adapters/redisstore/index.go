@@ -1,0 +1,109 @@
+package redisstore
+
+import (
+	"context"
+	"encoding/hex"
+	"math/rand/v2"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/sysalgo/sysalgo/shortener"
+)
+
+// Each owner has an index: a sorted set whose scores are all 0, so that it is
+// in the byte order of its entries. An entry is laid out as follows.
+//
+//	created  code  0  keep until
+//	6 bytes  any   1  6
+//
+// No record is written before an entry that lasts as long, and no entry is
+// dropped before its time unless another covers its record. So whatever fails, a
+// record has an entry. An entry may have no record, and List checks each.
+const entryTail = 1 + timeSize
+
+// One write in trimEvery drops the ended entries among trimSample. That keeps
+// them to about half of the index of an owner who never lists.
+const trimEvery, trimSample = 64, 128
+
+// clockLua sets now from the clock by which Redis drops records.
+const clockLua = `
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + clock[2] / 1000
+`
+
+// indexLua adds an entry to the index that is the last key. Its last arguments
+// are the entry, and an expiry for the index that is an hour after the entry's.
+// The expiry is raised by no less than half an hour, so most writes leave it.
+const indexLua = clockLua + `
+local index, entry, expiry = KEYS[#KEYS], ARGV[#ARGV - 1], ARGV[#ARGV]
+redis.call('ZADD', index, 0, entry)
+local ttl = redis.call('PTTL', index)
+if ttl < 0 or now + ttl + 1800000 < tonumber(expiry) then
+	redis.call('PEXPIREAT', index, expiry)
+end
+`
+
+// These follow indexLua, and drop the link's other entries. In a Cluster, one
+// that ends later may be that of a write which is under way, and must stay.
+const (
+	dropSoonerLua = `
+redis.call('ZREMRANGEBYLEX', index, '[' .. entry:sub(1, -7), '(' .. entry)
+`
+	dropLaterLua = `
+redis.call('ZREMRANGEBYLEX', index, '(' .. entry, '(' .. entry:sub(1, -8) .. '\1')
+`
+)
+
+var (
+	indexScript = newScript(indexLua + dropSoonerLua + "return 1")
+
+	// trimScript drops those that have ended of the entries that follow its
+	// first argument, or of a sample of that many.
+	trimScript = redis.NewScript(clockLua + `
+local entries = {unpack(ARGV, 2)}
+if #entries == 0 then
+	entries = redis.call('ZRANDMEMBER', KEYS[1], ARGV[1])
+end
+for _, entry in ipairs(entries) do
+	if struct.unpack('>I6', entry:sub(-6)) < now then
+		redis.call('ZREM', KEYS[1], entry)
+	end
+end
+return 1
+`)
+)
+
+// indexKey spells the owner in hex, so that it can hold no colon or hash tag.
+func (s *Store) indexKey(owner string) string {
+	return s.prefix + "#owner#" + hex.EncodeToString([]byte(owner))
+}
+
+// position returns what the entries of a link begin with.
+func position(l shortener.Link) []byte {
+	return append(appendTime(make([]byte, 0, timeSize+len(l.Code)+entryTail), l.Created), l.Code...)
+}
+
+// writeOwned runs the script that writes a record, and gives the record its
+// entry. One server does both at once, by running joined instead. In a Cluster
+// the index is on a node of its own, and is written first.
+func (s *Store) writeOwned(ctx context.Context, r shortener.Record, alone, joined script, args ...any) *redis.Cmd {
+	key, index := s.prefix+r.Code, s.indexKey(r.Owner)
+	if rand.IntN(trimEvery) == 0 {
+		s.trim(ctx, index)
+	}
+	entry, expiry := appendTime(append(position(r.Link), 0), r.KeepUntil), r.KeepUntil.Add(time.Hour).UnixMilli()
+	if _, ok := s.client.(*redis.ClusterClient); !ok {
+		return s.eval(ctx, joined, []string{key, index}, append(args, entry, expiry)...)
+	}
+	if cmd := s.eval(ctx, indexScript, []string{index}, entry, expiry); cmd.Err() != nil {
+		return cmd
+	}
+	return s.eval(ctx, alone, []string{key}, args...)
+}
+
+// trim drops those of the entries that have ended, or of a sample if none is
+// given. It only saves space, so a failure is left for the next to mend.
+func (s *Store) trim(ctx context.Context, index string, entries ...any) {
+	trimScript.Run(ctx, s.client, []string{index}, append([]any{trimSample}, entries...)...)
+}
