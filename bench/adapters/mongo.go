@@ -19,13 +19,24 @@ type document struct {
 	Created   time.Time `bson:"created"`
 	Expires   time.Time `bson:"expires"`
 	KeepUntil time.Time `bson:"keepUntil"`
-	Revision  int64     `bson:"revision"`
+	Revision  *int64    `bson:"revision,omitempty"`
 	Shared    bool      `bson:"shared"`
 	Revoked   bool      `bson:"revoked"`
+
+	Revision2 *int64     `bson:"revision2,omitempty"`
+	Edited    *time.Time `bson:"edited,omitempty"`
+	Origin    *int64     `bson:"origin,omitempty"`
+	Owner     string     `bson:"owner,omitempty"`
 }
 
 func newDocument(r shortener.Record) document {
-	return document{r.Code, r.URL, r.Created, r.Expires, r.KeepUntil, int64(r.Revision), r.Shared, r.Revoked}
+	d := document{Code: r.Code, URL: r.URL, Created: r.Created, Expires: r.Expires, KeepUntil: r.KeepUntil, Owner: r.Owner}
+	if r.Owner == "" {
+		d.Revision = new(int64(r.Revision))
+	} else {
+		d.Revision2, d.Edited, d.Origin = new(int64(r.Revision)), new(time.UnixMilli(0)), new(int64)
+	}
+	return d
 }
 
 func startMongo(s *measure.Session) func(name string) table {
@@ -58,6 +69,7 @@ func startMongo(s *measure.Session) func(name string) table {
 				_, err := collection.InsertOne(ctx, newDocument(r))
 				return err
 			},
+			dropIndex:  func() error { return collection.Indexes().DropOne(ctx, "owner_1_created_1__id_1") },
 			size:       func() (space, error) { return mongoSize(collection) },
 			createNote: "The bare call is an InsertOne of the same document. Both wait for the journal of a replica set of one.",
 			sizeNote:   "Disk: storageSize and totalIndexSize after a checkpoint, with the default compression.",

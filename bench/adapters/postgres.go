@@ -1,6 +1,7 @@
 package adaptersbench
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -29,8 +30,8 @@ func startPostgres(s *measure.Session) func(name string) table {
 		return table{
 			store: store,
 			load: func(links []shortener.Record) error {
-				rows := pgx.CopyFromSlice(len(links), func(i int) ([]any, error) { return row(links[i]), nil })
-				_, err := pool.CopyFrom(ctx, pgx.Identifier{name}, columns, rows)
+				rows := pgx.CopyFromSlice(len(links), func(i int) ([]any, error) { return append(row(links[i]), []byte(links[i].Owner)), nil })
+				_, err := pool.CopyFrom(ctx, pgx.Identifier{name}, append(slices.Clip(columns), "link_owner"), rows)
 				if err == nil {
 					_, err = pool.Exec(ctx, "VACUUM ANALYZE "+name)
 				}
@@ -49,8 +50,12 @@ func startPostgres(s *measure.Session) func(name string) table {
 				err := pool.QueryRow(ctx, "SELECT pg_total_relation_size($1), pg_indexes_size($1)", name).Scan(&used.total, &used.indexes)
 				return used, err
 			},
+			dropIndex: func() error {
+				_, err := pool.Exec(ctx, "DROP INDEX "+name+"_link_owner_created_code_idx")
+				return err
+			},
 			createNote: "The bare call is a plain INSERT of the same row. synchronous_commit is off, so no wait for the disk hides the difference.",
-			sizeNote:   "Disk: pg_total_relation_size, with both indexes.",
+			sizeNote:   "Disk: pg_total_relation_size, with its three indexes.",
 		}
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-func startRedis(s *measure.Session) func(name string) table {
-	addr := engine.Redis(s).Addr
+func startRedis(s *measure.Session, args ...string) func(name string) table {
+	addr := engine.Redis(s, args...).Addr
 	client := redis.NewClient(&redis.Options{Addr: addr})
 	s.Cleanup(func() { _ = client.Close() })
 	usedMemory := func() (float64, error) {
@@ -48,7 +48,23 @@ func startRedis(s *measure.Session) func(name string) table {
 				return space{total: used - empty}, err
 			},
 			createNote: "The bare call is a SET NX of the URL alone. Redis saves nothing here, so no wait for the disk hides the difference.",
+			indexLost:  "A script of four commands costs more than a SET, which shows when Redis does not wait for a disk.",
 			sizeNote:   "Memory: the growth of used_memory, with the key and its expiry.",
+		}
+	}
+}
+
+// startCluster makes tables that only list and create.
+func startCluster(s *measure.Session) func(name string) table {
+	client := redis.NewClusterClient(&redis.ClusterOptions{Addrs: engine.RedisCluster(s).Addrs})
+	s.Cleanup(func() { _ = client.Close() })
+	return func(name string) table {
+		store, err := redisstore.New(client, name+":")
+		s.Check(err)
+		return table{
+			store:     store,
+			load:      func(links []shortener.Record) error { return createAll(store, links, 16) },
+			indexLost: "The index is on another node, and must be written first so that a crash loses no link: two round trips.",
 		}
 	}
 }

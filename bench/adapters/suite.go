@@ -8,16 +8,23 @@ import (
 	"fmt"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// Suite holds a group for each engine.
+// Suite holds a group for each engine, and a long one that lists a million links.
 var Suite = measure.Suite{Name: "adapters", Groups: []measure.Group{
 	{Name: "redis", Run: func(s *measure.Session) { compare(s, "Redis", startRedis(s)) }},
 	{Name: "postgres", Run: func(s *measure.Session) { compare(s, "PostgreSQL", startPostgres(s)) }},
 	{Name: "mongodb", Run: func(s *measure.Session) { compare(s, "MongoDB", startMongo(s)) }},
+	{Name: "durableredis", Run: func(s *measure.Session) { compareIndex(s, "DurableRedis", startRedis(s, engine.DurableRedis()...)) }},
+	{Name: "cluster", Run: func(s *measure.Session) { compareIndex(s, "RedisCluster", startCluster(s)) }},
 	{Name: "zookeeper", Run: compareLeases},
 	{Name: "bbolt", Run: sizeBolt},
+	{Name: "listredis", Long: true, Run: func(s *measure.Session) { compareLists(s, "Redis", startRedis(s)) }},
+	{Name: "listcluster", Long: true, Run: func(s *measure.Session) { compareLists(s, "RedisCluster", startCluster(s)) }},
+	{Name: "listpostgres", Long: true, Run: func(s *measure.Session) { compareLists(s, "PostgreSQL", startPostgres(s)) }},
+	{Name: "listmongodb", Long: true, Run: func(s *measure.Session) { compareLists(s, "MongoDB", startMongo(s)) }},
 }}
 
 const (
@@ -38,7 +45,12 @@ type table struct {
 	create func(shortener.Record) error
 	size   func() (space, error)
 
+	// dropIndex drops the index of owners. It is nil if links with no owner
+	// have none, and so are listed by a scan.
+	dropIndex func() error
+
 	createNote, sizeNote string
+	indexLost            string // why the index costs more than its target
 }
 
 // compare makes the same comparisons on every engine. open makes a new table.
@@ -59,7 +71,7 @@ func compare(s *measure.Session, engine string, open func(name string) table) {
 
 	ours := resolver(s, large)
 	paired(s, measure.Figure{
-		Name: "Resolve/engine=" + engine, AtMost: target,
+		Name: "Resolve/engine=" + engine, AtMost: target, Brief: true,
 		Note: "Shortener.Resolve, with no cache. The bare call takes only the link's URL, and checks nothing." + method,
 	}, reading(links, 0, ours), caller{bare, reading(links, len(links)/4, large.get)})
 	paired(s, measure.Figure{
@@ -74,6 +86,8 @@ func compare(s *measure.Session, engine string, open func(name string) table) {
 		_, err := short.Shorten(ctx, shortener.Request{URL: fresh[i].URL})
 		return err
 	}, caller{bare, func(i int) error { return large.create(fresh[i]) }})
+
+	compareIndex(s, engine, open)
 }
 
 func newShortener(s *measure.Session, t table) *shortener.Shortener {
