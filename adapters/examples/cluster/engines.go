@@ -6,17 +6,13 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/redis/go-redis/v9"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/sysalgo/sysalgo/adapters/mongostore"
-	"github.com/sysalgo/sysalgo/adapters/pgstore"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -74,28 +70,6 @@ func limitSilence(timeouts ...*time.Duration) {
 	for _, timeout := range timeouts {
 		*timeout = cmp.Or(*timeout, silenceTimeout)
 	}
-}
-
-func (e *engines) openPostgres(ctx context.Context, a address) (*pgstore.Store, error) {
-	config, err := pgxpool.ParseConfig(a.url)
-	if err != nil {
-		return nil, err
-	}
-	// Left alone, the pool waits two minutes for a host that hangs.
-	conn := config.ConnConfig
-	if strings.Contains(a.hosts, ",") {
-		limitSilence(&conn.ConnectTimeout, &config.PingTimeout)
-		if conn.ValidateConnect == nil {
-			conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite // a standby lags
-		}
-	}
-	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, engineTimeout)
-	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config) // it fills in the background
-	if err != nil {
-		return nil, err
-	}
-	e.closers = append(e.closers, pool.Close)
-	return pgstore.New(ctx, pool, "links")
 }
 
 func (e *engines) openMongo(ctx context.Context, a address) (*mongostore.Store, error) {
