@@ -84,10 +84,13 @@ func position(l shortener.Link) []byte {
 	return append(appendTime(make([]byte, 0, timeSize+len(l.Code)+entryTail), l.Created), l.Code...)
 }
 
-// writeOwned runs the script that writes a record, and gives the record its
-// entry. One server does both at once, by running joined instead. In a Cluster
-// the index is on a node of its own, and is written first.
-func (s *Store) writeOwned(ctx context.Context, r shortener.Record, alone, joined script, args ...any) *redis.Cmd {
+// writeIndexed calls alone to write r, and gives r an entry if it has an owner.
+// One server does both at once, by running joined with args instead. In a
+// Cluster the index is on a node of its own, and is written first.
+func (s *Store) writeIndexed(ctx context.Context, r shortener.Record, alone func() *redis.Cmd, joined script, args ...any) *redis.Cmd {
+	if r.Owner == "" {
+		return alone()
+	}
 	key, index := s.prefix+r.Code, s.indexKey(r.Owner)
 	if rand.IntN(trimEvery) == 0 {
 		s.trim(ctx, index)
@@ -99,7 +102,7 @@ func (s *Store) writeOwned(ctx context.Context, r shortener.Record, alone, joine
 	if cmd := s.eval(ctx, indexScript, []string{index}, entry, expiry); cmd.Err() != nil {
 		return cmd
 	}
-	return s.eval(ctx, alone, []string{key}, args...)
+	return alone()
 }
 
 // trim drops those of the entries that have ended, or of a sample if none is

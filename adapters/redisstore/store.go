@@ -109,8 +109,9 @@ redis.call('SET', KEYS[1], ARGV[1], 'PXAT', ARGV[2])
 )
 
 var (
-	createScript, createOwnedScript = newScript(createLua + "return 1"), newScript(createLua + indexLua + "return 1")
-	swapScript, swapOwnedScript     = newScript(swapLua + "return 1"), newScript(swapLua + indexLua + dropSoonerLua + dropLaterLua + "return 1")
+	createOwnedScript = newScript(createLua + indexLua + "return 1")
+	swapScript        = newScript(swapLua + "return 1")
+	swapOwnedScript   = newScript(swapLua + indexLua + dropSoonerLua + dropLaterLua + "return 1")
 )
 
 // Create adds r, or returns [shortener.ErrExists]. It takes one round trip, or
@@ -123,12 +124,9 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 	if err != nil {
 		return err
 	}
-	if key := s.prefix + r.Code; r.Owner == "" {
-		err = s.write(ctx, key, "set", key, value, "nx", "pxat", expiry(r)).Err()
-	} else {
-		err = s.writeOwned(ctx, r, createScript, createOwnedScript, value, expiry(r)).Err()
-	}
-	switch {
+	key := s.prefix + r.Code
+	set := func() *redis.Cmd { return s.write(ctx, key, "set", key, value, "nx", "pxat", expiry(r)) }
+	switch err := s.writeIndexed(ctx, r, set, createOwnedScript, value, expiry(r)).Err(); {
 	case errors.Is(err, redis.Nil):
 		return shortener.ErrExists
 	case err != nil:
@@ -145,12 +143,9 @@ func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error 
 	if err != nil {
 		return err
 	}
-	if args := []any{value, expiry(r), binary.BigEndian.AppendUint64(nil, rev)}; r.Owner == "" {
-		err = s.eval(ctx, swapScript, []string{s.prefix + r.Code}, args...).Err()
-	} else {
-		err = s.writeOwned(ctx, r, swapScript, swapOwnedScript, args...).Err()
-	}
-	switch {
+	args := []any{value, expiry(r), binary.BigEndian.AppendUint64(nil, rev)}
+	swap := func() *redis.Cmd { return s.eval(ctx, swapScript, []string{s.prefix + r.Code}, args...) }
+	switch err := s.writeIndexed(ctx, r, swap, swapOwnedScript, args...).Err(); {
 	case errors.Is(err, redis.Nil):
 		return shortener.ErrConflict
 	case err != nil:
