@@ -1,11 +1,14 @@
 package mongostore
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
@@ -34,8 +37,10 @@ func TestLargeCollectionIsLeftToBeIndexed(t *testing.T) {
 
 func TestPageReadsNoMoreThanItsLength(t *testing.T) {
 	t.Parallel()
-	ctx, db := t.Context(), connect(t, exampletest.Address(t)).Client().Database("profiled")
-	require.NoError(t, db.Drop(ctx))
+	var sent bson.Raw
+	monitor := &event.CommandMonitor{Started: func(_ context.Context, e *event.CommandStartedEvent) { sent = slices.Clone(e.Command) }}
+	ctx, db := t.Context(), connect(t, exampletest.Address(t), options.Client().SetMonitor(monitor))
+	require.NoError(t, db.Collection(t.Name()).Drop(ctx))
 	s, r := open(t, db), golden
 	var docs []bson.D
 	for i := range 1000 { // all in one millisecond
@@ -44,20 +49,19 @@ func TestPageReadsNoMoreThanItsLength(t *testing.T) {
 	}
 	_, err := s.links.InsertMany(ctx, docs)
 	require.NoError(t, err)
-	require.NoError(t, db.RunCommand(ctx, bson.M{"profile": 2}).Err())
 
 	r.Code = "1500"
 	for _, owner := range []string{"", "ann"} {
 		page, err := s.List(ctx, owner, r.Link, 10)
 		require.NoError(t, err)
 		require.Len(t, page, 10)
-		var cost struct {
-			Keys      int `bson:"keysExamined"`
-			Documents int `bson:"docsExamined"`
+		var find bson.D
+		for _, key := range []string{"find", "filter", "sort", "limit", "hint", "min", "max"} {
+			find = append(find, bson.E{Key: key, Value: sent.Lookup(key)})
 		}
-		latest := options.FindOne().SetSort(bson.M{"$natural": -1})
-		require.NoError(t, db.Collection("system.profile").FindOne(ctx, bson.M{"command.find": t.Name()}, latest).Decode(&cost))
-		require.InDelta(t, 10, cost.Keys, 1)
-		require.InDelta(t, 10, cost.Documents, 1)
+		plan, err := db.RunCommand(ctx, bson.M{"explain": find}).Raw()
+		require.NoError(t, err)
+		require.InDelta(t, 10, plan.Lookup("executionStats", "totalKeysExamined").AsInt64(), 1)
+		require.InDelta(t, 10, plan.Lookup("executionStats", "totalDocsExamined").AsInt64(), 1)
 	}
 }

@@ -8,5 +8,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	exampletest.Main(m, "MONGODB_URI", func(t engine.T) string { return engine.Mongo(t).URL })
+	exampletest.Main(m, "MONGODB_URI", func(t engine.T) string {
+		return engine.Mongo(t, "--setParameter", "enableTestCommands=1", "--setParameter", "ttlMonitorSleepSecs=1").URL
+	})
 }

@@ -15,6 +15,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
@@ -24,7 +25,7 @@ import (
 func connect(t testing.TB, url string, more ...*options.ClientOptions) *mongo.Database {
 	client, err := mongo.Connect(append(more, options.Client().ApplyURI(url))...)
 	require.NoError(t, err)
-	t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
+	t.Cleanup(func() { _ = client.Disconnect(t.Context()) }) // which is done, so no server that is down is waited for
 	return client.Database("test")
 }
 
@@ -47,11 +48,11 @@ func TestCrash(t *testing.T) {
 	require.NoError(t, crashtest.Links(server, open(t, connect(t, url)), open(t, connect(t, url))))
 }
 
+// TestServer is not parallel, since its faults reach every client of the package's server.
 func TestServer(t *testing.T) {
-	t.Parallel()
-	ctx := t.Context()
-	url := engine.Mongo(t, "--setParameter", "enableTestCommands=1", "--setParameter", "ttlMonitorSleepSecs=1").URL
+	ctx, url := t.Context(), exampletest.Address(t)
 	db := connect(t, url)
+	require.NoError(t, db.Drop(ctx))
 
 	t.Run("the client's settings are overruled", func(t *testing.T) {
 		var sent []string

@@ -16,6 +16,13 @@ import (
 const indexesOfLinks = `SELECT substring(indexdef FROM '\(.*') FROM pg_indexes
 	WHERE schemaname = current_schema AND tablename = 'links' ORDER BY 1`
 
+// restrict returns the URL of a role that may only read and write the schema's rows.
+func restrict(t *testing.T, schema, url string) string {
+	execute(t, url, fmt.Sprintf(`CREATE ROLE %s LOGIN; GRANT USAGE ON SCHEMA %[1]s TO %[1]s;
+		GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %[1]s TO %[1]s`, schema))
+	return url + "&user=" + schema
+}
+
 func TestServersMigrateAtOnce(t *testing.T) {
 	t.Parallel()
 	_, url := plant(t, "v1.sql")
@@ -36,9 +43,7 @@ func TestTableThatCannotBeMigrated(t *testing.T) {
 	t.Parallel()
 	for name, openBlocked := range map[string]func(t *testing.T, schema, url string) *Store{
 		"the role may not": func(t *testing.T, schema, url string) *Store {
-			execute(t, url, fmt.Sprintf(`CREATE ROLE %s LOGIN; GRANT USAGE ON SCHEMA %[1]s TO %[1]s;
-				GRANT SELECT, INSERT, UPDATE, DELETE ON links, links_counter TO %[1]s`, schema))
-			return open(t, url+"&user="+schema, "links")
+			return open(t, restrict(t, schema, url), "links")
 		},
 		"a backup is reading it": func(t *testing.T, _, url string) (s *Store) {
 			require.NoError(t, pgx.BeginFunc(t.Context(), connect(t, url), func(tx pgx.Tx) error {

@@ -68,7 +68,7 @@ func roundTrip(t *testing.T, s *Store) {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	server := engine.Postgres(t, "-c", "timezone=Asia/Kathmandu")
+	server := engine.Postgres(t, append(engine.UnsyncedPostgres(), "-c", "timezone=Asia/Kathmandu")...)
 	t.Run("Store", func(t *testing.T) {
 		storetest.TestStore(t, crashtest.SetUp(server, func(t *testing.T) shortener.Store { return open(t, server.URL, t.Name()) }))
 	})
@@ -79,7 +79,7 @@ func TestConformance(t *testing.T) {
 
 func TestCrash(t *testing.T) {
 	t.Parallel()
-	server := engine.Postgres(t)
+	server := engine.Postgres(t, engine.UnsyncedPostgres()...)
 	a, b := open(t, server.URL, "links"), open(t, server.URL, "links")
 	require.NoError(t, crashtest.Links(server, a, b))
 	require.NoError(t, crashtest.Leases(server, a, b))
@@ -88,7 +88,8 @@ func TestCrash(t *testing.T) {
 func TestOnTheWire(t *testing.T) {
 	t.Parallel()
 	var wire wiretest.Wire
-	config, err := pgxpool.ParseConfig(engine.Postgres(t).URL + "&pool_max_conns=1")
+	_, url := newSchema(t)
+	config, err := pgxpool.ParseConfig(url + "&pool_max_conns=1")
 	require.NoError(t, err)
 	config.ConnConfig.DialFunc = wire.DialContext
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
@@ -106,7 +107,8 @@ func TestOnTheWire(t *testing.T) {
 
 func TestSchema(t *testing.T) {
 	t.Parallel()
-	ctx, url := t.Context(), engine.Postgres(t).URL
+	ctx := t.Context()
+	schema, url := newSchema(t)
 	pool := connect(t, url+"&pool_max_conns=8")
 
 	t.Run("servers make it at once", func(t *testing.T) {
@@ -120,7 +122,7 @@ func TestSchema(t *testing.T) {
 			wg.Wait()
 			require.NoError(t, errors.Join(errs...))
 			require.Equal(t, []string{"(code)", "(keep_until)", ownerKey},
-				column(t, pool, `SELECT substring(indexdef FROM '\(.*') FROM pg_indexes WHERE tablename = $1 ORDER BY 1`, table))
+				column(t, pool, `SELECT substring(indexdef FROM '\(.*') FROM pg_indexes WHERE schemaname = current_schema AND tablename = $1 ORDER BY 1`, table))
 		}
 	})
 	t.Run("columns", func(t *testing.T) {
@@ -130,12 +132,12 @@ func TestSchema(t *testing.T) {
 			"shared bool", "revoked bool", "code text C", "url text",
 			"link_edited timestamptz", "link_origin int8", "link_owner bytea", "one bool", "next int8",
 		}, column(t, pool, `SELECT concat_ws(' ', column_name, udt_name, collation_name) FROM information_schema.columns
-			WHERE table_name IN ('golden', 'golden_counter') ORDER BY table_name, ordinal_position`))
+			WHERE table_schema = current_schema AND table_name IN ('golden', 'golden_counter') ORDER BY table_name, ordinal_position`))
 	})
 	t.Run("a name stays text", func(t *testing.T) {
 		for _, table := range []string{`a"; DROP TABLE b; --`, "{counter} $1", "Links", "a.b", strings.Repeat("x", 55)} {
 			roundTrip(t, open(t, url, table))
-			require.Len(t, column(t, pool, "SELECT tablename::text FROM pg_tables WHERE tablename IN ($1, $2)", table, table+"_counter"), 2)
+			require.Len(t, column(t, pool, "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema AND tablename IN ($1, $2)", table, table+"_counter"), 2)
 		}
 	})
 	t.Run("bad names", func(t *testing.T) {
@@ -155,9 +157,7 @@ func TestSchema(t *testing.T) {
 	})
 	t.Run("a role that may not create", func(t *testing.T) {
 		open(t, url, "granted")
-		column(t, pool, "CREATE ROLE app LOGIN")
-		column(t, pool, "GRANT SELECT, INSERT, UPDATE, DELETE ON granted, granted_counter TO app")
-		roundTrip(t, open(t, url+"&user=app", "granted"))
+		roundTrip(t, open(t, restrict(t, schema, url), "granted"))
 	})
 	t.Run("no prepared statements", func(t *testing.T) {
 		for _, mode := range []string{"exec", "simple_protocol"} {
@@ -168,7 +168,8 @@ func TestSchema(t *testing.T) {
 
 func TestAllHoldsNoConnection(t *testing.T) {
 	t.Parallel()
-	s := open(t, engine.Postgres(t).URL+"&pool_max_conns=1", "links")
+	_, url := newSchema(t)
+	s := open(t, url+"&pool_max_conns=1", "links")
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	for _, code := range []string{"a", "B", "_", "-"} {

@@ -36,7 +36,7 @@ func interrupting(admin *pgxpool.Pool, function string, f func()) {
 // on the primary. None may be acknowledged, since a promotion loses them all.
 func TestStandbyAway(t *testing.T) {
 	t.Parallel()
-	ctx, group := t.Context(), engine.PostgresGroup(t)
+	ctx, group := t.Context(), engine.PostgresGroup(t, engine.UnsyncedPostgres()...)
 	primary, standby := group.Nodes[0], group.Nodes[1]
 	admin, s := connect(t, primary.URL), open(t, primary.URL, "links")
 	links, err := shortener.New(s, shortener.Config{BaseURL: "https://sho.example"})

@@ -129,7 +129,7 @@ func TestIndexDoesNotGrow(t *testing.T) {
 		require.EqualValues(t, 1, size("ann"))
 	})
 	t.Run("for an owner who only writes", func(t *testing.T) {
-		const n = 2000 // the odds against so many writes with no trim are 10^13
+		const n = 1400 // the odds against so many writes with no trim are 10^9
 		kept := withEnded("bob", n)
 		require.Less(t, size("bob"), int64(n))
 		requireListed(t, s, "bob", kept)

@@ -2,6 +2,7 @@ package zklease
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"log"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
@@ -49,7 +51,7 @@ func TestCrash(t *testing.T) {
 
 func TestServer(t *testing.T) {
 	t.Parallel()
-	ctx, addr := t.Context(), engine.ZooKeeper(t).Addr
+	ctx, addr := t.Context(), exampletest.Address(t)
 	admin := connect(t, addr, net.DialTimeout)
 
 	// faulty returns a Leaser that has leased 1000, and will not hear of the next 1000.
@@ -57,7 +59,7 @@ func TestServer(t *testing.T) {
 		var wire wiretest.Wire
 		l, err := New(connect(t, addr, func(network, addr string, _ time.Duration) (net.Conn, error) {
 			return wire.DialContext(ctx, network, addr)
-		}), "/"+t.Name())
+		}), "/"+rand.Text())
 		require.NoError(t, err)
 		_, err = l.Lease(ctx, 1000)
 		require.NoError(t, err)
@@ -92,8 +94,9 @@ func TestServer(t *testing.T) {
 		require.ErrorIs(t, err, context.DeadlineExceeded)
 	})
 	t.Run("the node", func(t *testing.T) {
-		l := open(t, addr)
-		_, err := l.Lease(ctx, 1234)
+		l, err := New(admin, "/"+rand.Text())
+		require.NoError(t, err)
+		_, err = l.Lease(ctx, 1234)
 		require.NoError(t, err)
 		data, _, err := admin.Get(l.node)
 		require.NoError(t, err)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -44,7 +43,9 @@ func redisSentinel(t engine.T, timeout time.Duration) *engine.Group {
 	return engine.RedisSentinelGroup(t, timeout, engine.DurableRedis()...)
 }
 
-func postgres(t engine.T, _ time.Duration) *engine.Group { return engine.PostgresGroup(t) }
+func postgres(t engine.T, _ time.Duration) *engine.Group {
+	return engine.PostgresGroup(t, engine.UnsyncedPostgres()...)
+}
 
 var waitForOne = []string{"-replicas", "1"}
 
@@ -68,14 +69,14 @@ type outcome struct {
 // what is lost and not how soon service is back, since the machine may be busy.
 func TestFailover(t *testing.T) {
 	t.Parallel()
-	var wg sync.WaitGroup
 	for _, s := range setups {
 		if s.quick != "" {
-			// They mostly wait, so they do not take turns as parallel tests would.
-			wg.Go(func() { t.Run(s.name, func(t *testing.T) { s.run(t, s.quick, 3*time.Second) }) })
+			t.Run(s.name, func(t *testing.T) {
+				t.Parallel()
+				s.run(t, s.quick, 3*time.Second)
+			})
 		}
 	}
-	wg.Wait()
 }
 
 func TestFailoverTable(t *testing.T) {

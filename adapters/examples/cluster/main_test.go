@@ -21,11 +21,13 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
 func TestMain(m *testing.M) {
+	exampletest.ParseFlags()
 	logging.Disable()
 	_ = os.Unsetenv("SHORTENER_TOKEN")
 	_ = os.Setenv(keyVariable, "a key for these tests alone")
@@ -118,7 +120,7 @@ func TestTwoServers(t *testing.T) {
 			return []string{"-store", dead.URL + "," + engine.RedisCluster(t).Addrs[0]}
 		},
 		"PostgreSQL": func(t engine.T) []string {
-			url := engine.Postgres(t).URL
+			url := engine.Postgres(t, engine.UnsyncedPostgres()...).URL
 			return []string{"-store", url, "-leaser", url}
 		},
 		"MongoDB": func(t engine.T) []string { return []string{"-store", engine.Mongo(t).URL} },
@@ -185,7 +187,7 @@ func TestZooKeeperOutage(t *testing.T) {
 func TestShards(t *testing.T) {
 	t.Parallel()
 	ctx, redis := t.Context(), engine.Redis(t, engine.DurableRedis()...)
-	first, second := []string{"-store", redis.URL}, []string{"-store", engine.Postgres(t).URL + "#east"}
+	first, second := []string{"-store", redis.URL}, []string{"-store", engine.Postgres(t, engine.UnsyncedPostgres()...).URL + "#east"}
 	both := slices.Concat(first, second)
 	refused := func(args []string) {
 		t.Helper()

@@ -22,6 +22,7 @@ const (
 type Engine interface {
 	Kill()
 	Restart()
+	Revive() // restarts it if it is down
 }
 
 // errOutage is how a step says that the engine was rightly reported as away.

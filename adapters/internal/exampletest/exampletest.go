@@ -26,10 +26,23 @@ func Address(t testing.TB) string {
 	return address
 }
 
+// ParseFlags parses the test's flags. Unless told otherwise it lets eight tests
+// run at once, however few the processors, since they mostly wait for servers.
+func ParseFlags() {
+	if flag.Parse(); flag.Lookup("test.fuzz").Value.String() != "" {
+		return
+	}
+	given := false
+	flag.Visit(func(f *flag.Flag) { given = given || f.Name == "test.parallel" })
+	if !given {
+		_ = flag.Set("test.parallel", "8") // the testing package has defined it
+	}
+}
+
 // Main runs the tests with an environment variable set to the address that
 // start returns. If start skips, so do the Examples.
 func Main(m *testing.M, variable string, start func(engine.T) string) {
-	flag.Parse()
+	ParseFlags()
 	var h host
 	defer h.close()
 	if flag.Lookup("test.fuzzworker").Value.String() != "true" {

@@ -89,8 +89,14 @@ func (c *Cluster) Kill() {
 
 // Restart restarts every node, and waits until each serves its slots.
 func (c *Cluster) Restart() {
+	c.Kill()
+	c.Revive()
+}
+
+// Revive restarts the nodes that are down, and waits until each serves its slots.
+func (c *Cluster) Revive() {
 	for _, node := range c.Nodes {
-		node.Restart()
+		node.Revive()
 	}
 	c.awaitSlots()
 }

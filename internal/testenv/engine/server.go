@@ -102,6 +102,14 @@ func (s *Server) Restart() {
 	}
 }
 
+// Revive restarts the server if it is down.
+func (s *Server) Revive() {
+	s.t.Helper()
+	if s.process == nil {
+		s.Restart()
+	}
+}
+
 // start runs the server for the first time. configure sets the addresses and
 // the command for a port. It is called again if the process ends at once,
 // as it does when another program has just taken the port.
