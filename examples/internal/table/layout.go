@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,13 +15,7 @@ const (
 	sampleLines = 100 // the header, or what shows the layout, lies within these
 )
 
-var (
-	sepLine       = regexp.MustCompile(`(?i)^"?sep=.?"?\s*\n`)
-	lastNumber    = regexp.MustCompile(`^(.*?)[ ,;"]+([^ ,;"]*\d[^ ,;"]*)$`)
-	firstNumber   = regexp.MustCompile(`^([^ ,;"]*\d[^ ,;"]*)[ ,;"]+(.*)$`)
-	groupedAtEnd  = regexp.MustCompile(`[ ,;]\d{1,3}([, ]\d{3})+$`)
-	furtherColumn = regexp.MustCompile(`[,;][^ ]|[,;] +\d+ *[,;]`) // in a phrase, a comma has a space after it
-)
+var sepLine = regexp.MustCompile(`(?i)^"?sep=.?"?\s*\n`)
 
 // A layout says where the data lies in a file.
 type layout struct {
@@ -32,7 +25,7 @@ type layout struct {
 	title     string // the first line above the header
 	separator rune
 	at        []int // where each wanted column is in a row
-	width     int   // the columns that the header names
+	width     int   // the columns that the header names, or that most rows have
 }
 
 func findLayout(text string, columns Columns) (layout, error) {
@@ -57,27 +50,34 @@ func findLayout(text string, columns Columns) (layout, error) {
 		sampleLines, l.title, strings.Join(names, ", "))
 }
 
-// findHeader looks for a line that names all the columns.
+// findHeader looks for a row that names all the columns.
 func findHeader(text string, first int, columns Columns) (l layout, ok bool) {
-	l.body = text
-	for l.header = first; l.header < first+sampleLines; l.header++ {
-		var line string
-		line, l.body, _ = strings.Cut(l.body, "\n")
-		l.first = l.header + 1
+	for l.header = first; l.header < first+sampleLines && text != ""; l.header++ {
 		for _, l.separator = range separators {
-			// Further down a list of phrases, "word count" may be one of them.
-			if next, _, _ := strings.Cut(l.body, "\n"); l.separator == spaces && l.title != "" && !hasDigit(next) {
+			r, ok := firstRecord(text, l.header, l.separator)
+			if l.at = columns.find(r.cells); !ok || l.at == nil || r.line != l.header {
 				continue
 			}
-			for r, err := range records(line, 0, l.separator) {
-				if l.at, l.width = columns.find(r.cells), len(r.cells); l.at != nil && err == nil {
-					return l, true
-				}
+			l.body, l.first, l.width = text[r.end:], r.line+strings.Count(text[:r.end], "\n"), len(r.cells)
+			if l.separator != spaces || l.fitsTypedRows() {
+				return l, true
 			}
 		}
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
 		l.title = cmp.Or(l.title, strings.Trim(line, punctuation))
 	}
 	return l, false
+}
+
+// fitsTypedRows tells a typed header from a title or a phrase that happens to
+// have the names in it, by the row below.
+func (l layout) fitsTypedRows() bool {
+	next, _ := firstRecord(l.body, l.first, spaces)
+	if l.width == len(l.at) {
+		return l.title == "" || hasDigit(next.text)
+	}
+	return len(next.cells) >= l.width && slices.ContainsFunc(next.cells, isNumber)
 }
 
 // find returns where each column is in a header, or nil if it is not one.
@@ -104,11 +104,11 @@ func (columns Columns) find(header []string) (at []int) {
 // separator is the first that gives most rows a number in the same column.
 func guessLayout(text string, first int) (layout, error) {
 	for _, separator := range separators[:len(separators)-1] {
-		var split, lines int
-		var numbers []int // by column
+		lines := 0
+		var numbers, widths []int // by column, and by row
 		for r, err := range records(text, first, separator) {
 			if lines++; len(r.cells) > 1 && err == nil {
-				split++
+				widths = append(widths, len(r.cells))
 				numbers = append(numbers, make([]int, max(0, len(r.cells)-len(numbers)))...)
 				for i, cell := range r.cells {
 					if isNumber(cell) {
@@ -122,78 +122,22 @@ func guessLayout(text string, first int) (layout, error) {
 		}
 		var numeric, other []int
 		for i, n := range numbers {
-			if 2*n > split {
+			if 2*n > len(widths) {
 				numeric = append(numeric, i)
 			} else {
 				other = append(other, i)
 			}
 		}
 		switch {
-		case 2*split < lines || len(numeric) == 0 || len(other) == 0:
+		case 2*len(widths) < lines || len(numeric) == 0 || len(other) == 0:
 		case len(numeric) > 1:
 			return layout{}, fmt.Errorf("line %d: columns %d and %d both hold numbers: add a header that names the columns",
 				first, numeric[0]+1, numeric[1]+1)
 		default:
-			return layout{body: text, first: first, separator: separator, at: []int{other[0], numeric[0]}, width: len(numbers)}, nil
+			slices.Sort(widths)
+			width := max(widths[len(widths)/2], other[0]+1)
+			return layout{body: text, first: first, separator: separator, at: []int{other[0], numeric[0]}, width: width}, nil
 		}
 	}
 	return layout{body: text, first: first, separator: spaces, at: []int{0, 1}, width: 2}, nil
-}
-
-// rows yields the wanted cells of each row.
-func (l layout) rows() iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		for r, err := range records(l.body, l.first, l.separator) {
-			row := Row{Line: r.line, Loose: l.separator == spaces || l.header == 0 && len(r.cells) == 1, comma: l.separator == ','}
-			if err == nil {
-				row.Cells, err = l.pick(r.cells, row.Loose)
-				err = atLine(r.line, err)
-			}
-			if !yield(row, err) {
-				return
-			}
-		}
-	}
-}
-
-func (l layout) pick(cells []string, loose bool) ([]string, error) {
-	switch {
-	case loose && (l.width == 2 || l.header == 0):
-		return splitPhrase(strings.Join(cells, " "), l.at[1] == 0)
-	case l.header == 0 && l.separator == ',' && groupedAtEnd.MatchString(strings.Join(cells, ",")):
-		return nil, errGrouped(strings.Join(cells, ","))
-	case len(cells) > l.width && l.separator == spaces:
-		name, end := l.at[0], l.at[0]+1+len(cells)-l.width
-		cells = slices.Replace(cells, name, end, strings.Join(cells[name:end], " "))
-	case len(cells) > l.width && slices.ContainsFunc(cells[l.width:], isNumber):
-		return nil, fmt.Errorf("%d columns, where there should be %d: put quotes around any cell that holds %q", len(cells), l.width, l.separator)
-	}
-	picked := make([]string, len(l.at))
-	for i, at := range l.at {
-		if at < len(cells) {
-			picked[i] = cells[at]
-		}
-	}
-	return picked, nil
-}
-
-// splitPhrase parts a typed line into its words and its number, if it has one.
-func splitPhrase(line string, numberFirst bool) ([]string, error) {
-	cells := []string{line, ""}
-	if m := firstNumber.FindStringSubmatch(line); numberFirst && m != nil {
-		cells = []string{m[2], m[1]}
-	} else if m := lastNumber.FindStringSubmatch(line); !numberFirst && m != nil {
-		if groupedAtEnd.MatchString(line) {
-			return nil, errGrouped(line)
-		}
-		cells = m[1:]
-	}
-	if furtherColumn.MatchString(cells[0]) {
-		return nil, fmt.Errorf("%.60q has more columns than other lines: add a header that names the columns", line)
-	}
-	return cells, nil
-}
-
-func errGrouped(line string) error {
-	return fmt.Errorf("cannot tell where the number starts in %.60q: write it in plain digits, after a tab", line)
 }

@@ -18,7 +18,16 @@ var (
 )
 
 // plain returns a number in ASCII.
-func plain(cell string) string { return strings.Replace(width.Fold.String(cell), "−", "-", 1) }
+func plain(cell string) string {
+	if isSimple(cell) {
+		return cell
+	}
+	return strings.Replace(width.Fold.String(cell), "−", "-", 1)
+}
+
+// isSimple reports whether cell has only digits, points and minus signs. Most
+// numbers do, and need none of the slow checks.
+func isSimple(cell string) bool { return strings.Trim(cell, "-.0123456789") == "" }
 
 func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
 
@@ -30,7 +39,7 @@ func isNumber(cell string) bool {
 // Float returns cell i, which has a decimal point or comma and no mark between
 // thousands. An error calls it by the given name.
 func (r Row) Float(i int, name string) (float64, error) {
-	if cell := plain(r.Cells[i]); decimal.MatchString(cell) {
+	if cell := plain(r.Cells[i]); isSimple(cell) || decimal.MatchString(cell) {
 		if v, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
 			return v, nil
 		}
@@ -61,6 +70,9 @@ func (r Row) Count(i int) (uint64, error) {
 
 // value returns cell i as either kind of number.
 func (r Row) value(i int) (float64, error) {
+	if v, err := r.Float(i, ""); err == nil && isSimple(r.Cells[i]) {
+		return v, nil
+	}
 	if n, err := r.Count(i); err == nil {
 		return float64(n), nil
 	}

@@ -4,11 +4,8 @@
 package table
 
 import (
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"regexp"
 	"slices"
@@ -62,6 +59,7 @@ func Read(r io.Reader, columns Columns, notes io.Writer, use func(Row) error) er
 	var held Row    // the last row may be a total, so each waits for the next
 	var sum float64 // of the first numbers in the rows before held
 	var n int
+	underHeader := l.header > 0
 	flush := func() error {
 		if held.Cells == nil {
 			return nil
@@ -80,11 +78,12 @@ func Read(r io.Reader, columns Columns, notes io.Writer, use func(Row) error) er
 		switch {
 		case err != nil:
 			return err
-		case n == 0 && l.header > 0 && row.isUnits():
+		case underHeader && row.isUnits():
 			fmt.Fprintf(notes, "left out line %d, a row of units: %.40q\n", row.Line, row.Cells)
 		default:
 			held = row
 		}
+		underHeader = false
 	}
 	if n > 0 && total.MatchString(held.Cells[0]) {
 		if v, err := held.value(1); err == nil && math.Abs(v-sum) <= math.Abs(sum)/1000 || held.Cells[1] == "" && sum != 0 {
@@ -129,58 +128,4 @@ func readText(r io.Reader) (string, error) {
 		}
 	}
 	return norm.NFC.String(text), nil
-}
-
-// A record is all the cells of one row.
-type record struct {
-	line  int
-	cells []string
-}
-
-// records yields the rows of text that are not blank, without their empty last
-// cells. Lines are counted from first.
-func records(text string, first int, separator rune) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		if separator == spaces {
-			n := first
-			for line := range strings.Lines(text) {
-				if cells := splitLoosely(line); len(cells) > 0 && !yield(record{n, cells}, nil) {
-					return
-				}
-				n++
-			}
-			return
-		}
-		in := csv.NewReader(strings.NewReader(text))
-		in.Comma, in.FieldsPerRecord, in.LazyQuotes = separator, -1, true
-		in.TrimLeadingSpace = separator != '\t' // it would swallow empty cells
-		for {
-			cells, err := in.Read()
-			if err != nil {
-				if !errors.Is(err, io.EOF) {
-					yield(record{}, err)
-				}
-				return
-			}
-			line, _ := in.FieldPos(0)
-			line += first - 1
-			for i, cell := range cells {
-				if strings.Contains(cell, "\n") && (strings.Contains(cell, `"`) || strings.HasSuffix(text, cell)) {
-					err = atLine(line, errors.New("a quote is not closed"))
-				}
-				cells[i] = strings.Join(strings.Fields(cell), " ")
-			}
-			for len(cells) > 0 && cells[len(cells)-1] == "" {
-				cells = cells[:len(cells)-1]
-			}
-			if len(cells) > 0 && !yield(record{line, cells}, err) {
-				return
-			}
-		}
-	}
-}
-
-// splitLoosely cuts a line at its spaces, and drops the punctuation at its ends.
-func splitLoosely(line string) []string {
-	return strings.Fields(strings.Trim(line, punctuation+"\n"))
 }
