@@ -19,11 +19,15 @@ const (
 // reportDeath shows how to read past a dead node while it is on the ring, and
 // which copies to make before it is taken off.
 func reportDeath(w io.Writer, with, without *consistent.Snapshot, dead string, replicas int) error {
-	fmt.Fprintf(w, "\n%s dies, and each key has %d copies\n", dead, min(replicas, with.Len()))
+	fmt.Fprintf(w, "\n%s dies; copies of each key: %d\n", dead, min(replicas, with.Len()))
 	for i := range maxTries {
 		key := "user:" + strconv.Itoa(i)
 		if owner, _ := with.Get(key); owner == dead {
-			fmt.Fprintf(w, "%s is on %v: read it from %s\n", key, with.AppendReplicas(nil, key, replicas), firstUp(with, key, dead))
+			holders, source := with.AppendReplicas(nil, key, replicas), firstUp(with, key, dead)
+			if !slices.Contains(holders, source) {
+				source = "a backup, and let " + source + " stand in"
+			}
+			fmt.Fprintf(w, "%s is on %v: read it from %s\n", key, holders, source)
 			break
 		}
 	}

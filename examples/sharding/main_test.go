@@ -48,6 +48,7 @@ func TestADeadNodesCopiesAreMadeAgain(t *testing.T) {
 	out.Reset()
 	require.NoError(t, run([]string{"-nodes", "1", "-keys", "1", "-replicas", "1"}, nil, &out, io.Discard))
 	require.Contains(t, out.String(), "from a backup to node-2")
+	require.Contains(t, out.String(), "read it from a backup, and let node-2 stand in") // node-2 has no copy
 }
 
 func TestFlags(t *testing.T) {
