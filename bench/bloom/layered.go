@@ -80,7 +80,7 @@ func window(s *measure.Session) {
 	contest{
 		name: "Window", peerName: "BoomFilters stable", lesser: "forgets at random, and has no clock", main: true,
 		note: "The keys come in one burst, which fills three layers; even traffic has five. The peer is given the same memory.",
-		lost: "The hash alone is about a quarter of the peer's time, and a yes must also read the clock, since a Window has no goroutine.",
+		lost: "The hash alone is about a fifth of the peer's time, and a yes must also read the clock, since a Window has no goroutine.",
 		ours: unbounded{w.Clear, w.Add, w.Contains, func() uint64 { return w.Stats().Bits }},
 		peer: unbounded{func() { b.Reset() }, func(key []byte) bool { return !b.TestAndAdd(key) }, b.Test, func() uint64 { return uint64(b.Cells()) }},
 	}.run(s, present, urls(uint64(n), n))
