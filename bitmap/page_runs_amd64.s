@@ -136,7 +136,7 @@ TEXT ·setRunsAVX2(SB), NOSPLIT, $0-32
 	MOVQ $-1, R9
 
 	// AX and BX are the run's first and last words, and CX and DX its bits in
-	// each. Whether it has one word or two takes no branch.
+	// each.
 run:
 	MOVWLZX (SI), AX
 	MOVWLZX 2(SI), BX
@@ -145,24 +145,25 @@ run:
 	SHRXQ   DX, R9, DX
 	SHRL    $6, AX
 	SHRL    $6, BX
-	MOVQ    CX, R10
-	ANDQ    DX, R10
 	CMPL    AX, BX
-	CMOVQEQ R10, CX
-	CMOVQEQ R10, DX
-	ORQ     CX, (DI)(AX*8)
-	ORQ     DX, (DI)(BX*8)
+	JNE     long
 
-between:
-	INCL AX
-	CMPL AX, BX
-	JB   whole
+last:
+	ANDQ DX, CX
+	ORQ  CX, (DI)(BX*8)
 	ADDQ $4, SI
 	CMPQ SI, R8
 	JB   run
 	RET
 
-whole:
+long:
+	ORQ  CX, (DI)(AX*8)
+	MOVQ R9, CX
+
+between:
+	INCL AX
+	CMPL AX, BX
+	JAE  last
 	MOVQ R9, (DI)(AX*8)
 	JMP  between
 

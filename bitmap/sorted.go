@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -97,17 +98,22 @@ func trim[T any](s []T) []T {
 }
 
 // sortIDs returns ids in order and without repeats. It overwrites them.
-func sortIDs(ids []uint64) []uint64 {
-	const digitBits, digitMask = 8, 1<<8 - 1
+func sortIDs(ids []uint64) []uint64 { return slices.Compact(sortByBits(ids, math.MaxUint64)) }
+
+// sortByBits returns ids in the order of their top bits, those in mask. It
+// overwrites them.
+func sortByBits(ids []uint64, mask uint64) []uint64 {
+	const digitMask = 1<<8 - 1
 	if len(ids) <= digitMask/2 {
 		slices.Sort(ids)
-		return slices.Compact(ids)
+		return ids
 	}
 	// A radix sort, over just the bits in which the IDs differ.
 	var differ uint64
 	for _, id := range ids {
 		differ |= id ^ ids[0]
 	}
+	differ &= mask
 	moved := make([]uint64, len(ids))
 	for differ != 0 {
 		shift := bits.TrailingZeros64(differ) & 63
@@ -127,5 +133,5 @@ func sortIDs(ids []uint64) []uint64 {
 		}
 		ids, moved = moved, ids
 	}
-	return slices.Compact(ids)
+	return ids
 }

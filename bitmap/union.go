@@ -56,7 +56,7 @@ func gatherSets(sets []*Bitmap) (ids, turns []uint64, streams []stream[page]) {
 			}
 		}
 	}
-	return sortIDs(ids), sortIDs(turns), streams
+	return sortIDs(ids), sortByBits(turns, baseOf(end)), streams
 }
 
 // unitePages adds the union of pages of one block. It reuses the memory of sum.

@@ -8,6 +8,8 @@ import "golang.org/x/sys/cpu"
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 // bitPlaces lists, for each byte, the places of its set bits.
+//
+//nolint:unused // the assembly reads it
 var bitPlaces = func() (places [256][8]uint8) {
 	for b := range places {
 		list := places[b][:0]
