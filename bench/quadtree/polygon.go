@@ -39,11 +39,20 @@ func newPoly(part orb.Polygon, kind geometry.IndexKind) *geometry.Poly {
 	return geometry.NewPoly(rings[0], rings[1:], &geometry.IndexOptions{Kind: kind, MinPoints: geometry.DefaultIndexOptions.MinPoints})
 }
 
-// geojsonIndexes are the two ways in which tidwall/geojson can index a ring.
-var geojsonIndexes = []struct {
+type geojsonIndex struct {
 	name string
 	kind geometry.IndexKind
-}{{geojsonName, geometry.QuadTree}, {geojsonName + ", R-tree rings", geometry.RTree}}
+}
+
+// geojsonIndexes returns the ways in which tidwall/geojson can index rings of up to
+// so many vertices. It has two, and uses neither for short rings.
+func geojsonIndexes(vertices int) []geojsonIndex {
+	both := []geojsonIndex{{geojsonName, geometry.QuadTree}, {geojsonName + ", R-tree rings", geometry.RTree}}
+	if vertices < geometry.DefaultIndexOptions.MinPoints {
+		return both[:1]
+	}
+	return both
+}
 
 // inAndNear returns n points. Half are anywhere in the box of a random ring, and
 // half are near one of its vertices: off by about a fiftieth of the box.
@@ -93,7 +102,7 @@ func polygons(s *measure.Session) {
 			s.Fatalf("orb differs at %d vertices", n)
 		}
 		others := []measure.Entrant{{Name: orbName, Target: 1, Ops: len(few), Differs: len(few) < len(points), Run: byOrb}}
-		for _, index := range geojsonIndexes {
+		for _, index := range geojsonIndexes(len(ring)) {
 			poly := newPoly(orb.Polygon{ring}, index.kind)
 			others = append(others, measure.Entrant{Name: index.name, Target: 1, Run: sumInside(points, func(p orb.Point) bool {
 				return poly.ContainsPoint(geometry.Point{X: p[0], Y: p[1]})

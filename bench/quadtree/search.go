@@ -106,6 +106,9 @@ func search(s *measure.Session) {
 				miss,
 			},
 		})
+		if size.km == 10 { // too few points for Count to skip any
+			continue
+		}
 		s.Race(measure.Race{
 			Name: "Count, " + size.name + " wide", Note: "The peers have no count, so they visit each point.", Ops: len(rects), NoAlloc: true,
 			Ours: measure.Entrant{Run: func() (count uint64) {

@@ -42,8 +42,8 @@ func build(s *measure.Session) {
 		Ours: building(s, fillTree, points), Others: append(peers(2), cacheMiss(len(points))),
 	})
 	s.Race(measure.Race{
-		Name: "Load, 1M points", Note: "The peers have no bulk load, so they insert.", Ops: len(points),
-		Ours: building(s, loadTree, points), Others: peers(5),
+		Name: "Load, 1M points", Note: "Neither peer has a bulk load, so the one that inserts faster does that.", Ops: len(points),
+		Ours: building(s, loadTree, points), Others: peers(5)[:1],
 	})
 
 	others := []measure.Value{

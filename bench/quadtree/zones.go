@@ -3,6 +3,7 @@ package quadtreebench
 import (
 	"math/rand/v2"
 	"runtime"
+	"slices"
 
 	"github.com/golang/geo/s2"
 	"github.com/paulmach/orb"
@@ -112,7 +113,8 @@ func raceZones(s *measure.Session, race measure.Race, name string, a atlas, poin
 
 	race.Name, race.Ops, race.NoAlloc, race.Ours = "Zones.AppendAt, "+name, len(points), true, appendAt(ours, points)
 	race.Note += " The edges of golang/geo are great circles, so a few of its answers differ. Its points are converted beforehand."
-	for _, index := range geojsonIndexes {
+	longest := slices.MaxFunc(a.outlines(), func(a, b orb.Ring) int { return len(a) - len(b) })
+	for _, index := range geojsonIndexes(len(longest)) {
 		tree, size := measure.Heap(func() *rtree.RTreeG[polyItem] { return a.rtree(index.kind) })
 		memory.Others = append(memory.Others, measure.Value{Name: index.name, Value: size / vertices})
 		race.Others = append(race.Others, measure.Entrant{Name: index.name, Target: 3, Run: func() (sum uint64) {
@@ -176,7 +178,10 @@ func manyZones(s *measure.Session) {
 	large, small := deliveryAreas(s, s.Size(100_000, 100)), deliveryAreas(s, s.Size(10_000, 10))
 	n := s.Size(30_000, 100)
 	points := inAndNear(large.outlines(), n)
-	largeZones := raceZones(s, measure.Race{Note: "They overlap, and have 12 vertices each. " + nearNote, Brief: true}, "100,000 small zones", large, points)
+	largeZones := raceZones(s, measure.Race{
+		Note: "They overlap, and have 12 vertices each. " + nearNote, Brief: true,
+		Lost: "At this size a search mostly waits for memory, three times in turn.",
+	}, "100,000 small zones", large, points)
 	raceBuilding(s, "2,000 small zones", small[:len(small)/5])
 
 	smallZones := small.zones(s)
