@@ -2,6 +2,7 @@ package ratelimit
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"strconv"
 	"sync"
@@ -76,7 +77,7 @@ func TestKeyedLeakyPlaces(t *testing.T) {
 		time.Sleep(time.Second - 1)
 		beginKey(ctx, k, "new").expect(t, ErrFull, 0)
 		require.EqualValues(t, 1, k.KeptOut())
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		beginKey(ctx, k, "new").expect(t, nil, 0)
 		first.expect(t, nil, time.Second)
 		second.expect(t, nil, 2*time.Second)
@@ -93,7 +94,7 @@ func TestKeyedLeakyReleasesOnTimeAndThenHoldsNothing(t *testing.T) {
 		for i := range keys {
 			wg.Go(func() {
 				start, key := time.Now(), strconv.Itoa(i)
-				if k.Wait(t.Context(), key) == nil && k.Wait(t.Context(), key) == nil && time.Since(start) == time.Second {
+				if errors.Join(k.Wait(t.Context(), key), k.Wait(t.Context(), key)) == nil && time.Since(start) == time.Second {
 					onTime.Add(1)
 				}
 			})

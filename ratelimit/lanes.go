@@ -44,6 +44,18 @@ var (
 	lanesDrawn  atomic.Uint32
 )
 
+// noteCollision opens lanes in place of a window that cores keep fighting over.
+func (b *TokenBucket) noteCollision(w *window) {
+	if w.collisions.Add(1)%crowd != 0 || w.rate.duration(w.rate.cost(1)) > maxLead {
+		return
+	}
+	b.lock()
+	if b.queue.len == 0 && b.debt().isZero() {
+		b.lanes.Store(newLanes(b.start.Add(b.now), &b.rate))
+	}
+	b.unlock()
+}
+
 // newLanes splits a bucket that is full at start. It returns nil if the rate is
 // too low for lanes, or Burst too small.
 func newLanes(start time.Time, r *rate) *lanes {

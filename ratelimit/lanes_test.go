@@ -26,7 +26,7 @@ func TestLanesOpenOnlyOnAFullFastBucket(t *testing.T) {
 		b := newBucket(t, Limit{Count: 1e10, Per: time.Second})
 		b.Allow()
 		require.False(t, crowdOut(b))
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		require.True(t, crowdOut(b))
 		for range 100 {
 			require.True(t, b.Allow())

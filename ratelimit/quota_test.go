@@ -40,7 +40,7 @@ func TestQuotaDrainedAllPeriodPassesItsCount(t *testing.T) {
 			q := newQuota(t, 1, 1000, c.period, zoneNamed(t, c.zone))
 			time.Sleep(time.Until(instant(t, c.start)) - 1)
 			require.True(t, takeKey(t, q, "k", 1000).OK)
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 			passed := 0
 			for range 100 {
 				for takeKey(t, q, "k", 1).OK {
@@ -50,7 +50,7 @@ func TestQuotaDrainedAllPeriodPassesItsCount(t *testing.T) {
 			}
 			require.Equal(t, 1000, passed)
 			require.Equal(t, Decision{Limit: 1000, RetryAfter: 100, ResetAfter: 100}, takeKey(t, q, "k", 1))
-			time.Sleep(100)
+			time.Sleep(100 * time.Nanosecond)
 			require.True(t, takeKey(t, q, "k", 1000).OK)
 		})
 	}
@@ -87,7 +87,8 @@ func TestQuotaMatchesModel(t *testing.T) {
 					used[key] = max(0, used[key]+n)
 				}
 			default:
-				need, got := n, Decision{}
+				var got Decision
+				need := n
 				if op < 9 {
 					need, n = 1, 0
 					got, _ = q.Peek(ctx, key)

@@ -87,18 +87,6 @@ func (b *TokenBucket) allowAgain() bool {
 	return d.OK
 }
 
-// noteCollision opens lanes in place of a window that cores keep fighting over.
-func (b *TokenBucket) noteCollision(w *window) {
-	if w.collisions.Add(1)%crowd != 0 || w.rate.duration(w.rate.cost(1)) > maxLead {
-		return
-	}
-	b.lock()
-	if b.queue.len == 0 && b.debt().isZero() {
-		b.lanes.Store(newLanes(b.start.Add(b.now), &b.rate))
-	}
-	b.unlock()
-}
-
 // Take takes n tokens if they are there, and does not wait. An n of 0 reads
 // the bucket and changes nothing. It is an error if n is negative, or above
 // Burst ([ErrTooLarge]). It costs what Allow does, and two divisions.

@@ -32,6 +32,8 @@ func allow(s *measure.Session) {
 			note := ""
 			if cores > 1 {
 				note = "Two goroutines share one bucket. The time is the wall time over all their calls."
+			}
+			if cores > 1 && c.limit == ample {
 				floors[0].Within = 1.5
 			}
 			s.Race(measure.Race{
