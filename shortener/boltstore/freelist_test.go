@@ -2,11 +2,13 @@ package boltstore
 
 import (
 	"bytes"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	bolt "go.etcd.io/bbolt"
 )
 
 // pagesOfACreate counts the pages that a create changes.
@@ -61,6 +63,29 @@ func TestPageThatIsNeitherInUseNorFree(t *testing.T) {
 	require.ErrorIs(t, err, ErrCorrupt)
 	require.ErrorContains(t, err, "neither in use nor free")
 	require.Equal(t, data, readFile(t, path))
+}
+
+func TestFreeListThatFitsInNoFreePage(t *testing.T) {
+	s := openFast(t, tempPath(t))
+	fill(t, s, 30)
+	file, err := os.Open(fileOf(t, backup(t, s)))
+	require.NoError(t, err)
+	defer file.Close()
+	walked, err := checkFile(file)
+	require.NoError(t, err)
+	end := walked.header.Pages
+	for _, id := range walked.unused() {
+		require.NoError(t, walked.claim(id))
+	}
+	require.NoError(t, walked.saveFreeList())
+
+	withBolt(t, file.Name(), func(tx *bolt.Tx) error {
+		info, err := tx.Page(int(end))
+		require.NoError(t, err)
+		require.Equal(t, "freelist", info.Type)
+		require.Equal(t, 30, tx.Bucket(linksBucket).Stats().KeyN)
+		return nil
+	})
 }
 
 // A free list of 65,535 pages or more is written in another way.

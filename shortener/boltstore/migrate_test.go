@@ -89,3 +89,16 @@ func TestIndexIsRebuiltAfterAnotherProgram(t *testing.T) {
 		})
 	}
 }
+
+// Compacting is how a file is made smaller. It renumbers every page and commit.
+func TestCompactedFile(t *testing.T) {
+	path := tempPath(t)
+	src, err := bolt.Open(fileOf(t, sample(t)), 0, nil)
+	require.NoError(t, err)
+	defer src.Close()
+	dst, err := bolt.Open(path, 0o600, &bolt.Options{PageSize: pageSize})
+	require.NoError(t, err)
+	require.NoError(t, bolt.Compact(dst, src, 0))
+	require.NoError(t, dst.Close())
+	checkStore(t, open(t, path), records(0, sampleRecords))
+}

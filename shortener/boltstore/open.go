@@ -193,7 +193,7 @@ func (s *Store) release() error {
 	}
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
-	s.fail(bolterrors.ErrDatabaseNotOpen)
+	_ = s.fail(bolterrors.ErrDatabaseNotOpen)
 	s.readers.pause() // for good: bbolt waits for every transaction
 	return s.db.Close()
 }
