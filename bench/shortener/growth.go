@@ -11,34 +11,52 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-func growth(s *measure.Session) {
-	ctx, n, ops := context.Background(), s.Size(1_000_000, 1000), s.Size(10_000, 100)
-	// Each run has new codes, so that the processor's caches do not hold them.
-	lookups := func(f file, get func(code string) (url string, err error)) measure.Entrant {
-		rng, codes := rand.New(rand.NewPCG(1, 1)), make([]string, ops)
-		return measure.Entrant{
-			Reset: func() { f.draw(rng, codes) },
-			Run: func() (sum uint64) {
-				for _, code := range codes {
-					url, err := get(code)
-					s.Check(err)
-					sum = sum*31 + uint64(url[len(url)-1])
-				}
-				return sum
-			},
-		}
+// lookups returns an entrant that looks up codes of f. Each run has new ones, so
+// that the processor's caches do not hold them.
+func lookups(s *measure.Session, f file, ops int, get func(code string) (url string, err error)) measure.Entrant {
+	rng, codes := rand.New(rand.NewPCG(1, 1)), make([]string, ops)
+	return measure.Entrant{
+		Reset: func() { f.draw(rng, codes) },
+		Run: func() (sum uint64) {
+			for _, code := range codes {
+				url, err := get(code)
+				s.Check(err)
+				sum = sum*31 + uint64(url[len(url)-1])
+			}
+			return sum
+		},
 	}
-	resolves := func(f file, links *shortener.Shortener) measure.Entrant {
-		return lookups(f, func(code string) (string, error) {
-			link, err := links.Resolve(ctx, code)
-			return link.URL, err
-		})
-	}
+}
 
-	usual, twin, large := newFile(s, n), newFile(s, n), newFile(s, 10*n)
-	usualLinks, largeLinks := usual.open(s), large.open(s)
-	db := twin.openBare(s)
-	views := lookups(twin, func(code string) (url string, err error) {
+func resolves(s *measure.Session, f file, ops int, links *shortener.Shortener) measure.Entrant {
+	return lookups(s, f, ops, func(code string) (string, error) {
+		link, err := links.Resolve(context.Background(), code)
+		return link.URL, err
+	})
+}
+
+// pages returns an entrant that lists a page. Each run reads on from the last.
+func pages(s *measure.Session, links *shortener.Shortener, length int) measure.Entrant {
+	var after string
+	return measure.Entrant{Run: func() uint64 {
+		page, next, err := links.List(context.Background(), "", after, length)
+		s.Check(err)
+		after = next
+		return uint64(len(page))
+	}}
+}
+
+const (
+	listNote = "These links were made in the order of their codes. Others cost about a Resolve each."
+	fileNote = "URLs have 75 bytes, and their pages are filled to 70%. The index of owners is included."
+)
+
+// growth reads a store of a million links.
+func growth(s *measure.Session) {
+	n, ops := s.Size(1_000_000, 1000), s.Size(10_000, 100)
+	usual, twin := newFile(s, n), newFile(s, n)
+	links, db := usual.open(s), twin.openBare(s)
+	views := lookups(s, twin, ops, func(code string) (url string, err error) {
 		err = db.View(func(tx *bolt.Tx) error {
 			url = urlIn(tx.Bucket(linksBucket).Get([]byte(code)))
 			return nil
@@ -50,45 +68,43 @@ func growth(s *measure.Session) {
 	s.Check(err)
 	s.Cleanup(func() { _ = tx.Rollback() })
 	cursor := tx.Bucket(linksBucket).Cursor()
-	floor := lookups(twin, func(code string) (string, error) {
+	floor := lookups(s, twin, ops, func(code string) (string, error) {
 		_, v := cursor.Seek([]byte(code))
 		return urlIn(v), nil
 	})
 	floor.Name, floor.Role = "one seek", measure.Floor
-	self := resolves(usual, usualLinks)
 	s.Race(measure.Race{
 		Name: "Resolve/links=1M", Note: "The others check neither the checksum nor the expiry. The floor never ends its transaction.",
-		Ops: ops, Ours: self, Others: []measure.Entrant{views, floor},
+		Ops: ops, Ours: resolves(s, usual, ops, links), Others: []measure.Entrant{views, floor},
 	})
-	self.Name, self.Role, self.Within = "1M links", measure.Self, 2
-	s.Race(measure.Race{
-		Name: "Resolve/links=10M", Note: "Both files are in the page cache.",
-		Ops: ops, Ours: resolves(large, largeLinks), Others: []measure.Entrant{self},
-	})
-	lists(s, usualLinks, largeLinks)
-	s.Figure(measure.Figure{
-		Name: "File/links=10M", Note: "URLs have 75 bytes, and their pages are filled to 70%. The index of owners is included.", Unit: "bytes a link",
-		Ours: large.bytesPerLink(s), Others: []measure.Value{{Name: "1M links", Value: usual.bytesPerLink(s)}},
-	})
+
+	short := pages(s, links, 100)
+	short.Name, short.Role, short.Within = "a page of 100", measure.Self, 12
+	s.Race(measure.Race{Name: "List/links=1M/page=1000", Note: listNote, Ops: 1, Ours: pages(s, links, 1000), Others: []measure.Entrant{short}})
+	s.Figure(measure.Figure{Name: "File/links=1M", Note: fileNote, Unit: "bytes a link", Ours: usual.bytesPerLink(s)})
 }
 
-// lists times a page against one of a tenth the length, and a tenth the store.
-func lists(s *measure.Session, usual, large *shortener.Shortener) {
-	pages := func(links *shortener.Shortener, length int) measure.Entrant {
-		var after string // each run reads on, so that the processor's caches do not hold its page
-		return measure.Entrant{Run: func() uint64 {
-			page, next, err := links.List(context.Background(), "", after, length)
-			s.Check(err)
-			after = next
-			return uint64(len(page))
-		}}
+// tenfold reads a store of ten million links.
+func tenfold(s *measure.Session) {
+	n, ops := s.Size(1_000_000, 1000), s.Size(10_000, 100)
+	usual, large := newFile(s, n), newFile(s, 10*n)
+	usualLinks, largeLinks := usual.open(s), large.open(s)
+	against := func(e measure.Entrant) []measure.Entrant {
+		e.Name, e.Role, e.Within = "1M links", measure.Self, 2
+		return []measure.Entrant{e}
 	}
-	short, small := pages(usual, 100), pages(usual, 100)
-	short.Name, short.Role, short.Within = "a page of 100", measure.Self, 12
-	small.Name, small.Role, small.Within = "1M links", measure.Self, 2
-	const note = "These links were made in the order of their codes. Others cost about a Resolve each."
-	s.Race(measure.Race{Name: "List/links=1M/page=1000", Note: note, Ops: 1, Ours: pages(usual, 1000), Others: []measure.Entrant{short}})
-	s.Race(measure.Race{Name: "List/links=10M/page=100", Note: note, Ops: 1, Ours: pages(large, 100), Others: []measure.Entrant{small}})
+	s.Race(measure.Race{
+		Name: "Resolve/links=10M", Note: "Both files are in the page cache.",
+		Ops: ops, Ours: resolves(s, large, ops, largeLinks), Others: against(resolves(s, usual, ops, usualLinks)),
+	})
+	s.Race(measure.Race{
+		Name: "List/links=10M/page=100", Note: listNote,
+		Ops: 1, Ours: pages(s, largeLinks, 100), Others: against(pages(s, usualLinks, 100)),
+	})
+	s.Figure(measure.Figure{
+		Name: "File/links=10M", Note: fileNote, Unit: "bytes a link",
+		Ours: large.bytesPerLink(s), Others: []measure.Value{{Name: "1M links", Value: usual.bytesPerLink(s)}},
+	})
 }
 
 // input shortens URLs of ten times the length, up to the limit.

@@ -7,7 +7,7 @@ import (
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 )
 
-// Suite holds the comparisons. The growth group writes about 2 GB to the
+// Suite holds the comparisons. The tenfold group writes about 3 GB to the
 // temporary folder.
 var Suite = measure.Suite{Name: "shortener", Groups: []measure.Group{
 	{Name: "redirect", Run: redirect},
@@ -15,6 +15,7 @@ var Suite = measure.Suite{Name: "shortener", Groups: []measure.Group{
 	{Name: "memory", Run: memory},
 	{Name: "create", Run: create},
 	{Name: "growth", Run: growth},
+	{Name: "tenfold", Run: tenfold, Long: true},
 	{Name: "input", Run: input},
 	{Name: "visits", Run: statistics},
 }}
