@@ -38,8 +38,9 @@ type Config struct {
 
 	// Schemes are allowed beside http and https, such as "mailto".
 	Schemes []string
-	// BlockedHosts may not be linked to, nor may their subdomains. Links that
-	// already exist are not affected.
+	// BlockedHosts may not be linked to, nor may their subdomains. One with a
+	// port, such as "localhost:8080", is refused as BaseURL is, so use that for
+	// the server's other addresses. Links that already exist are not affected.
 	BlockedHosts []string
 	// Reserved names are never codes, in any letter case. One that ends in "*"
 	// reserves every name that starts that way. "api" is always reserved.

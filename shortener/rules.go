@@ -2,6 +2,7 @@ package shortener
 
 import (
 	"fmt"
+	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ type rules struct {
 	base    cleanurl.Base
 	maxTTL  time.Duration
 	schemes []string
+	servers []cleanurl.Base // the blocked hosts that have a port
 
 	// Both are searched for a prefix. A whole name ends in a slash, so that it
 	// matches only itself, and hosts are reversed, so that they match subdomains.
@@ -56,16 +58,25 @@ func newRules(c Config) (*rules, error) {
 		r.reserved.Set(key, struct{}{})
 	}
 	for _, host := range c.BlockedHosts {
-		if addr, err := netip.ParseAddr(host); err == nil && addr.Is6() {
-			host = "[" + host + "]"
-		}
-		_, key, err := cleanurl.Host(host)
-		if err != nil {
+		if err := r.block(host); err != nil {
 			return nil, fmt.Errorf("shortener: BlockedHosts: %w", err)
 		}
-		r.blocked.Set(reverseLabels(key), struct{}{})
 	}
 	return r, nil
+}
+
+func (r *rules) block(host string) error {
+	if _, port, err := net.SplitHostPort(host); err == nil && port != "" && strings.Trim(port, "0123456789") == "" {
+		u, err := cleanurl.Clean("http://"+host, cleanurl.IsWeb)
+		r.servers = append(r.servers, u.Base())
+		return err
+	}
+	if addr, err := netip.ParseAddr(host); err == nil && addr.Is6() {
+		host = "[" + host + "]"
+	}
+	_, key, err := cleanurl.Host(host)
+	r.blocked.Set(reverseLabels(key), struct{}{})
+	return err
 }
 
 // checkURL returns the cleaned URL, or the reason to refuse it.
@@ -78,6 +89,8 @@ func (r *rules) checkURL(raw string) (string, error) {
 		return "", fmt.Errorf("host %s is blocked", cleanurl.Quote(u.Host))
 	case r.base.Serves(u): // links could form a loop
 		return "", fmt.Errorf("URL %s is already under %s; give the URL that it leads to", cleanurl.Quote(u.Text), r.baseURL)
+	case slices.ContainsFunc(r.servers, func(b cleanurl.Base) bool { return b.Serves(u) }):
+		return "", fmt.Errorf("host %s is blocked at that port", cleanurl.Quote(u.Host))
 	}
 	return u.Text, nil
 }

@@ -97,3 +97,16 @@ func TestTTLLimits(t *testing.T) {
 	link := shorten(t, newShortener(t, NewMemoryStore(), c), asURL(page))
 	require.Equal(t, time.Hour, link.Expires.Sub(link.Created))
 }
+
+func TestBlockedPorts(t *testing.T) {
+	s := newShortener(t, NewMemoryStore(), Config{BlockedHosts: []string{"127.0.0.1:8080", "[2001:db8::1]:81", "Links.example:443"}})
+	for url, blocked := range map[string]bool{
+		"http://localhost:8080/a": true, "http://[2001:DB8::1]:81": true, "http://links.example/a": true,
+		"http://localhost:8081/a": false, "http://[2001:db8::1]": false, "http://www.links.example/a": false,
+	} {
+		_, err := s.Shorten(t.Context(), Request{URL: url})
+		require.Equal(t, blocked, err != nil, "%s: %v", url, err)
+	}
+	_, err := New(NewMemoryStore(), Config{BaseURL: "https://sho.rt", BlockedHosts: []string{"localhost:99999"}})
+	require.ErrorContains(t, err, "BlockedHosts")
+}
