@@ -99,13 +99,19 @@ func value(code, url string, now time.Time) []byte {
 
 func urlIn(value []byte) string { return string(value[33 : len(value)-4]) }
 
-func (f file) open(s *measure.Session) *shortener.Shortener {
+func (f file) open(s *measure.Session) *shortener.Shortener { return shortenerOn(s, f.openStore(s)) }
+
+func (f file) openStore(s *measure.Session) *boltstore.Store {
 	store, err := boltstore.Open(f.path)
 	s.Check(err)
 	s.Cleanup(func() { _ = store.Close() })
 	for _, err := range store.All(context.Background()) { // so that every page is mapped
 		s.Check(err)
 	}
+	return store
+}
+
+func shortenerOn(s *measure.Session, store shortener.Store) *shortener.Shortener {
 	links, err := shortener.New(store, shortener.Config{BaseURL: "https://sho.rt"})
 	s.Check(err)
 	return links

@@ -19,20 +19,20 @@ const connections = 16
 
 func redirect(s *measure.Session) {
 	f := newFile(s, s.Size(1_000_000, 1000))
-	links := f.open(s)
-	bare := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	store := f.openStore(s)
+	links := shortenerOn(s, store)
+	bare := listen(s, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("Location", urlStart+r.URL.Path[1:])
 		w.WriteHeader(http.StatusFound)
-	})
+	}))
+	handler := listen(s, httpapi.Redirects(links, httpapi.Config{}))
 
 	each := s.Size(250, 5)
-	load := func(h http.Handler, connect connector, draw func(*rand.Rand, []string)) measure.Entrant {
-		server := httptest.NewServer(h) // on loopback
-		s.Cleanup(server.Close)
+	load := func(addr string, connect connector, draw func(*rand.Rand, []string)) measure.Entrant {
 		var clients [connections]getter
 		for i := range clients {
-			clients[i] = connect(s, server)
+			clients[i] = connect(s, addr)
 		}
 		rng, codes := rand.New(rand.NewPCG(1, 1)), make([]string, connections*each)
 		return measure.Entrant{
@@ -54,23 +54,25 @@ func redirect(s *measure.Session) {
 
 	for _, c := range []struct {
 		name, note string
+		addr       string
 		connect    connector
 		draw       func(*rand.Rand, []string)
 		headline   bool
 	}{
-		{"http", "Codes follow Zipf's law. The clients are net/http's, in the same process, and their time is in both figures.", connectHTTP, f.drawSkewed, true},
-		{"raw", "Codes are drawn evenly, and the clients only write and read a socket, so more of the time is the lookup's.", connectRaw, f.draw, false},
+		{"client=http", "Codes follow Zipf's law. The clients are net/http's, in the same process, and their time is in both figures.", handler, connectHTTP, f.drawSkewed, true},
+		{"client=raw", "Codes are drawn evenly, and the clients only write and read a socket, so more of the time is the lookup's.", handler, connectRaw, f.draw, false},
+		{"client=http/example-server", "As with client=http, but the whole example server, which counts each visit and saves the counts.", exampleServer(s, store), connectHTTP, f.drawSkewed, false},
 	} {
 		baseline := load(bare, c.connect, c.draw)
 		baseline.Name, baseline.Lesser, baseline.Target = "bare handler", "looks nothing up", 0.88
 		s.Race(measure.Race{
-			Name:     "Redirect/links=1M/client=" + c.name,
+			Name:     "Redirect/links=1M/" + c.name,
 			Note:     c.note,
 			Headline: c.headline,
 			Brief:    true,
 			Lost:     "A redirect is the bare handler's work, and a checked read from a file of a million links.",
 			Ops:      connections * each,
-			Ours:     load(httpapi.Redirects(links, httpapi.Config{}), c.connect, c.draw),
+			Ours:     load(c.addr, c.connect, c.draw),
 			Others:   []measure.Entrant{baseline},
 		})
 	}
@@ -85,17 +87,24 @@ func (f file) drawSkewed(rng *rand.Rand, codes []string) {
 	}
 }
 
-type connector func(*measure.Session, *httptest.Server) getter
+// listen serves h on loopback, and returns the address.
+func listen(s *measure.Session, h http.Handler) string {
+	server := httptest.NewServer(h)
+	s.Cleanup(server.Close)
+	return server.Listener.Addr().String()
+}
+
+type connector func(s *measure.Session, addr string) getter
 
 // A getter asks for a code on its own connection, and returns a digest of the
 // answer. It does not follow the redirect.
 type getter func(code string) (uint32, error)
 
-func connectHTTP(s *measure.Session, server *httptest.Server) getter {
+func connectHTTP(s *measure.Session, addr string) getter {
 	transport := new(http.Transport)
 	s.Cleanup(transport.CloseIdleConnections)
 	return func(code string) (uint32, error) {
-		req, err := http.NewRequest(http.MethodGet, server.URL+"/"+code, nil)
+		req, err := http.NewRequest(http.MethodGet, "http://"+addr+"/"+code, nil)
 		if err != nil {
 			return 0, err
 		}
@@ -110,8 +119,8 @@ func connectHTTP(s *measure.Session, server *httptest.Server) getter {
 	}
 }
 
-func connectRaw(s *measure.Session, server *httptest.Server) getter {
-	conn, err := net.Dial("tcp", server.Listener.Addr().String())
+func connectRaw(s *measure.Session, addr string) getter {
+	conn, err := net.Dial("tcp", addr)
 	s.Check(err)
 	s.Cleanup(func() { _ = conn.Close() })
 	answers := bufio.NewReader(conn)

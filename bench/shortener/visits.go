@@ -1,12 +1,21 @@
 package shortenerbench
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/geohash"
+	"github.com/sysalgo/sysalgo/internal/exampleserver"
+	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/visits"
 )
 
@@ -24,6 +33,23 @@ func visitLog(links int, spread float64) []visits.Visit {
 		}
 	}
 	return log
+}
+
+// exampleServer starts the server that the examples run, and returns its address.
+func exampleServer(s *measure.Session, store shortener.Store) string {
+	options := exampleserver.Options{Addr: "127.0.0.1:0", Visits: filepath.Join(s.TempDir(), "visits")}
+	unswept := struct{ shortener.Store }{store} // or the day's sweep would run into the races
+	ctx, stop := context.WithCancel(context.Background())
+	greeting, stdout := io.Pipe()
+	var running sync.WaitGroup
+	running.Go(func() {
+		stdout.CloseWithError(exampleserver.Run(ctx, options, unswept, shortener.Config{}, stdout, os.Stderr))
+	})
+	s.Cleanup(func() { stop(); running.Wait() })
+	var url string
+	_, err := fmt.Fscanf(greeting, "Serving on %s", &url)
+	s.Check(errors.Join(err, greeting.Close()))
+	return strings.TrimPrefix(url, "http://")
 }
 
 // statistics records visits in a Stats that is full, so that it must forget
