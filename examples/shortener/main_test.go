@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -161,6 +162,40 @@ func TestRateLockAndShutdown(t *testing.T) {
 	if runtime.GOOS != "windows" { // which cannot send an interrupt
 		require.NoError(t, server.Process.Signal(os.Interrupt))
 		require.NoError(t, server.Wait())
+	}
+}
+
+func TestVisitsOutlastARestart(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it cannot send an interrupt")
+	}
+	db, code := filepath.Join(t.TempDir(), "links.db"), ""
+	for visits := 1; visits <= 2; visits++ {
+		server := start(t, db)
+		if code == "" {
+			code, _, _ = server.shorten("https://example.com")
+		}
+		var page []byte
+		for _, path := range []string{"/" + code, "/?code=" + code} { // on one connection, so in that order
+			response, err := server.send(http.MethodGet, path, nil)
+			require.NoError(t, err)
+			page, err = io.ReadAll(response.Body)
+			require.NoError(t, errors.Join(err, response.Body.Close()))
+		}
+		require.Contains(t, string(page), fmt.Sprint("Visits<dd>", visits))
+		require.Contains(t, string(page), "addresses<dd>1")
+		require.NoError(t, server.Process.Signal(os.Interrupt))
+		require.NoError(t, server.Wait())
+		require.FileExists(t, db+".visits")
+	}
+}
+
+func TestItsOwnAddressIsRefusedBehindAProxy(t *testing.T) {
+	server := start(t, filepath.Join(t.TempDir(), "links.db"), "-base-url", "https://sho.rt")
+	for _, own := range []string{"https://sho.rt", server.url, strings.Replace(server.url, "127.0.0.1", "localhost", 1)} {
+		_, status, err := server.shorten(own + "/abc")
+		require.NoError(t, err)
+		require.Equal(t, http.StatusBadRequest, status, own)
 	}
 }
 

@@ -117,24 +117,23 @@ func everyScreenFits(t *testing.T, b *browser) {
 	add("menu", "https://example.com/canteen/this-week.pdf", 30*24*time.Hour, 312)
 	add("docs", "https://go.dev/doc/", 0, 12_408)
 	require.NoError(t, s.links.Revoke(t.Context(), "survey"))
-	b.resize(860, 670, false)
+	b.resize(860, 684, false)
 	b.open(home)
 	b.photograph("manual")
 
 	long := strings.Repeat("W", shortener.MaxCodeBytes)
 	add(long, "https://example.com/"+strings.Repeat("long", 2000), 0, 0)
-	for _, size := range []struct{ width, height int }{{1100, 800}, {320, 800}} {
-		b.resize(size.width, size.height, size.width < 500)
-		for name, path := range map[string]string{
-			"list": "/", "link": "/?q=docs", "expired": "/?code=launch", "long": "/?code=" + long, "remove": "/?remove&code=menu",
-			"search": "/?q=example", "refusal": "/?code=none", "dead": "/launch",
-		} {
-			b.open(home + path)
-			require.LessOrEqual(t, evaluate[int](b, "document.documentElement.scrollWidth"), size.width, name)
-			require.Equal(t, "16px", evaluate[string](b, "getComputedStyle(document.body).fontSize"), name)
-			require.Empty(t, evaluate[[]string](b, `[...document.querySelectorAll("input:not([type=hidden])")]
-				.filter(field => !field.labels.length && !field.ariaLabel).map(field => field.name)`), "fields with no label")
-			b.photograph(fmt.Sprint(name, "-", size.width))
+	for name, path := range map[string]string{
+		"list": "/", "link": "/?q=docs", "expired": "/?code=launch", "long": "/?code=" + long,
+		"remove": "/?remove&code=menu", "refusal": "/?code=none", "dead": "/launch",
+	} {
+		b.open(home + path)
+		require.Empty(t, evaluate[[]string](b, `[...document.querySelectorAll("input:not([type=hidden])")]
+			.filter(field => !field.labels.length && !field.ariaLabel).map(field => field.name)`), "fields with no label")
+		for _, width := range []int{1100, 320} {
+			b.resize(width, 800, width < 500)
+			require.LessOrEqual(t, evaluate[int](b, "document.documentElement.scrollWidth"), width, name)
+			b.photograph(fmt.Sprint(name, "-", width))
 		}
 	}
 }

@@ -48,8 +48,10 @@ func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Conf
 		return err
 	}
 	defer listener.Close()
-	local := localURL(listener.Addr().(*net.TCPAddr))
+	addr = listener.Addr().(*net.TCPAddr)
+	local := localURL(addr)
 	c.BaseURL = cmp.Or(o.BaseURL, local)
+	c.BlockedHosts = append(ownAddresses(addr), c.BlockedHosts...) // a link to one could loop
 	links, err := shortener.New(store, c)
 	if err != nil {
 		return err
@@ -84,6 +86,21 @@ func localURL(addr *net.TCPAddr) string {
 		return "http://localhost:" + strconv.Itoa(addr.Port)
 	}
 	return "http://" + addr.String()
+}
+
+// ownAddresses returns each host and port at which a listener on addr answers.
+func ownAddresses(addr *net.TCPAddr) []string {
+	at := func(ip net.IP) string { return net.JoinHostPort(ip.String(), strconv.Itoa(addr.Port)) }
+	own := []string{at(addr.IP)}
+	if addr.IP.IsUnspecified() {
+		networks, _ := net.InterfaceAddrs() // or only loopback is known
+		for _, network := range networks {
+			if n, ok := network.(*net.IPNet); ok {
+				own = append(own, at(n.IP))
+			}
+		}
+	}
+	return own
 }
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {

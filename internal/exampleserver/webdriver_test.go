@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"flag"
 	"io"
 	"net/http"
 	"os"
@@ -153,6 +154,9 @@ func (b *browser) resize(width, height int, phone bool) {
 
 // photograph keeps a picture of the window, if the test is run with -artifacts.
 func (b *browser) photograph(name string) {
+	if flag.Lookup("test.artifacts").Value.String() != "true" {
+		return
+	}
 	png := call[[]byte](b, "GET", "/screenshot", nil)
 	require.NoError(b.t, os.WriteFile(filepath.Join(b.t.ArtifactDir(), name+".png"), png, 0o600))
 }
