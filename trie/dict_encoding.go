@@ -41,10 +41,10 @@ func (d *Dict) ReadFrom(r io.Reader) (int64, error) {
 	counted := &io.LimitedReader{R: r, N: math.MaxInt64}
 	in := dictFormat.NewReader(counted, math.MaxInt64)
 	var words ranked.Builder[noValue]
+	word := make([]byte, 0, ranked.StackKey)
 	for n := in.Uvarint(); n > 0 && in.Err() == nil; n-- {
-		word, weight := string(in.Sized()), in.Uvarint()
-		key := string(d.appendKey(make([]byte, 0, ranked.StackKey), word))
-		if !words.Add(wordEntry{Key: key, Weight: weight}) {
+		word = in.AppendSized(word[:0])
+		if !words.Add(wordEntry{Key: ranked.NewKey(word, d.form), Weight: in.Uvarint()}) {
 			in.Corruptf("a word occurs twice")
 		}
 	}

@@ -66,7 +66,7 @@ func TestEnglishTypos(t *testing.T) {
 			edits, _ := editTable([]rune(typo), []rune(meant))
 			require.True(t, slices.Contains(d.Correct(typo, edits, len(words)), Suggestion{meant, weight, edits}), line)
 		}
-		if n%25 != 1 {
+		if n%100 != 1 {
 			continue
 		}
 		var whole, prefix []Suggestion

@@ -48,19 +48,17 @@ func raceCorrect(s *measure.Session) {
 		s.Race(measure.Race{
 			Name: row(fmt.Sprintf("Correct/k=%d", k)), Headline: k == 5, Brief: true,
 			Note: source + " Up to two edits. The index is SymSpell's method, with a prefix of 7, stopping early.",
+			Lost: "The index finds its candidates in a few long lists, where the trees wait for memory at each node; it pays with three times the memory.",
 			Ours: correcting(d, typos, 2, k), Others: others,
 		})
 	}
 
 	chinese := zipfWeighted(distinct(len(words), madeUpChinese))
+	english := correcting(d, typos, 1, shown)
+	english.Name, english.Role, english.Within = "English", measure.Self, 4
 	s.Race(measure.Race{
 		Name: row("Correct/chinese"), Note: "One edit, and the best 10. The Chinese words are generated from 5,000 characters, a few of them common.",
-		Ours: correcting(newSpeller(chinese), mistypedChinese(chinese, len(typos)), 1, shown),
-		Others: []measure.Entrant{func() measure.Entrant {
-			e := correcting(d, typos, 1, shown)
-			e.Name, e.Role, e.Within = "English", measure.Self, 4
-			return e
-		}()},
+		Ours: correcting(newSpeller(chinese), mistypedChinese(chinese, len(typos)), 1, shown), Others: []measure.Entrant{english},
 	})
 }
 

@@ -71,7 +71,7 @@ func raceDict(s *measure.Session) {
 	}
 	var top topList
 	complete := measure.Race{
-		Name: row("Complete"), Headline: true, Note: source + " Each search asks for the best 10. The prefixes are one letter long.",
+		Name: row("Complete"), Brief: true, Note: source + " Each search asks for the best 10. The prefixes are one letter long.",
 		Ours: asking(prefixes, func(q string) []trie.Suggestion { return d.Complete(q, shown) }),
 		Others: peer("armon/go-radix, walked into a heap", 50, asking(prefixes, func(q string) []trie.Suggestion {
 			top.reset(shown)

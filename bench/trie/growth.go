@@ -41,7 +41,6 @@ func mapGrowth(s *measure.Session) {
 	keys := many[:n]
 	usual, usualName := newMapCase(keys), fmt.Sprintf("%d shuffled words", n)
 	compare(fmt.Sprintf("generated=%d", len(many)), "More of the smaller Map fits in the processor's cache.", newMapCase(many), usualName, usual)
-	compare("sorted", "", newMapCase(slices.Sorted(slices.Values(keys))), usualName, usual)
 
 	shared := make([]string, n)
 	for i, key := range keys {
@@ -57,8 +56,10 @@ func mapGrowth(s *measure.Session) {
 		return newMapCase(sample(links, length, 10))
 	}
 	length := s.Size(300, 20)
+	short := chain(length)
+	short.get.Within = 10
 	compare(fmt.Sprintf("chain=%d", 10*length), "Each key is a prefix of the next, so the longer chain has keys ten times as long.",
-		chain(10*length), fmt.Sprintf("a chain of %d", length), chain(length))
+		chain(10*length), fmt.Sprintf("a chain of %d", length), short)
 }
 
 func dictGrowth(s *measure.Session) {
@@ -70,10 +71,8 @@ func dictGrowth(s *measure.Session) {
 	for i := range tied {
 		tied[i].Weight = 1
 	}
-	largeDict, largeSize := measuredDict(large)
-	smallDict, smallSize := measuredDict(small)
+	largeDict, smallDict := newSpeller(large), newSpeller(small)
 	usual := fmt.Sprintf("%d words", len(small))
-	s.Figure(measure.Figure{Name: set.row("DictMemory"), Unit: "bytes a word", Ours: largeSize, Others: []measure.Value{{Name: "a tenth of the words", Value: smallSize}}})
 
 	complete := func(d *trie.Dict) measure.Entrant {
 		return asking(prefixes, func(q string) []trie.Suggestion { return d.Complete(q, shown) })
@@ -83,7 +82,7 @@ func dictGrowth(s *measure.Session) {
 
 	typos := mistyped(set.keys[:len(small)], 100)
 	correct := func(d *trie.Dict, queries []string, edits int) measure.Entrant {
-		return asking(queries, func(q string) []trie.Suggestion { return d.Correct(q, edits, shown) })
+		return correcting(d, queries, edits, shown)
 	}
 	against(s, set.row("Correct/edits=2"), set.source, correct(largeDict, typos, 2), usual, correct(smallDict, typos, 2))
 	against(s, "Correct/edits=4", "", correct(smallDict, typos, trie.MaxEdits), "2 edits", correct(smallDict, typos, 2))
@@ -97,13 +96,18 @@ func dictGrowth(s *measure.Session) {
 		return measure.Entrant{Ops: len(words), Reset: runtime.GC, Run: func() uint64 { return uint64(newDict(words).Len()) }}
 	}
 	against(s, set.row("DictSet"), set.source, fill(large), usual, fill(small))
-	add := func(words []string) measure.Entrant {
-		return measure.Entrant{Ops: len(words), Run: func() (sum uint64) {
-			for _, word := range words {
-				sum += smallDict.Add(word, 1)
-			}
-			return sum
-		}}
+	raceLoad(s, set.row("Load"), large)
+
+	nested := func(n int) measure.Entrant {
+		words := make([]trie.Suggestion, n)
+		for i := range words {
+			words[i].Word = strings.Repeat("a", i+1)
+		}
+		e := fill(words)
+		e.Ops = n * (n + 1) / 2
+		return e
 	}
-	against(s, "DictAdd/one-word", "", add(slices.Repeat(set.keys[:1], len(small))), "every word", add(set.keys[:len(small)]))
+	n := s.Size(400, 20)
+	against(s, fmt.Sprintf("DictSet/nested=%d", 10*n), "Each word is a prefix of the next, and the weights are equal. An operation is one byte.",
+		nested(10*n), fmt.Sprintf("%d of them", n), nested(n))
 }

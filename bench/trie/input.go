@@ -44,7 +44,7 @@ func wordKeys(s *measure.Session) keySet {
 func urlKeys(s *measure.Session) keySet {
 	return keySet{
 		name: "urls", source: "The URLs are generated, and share long prefixes.",
-		keys: distinct(s.Size(1_000_000, 3000), madeUpURL), wide: 43, narrow: 56,
+		keys: distinct(s.Size(500_000, 3000), madeUpURL), wide: 43, narrow: 56,
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 )
 
+// hashesWin is why a Go map wins the races that it can enter.
+const hashesWin = "A hash table goes straight to a key's slot, where an ordered map must first find its leaf and wait for that."
+
 // targets holds a race's target for each contender, in their order.
 type targets [len(contenders)]float64
 
@@ -18,7 +21,7 @@ func enter(r measure.Race, all []contender, want targets, entrant func(i int) me
 	r.Ours = entrant(sysalgo)
 	for i := 1; i < len(all); i++ {
 		if e := entrant(i); e.Run != nil {
-			e.Name, e.Target = all[i].name, want[i]
+			e.Name, e.Lesser, e.Target = all[i].name, all[i].lesser, want[i]
 			r.Others = append(r.Others, e)
 		}
 	}
@@ -55,7 +58,7 @@ func owned(keys []string) batch {
 
 func raceReads(s *measure.Session, set keySet) {
 	all := make([]contender, len(contenders))
-	memory := measure.Figure{Name: set.row("Memory"), Note: "A key and an int, with the key's bytes.", Unit: "bytes a key", AtMost: set.maxBytes}
+	memory := measure.Figure{Name: set.row("Memory"), Note: "A key and an int, with the key's bytes.", Unit: "bytes a key", AtMost: set.maxBytes, Brief: set.main}
 	sizes := make([]measure.Value, len(all))
 	for _, i := range lightestFirst {
 		all[i], sizes[i].Value = filled(contenders[i], set.keys)
@@ -65,8 +68,13 @@ func raceReads(s *measure.Session, set keySet) {
 	s.Figure(memory)
 
 	present := newBatch(sample(set.keys, 30_000, 5))
-	get := enter(measure.Race{Name: set.row("Get"), Note: set.source, Ops: len(present.text), NoAlloc: true, Headline: set.main},
-		all, targets{goRadix: 2, immutableRadix: 2, bTree: 2}, func(i int) measure.Entrant { return running(all[i].get, present) })
+	want := targets{goRadix: 2, immutableRadix: 2, bTree: 2}
+	if set.main {
+		want[goMap] = 0.7
+	}
+	get := enter(measure.Race{
+		Name: set.row("Get"), Note: set.source, Ops: len(present.text), NoAlloc: true, Headline: set.main, Lost: hashesWin,
+	}, all, want, func(i int) measure.Entrant { return running(all[i].get, present) })
 	get.Others = append(get.Others, lookupFloor(present.text, int(memory.Ours)*len(set.keys)))
 	s.Race(get)
 
@@ -81,7 +89,7 @@ func raceReads(s *measure.Session, set keySet) {
 		b := newBatch(prefixes)
 		s.Race(enter(measure.Race{
 			Name: set.row(scan.name), Note: "An operation is one whole scan. A short prefix has hundreds of keys or more, and a long one a few.",
-			Ops: len(prefixes), NoAlloc: true,
+			Ops: len(prefixes), NoAlloc: true, Headline: set.main && scan.length == set.wide,
 		}, all, targets{goRadix: 1.5, immutableRadix: 1.5}, func(i int) measure.Entrant { return running(all[i].scan, b) }))
 	}
 
@@ -103,7 +111,7 @@ func raceOthers(s *measure.Session, set keySet, all []contender) {
 
 	doomed := newBatch(sample(set.keys, len(set.keys)/100, 8))
 	s.Race(enter(measure.Race{
-		Name: set.row("Delete"), Ops: len(doomed.text),
+		Name: set.row("Delete"), Ops: len(doomed.text), Lost: hashesWin,
 		Note: "The same keys are put back before each run, so much of what it touches is in the cache.",
 	}, all, targets{}, func(i int) measure.Entrant {
 		e := running(all[i].del, doomed)
@@ -113,15 +121,16 @@ func raceOthers(s *measure.Session, set keySet, all []contender) {
 }
 
 func raceSnapshots(s *measure.Session, set keySet, all []contender, present batch) {
-	fresh := sample(set.keys, 10_000, 11)
+	fresh := sample(set.keys, 5000, 11)
 	for i := range fresh {
 		fresh[i] += "~"
 	}
 	added, ahead := newBatch(fresh), targets{immutableRadix: 1, bTree: 1}
-	for _, every := range []int{1, 100, 10_000} {
+	for _, every := range []int{1, 1000} {
 		s.Race(enter(measure.Race{
 			Name: set.row(fmt.Sprintf("Snapshot/Set/every=%d", every)), Ops: len(fresh), Brief: every == 1,
 			Note: "An operation adds one key. The name says how many are added between snapshots.",
+			Lost: "The first change to a leaf copies up to 128 keys, twice what the B-tree's node holds; large leaves are why reads are faster.",
 		}, all, ahead, func(i int) measure.Entrant {
 			if all[i].fork == nil {
 				return measure.Entrant{}
@@ -161,7 +170,7 @@ func raceSet(s *measure.Session, set keySet) {
 	}
 	whole, tenth := newBatch(set.keys), newBatch(set.keys[:len(set.keys)/10])
 	s.Race(enter(measure.Race{
-		Name: set.row("Set"),
+		Name: set.row("Set"), Brief: set.main, Lost: hashesWin,
 		Note: "Each map is filled from empty. Only sysalgo copies the keys. " +
 			"go-immutable-radix uses one transaction and, to save time, takes a tenth of the keys, which favours it.",
 	}, all, targets{goRadix: 1.5, immutableRadix: 1.5, bTree: 1.5}, func(i int) measure.Entrant {

@@ -29,7 +29,7 @@ func newBatch(keys []string) batch {
 // loop of its own, and returns a digest of the answers. It is nil if the
 // library lacks the operation.
 type contender struct {
-	name                         string
+	name, lesser                 string
 	set, get, scan, longest, del func(batch) uint64
 	// fork sets the keys in a snapshot of the map, and takes a further snapshot
 	// before every nth. Then getForked reads from the last of those.
@@ -288,7 +288,7 @@ func newBTree() contender {
 func newGoMap() contender {
 	m := map[string]int{}
 	return contender{
-		name: "Go map (unordered)",
+		name: "Go map", lesser: "keeps no order",
 		set: func(b batch) uint64 {
 			for i, key := range b.text {
 				m[key] = i

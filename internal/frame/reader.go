@@ -81,8 +81,10 @@ func (r *Reader) fill(p []byte) (rest []byte) {
 
 // Sized reads what [Writer.Sized] wrote. Memory grows as the bytes arrive, so
 // a false length costs little.
-func (r *Reader) Sized() []byte {
-	var p []byte
+func (r *Reader) Sized() []byte { return r.AppendSized(nil) }
+
+// AppendSized is like Sized, but appends to p. After a failure it returns nil.
+func (r *Reader) AppendSized(p []byte) []byte {
 	for n := r.Uvarint(); n > 0 && r.more(); {
 		take := min(n, uint64(len(r.unread)))
 		p, r.unread, n = append(p, r.unread[:take]...), r.unread[take:], n-take

@@ -64,12 +64,13 @@ type budget struct {
 	headEdits int // the most that lie wholly in the head
 }
 
-// load readies a new automaton for a query, which is a form.
+// load readies the automaton for a query, which is a form.
 func (a *automaton) load(query string) {
 	const before, after = MaxEdits, 2*MaxEdits + 1
-	a.query = make([]place, before+len(query)+after)
+	size := before + len(query) + after
+	a.query, a.runes = slices.Grow(a.query[:0], size)[:size], 0
 	for i := range a.query {
-		a.query[i].symbol = endOfForm
+		a.query[i] = place{symbol: endOfForm}
 	}
 	for ; query != ""; a.runes++ {
 		n := symbolLen(query[0])
@@ -82,11 +83,11 @@ func (a *automaton) load(query string) {
 // reverse turns the query round.
 func (a *automaton) reverse() {
 	slices.Reverse(a.query[MaxEdits:][:a.runes])
-	clear(a.ascii[:])
 	a.index()
 }
 
 func (a *automaton) index() {
+	clear(a.ascii[:])
 	var rest byteSet
 	for i := MaxEdits + a.runes - 1; i >= 0; i-- {
 		p := &a.query[i]

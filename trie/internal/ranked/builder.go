@@ -1,7 +1,5 @@
 package ranked
 
-import "slices"
-
 // A Builder makes a Tree from entries. While they come in the order of
 // [Tree.All], it makes each node once and searches for nothing. From the first
 // that does not, it is no faster than [Set]. The zero Builder is empty.
@@ -46,7 +44,6 @@ func (b *Builder[V]) extend(e Entry[V]) bool {
 		return false
 	}
 	b.closeBelow(depth)
-	leaf := newLeaf(e, depth)
 	top := len(b.open) - 1
 	forks := top < 0 || b.open[top].depth < depth
 	first := max(len(b.nodes)-1, 0)
@@ -55,11 +52,11 @@ func (b *Builder[V]) extend(e Entry[V]) bool {
 	}
 	if siblings := b.nodes[first:]; len(siblings) > 0 {
 		previous := &siblings[len(siblings)-1]
-		if !previous.outranks(&leaf.Entry) {
+		if !previous.outranks(&e) {
 			return false
 		}
 		for i := range siblings[1:] {
-			if siblings[i].label == leaf.label {
+			if siblings[i].label == e.Key[depth] {
 				return false
 			}
 		}
@@ -68,7 +65,8 @@ func (b *Builder[V]) extend(e Entry[V]) bool {
 	if forks {
 		b.open = append(b.open, openNode{depth, first})
 	}
-	b.nodes, b.last = append(b.nodes, leaf), e.Key
+	b.nodes, b.last = append(b.nodes, node[V]{}), e.Key
+	b.nodes[len(b.nodes)-1].makeLeaf(e)
 	return true
 }
 
@@ -78,7 +76,9 @@ func (b *Builder[V]) closeBelow(depth int) {
 		o := b.open[top]
 		children := b.nodes[o.first:]
 		children[len(children)-1].hang(o.depth)
-		children[0] = node[V]{Entry: children[0].Entry, children: slices.Clone(children), depth: uint32(o.depth)}
+		kept := make([]node[V], len(children))
+		copy(kept, children)
+		children[0].children, children[0].depth = kept, uint32(o.depth) // it has the best entry already
 		b.open, b.nodes = b.open[:top], b.nodes[:o.first+1]
 	}
 }

@@ -1,6 +1,9 @@
 package ranked
 
-import "unicode/utf8"
+import (
+	"sync"
+	"unicode/utf8"
+)
 
 // A Hit is a word that fits a query. Searches return them by fewest edits and
 // then by rank, in a slice of the caller's that is empty and may have room.
@@ -41,9 +44,20 @@ func (t *Tree[V]) find(hits []Hit[V], exact []node[V], g goal) []Hit[V] {
 	if len(hits) == g.k || g.maxEdits == 0 {
 		return hits
 	}
-	s := search[V]{goal: g}
-	return s.widen(t, hits)
+	s, ok := idleSearches.Get().(*search[V])
+	if !ok {
+		s = new(search[V])
+	}
+	s.goal = g
+	hits = s.widen(t, hits)
+	if len(g.query) <= StackKey && g.k <= StackKey { // else its buffers are too large to keep
+		s.best.forget()
+		idleSearches.Put(s)
+	}
+	return hits
 }
+
+var idleSearches sync.Pool
 
 // A search walks a Tree and an automaton together.
 type search[V any] struct {

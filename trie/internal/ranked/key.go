@@ -49,6 +49,17 @@ func AppendKey(dst []byte, form, word string) []byte {
 	return appendWord(dst, word)
 }
 
+// NewKey returns the key of a word. It allocates only once if the word is its
+// own form, as most are. It may use the capacity of word.
+func NewKey(word []byte, formOf func(string) string) string {
+	key := string(append(word, endOfForm, ownForm))
+	text := key[:len(word)]
+	if form := formOf(text); form != text {
+		return string(AppendKey(make([]byte, 0, StackKey), form, text))
+	}
+	return key
+}
+
 // TaggedKey returns a key that ends with a tag, to tell equal words apart. The
 // lower tag ranks first. Cut before any rune of its form, it is still a key of
 // the word.

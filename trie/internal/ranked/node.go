@@ -53,8 +53,8 @@ type lengthSet uint16
 
 const everyLength = ^lengthSet(0)
 
-// newLeaf returns the leaf for e, under a parent of the given depth.
-func newLeaf[V any](e Entry[V], from int) node[V] {
+// makeLeaf turns a zero node into the leaf for e, which is yet to be hung.
+func (n *node[V]) makeLeaf(e Entry[V]) {
 	if uint64(len(e.Key)) > math.MaxUint32 {
 		panic("trie: a word and its folded form are over 4 GiB")
 	}
@@ -64,7 +64,7 @@ func newLeaf[V any](e Entry[V], from int) node[V] {
 			runes++
 		}
 	}
-	return node[V]{Entry: e, depth: uint32(len(e.Key)), label: e.Key[from], letters: lettersOf(e.Key[from:]), lengths: 1 << (-runes % 16)}
+	n.Entry, n.depth, n.lengths = e, uint32(len(e.Key)), 1<<(-runes%16)
 }
 
 func (n *node[V]) isLeaf() bool { return len(n.children) == 0 }
@@ -109,7 +109,7 @@ func put[V any, K Key](n *node[V], key K, weight uint64, v V) (s shift, isNew bo
 	from := int(n.depth)
 	i := n.index(key[from])
 	if i < 0 {
-		n.adopt(newLeaf(Entry[V]{v, string(key), weight}, from))
+		n.adopt(Entry[V]{v, string(key), weight})
 		return n.rerank(len(n.children)-1, rose), true
 	}
 	c := &n.children[i]
@@ -133,13 +133,17 @@ func put[V any, K Key](n *node[V], key K, weight uint64, v V) (s shift, isNew bo
 	return s, isNew
 }
 
-// adopt appends a child. Most nodes have few, so room for them grows slowly.
-func (n *node[V]) adopt(c node[V]) {
-	if size := len(n.children); size == cap(n.children) {
+// adopt appends a leaf. Most nodes have few children, so room for them grows slowly.
+func (n *node[V]) adopt(e Entry[V]) {
+	size := len(n.children)
+	if size == cap(n.children) {
 		n.children = append(make([]node[V], 0, size+1+size/4), n.children...)
 	}
-	n.children = append(n.children, c)
-	n.include(&c)
+	n.children = append(n.children, node[V]{})
+	c := &n.children[size]
+	c.makeLeaf(e)
+	c.hang(int(n.depth))
+	n.include(c)
 }
 
 // include adds a child to the sets of n.

@@ -16,16 +16,18 @@ type shortlist[V any] struct {
 
 // start begins a round.
 func (l *shortlist[V]) start(k int, earlier []Hit[V]) {
-	const usual = 16 // room for more than this is allocated only as they come
-	if l.words == nil {
-		room := make([]*Entry[V], 2*usual)
-		l.words, l.earlier = room[:0:usual], room[usual:usual]
-	}
 	for _, hit := range earlier[len(l.earlier):] {
 		l.earlier = append(l.earlier, hit.Entry)
 	}
 	slices.SortFunc(l.earlier, (*Entry[V]).compare)
 	l.k, l.words, l.settleAt, l.bar, l.leastWeight = k, l.words[:0], k, nil, 0
+}
+
+// forget ends a search, and lets go of its tree.
+func (l *shortlist[V]) forget() {
+	clear(l.words[:cap(l.words)])
+	clear(l.earlier)
+	l.earlier, l.bar = l.earlier[:0], nil
 }
 
 func (l *shortlist[V]) admits(e *Entry[V]) bool {
