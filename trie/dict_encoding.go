@@ -36,21 +36,26 @@ func (d *Dict) WriteTo(w io.Writer) (int64, error) {
 //
 // The words are filed under the fold of d. If that is the fold that they were
 // saved under, loading is several times faster than calling Set for each.
-// Memory grows only as bytes arrive, so [io.LimitReader] bounds it.
+// Memory grows only as bytes arrive, so [io.LimitReader] bounds it. A second
+// goroutine builds the tree meanwhile, and ends before ReadFrom returns.
 func (d *Dict) ReadFrom(r io.Reader) (int64, error) {
 	counted := &io.LimitedReader{R: r, N: math.MaxInt64}
 	in := dictFormat.NewReader(counted, math.MaxInt64)
-	var words ranked.Builder[noValue]
-	word := make([]byte, 0, ranked.StackKey)
-	for n := in.Uvarint(); n > 0 && in.Err() == nil; n-- {
-		word = in.AppendSized(word[:0])
-		if !words.Add(wordEntry{Key: ranked.NewKey(word, d.form), Weight: in.Uvarint()}) {
-			in.Corruptf("a word occurs twice")
+	words, distinct := ranked.Build(func(yield func(wordEntry) bool) {
+		word := make([]byte, 0, ranked.StackKey)
+		for n := in.Uvarint(); n > 0 && in.Err() == nil; n-- {
+			word = in.AppendSized(word[:0])
+			if !yield(wordEntry{Key: ranked.NewKey(word, d.form), Weight: in.Uvarint()}) {
+				return
+			}
 		}
+	})
+	if !distinct {
+		in.Corruptf("a word occurs twice")
 	}
 	err := in.Finish()
 	if err == nil {
-		d.words.Replace(words.Tree())
+		d.words.Replace(words)
 	}
 	return math.MaxInt64 - counted.N, err
 }

@@ -1,9 +1,50 @@
 package ranked
 
-// A Builder makes a Tree from entries. While they come in the order of
+import (
+	"iter"
+	"sync"
+)
+
+// Build returns a Tree of the entries, and whether their keys are distinct. It is
+// fastest if they come in the order of [Tree.All]. The loop over them runs in the
+// caller's goroutine, while another makes the nodes.
+func Build[V any](entries iter.Seq[Entry[V]]) (t Tree[V], distinct bool) {
+	const batchSize, batches = 1024, 4
+	full, empty := make(chan []Entry[V], batches), make(chan []Entry[V], batches)
+	for range batches {
+		empty <- nil
+	}
+	var b builder[V]
+	var building sync.WaitGroup
+	building.Go(func() {
+		for batch := range full {
+			for _, e := range batch {
+				b.add(e)
+			}
+			empty <- batch[:0]
+		}
+	})
+	count := 0
+	func() {
+		defer close(full) // even if the loop panics
+		batch := <-empty
+		for e := range entries {
+			if batch, count = append(batch, e), count+1; len(batch) == batchSize {
+				full <- batch
+				batch = <-empty
+			}
+		}
+		full <- batch
+	}()
+	building.Wait()
+	b.finish()
+	return b.tree, b.tree.count == count
+}
+
+// A builder makes a Tree from entries. While they come in the order of
 // [Tree.All], it makes each node once and searches for nothing. From the first
-// that does not, it is no faster than [Set]. The zero Builder is empty.
-type Builder[V any] struct {
+// that does not, it is no faster than [Set].
+type builder[V any] struct {
 	tree     Tree[V]
 	finished bool // whether tree holds every entry so far
 
@@ -19,26 +60,17 @@ type openNode struct {
 	first int // the place of its first child in nodes
 }
 
-// Add adds an entry, and reports whether its key is new.
-func (b *Builder[V]) Add(e Entry[V]) bool {
+func (b *builder[V]) add(e Entry[V]) {
 	if !b.finished && b.extend(e) {
 		b.tree.count++
-		return true
+		return
 	}
 	b.finish()
-	before := b.tree.count
 	Set(&b.tree, e.Key, e.Weight, e.Value)
-	return b.tree.count > before
-}
-
-// Tree returns what was built. It is the last call to b.
-func (b *Builder[V]) Tree() Tree[V] {
-	b.finish()
-	return b.tree
 }
 
 // extend adds a leaf beside the path to the last one, if that is its place.
-func (b *Builder[V]) extend(e Entry[V]) bool {
+func (b *builder[V]) extend(e Entry[V]) bool {
 	depth := commonPrefixLen(e.Key, b.last)
 	if depth == len(e.Key) {
 		return false
@@ -71,7 +103,7 @@ func (b *Builder[V]) extend(e Entry[V]) bool {
 }
 
 // closeBelow makes the open nodes that are deeper than depth.
-func (b *Builder[V]) closeBelow(depth int) {
+func (b *builder[V]) closeBelow(depth int) {
 	for top := len(b.open) - 1; top >= 0 && b.open[top].depth > depth; top-- {
 		o := b.open[top]
 		children := b.nodes[o.first:]
@@ -83,7 +115,7 @@ func (b *Builder[V]) closeBelow(depth int) {
 	}
 }
 
-func (b *Builder[V]) finish() {
+func (b *builder[V]) finish() {
 	if !b.finished && len(b.nodes) > 0 {
 		b.closeBelow(-1)
 		b.tree.root[0] = b.nodes[0]

@@ -140,16 +140,16 @@ func TestBuilder(t *testing.T) {
 			i, j := r.IntN(len(entries)), r.IntN(len(entries))
 			entries[i], entries[j] = entries[j], entries[i]
 		}
-		var b Builder[none]
+		var b builder[none]
 		for _, e := range entries {
-			require.True(t, b.Add(*e))
+			b.add(*e)
 		}
 		require.False(t, inOrder && b.finished, "it fell back on Set")
 		if size%3 == 1 {
-			require.False(t, b.Add(*entries[r.IntN(len(entries))]))
+			b.add(*entries[r.IntN(len(entries))])
 		}
-		built := b.Tree()
-		checkTree(t, &built, contents(&from))
+		b.finish()
+		checkTree(t, &b.tree, contents(&from))
 	}
 }
 
