@@ -48,7 +48,7 @@ func raceCorrect(s *measure.Session) {
 		s.Race(measure.Race{
 			Name: row(fmt.Sprintf("Correct/k=%d", k)), Headline: k == 5, Brief: true,
 			Note: source + " Up to two edits. The index is SymSpell's method, with a prefix of 7, stopping early.",
-			Lost: "The index finds its candidates in a few long lists, where the trees wait for memory at each node; it pays with three times the memory.",
+			Lost: "The index finds its candidates in a few long lists, for three times the memory, where the trees wait for memory at each node.",
 			Ours: correcting(d, typos, 2, k), Others: others,
 		})
 	}

@@ -129,6 +129,7 @@ func raceLoad(s *measure.Session, name string, words []trie.Suggestion) {
 		}}
 	}
 	s.Race(measure.Race{
+		Lost: "A small Dict stays in the cache while Set fills it, and both ways allocate the same nodes.",
 		Name: name, Ops: len(words), Brief: true, Note: "An operation is one word. Both are read from memory, into a Dict with Fold.",
 		Ours: loading(fromFile), Others: peer("Set, from its word list", 3, loading(fromList)),
 	})

@@ -64,7 +64,7 @@ func mapGrowth(s *measure.Session) {
 
 func dictGrowth(s *measure.Session) {
 	set := wordKeys(s)
-	set.keys = set.keys[:s.Size(300_000, 3000)]
+	set.keys = set.keys[:s.Size(300_000, 1000)]
 	large := zipfWeighted(set.keys)
 	small := large[:len(large)/10]
 	tied := slices.Clone(small)

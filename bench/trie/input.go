@@ -18,7 +18,7 @@ type keySet struct {
 	keys         []string
 	wide, narrow int     // the lengths of prefixes that have many keys, and few
 	maxBytes     float64 // the target for memory, if there is one
-	main         bool    // whether it has the headline, and the races with no target
+	main         bool    // whether it has the headline, every race and the slowest contender
 }
 
 func (k keySet) row(work string) string {
@@ -44,7 +44,7 @@ func wordKeys(s *measure.Session) keySet {
 func urlKeys(s *measure.Session) keySet {
 	return keySet{
 		name: "urls", source: "The URLs are generated, and share long prefixes.",
-		keys: distinct(s.Size(500_000, 3000), madeUpURL), wide: 43, narrow: 56,
+		keys: distinct(s.Size(1_000_000, 3000), madeUpURL), wide: 43, narrow: 56,
 	}
 }
 
@@ -96,7 +96,7 @@ func sample(keys []string, n int, seed uint64) []string {
 // countedWords returns words with their counts, mistyped words, and a note on
 // where they are from.
 func countedWords(s *measure.Session) (words []trie.Suggestion, typos []string, source string) {
-	size, queries := s.Size(82_834, 2000), s.Size(1000, 10)
+	size, queries := s.Size(82_834, 500), s.Size(1000, 10)
 	if _, ok := dataset.Path(""); !ok {
 		plain := distinct(size, madeUpWord)
 		return zipfWeighted(plain), mistyped(plain, queries), "The words and typos are generated, because SYSALGO_DATA is not set."

@@ -59,12 +59,17 @@ func owned(keys []string) batch {
 func raceReads(s *measure.Session, set keySet) {
 	all := make([]contender, len(contenders))
 	memory := measure.Figure{Name: set.row("Memory"), Note: "A key and an int, with the key's bytes.", Unit: "bytes a key", AtMost: set.maxBytes, Brief: set.main}
-	sizes := make([]measure.Value, len(all))
 	for _, i := range lightestFirst {
-		all[i], sizes[i].Value = filled(contenders[i], set.keys)
-		sizes[i].Name = all[i].name
+		if i == immutableRadix && !set.main {
+			continue
+		}
+		var size float64
+		if all[i], size = filled(contenders[i], set.keys); i == sysalgo {
+			memory.Ours = size
+		} else {
+			memory.Others = append(memory.Others, measure.Value{Name: all[i].name, Value: size})
+		}
 	}
-	memory.Ours, memory.Others = sizes[sysalgo].Value, sizes[1:]
 	s.Figure(memory)
 
 	present := newBatch(sample(set.keys, 30_000, 5))
@@ -168,14 +173,20 @@ func raceSet(s *measure.Session, set keySet) {
 	for _, create := range contenders {
 		all = append(all, create())
 	}
+	note := "Each map is filled from empty. Only sysalgo copies the keys."
+	if set.main {
+		note += " go-immutable-radix uses one transaction and, to save time, takes a tenth of the keys, which favours it."
+	}
 	whole, tenth := newBatch(set.keys), newBatch(set.keys[:len(set.keys)/10])
 	s.Race(enter(measure.Race{
 		Name: set.row("Set"), Brief: set.main, Lost: hashesWin,
-		Note: "Each map is filled from empty. Only sysalgo copies the keys. " +
-			"go-immutable-radix uses one transaction and, to save time, takes a tenth of the keys, which favours it.",
+		Note: note,
 	}, all, targets{goRadix: 1.5, immutableRadix: 1.5, bTree: 1.5}, func(i int) measure.Entrant {
 		if i != immutableRadix {
 			return building(contenders[i], whole)
+		}
+		if !set.main {
+			return measure.Entrant{}
 		}
 		e := building(contenders[i], tenth)
 		e.Differs = true

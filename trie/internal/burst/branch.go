@@ -33,11 +33,12 @@ type branch[V any] struct {
 	steps    uint32     // the branches that the shortcut goes down
 	before   [4]uint8   // the bits set in the earlier words of starts
 	starts   [4]uint64  // bit c is set if a child's range starts at byte c
-	count    int        // keys below
-	owner    owner
 
 	// few holds the children until they outgrow it, which saves a cache miss.
 	few [5]child[V]
+
+	count int // keys below
+	owner owner
 }
 
 // A child is a branch, a leaf or, with both nil, a range that has no keys.
@@ -136,7 +137,7 @@ func (b *branch[V]) reserve(key string) reservation[V] {
 				fork.adopt(c.branch)
 				c.branch = fork
 			}
-			c.own(b.owner)
+			ownBranch(&c.branch, b.owner)
 			b.count++
 			b, branches = c.branch, branches+1
 		case c.leaf == nil:
@@ -144,7 +145,7 @@ func (b *branch[V]) reserve(key string) reservation[V] {
 		default:
 			c.leaf.prefetch()
 			c.leaf.prefetchEnds()
-			c.own(b.owner)
+			ownLeaf(&c.leaf, b.owner)
 			if place, found := c.leaf.search(key); found || c.leaf.len() < leafKeys {
 				b.count++
 				return reservation[V]{c.leaf, place, found, branches}
@@ -218,10 +219,10 @@ func (b *branch[V]) remove(key string, s keySpan[V]) (branches int) {
 	case c.len() == s.len():
 		*c = child[V]{}
 	case c.leaf != nil:
-		c.own(b.owner)
+		ownLeaf(&c.leaf, b.owner)
 		c.leaf.remove(s.lo, s.hi)
 	default:
-		c.own(b.owner)
+		ownBranch(&c.branch, b.owner)
 		branches = c.branch.remove(key, s)
 		*c = c.branch.simplified(b)
 	}

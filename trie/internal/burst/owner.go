@@ -19,26 +19,27 @@ func (t *Tree[V]) Snapshot() Tree[V] {
 	return Tree[V]{root: t.root, owner: last}
 }
 
-// own makes c safe for o to change. It is the copy-on-write gate: every change
-// passes it at each node on its way down.
-func (c *child[V]) own(o owner) {
-	switch {
-	case c.branch != nil:
-		if c.branch.owner != o {
-			c.branch = c.branch.copyFor(o)
-		}
-		c.branch.shortcut = nil // the change may replace the branch that it leads to
-	case c.leaf.owner != o:
-		c.leaf = c.leaf.copyFor(o)
+// ownBranch and ownLeaf make a node safe for o to change. They are the
+// copy-on-write gate: every change passes it at each node on its way down.
+func ownBranch[V any](b **branch[V], o owner) {
+	if (*b).owner != o || (*b).shortcut != nil {
+		*b = (*b).readyFor(o)
 	}
 }
 
-// ownRoot returns the root, for a change.
-func (t *Tree[V]) ownRoot() *branch[V] {
-	root := child[V]{branch: t.root}
-	root.own(t.owner)
-	t.root = root.branch
-	return t.root
+func ownLeaf[V any](l **leaf[V], o owner) {
+	if (*l).owner != o {
+		*l = (*l).copyFor(o)
+	}
+}
+
+// readyFor is the rare part of ownBranch, kept apart so that the rest is inlined.
+func (b *branch[V]) readyFor(o owner) *branch[V] {
+	if b.owner != o {
+		b = b.copyFor(o)
+	}
+	b.shortcut = nil // the change may replace the branch that it leads to
+	return b
 }
 
 // copyFor returns a copy of b that shares its children.

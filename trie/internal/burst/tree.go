@@ -34,7 +34,8 @@ func (t *Tree[V]) Set(key string, v V) (old V, replaced bool) {
 	if t.root == nil {
 		t.root = newBranch(t.owner, "", child[V]{})
 	}
-	r := t.ownRoot().reserve(key)
+	ownBranch(&t.root, t.owner)
+	r := t.root.reserve(key)
 	if r.found {
 		t.root.release(key)
 		slot := r.leaf.order[r.place]
@@ -155,7 +156,8 @@ func (t *Tree[V]) remove(key string, s keySpan[V]) {
 		t.Clear()
 		return
 	}
-	if t.ownRoot().remove(key, s) >= deepPath {
+	ownBranch(&t.root, t.owner)
+	if t.root.remove(key, s) >= deepPath {
 		t.root.linkPath(key)
 	}
 	t.version++
