@@ -109,4 +109,33 @@ func statistics(s *measure.Session) {
 		Name: "Stats/links=100k", Note: "Nearly every visit brings its link a new visitor and a new cell, which is the worst case.", Unit: "bytes a visit",
 		Ours: bytesAVisit(10 * n), Others: []measure.Value{{Name: "10k links", Value: bytesAVisit(n)}},
 	})
+
+	stats := new(visits.Stats)
+	for _, v := range visitLog(10*n, 10) {
+		stats.Record(v)
+	}
+	before, probe := liveHeap(), new(heapProbe)
+	_, err := stats.WriteTo(probe)
+	s.Check(err)
+	s.Figure(measure.Figure{
+		Name: "WriteTo/links=100k", Note: "The memory that a save holds beside the Stats, with ten visits to each link.", Unit: "bytes a link",
+		Ours: (probe.bytes - before) / float64(10*n),
+	})
+}
+
+// A heapProbe discards what it is given, and weighs the heap at the first write.
+type heapProbe struct{ bytes float64 }
+
+func (p *heapProbe) Write(b []byte) (int, error) {
+	if p.bytes == 0 {
+		p.bytes = liveHeap()
+	}
+	return len(b), nil
+}
+
+func liveHeap() float64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc)
 }
