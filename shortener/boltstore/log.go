@@ -15,10 +15,13 @@ import (
 // leaf and most of a branch, and as much again in the index. A write goes to the
 // end of the log instead, where one page takes dozens.
 //
-// Once the log is long enough, a round begins. It files the log's records in
-// links and index in the order of their keys, so that they share branches and
+// Once the log is long enough, a round begins. It files the log's oldest records
+// in links and index in the order of their keys, so that they share branches and
 // often leaves, and then drops them from the log. Commits take it forward at the
 // pace at which the log grows, which stays between one and two rounds long.
+//
+// No progress is saved, since the log's length tells it. After a crash the same
+// round begins again, and what it had filed costs only a lookup.
 const (
 	roundBytes = 2 << 20
 	roundSteps = 64 // a commit files one at least, if it files anything
@@ -160,9 +163,27 @@ func (l *log) search(indexKey string) int {
 	return i
 }
 
-func (l *log) newRound() round {
-	return round{entries: l.entries, links: l.sorted(), index: slices.Clone(l.indexed)}
+// newRound returns a round of the oldest entries, up to so many bytes. It has one
+// at least, if the log does.
+func (l *log) newRound(bytes int) round {
+	var r round
+	for i, e := range l.entries {
+		if bytes -= e.size(); bytes < 0 && i > 0 {
+			break
+		}
+		r.entries = l.entries[:i+1]
+	}
+	if len(r.entries) == 0 {
+		return r
+	}
+	last := r.entries[len(r.entries)-1].serial
+	r.links = slices.SortedFunc(slices.Values(r.entries), byCode)
+	r.index = slices.DeleteFunc(slices.Clone(l.indexed), func(e *entry) bool { return e.serial > last })
+	return r
 }
+
+// reckon sets what a round that has yet to begin is behind by.
+func (l *log) reckon() { l.owed = max(0, l.bytes-l.roundBytes) }
 
 // publish does in memory what a transaction has committed.
 func (l *log) publish(t *txn) {
@@ -200,4 +221,5 @@ func (l *log) drop(n int) {
 	last := l.entries[n-1].serial
 	l.indexed = slices.DeleteFunc(l.indexed, func(e *entry) bool { return e.serial <= last })
 	l.entries = slices.Clone(l.entries[n:])
+	l.reckon()
 }

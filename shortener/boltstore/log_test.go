@@ -126,6 +126,39 @@ func TestAgainstAMap(t *testing.T) {
 	require.Greater(t, midRound, 20)
 }
 
+// A program may be killed, or exit without Close, long before a round would end.
+func TestLogStaysShortIfTheStoreIsNeverClosed(t *testing.T) {
+	t.Parallel()
+	const each = roundBytes / 4 / shortener.MaxURLBytes
+	path, url := tempPath(t), strings.Repeat("x", shortener.MaxURLBytes)
+	var want []shortener.Record
+	for range 12 {
+		s := openFast(t, path)
+		for range each {
+			r := owned(len(want))
+			r.URL = url
+			require.NoError(t, s.Create(t.Context(), r))
+			want = append(want, r)
+		}
+		require.Less(t, s.log.bytes, 2*roundBytes+4*s.log.stepBytes())
+		require.NoError(t, s.release())
+	}
+	checkStore(t, open(t, path), want)
+}
+
+// A round ends part of the way through a step, and what is left over must not add up.
+func TestLogStaysShortOverManyRounds(t *testing.T) {
+	t.Parallel()
+	s, rng := openFast(t, tempPath(t)), rand.New(rand.NewPCG(1, 2))
+	s.log.roundBytes = 4 << 10
+	for n := 0; n < 4000; {
+		group := records(n, n+1+rng.IntN(16))
+		add(t, s, group...)
+		n += len(group)
+		require.Less(t, s.log.bytes, 3*s.log.roundBytes, "after %d records", n)
+	}
+}
+
 func FuzzEntry(f *testing.F) {
 	e := newEntry(encode(owned(5)))
 	f.Add(e.logKey(), seal(e.logKey(), e.value))

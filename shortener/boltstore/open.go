@@ -77,6 +77,7 @@ func (s *Store) open() (err error) {
 		s.stamp.Commit = s.lastCommit
 		_ = s.update(context.Background(), noChange)
 	}
+	s.log.reckon() // last, so that reads need not wait for a round to catch up
 	return nil
 }
 

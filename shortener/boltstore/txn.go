@@ -70,7 +70,7 @@ func (t *txn) file(bytes int) error {
 	}
 	r := &t.round
 	if len(r.entries) == 0 {
-		*r = t.log.newRound()
+		*r = t.log.newRound(max(bytes, t.log.roundBytes))
 	}
 	// An entry that has been overruled is left out. The next round files the later one.
 	isLatest := func(e *entry) bool { latest, _ := t.logged(e.code); return latest == e }
@@ -84,7 +84,8 @@ func (t *txn) file(bytes int) error {
 	}
 	for left := bytes; left > 0 && len(r.index) > 0; r.index = r.index[1:] {
 		if e := r.index[0]; isLatest(e) {
-			if err := t.list(e.indexKey); err != nil {
+			key := []byte(e.indexKey)
+			if err := t.put(t.index, key, seal(key, nil)); err != nil {
 				return err
 			}
 			left -= e.size()
@@ -102,17 +103,11 @@ func (t *txn) file(bytes int) error {
 	return nil
 }
 
-// list adds a key to the index.
-func (t *txn) list(indexKey string) error {
-	key := []byte(indexKey)
-	if t.index.Get(key) != nil {
-		return nil // which spares the page
-	}
-	return t.put(t.index, key, seal(key, nil))
-}
-
 func (t *txn) put(b *bolt.Bucket, key, value []byte) error {
 	old := b.Get(key)
+	if old != nil && slices.Equal(old, value) {
+		return nil // which spares the page
+	}
 	if err := b.Put(key, value); err != nil {
 		return err
 	}
