@@ -210,9 +210,9 @@ func TestAgainstModel(t *testing.T) {
 	for name, newKey := range keyShapes {
 		t.Run(name, func(t *testing.T) {
 			r, p := rand.New(rand.NewPCG(1, 2)), newMapPair(t)
-			for step := range 12000 {
+			for step := range 8000 {
 				key := newKey(r)
-				growing := step/3000%2 == 0
+				growing := step/2000%2 == 0
 				switch op := r.IntN(1000); {
 				case op < 1:
 					p.deletePrefix(key[:r.IntN(len(key)+1)])

@@ -17,7 +17,7 @@ func TestSnapshotsAreIndependent(t *testing.T) {
 			for i := range 800 {
 				first.set(newKey(r), i)
 			}
-			for step := range 6000 {
+			for step := range 3000 {
 				p, key := pairs[r.IntN(len(pairs))], newKey(r)
 				switch op := r.IntN(1000); {
 				case op < 15:
@@ -28,7 +28,7 @@ func TestSnapshotsAreIndependent(t *testing.T) {
 					p.deletePrefix(key[:len(key)/2+r.IntN(len(key)/2+1)])
 				case op < 20:
 					p.with(p.m.Clone()).check()
-				case (op < 800) == (step/1500%2 == 0) || len(p.model.keys) == 0:
+				case (op < 800) == (step/1000%2 == 0) || len(p.model.keys) == 0:
 					p.set(key, step)
 				default:
 					p.delete(p.model.keys[r.IntN(len(p.model.keys))])

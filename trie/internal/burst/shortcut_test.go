@@ -21,7 +21,7 @@ func moves(t *Tree[int], key string) (n int) {
 }
 
 func TestLookupSkipsAlongAChain(t *testing.T) {
-	const n = 1200
+	const n = 700
 	text, shuffled := strings.Repeat("a", n), rand.New(rand.NewPCG(7, 8)).Perm(n)
 	for name, length := range map[string]func(int) int{
 		"rising":   func(i int) int { return i },

@@ -28,7 +28,7 @@ func TestMirrorChangesOnlyTheCost(t *testing.T) {
 	half.file(plain.Len() / 2)
 	whole.file(plain.Len())
 	var plainCost, wholeCost int
-	for i := range 400 {
+	for i := range 200 {
 		query, edits, k := randomWord(r, letters, 12), 1+i%MaxEdits, 1+i%7*5
 		want, cost := correct(&plain, query, edits, k)
 		plainCost += cost

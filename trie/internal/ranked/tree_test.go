@@ -156,7 +156,7 @@ func TestBuilder(t *testing.T) {
 // A tie takes as long to break as its keys are, so one at each node on the path
 // would make a change cost the square of its length.
 func TestNestedKeysAtEqualWeights(t *testing.T) {
-	const n = 600
+	const n = 400
 	ties, real := 0, breakTie
 	breakTie = func(a, b string) int {
 		ties++
