@@ -13,7 +13,7 @@ import (
 func Postgres(t T, args ...string) *Server {
 	t.Helper()
 	p := newPostgres(t)
-	p.tool("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync", "--wal-segsize=1")
+	p.tool("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
 	return p.serve("ready to accept connections", args)
 }
 
@@ -25,7 +25,7 @@ func UnsyncedPostgres() []string { return []string{"-c", "fsync=off"} }
 // arguments. Once promoted, the standby waits for nobody.
 func PostgresGroup(t T, args ...string) *Group {
 	t.Helper()
-	primary := Postgres(t, slices.Concat(args, []string{"-c", "synchronous_standby_names=*", "-c", "wal_keep_size=64MB"})...)
+	primary := Postgres(t, slices.Concat(args, []string{"-c", "synchronous_standby_names=*"})...)
 	p := newPostgres(t)
 	p.tool("pg_basebackup", "-d", primary.URL, "--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-manifest")
 	nodes := []*Server{primary, p.serve("started streaming WAL", args)}
