@@ -1,5 +1,5 @@
 // Package redisstore keeps a shortener's links and counter in Redis or Valkey,
-// on one server or a Cluster. It needs Redis 6.2 or later.
+// on one server, a Cluster or under Sentinel. It needs Redis 6.2 or later.
 //
 // Each link is one string under a prefix and its code. Redis drops it by itself
 // when the record's KeepUntil has passed. Get is a GET, Create is a SET with
@@ -15,5 +15,5 @@
 //
 // Any other policy deletes links when memory runs short. Replication is
 // asynchronous, so even with these settings a failover can lose the last links
-// that were acknowledged.
+// and revocations that were acknowledged. [Store.WithReplicas] waits for replicas.
 package redisstore

@@ -81,7 +81,7 @@ func TestFailover(t *testing.T) {
 
 func TestFailoverTable(t *testing.T) {
 	if !*table {
-		t.Skip("it needs -table, and about five minutes")
+		t.Skip("it needs -table, and about eight minutes")
 	}
 	var rows strings.Builder
 	for _, s := range setups {
