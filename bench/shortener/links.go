@@ -4,14 +4,17 @@ import (
 	"context"
 	"encoding/binary"
 	"hash/crc32"
+	"hash/maphash"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/boltstore"
 )
@@ -56,10 +59,35 @@ func (f file) draw(rng *rand.Rand, codes []string) {
 	}
 }
 
-// newFile writes the records with bbolt, in order and in large commits, because
+// newFile returns a file whose URLs all have one length.
+func newFile(s *measure.Session, n int) file {
+	return newFileOf(s, n, func(code string) string { return urlStart + code })
+}
+
+// publicURLs returns a function that gives each code one of the public list's
+// URLs, as a Shortener stores it. Without the data, they are generated.
+func publicURLs(s *measure.Session) func(code string) string {
+	path, ok := dataset.Path("urls/real.txt")
+	if !ok {
+		return func(code string) string { return urlStart + code }
+	}
+	data, err := os.ReadFile(path)
+	s.Check(err)
+	var urls []string
+	cleaner := shortenerOn(s, shortener.NewMemoryStore())
+	for line := range strings.Lines(string(data)) {
+		link, err := cleaner.Shorten(context.Background(), shortener.Request{URL: line})
+		s.Check(err)
+		urls = append(urls, link.URL)
+	}
+	seed := maphash.MakeSeed()
+	return func(code string) string { return urls[maphash.String(seed, code)%uint64(len(urls))] }
+}
+
+// newFileOf writes the records with bbolt, in order and in large commits, because
 // ten million durable writes would take many minutes. Pages are left 70% full,
 // about as random writes leave them.
-func newFile(s *measure.Session, n int) file {
+func newFileOf(s *measure.Session, n int, url func(code string) string) file {
 	f := file{filepath.Join(s.TempDir(), "links.db"), n}
 	store, err := boltstore.Open(f.path)
 	s.Check(err)
@@ -74,7 +102,7 @@ func newFile(s *measure.Session, n int) file {
 			links.FillPercent = 0.7
 			for end := min(n, i+20_000); i < end; i++ {
 				code := f.code(i)
-				if err := links.Put([]byte(code), value(code, urlStart+code, now)); err != nil {
+				if err := links.Put([]byte(code), value(code, url(code), now)); err != nil {
 					return err
 				}
 			}

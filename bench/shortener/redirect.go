@@ -18,12 +18,13 @@ import (
 const connections = 16
 
 func redirect(s *measure.Session) {
-	f := newFile(s, s.Size(1_000_000, 1000))
+	url := publicURLs(s)
+	f := newFileOf(s, s.Size(1_000_000, 1000), url)
 	store := f.openStore(s)
 	links := shortenerOn(s, store)
 	bare := listen(s, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("Location", urlStart+r.URL.Path[1:])
+		w.Header().Set("Location", url(r.URL.Path[1:]))
 		w.WriteHeader(http.StatusFound)
 	}))
 	handler := listen(s, httpapi.Redirects(links, httpapi.Config{}))
@@ -59,7 +60,7 @@ func redirect(s *measure.Session) {
 		draw       func(*rand.Rand, []string)
 		headline   bool
 	}{
-		{"client=http", "Codes follow Zipf's law. The clients are net/http's, in the same process, and their time is in both figures.", handler, connectHTTP, f.drawSkewed, true},
+		{"client=http", "URLs are from the public list, and codes follow Zipf's law. The clients are net/http's, in the same process, and their time is in both figures.", handler, connectHTTP, f.drawSkewed, true},
 		{"client=raw", "Codes are drawn evenly, and the clients only write and read a socket, so more of the time is the lookup's.", handler, connectRaw, f.draw, false},
 		{"client=http/example-server", "As with client=http, but the whole example server, which counts each visit and saves the counts.", exampleServer(s, store), connectHTTP, f.drawSkewed, false},
 	} {
