@@ -2,6 +2,7 @@ package boltstore
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -89,6 +90,27 @@ func TestStalledBackupHoldsNothingUp(t *testing.T) {
 	rest, err := io.ReadAll(r)
 	require.NoError(t, err)
 	require.Equal(t, 10, countRecords(t, open(t, fileOf(t, append(start, rest...)))))
+}
+
+// The damage comes while the store is open, and it serves on from memory.
+func TestNoBackupThatOpenWouldRefuse(t *testing.T) {
+	for name, key := range map[string]func(*Store) []byte{
+		"a key in the log": func(s *Store) []byte { return s.log.entries[1].logKey() },
+		"the version":      func(*Store) []byte { return versionKey },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := openFast(t, tempPath(t))
+			add(t, s, records(0, 3)...)
+			file, err := os.OpenFile(s.path, os.O_WRONLY, 0)
+			require.NoError(t, err)
+			_, err = file.Write(bytes.ReplaceAll(readFile(t, s.path), key(s), flipped(key(s), len(key(s))-1)))
+			require.NoError(t, errors.Join(err, file.Close()))
+
+			n, err := s.WriteTo(io.Discard)
+			require.ErrorIs(t, err, ErrCorrupt)
+			require.Zero(t, n)
+		})
+	}
 }
 
 func TestBackupFailures(t *testing.T) {

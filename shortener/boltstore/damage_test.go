@@ -137,6 +137,12 @@ func TestFlippedBitsInABackup(t *testing.T) {
 	}
 }
 
+func flipped(b []byte, at int) []byte {
+	b = slices.Clone(b)
+	b[at] ^= 0x40
+	return b
+}
+
 func TestOneDamagedRecordStopsNothing(t *testing.T) {
 	t.Parallel()
 	const n, bad = 3 * pageRecords, pageRecords + 1 // where a scan must find its place again
@@ -146,7 +152,6 @@ func TestOneDamagedRecordStopsNothing(t *testing.T) {
 	require.NoError(t, s.fileLog(t.Context()))
 	filed := backup(t, s)
 	key, value := encode(record(bad))
-	flipped := func(b []byte, at int) []byte { b = slices.Clone(b); b[at] ^= 0x40; return b }
 	pair := slices.Concat(key, value)
 	for name, data := range map[string][]byte{
 		"URL":        bytes.ReplaceAll(filed, value, flipped(value, plainURLAt)),
