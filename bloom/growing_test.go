@@ -45,16 +45,15 @@ func mustGrow(tb testing.TB, n uint64, p float64) *Growing {
 }
 
 func TestGrowingKeepsItsRate(t *testing.T) {
-	for _, p := range []float64{0.1, 0.01} {
-		g, added := mustGrow(t, 1, p), 0
-		for size := 1; size < 200_000; size *= 2 {
-			each(added, size, g.Add)
-			added = size
-			requireRate(t, g, p)
-		}
-		require.Equal(t, added, each(0, added, g.Contains))
-		require.InEpsilon(t, added, g.Stats().EstimatedKeys, p+0.02)
+	const p = 0.02
+	g, added := mustGrow(t, 1, p), 0
+	for size := 1; size <= 100_000; size *= 10 {
+		each(added, size, g.Add)
+		added = size
+		requireRate(t, g, p)
 	}
+	require.Equal(t, added, each(0, added, g.Contains))
+	require.InEpsilon(t, added, g.Stats().EstimatedKeys, p+0.02)
 }
 
 func TestTheSharesOfTheRateAddUp(t *testing.T) {

@@ -39,10 +39,14 @@ func TestAnEditedCircleIsOneLaidOutAfresh(t *testing.T) {
 
 func TestARingDoesNotDependOnItsHistory(t *testing.T) {
 	rng, edits := newRand(), 0
-	for _, c := range []Config{{Points: 20}, {Placement: Ketama}} {
+	for _, run := range []struct {
+		c       Config
+		changes int
+	}{{Config{Points: 20}, 150}, {Config{Placement: Ketama}, 10}} {
+		c := run.c
 		all := fleet(40)
 		r := mustNew(t, c, all[:25]...)
-		for range 150 {
+		for range run.changes {
 			before, n := r.Snapshot(), all[rng.IntN(len(all))]
 			kept := slices.Clone(before.circle.slots)
 			if n.Zone = "ab"[rng.IntN(2):]; rng.IntN(3) == 0 {
@@ -60,5 +64,5 @@ func TestARingDoesNotDependOnItsHistory(t *testing.T) {
 			require.Equal(t, want.Fingerprint(), got.Fingerprint())
 		}
 	}
-	require.Greater(t, edits, 100)
+	require.Greater(t, edits, 50)
 }

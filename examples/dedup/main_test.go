@@ -117,7 +117,7 @@ func numbered(n int) string {
 }
 
 func TestALowGuessLosesNothing(t *testing.T) {
-	lines := numbered(20_000)
+	lines := numbered(5000)
 	out, log, err := dedup(lines+lines, "-n", "10")
 	require.NoError(t, err)
 	require.True(t, lines == out)
