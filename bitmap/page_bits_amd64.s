@@ -53,37 +53,47 @@ GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
 	VPADDQ       X1, X0, X0 \
 	VMOVQ        X0, AX
 
-// The result is a&left ^ b&right ^ a&b&(left^right^shared).
-#define COMBINE(at) \
-	VMOVDQU at(SI)(CX*1), Y2     \
-	VPAND   Y6, Y2, Y3           \
-	VPXOR   Y4, Y3, Y3           \
-	VPAND   at(BX)(CX*1), Y3, Y1 \
-	VPAND   Y5, Y2, Y2           \
-	VPXOR   Y2, Y1, Y1           \
+// COMBINE applies an instruction to a vector of a, at BX, and one of b, at SI.
+#define COMBINE(with, at) \
+	VMOVDQU at(SI)(CX*1), Y1     \
+	with    at(BX)(CX*1), Y1, Y1 \
 	VMOVDQU Y1, at(DI)(CX*1)     \
 	COUNT
 
-// func combineAVX2(dst, a, b *[blockWords]uint64, left, right, shared int) int
-TEXT ·combineAVX2(SB), NOSPLIT, $0-56
-	MOVQ         dst+0(FP), DI
-	MOVQ         a+8(FP), BX
-	MOVQ         b+16(FP), SI
-	VPBROADCASTQ left+24(FP), Y4
-	VPBROADCASTQ right+32(FP), Y5
-	VPBROADCASTQ shared+40(FP), Y6
-	VPXOR        Y4, Y6, Y6
-	VPXOR        Y5, Y6, Y6
+#define AND(at) COMBINE(VPAND, at)
+#define OR(at) COMBINE(VPOR, at)
+#define XOR(at) COMBINE(VPXOR, at)
+#define ANDNOT(at) COMBINE(VPANDN, at)
+
+// BLOCK takes a step for every vector of the block, and then goes to done.
+#define BLOCK(loop, step) \
+loop:                          \
+	EIGHT(step)                \
+	CMPQ CX, $const_blockBytes \
+	JB   loop                  \
+	JMP  done
+
+// func combineAVX2(dst, a, b *[blockWords]uint64, op op) int
+TEXT ·combineAVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), DI
+	MOVQ a+8(FP), BX
+	MOVQ b+16(FP), SI
 	START
+	CMPB op+24(FP), $const_and
+	JEQ  and
+	CMPB op+24(FP), $const_or
+	JEQ  or
+	CMPB op+24(FP), $const_xor
+	JEQ  xor
+	BLOCK(andNot, ANDNOT)
+	BLOCK(and, AND)
+	BLOCK(or, OR)
+	BLOCK(xor, XOR)
 
-loop:
-	EIGHT(COMBINE)
-	CMPQ CX, $const_blockBytes
-	JB   loop
-
+done:
 	SUM
 	VZEROUPPER
-	MOVQ AX, ret+48(FP)
+	MOVQ AX, ret+32(FP)
 	RET
 
 #define SHARED(at) \

@@ -139,8 +139,7 @@ func combineWords(dst, a, b *[blockWords]uint64, op op) int {
 	if !hasAVX2 {
 		return combineWordsGo(dst, a, b, op)
 	}
-	mask := func(keep bool) int { return -one(keep) }
-	return combineAVX2(dst, a, b, mask(op.keeps(leftOnly)), mask(op.keeps(rightOnly)), mask(op.keeps(both)))
+	return combineAVX2(dst, a, b, op)
 }
 
 func andCountWords(a, b *[blockWords]uint64) int {
@@ -150,10 +149,8 @@ func andCountWords(a, b *[blockWords]uint64) int {
 	return andCountAVX2(a, b)
 }
 
-// combineAVX2 takes the op as three masks, each all ones or all zeros.
-//
 //go:noescape
-func combineAVX2(dst, a, b *[blockWords]uint64, left, right, shared int) int
+func combineAVX2(dst, a, b *[blockWords]uint64, op op) int
 
 //go:noescape
 func andCountAVX2(a, b *[blockWords]uint64) int
