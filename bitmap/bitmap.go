@@ -164,10 +164,21 @@ func (b *Bitmap) Select(i uint64) (uint64, bool) {
 
 // Clone returns a copy that shares no memory with b.
 func (b *Bitmap) Clone() *Bitmap {
+	b = b.orEmpty()
+	clone := &Bitmap{looseIDs{b.loose.clone()}, table{}, b.count, b.marks}
+	if b.pages.empty() {
+		return clone
+	}
 	w := newBuilder()
-	w.addSet(b, false)
-	c := w.finish()
-	return &c
+	for c := b.cursor(0); c.pageBase() != end; {
+		if p := &c.pages.take(1)[0]; p.count > maxLoose {
+			w.addCopy(p)
+		} else {
+			clone.loosen(p)
+		}
+	}
+	clone.pages = w.finish().pages
+	return clone
 }
 
 // Compact moves the set to the least memory, in time that follows its size.
@@ -176,7 +187,13 @@ func (b *Bitmap) Clone() *Bitmap {
 // it.
 func (b *Bitmap) Compact() {
 	w := newBuilder()
-	w.addSet(b, true)
+	c := b.cursor(0)
+	for p := c.next(); !p.empty(); p = c.next() {
+		if w.addIDs(p.ids); p.page != nil {
+			q := *p.page
+			w.add(&q)
+		}
+	}
 	*b = w.finish()
 }
 
@@ -197,6 +214,11 @@ func (b *Bitmap) gather(base uint64) {
 // scatter gives up a page with few IDs and keeps them loose.
 func (b *Bitmap) scatter(p page) {
 	b.pages.delete(p.base, p.base)
+	b.loosen(&p)
+}
+
+// loosen adds the few members of p to the loose IDs.
+func (b *Bitmap) loosen(p *page) {
 	for i := range int(p.count) {
 		b.loose.insert(p.base + uint64(p.nth(i)))
 	}

@@ -155,6 +155,12 @@ func TestCloneAndClear(t *testing.T) {
 		requireHolds(t, b, nil)
 		requireHolds(t, c, ids)
 	}
+
+	// A page that has shrunk to a few IDs is loose in the clone, among other loose IDs.
+	ids := slices.Concat([]uint64{1}, span(blockSize, blockSize+maxLoose), []uint64{math.MaxUint64})
+	b := of(ids...)
+	b.Remove(blockSize)
+	requireHolds(t, b.Clone(), slices.Delete(ids, 1, 2))
 }
 
 func TestMemoryFollowsCountNotSize(t *testing.T) {

@@ -170,19 +170,3 @@ func (w *builder) sealSlab() {
 	}
 	w.slab, w.inSlab = w.slab[:0], w.inSlab[:0]
 }
-
-// addSet adds a copy of b, and with settle gives each page its smallest form.
-func (w *builder) addSet(b *Bitmap, settle bool) {
-	c := b.cursor(0)
-	for p := c.next(); !p.empty(); p = c.next() {
-		switch {
-		case p.page == nil:
-			w.addIDs(p.ids)
-		case settle:
-			q := *p.page
-			w.add(&q)
-		default:
-			w.addCopy(p.page)
-		}
-	}
-}

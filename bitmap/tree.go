@@ -72,6 +72,19 @@ func (t *tree[T]) span(id uint64) (items []T, first, last uint64) {
 
 func (t *tree[T]) empty() bool { return len(t.items) == 0 && t.inner == nil }
 
+// clone returns a tree of the same shape, with a shallow copy of each item.
+func (t *tree[T]) clone() tree[T] {
+	if t.inner == nil {
+		return tree[T]{items: slices.Clone(t.items)}
+	}
+	n := &inner[T]{make([]tree[T], len(t.inner.kids)), t.inner.fence}
+	n.starts = slices.Clone(n.starts)
+	for i := range n.kids {
+		n.kids[i] = t.inner.kids[i].clone()
+	}
+	return tree[T]{inner: n}
+}
+
 // roughLen returns the number of items, to within a factor of four a level.
 func (t *tree[T]) roughLen() int {
 	leaves := 1
