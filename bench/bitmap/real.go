@@ -58,8 +58,8 @@ func realSets(s *measure.Session, c collection) {
 			Lost: "kelindar/bitmap reads one bit of a flat array, which takes a hundred times the memory or more.",
 		},
 		{Name: "All", Ops: total, Brief: c == wikileaks, Note: "For each ID. roaring fills a buffer with its ManyIterator." + goal},
-		{Name: "WriteTo", Ops: sets, Note: "For each set.", Lost: "Most of these sets hold a few IDs, so starting a frame and its checksum takes most of the time."},
-		{Name: "Read", Ops: sets, Note: "For each set.", Lost: "Ours checks a checksum and the order of every block."},
+		{Name: "WriteTo", Ops: sets, Note: "For each set.", Lost: "Ours starts a frame for each set, and takes a checksum of every byte."},
+		{Name: "Read", Ops: sets, Note: "For each set. Both copy it; roaring can also use a buffer in place, which ours cannot.", Lost: "Ours checks a checksum and the order of every block."},
 	} {
 		job := r.Name
 		r.Name, r.Ours = job+"/"+c.name, run(libraries[0].jobs[job])

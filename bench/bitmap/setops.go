@@ -46,8 +46,8 @@ func setOps(s *measure.Session) {
 			{"AndNot", (*bitmap.Bitmap).AndNot, (*roaring64.Bitmap).AndNot},
 			{"Xor", (*bitmap.Bitmap).Xor, (*roaring64.Bitmap).Xor},
 		} {
-			if w != gathered(s) && (op.name == "AndNot" || op.name == "Xor") {
-				continue // they take the same steps as And and Or
+			if w == random(s) && (op.name == "AndNot" || op.name == "Xor") {
+				continue // on loose IDs they take the same steps as And and Or
 			}
 			var c pair
 			ours := measure.Entrant{
