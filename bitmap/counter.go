@@ -126,7 +126,8 @@ func (c *Counter[K]) Get(key K) *Bitmap {
 
 // AppendFrom appends the first n of key's IDs that are at least id, in
 // increasing order, or as many as there are. To get the next page, start one
-// above the last. It takes O(n) time after a search, and copies nothing else.
+// above the last, unless that is math.MaxUint64. It takes O(n) time after a
+// search, and copies nothing else.
 func (c *Counter[K]) AppendFrom(dst []uint64, key K, id uint64, n int) []uint64 {
 	if n <= 0 {
 		return dst

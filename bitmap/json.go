@@ -7,6 +7,9 @@ import (
 
 // MarshalJSON returns the bytes of [Bitmap.MarshalBinary] as a base64 string.
 // A list of numbers would be huge for a range, and JavaScript would round them.
+//
+// A struct that embeds a Bitmap inherits this method, and would be written
+// without its other fields. Give the field a name.
 func (b Bitmap) MarshalJSON() ([]byte, error) {
 	data, err := b.MarshalBinary()
 	if err != nil {

@@ -27,6 +27,8 @@ func (b *Bitmap) AddRange(lo, hi uint64) error {
 
 // RemoveRange removes the IDs from lo to hi, both included, or none if lo is
 // above hi. Its time follows the memory that it frees, not the range's width.
+// Like AddRange it rewrites the page at each end, so for a few IDs Remove is
+// quicker.
 func (b *Bitmap) RemoveRange(lo, hi uint64) {
 	if lo > hi {
 		return
