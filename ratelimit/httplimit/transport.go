@@ -2,7 +2,7 @@ package httplimit
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -26,7 +26,8 @@ const maxPause = 24 * time.Hour
 // to that host wait until then, or for a day if that is sooner. The response
 // itself goes to the caller: Transport sends nothing twice.
 //
-// A request fails as [ratelimit.Wait] does, and is then not sent. The wait
+// A request fails as [ratelimit.Wait] does, and is then not sent. Only the first
+// in line can foresee that its token would come after its deadline. The wait
 // counts towards the client's Timeout.
 func Transport(l ratelimit.Limiter, next http.RoundTripper) http.RoundTripper {
 	if next == nil {
@@ -122,6 +123,11 @@ func (h *host) wait(ctx context.Context, key string) error {
 			return err
 		}
 	}
+	if deadline, ok := ctx.Deadline(); ok {
+		if pause := h.pause(); pause > max(0, time.Until(deadline)) {
+			return fmt.Errorf("httplimit: a Retry-After with %v left would end too late: %w", pause, context.DeadlineExceeded)
+		}
+	}
 	select {
 	case h.front <- struct{}{}:
 		defer func() { <-h.front }()
@@ -131,11 +137,15 @@ func (h *host) wait(ctx context.Context, key string) error {
 	}
 }
 
-func (h *host) Take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
+// pause returns what is left of a Retry-After. It is positive only during one.
+func (h *host) pause() time.Duration {
 	h.mu.Lock()
-	pause := time.Until(h.resumeAt)
-	h.mu.Unlock()
-	if pause > 0 {
+	defer h.mu.Unlock()
+	return time.Until(h.resumeAt)
+}
+
+func (h *host) Take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
+	if pause := h.pause(); pause > 0 {
 		return ratelimit.Decision{RetryAfter: pause}, nil
 	}
 	return h.limiter.Take(ctx, key, n)
@@ -144,8 +154,10 @@ func (h *host) Take(ctx context.Context, key string, n int64) (ratelimit.Decisio
 // retryAfter returns the pause that a response asks for, from 0 to maxPause.
 func retryAfter(h http.Header) time.Duration {
 	value := h.Get("Retry-After")
-	if n, err := strconv.ParseUint(value, 10, 64); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(min(n, uint64(maxPause/time.Second))) * time.Second
+	// The standard has only whole seconds, but some servers send "2.0" or "0.25".
+	if strings.Trim(value, "0123456789.") == "" {
+		n, _ := strconv.ParseFloat(value, 64) // 0 if it is no number, and infinite if too large
+		return time.Duration(min(n, maxPause.Seconds()) * float64(time.Second))
 	}
 	at, err := http.ParseTime(value)
 	if err != nil {

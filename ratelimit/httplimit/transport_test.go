@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -83,15 +84,16 @@ func TestTransportHonoursRetryAfter(t *testing.T) {
 		require.Less(t, len(rt.(*transport).hosts), 100)
 		brief, cancel := context.WithTimeout(ctx, 59*time.Second)
 		defer cancel()
-		require.Equal(t, []string{"error at 0s", "200 at 1m0s"},
-			together(send(brief, rt, "http://paused.example"), send(ctx, rt, "http://paused.example")))
+		require.Equal(t, []string{"error at 0s", "200 at 1m0s", "error at 0s"},
+			together(send(brief, rt, "http://paused.example"), send(ctx, rt, "http://paused.example"), send(brief, rt, "http://paused.example")))
 	})
 }
 
 func TestRetryAfter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // the clock starts in 2000
 		for value, want := range map[string]time.Duration{
-			"": 0, "soon": 0, "-5": 0, "1.5": 0, "120": 2 * time.Minute, "99999999999999999999999": maxPause,
+			"": 0, "soon": 0, "-5": 0, "120": 2 * time.Minute, "99999999999999999999999": maxPause, strings.Repeat("9", 400): maxPause,
+			"2.0": 2 * time.Second, "0.25": time.Second / 4, "1.2.3": 0, "1e3": 0, "NaN": 0, "99999999999999999999999 bottles": 0,
 			"Sat, 01 Jan 2000 00:01:00 GMT": time.Minute, "Fri, 31 Dec 1999 23:59:00 GMT": 0, "Fri, 31 Dec 9999 23:59:00 GMT": maxPause,
 		} {
 			require.Equal(t, want, retryAfter(http.Header{"Retry-After": {value}}), value)
