@@ -44,10 +44,13 @@ func serveDecided(next http.Handler, w http.ResponseWriter, r *http.Request, d r
 	}
 	setHeaders(w.Header(), &c.decision, &c.headers)
 	c.request = *r.WithContext(c)
+	defer c.copyBack(r)
 	next.ServeHTTP(w, &c.request)
+}
 
-	// Those who hold r look there for these: the server to delete the files of
-	// an upload, and a logger for the route.
+// copyBack gives r what those who hold it look for there, even after a panic: the
+// server to delete the files of an upload, and a logger for the route.
+func (c *decided) copyBack(r *http.Request) {
 	if c.request.MultipartForm != r.MultipartForm {
 		r.MultipartForm = c.request.MultipartForm
 	}

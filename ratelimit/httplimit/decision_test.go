@@ -67,13 +67,19 @@ func TestDecisionFrom(t *testing.T) {
 }
 
 func TestCallerStillSeesRouteAndUpload(t *testing.T) {
-	mux := http.NewServeMux()
-	mux.HandleFunc("POST /files/{name}", func(_ http.ResponseWriter, r *http.Request) {
-		require.NoError(t, r.ParseMultipartForm(1<<10))
-	})
-	r := httptest.NewRequest("POST", "/files/a", strings.NewReader("--b--\r\n"))
-	r.Header.Set("Content-Type", "multipart/form-data; boundary=b")
-	nested(t, Config{}, fixed{OK: true}, fixed{OK: true})(mux).ServeHTTP(httptest.NewRecorder(), r)
-	require.Equal(t, "POST /files/{name}", r.Pattern)
-	require.NotNil(t, r.MultipartForm)
+	for _, end := range []func(){func() {}, func() { panic(http.ErrAbortHandler) }} {
+		mux := http.NewServeMux()
+		mux.HandleFunc("POST /files/{name}", func(_ http.ResponseWriter, r *http.Request) {
+			require.NoError(t, r.ParseMultipartForm(1<<10))
+			end()
+		})
+		r := httptest.NewRequest("POST", "/files/a", strings.NewReader("--b--\r\n"))
+		r.Header.Set("Content-Type", "multipart/form-data; boundary=b")
+		func() {
+			defer func() { _ = recover() }()
+			nested(t, Config{}, fixed{OK: true}, fixed{OK: true})(mux).ServeHTTP(httptest.NewRecorder(), r)
+		}()
+		require.Equal(t, "POST /files/{name}", r.Pattern)
+		require.NotNil(t, r.MultipartForm)
+	}
 }
