@@ -124,7 +124,11 @@ func (g *gateway) guardLogin(proxy *httputil.ReverseProxy) (http.Handler, error)
 		if resp.StatusCode/100 != 2 {
 			return nil
 		}
-		return g.logins.Adjust(resp.Request.Context(), "key:"+user(resp.Request), -1)
+		key := httplimit.ClientKey(resp.Request) // who is charged for a try without a name
+		if name := user(resp.Request); name != "" {
+			key = "key:" + name
+		}
+		return g.logins.Adjust(resp.Request.Context(), key, -1)
 	}
 	guard, err := httplimit.Middleware(g.logins, httplimit.Config{Key: user})
 	if err != nil {

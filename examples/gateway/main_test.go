@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -86,6 +87,20 @@ func TestLoginGuard(t *testing.T) {
 	wg.Wait()
 	require.Equal(t, 5, strings.Count(strings.Join(answers, "\n"), "wrong password"))
 	require.Equal(t, "429 0/5 Too Many Requests", get(t, url+"/login", "demo", "sesame"))
+}
+
+func TestLoginWithoutANameIsRefundedToo(t *testing.T) {
+	backend := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer backend.Close()
+	url, stop := serve(t, "-state", filepath.Join(t.TempDir(), "state"), "-backend", backend.URL, "-logins", "1/h")
+	defer stop()
+	for range 2 {
+		r, _ := http.NewRequest("GET", url+"/login", nil)
+		resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(r)
+		require.NoError(t, err)
+		require.NoError(t, resp.Body.Close())
+		require.Equal(t, http.StatusOK, resp.StatusCode)
+	}
 }
 
 func TestBadFlags(t *testing.T) {
