@@ -70,7 +70,8 @@ func (l *Limiter) Take(ctx context.Context, key string, n int64) (ratelimit.Deci
 
 // Peek describes the buckets of key, and takes nothing. OK and RetryAfter are
 // those that a request for one token would get. It costs and fails as Take
-// does, and asks the Outage for no tokens.
+// does, and asks the Outage for no tokens. So if a fallback's bucket is empty,
+// RetryAfter is the time until it is full.
 func (l *Limiter) Peek(ctx context.Context, key string) (ratelimit.Decision, error) {
 	return l.link.peek(ctx, key, func() (ratelimit.Decision, error) { return l.ask(ctx, key, 1, 0) })
 }
