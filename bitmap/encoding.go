@@ -60,29 +60,29 @@ func Read(r io.Reader, maxBytes int64) (*Bitmap, error) {
 func (b *Bitmap) encode(w *frame.Writer) {
 	s := newBuilder()
 	defer s.release()
-	e := encoder{w: w, scratch: &s.scratch, buf: binary.AppendUvarint(s.encoded[:0], b.Count())}
+	e := encoder{scratch: &s.scratch, buf: binary.AppendUvarint(s.encoded[:0], b.Count())}
 	c := b.cursor(0)
 	for p := c.next(); !p.empty(); p = c.next() {
 		if p.page != nil {
-			e.page(p.page)
+			e.page(w, p.page)
 		} else {
-			e.loose(p.ids)
+			e.loose(w, p.ids)
 		}
 	}
-	e.flush()
+	e.flush(w)
 }
 
 // An encoder gathers headings and loose IDs in buf, since a call of the writer
-// for each would take most of the time.
+// for each would take most of the time. The writer is not a field, as that would
+// move it to the heap.
 type encoder struct {
-	w *frame.Writer
 	*scratch
 	buf  []byte
 	next uint64 // the number of the block after the last one written
 }
 
-func (e *encoder) flush() {
-	e.w.Bytes(e.buf)
+func (e *encoder) flush(w *frame.Writer) {
+	w.Bytes(e.buf)
 	e.buf = e.buf[:0]
 }
 
@@ -93,7 +93,7 @@ func (e *encoder) heading(buf []byte, id uint64, n int, flag uint64) []byte {
 	return binary.AppendUvarint(binary.AppendUvarint(buf, gap), uint64(n-1)<<1|flag)
 }
 
-func (e *encoder) page(p *page) {
+func (e *encoder) page(w *frame.Writer, p *page) {
 	if f := p.smallestForm(); f != p.form {
 		settled := *p
 		p = &settled
@@ -104,14 +104,14 @@ func (e *encoder) page(p *page) {
 	} else {
 		e.buf = e.heading(e.buf, p.base, int(p.count), 0)
 	}
-	if e.flush(); p.form == asBits {
-		e.w.Uint64s(p.bits.Words())
+	if e.flush(w); p.form == asBits {
+		w.Uint64s(p.bits.Words())
 	} else {
-		e.w.Uint16s(p.data)
+		w.Uint16s(p.data)
 	}
 }
 
-func (e *encoder) loose(ids []uint64) {
+func (e *encoder) loose(w *frame.Writer, ids []uint64) {
 	buf := e.buf
 	for len(ids) > 0 {
 		n, runs := 1, 1
@@ -121,7 +121,7 @@ func (e *encoder) loose(ids []uint64) {
 		if smallestForm(n, runs) == asRuns {
 			p := e.pageOf(ids[:n])
 			e.buf = buf
-			e.page(&p)
+			e.page(w, &p)
 			buf = e.buf
 		} else {
 			buf = e.heading(buf, ids[0], n, 0)
@@ -132,7 +132,7 @@ func (e *encoder) loose(ids []uint64) {
 		ids = ids[n:]
 	}
 	if e.buf = buf; len(buf) > maxLeafIDs {
-		e.flush()
+		e.flush(w)
 	}
 }
 

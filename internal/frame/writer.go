@@ -60,10 +60,15 @@ func (w *Writer) Uvarint(v uint64) {
 	w.Bytes(binary.AppendUvarint(buf[:0], v))
 }
 
-// Uint16s adds each word as two bytes.
+// Uint16s adds each word as two bytes. It is not inlined, since another
+// package would take the generic call to move w to the heap.
+//
+//go:noinline
 func (w *Writer) Uint16s(words []uint16) { writeWords(w, words) }
 
 // Uint64s adds each word as eight bytes.
+//
+//go:noinline
 func (w *Writer) Uint64s(words []uint64) { writeWords(w, words) }
 
 // Finish ends the frame, and returns the bytes written and the first error.
