@@ -70,6 +70,7 @@ func (d *Dict) Len() int {
 
 // Set gives word a weight, and adds it if it is absent. A word of weight 0 is
 // still suggested. Like Add, Weight and Delete, it visits O(len(word)) nodes.
+// Set and Add panic if a word and its folded form come to more than 4 GiB.
 func (d *Dict) Set(word string, weight uint64) {
 	key := d.appendKey(make([]byte, 0, ranked.StackKey), word)
 	d.words.Write(func(t *wordTree) { ranked.Set(t, key, weight, noValue{}) })

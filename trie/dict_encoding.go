@@ -41,7 +41,7 @@ func (d *Dict) WriteTo(w io.Writer) (int64, error) {
 func (d *Dict) ReadFrom(r io.Reader) (int64, error) {
 	counted := &io.LimitedReader{R: r, N: math.MaxInt64}
 	in := dictFormat.NewReader(counted, math.MaxInt64)
-	words, distinct := ranked.Build(func(yield func(wordEntry) bool) {
+	words, err := ranked.Build(func(yield func(wordEntry) bool) {
 		word := make([]byte, 0, ranked.StackKey)
 		for n := in.Uvarint(); n > 0 && in.Err() == nil; n-- {
 			word = in.AppendSized(word[:0])
@@ -50,11 +50,10 @@ func (d *Dict) ReadFrom(r io.Reader) (int64, error) {
 			}
 		}
 	})
-	if !distinct {
-		in.Corruptf("a word occurs twice")
+	if err != nil {
+		in.Corruptf("%v", err)
 	}
-	err := in.Finish()
-	if err == nil {
+	if err = in.Finish(); err == nil {
 		d.words.Replace(words)
 	}
 	return math.MaxInt64 - counted.N, err

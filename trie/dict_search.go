@@ -42,7 +42,8 @@ func (d *Dict) CompleteFuzzy(prefix string, maxEdits, k int) []Suggestion {
 // Correct searches as [Dict.CompleteFuzzy] does, but from both ends of the
 // word, which is many times faster. That takes a second tree, and so doubles
 // the Dict's memory and the cost of a change. Each of the first 64 calls builds
-// a part of it: a Dict that never corrects does not pay.
+// a part of it, and takes turns with writers to do so: a Dict that never corrects
+// does not pay. A clone starts without it, as does a Dict that is loaded or emptied.
 func (d *Dict) Correct(word string, maxEdits, k int) []Suggestion {
 	word = d.form(word)
 	v := d.words.Read()

@@ -1,14 +1,15 @@
 package ranked
 
 import (
+	"errors"
 	"iter"
 	"sync"
 )
 
-// Build returns a Tree of the entries, and whether their keys are distinct. It is
-// fastest if they come in the order of [Tree.All]. The loop over them runs in the
-// caller's goroutine, while another makes the nodes.
-func Build[V any](entries iter.Seq[Entry[V]]) (t Tree[V], distinct bool) {
+// Build returns a Tree of the entries, or an error if a key is too long or comes
+// twice. It is fastest if they come in the order of [Tree.All]. The loop over them
+// runs in the caller's goroutine, while another makes the nodes.
+func Build[V any](entries iter.Seq[Entry[V]]) (t Tree[V], err error) {
 	const batchSize, batches = 1024, 4
 	full, empty := make(chan []Entry[V], batches), make(chan []Entry[V], batches)
 	for range batches {
@@ -29,6 +30,10 @@ func Build[V any](entries iter.Seq[Entry[V]]) (t Tree[V], distinct bool) {
 		defer close(full) // even if the loop panics
 		batch := <-empty
 		for e := range entries {
+			if uint64(len(e.Key)) > maxKey {
+				err = errLongKey
+				return
+			}
 			if batch, count = append(batch, e), count+1; len(batch) == batchSize {
 				full <- batch
 				batch = <-empty
@@ -38,7 +43,10 @@ func Build[V any](entries iter.Seq[Entry[V]]) (t Tree[V], distinct bool) {
 	}()
 	building.Wait()
 	b.finish()
-	return b.tree, b.tree.count == count
+	if err == nil && b.tree.count != count {
+		err = errors.New("a word occurs twice")
+	}
+	return b.tree, err
 }
 
 // A builder makes a Tree from entries. While they come in the order of

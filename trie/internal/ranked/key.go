@@ -2,6 +2,8 @@ package ranked
 
 import (
 	"encoding/binary"
+	"errors"
+	"math"
 	"math/bits"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +22,12 @@ const (
 
 // A Key is a key in either of its types. A Tree copies bytes, and shares a string.
 type Key interface{ string | []byte }
+
+// maxKey is the longest key that a node's depth can measure. It is a variable so
+// that tests can reach it.
+var maxKey uint64 = math.MaxUint32
+
+var errLongKey = errors.New("a word and its folded form are over 4 GiB")
 
 // Form returns s as a form. It gives each byte that is not valid UTF-8 a
 // three-byte code of its own. The codes are those of surrogates, which valid

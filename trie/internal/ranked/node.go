@@ -1,7 +1,6 @@
 package ranked
 
 import (
-	"math"
 	"slices"
 	"unicode/utf8"
 )
@@ -55,9 +54,6 @@ const everyLength = ^lengthSet(0)
 
 // makeLeaf turns a zero node into the leaf for e, which is yet to be hung.
 func (n *node[V]) makeLeaf(e Entry[V]) {
-	if uint64(len(e.Key)) > math.MaxUint32 {
-		panic("trie: a word and its folded form are over 4 GiB")
-	}
 	runes := uint(0)
 	for i := 0; e.Key[i] != endOfForm; i++ {
 		if utf8.RuneStart(e.Key[i]) {

@@ -26,7 +26,11 @@ func Find[V any, K Key](t *Tree[V], key K) *Entry[V] {
 }
 
 // Set gives a key its weight. If the key is new, it gets the value v.
+// A key over 4 GiB makes it panic, with nothing changed.
 func Set[V any, K Key](t *Tree[V], key K, weight uint64, v V) {
+	if uint64(len(key)) > maxKey {
+		panic("trie: " + errLongKey.Error())
+	}
 	if _, isNew := put(&t.root[0], key, weight, v); isNew {
 		t.count++
 	}

@@ -153,6 +153,21 @@ func TestBuilder(t *testing.T) {
 	}
 }
 
+// A panic in the goroutine of Build would end the program, past any recover.
+func TestKeyTooLong(t *testing.T) {
+	defer func(real uint64) { maxKey = real }(maxKey)
+	maxKey = uint64(len(keyOf("car")))
+	short, long := Entry[none]{Key: keyOf("car")}, Entry[none]{Key: keyOf("cart")}
+
+	_, err := Build(slices.Values([]Entry[none]{short, long}))
+	require.ErrorIs(t, err, errLongKey)
+
+	tree, err := Build(slices.Values([]Entry[none]{short}))
+	require.NoError(t, err)
+	require.Panics(t, func() { Set(&tree, long.Key, 1, none{}) })
+	checkTree(t, &tree, map[string]uint64{"car": 0})
+}
+
 // A tie takes as long to break as its keys are, so one at each node on the path
 // would make a change cost the square of its length.
 func TestNestedKeysAtEqualWeights(t *testing.T) {
