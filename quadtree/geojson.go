@@ -106,8 +106,9 @@ func readGeoJSON(data []byte) (*region.Polygon, error) {
 
 // MarshalJSON writes a GeoJSON Polygon or MultiPolygon that UnmarshalJSON reads as
 // the same area, or null for the zero Polygon. Rings are closed, and keep their
-// winding. Rings whose boxes lie apart become separate polygons; the others stay
-// in one, with the largest first.
+// winding. Each outline becomes a polygon, followed by its holes. Rings that touch
+// or cross stay in one polygon, with the largest first, as do hundreds whose boxes
+// all overlap. Other programs take the rest of those for holes.
 func (p Polygon) MarshalJSON() ([]byte, error) {
 	var polygons [][][][2]float64
 	for _, rings := range p.region().Parts() {
@@ -116,7 +117,9 @@ func (p Polygon) MarshalJSON() ([]byte, error) {
 			boxed[i] = boxedRing{region.BoxAround(ring), ring}
 		}
 		for _, piece := range pieces(boxed, maxCuts) {
-			polygons = append(polygons, coordinatesOf(piece))
+			for _, group := range region.Separate(pointsOf(piece)) {
+				polygons = append(polygons, coordinatesOf(group))
+			}
 		}
 	}
 	switch len(polygons) {
@@ -141,14 +144,20 @@ func (r *boxedRing) span(cut int) (from, to float64) {
 	return r.West, r.East
 }
 
-func (r *boxedRing) size() float64 { return (r.North - r.South) * (r.East - r.West) }
+func pointsOf(rings []boxedRing) [][]region.Point {
+	points := make([][]region.Point, len(rings))
+	for i := range rings {
+		points[i] = rings[i].points
+	}
+	return points
+}
 
 // maxCuts keeps pieces to O(n log n) time for n rings.
 const maxCuts = 8
 
 // pieces groups rings by cutting along the parallels that meet none of their
-// boxes, then along the meridians, and so on in turn. Other programs take every
-// ring of a polygon but the first for a hole, so separate outlines must be parted.
+// boxes, then along the meridians, and so on in turn. That leaves few pairs for
+// region.Separate to compare.
 func pieces(rings []boxedRing, cuts int) (groups [][]boxedRing) {
 	if cuts == 0 || len(rings) == 1 {
 		return [][]boxedRing{rings}
@@ -174,16 +183,17 @@ func pieces(rings []boxedRing, cuts int) (groups [][]boxedRing) {
 }
 
 // coordinatesOf returns the positions of one polygon, with its outline first.
-func coordinatesOf(rings []boxedRing) [][][2]float64 {
+func coordinatesOf(rings [][]region.Point) [][][2]float64 {
 	polygon := make([][][2]float64, len(rings))
-	outline := 0
-	for i := range rings {
-		polygon[i] = make([][2]float64, len(rings[i].points))
-		for j, at := range rings[i].points {
+	outline, largest := 0, 0.0
+	for i, ring := range rings {
+		polygon[i] = make([][2]float64, len(ring))
+		for j, at := range ring {
 			polygon[i][j] = [2]float64{at.Lon, at.Lat}
 		}
-		if rings[i].size() > rings[outline].size() {
-			outline = i
+		b := region.BoxAround(ring)
+		if size := (b.North - b.South) * (b.East - b.West); size > largest {
+			outline, largest = i, size
 		}
 	}
 	polygon[0], polygon[outline] = polygon[outline], polygon[0]

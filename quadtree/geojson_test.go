@@ -49,6 +49,13 @@ func TestMarshalPartsOutlinesFromHoles(t *testing.T) {
 	require.Equal(t, `{"type":"MultiPolygon","coordinates":[[`+largeSquare+`,`+unitSquare+`],[`+farSquare+`]]}`, marshal(t, p))
 }
 
+func TestMarshalPartsOutlinesWhoseBoxesOverlap(t *testing.T) {
+	const coast = `[[-9,-9],[12,-9],[-9,19],[-9,-9]]` // its box holds farSquare, and it does not
+	p := parsePolygon(t, `{"type":"Polygon","coordinates":[`+coast+`,`+farSquare+`,`+largeSquare+`,`+unitSquare+`]}`)
+	want := `{"type":"MultiPolygon","coordinates":[[` + coast + `,` + largeSquare + `],[` + farSquare + `],[` + unitSquare + `]]}`
+	require.Equal(t, want, marshal(t, p))
+}
+
 func TestPolygonAsAField(t *testing.T) {
 	type record struct {
 		Value, Zero  Polygon

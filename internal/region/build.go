@@ -47,13 +47,17 @@ type builder struct {
 	lists   [maxDepth][]edge
 }
 
-// build indexes all the edges of the rings. It keeps the slice.
-func (m *mosaic) build(edges []edge) {
-	// The root reaches a little past the extent, which keeps every vertex on the grid.
+// rootFrame reaches a little past the extent, which keeps every vertex on the grid.
+func (m *mosaic) rootFrame() frame {
 	height := (m.extent.North-m.extent.South)*(1+0x1p-20) + margin
 	width := (m.extent.East-m.extent.West)*(1+0x1p-20) + margin
-	m.latScale, m.lonScale = gridSize/height, gridSize/width
-	root := newFrame(Point{m.extent.South, m.extent.West}, height/tileSide, width/tileSide, tileSide)
+	return newFrame(Point{m.extent.South, m.extent.West}, height/tileSide, width/tileSide, tileSide)
+}
+
+// build indexes all the edges of the rings. It keeps the slice.
+func (m *mosaic) build(edges []edge) {
+	root := m.rootFrame()
+	m.latScale, m.lonScale = root.perLat*(gridSize/tileSide), root.perLon*(gridSize/tileSide)
 
 	if len(edges) <= leafEdges {
 		var strokes [leafEdges]stroke
