@@ -25,8 +25,9 @@ var emptyShape region.Polygon
 // more points, runs either way round, and may repeat its first point at the end.
 //
 // Longitudes beyond ±180 wrap, so a ring from 170 to 190 crosses the antimeridian.
-// One from 170 to -170 goes the long way round. Published boundaries stray a little
-// past the poles, so latitudes may reach ±90.01.
+// One from 170 to -170 goes the long way round. Write a hole as its outline is
+// written, at 185 and not -175: only a hole in the widest ring may be either.
+// Published boundaries stray a little past the poles, so latitudes may reach ±90.01.
 //
 // It returns an error for a coordinate past that, for a longitude past ±1080, or
 // for more than 8,388,608 points in all. It copies the n points and indexes them,

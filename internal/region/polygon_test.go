@@ -178,6 +178,8 @@ func TestIndexGrowsWithTheEdgesAlone(t *testing.T) {
 	}
 }
 
+// Run it with -fuzzminimizetime 0x. An input takes milliseconds, and nearly every one
+// is new, so the fuzzer would otherwise spend a minute on shrinking each.
 func FuzzPolygon(f *testing.F) {
 	f.Add([]byte("a ring that crosses itself, long enough to be split into tiles twice over"), uint64(1))
 	f.Fuzz(func(t *testing.T, data []byte, seed uint64) {
