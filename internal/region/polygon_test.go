@@ -178,8 +178,8 @@ func TestIndexGrowsWithTheEdgesAlone(t *testing.T) {
 	}
 }
 
-// Run it with -fuzzminimizetime 0x. An input takes milliseconds, and nearly every one
-// is new, so the fuzzer would otherwise spend a minute on shrinking each.
+// Run it by .ci/fuzz, which limits shrinking. An input takes milliseconds and nearly
+// every one is new, so a plain go test -fuzz spends a minute on shrinking each.
 func FuzzPolygon(f *testing.F) {
 	f.Add([]byte("a ring that crosses itself, long enough to be split into tiles twice over"), uint64(1))
 	f.Fuzz(func(t *testing.T, data []byte, seed uint64) {
