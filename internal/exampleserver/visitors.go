@@ -20,7 +20,8 @@ var purposeHeaders = []string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}
 var robots = []string{
 	"Slackbot", "Slack-ImgProxy", "Discordbot", "TelegramBot", "WhatsApp/", "facebookexternalhit",
 	"Twitterbot", "LinkedInBot", "SkypeUriPreview", "MicrosoftPreview", "Mattermost-Bot", "ZulipURLPreview",
-	"Synapse (bot", "Mastodon/", "Bluesky Cardyb", "Snap URL Preview", "redditbot", "Googlebot", "bingbot", "Applebot",
+	"Synapse (bot", "Mastodon/", "Bluesky Cardyb", "Snap URL Preview", "redditbot", "Google-PageRenderer",
+	"Googlebot", "bingbot", "Applebot", "DuckDuckBot", "YandexBot", "Baiduspider",
 }
 
 // record counts a visit. An application knows its users' IDs and places. This

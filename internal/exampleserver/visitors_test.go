@@ -25,6 +25,11 @@ func TestOnlyPeopleAreCounted(t *testing.T) {
 		{"User-Agent", "TelegramBot (like TwitterBot)"}:                                     false,
 		{"User-Agent", "WhatsApp/2.23.20.0 A"}:                                              false,
 		{"User-Agent", "Mozilla/5.0 (Windows NT 6.1; WOW64) SkypeUriPreview Preview/0.5"}:   false,
+		{"User-Agent", "WhatsApp/2"}:                                                        false, // Signal
+		{"User-Agent", "Safari/537.36 Google-PageRenderer Google"}:                          false,
+		{"User-Agent", "Mozilla/5.0 (compatible; YandexBot/3.0)"}:                           false,
+		{"User-Agent", "Mozilla/5.0 (compatible; Baiduspider/2.0)"}:                         false,
+		{"User-Agent", "DuckDuckBot/1.1"}:                                                   false,
 
 		{"User-Agent", "Mozilla/5.0 (Linux; Android 10; Cubot X30) Chrome/120.0 Mobile"}: true,
 		{"User-Agent", "curl/8.5.0"}: true,
