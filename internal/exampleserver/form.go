@@ -64,15 +64,20 @@ func (f form) ttl() (time.Duration, error) {
 }
 
 // create makes the form's link, or finds it if the form was sent before. The
-// form itself settles the code, so that holds across servers and restarts.
+// form itself settles the code, so that holds across servers and restarts. A post
+// with no nonce is not from the page, and is a new request each time.
 func (s *site) create(ctx context.Context, f form, client string) (code string, err error) {
 	ttl, err := f.ttl()
 	if err != nil {
 		return "", err
 	}
 	request := shortener.Request{URL: f.URL, Alias: f.Alias, TTL: ttl, Client: client}
+	if f.Nonce == "" {
+		link, err := s.links.Shorten(ctx, request)
+		return link.Code, err
+	}
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q", []string{f.Nonce, f.URL, f.Alias, f.Expires}))
-	if f.Alias == "" && f.Nonce != "" {
+	if f.Alias == "" {
 		digits := new(big.Int).SetBytes(digest[:]).Text(62)
 		request.Alias = digits[len(digits)-codeChars:]
 	}

@@ -61,6 +61,12 @@ func TestAFormSentTwiceMakesOneLink(t *testing.T) {
 	}
 }
 
+func TestAPostWithNoNonceIsToldThatItsAliasIsTaken(t *testing.T) {
+	send := newClient(t, "https://sho.rt", Options{})
+	require.Equal(t, http.StatusSeeOther, send.post("url", "https://example.com/", "alias", "x").Code)
+	requirePage(t, send.post("url", "https://example.com/", "alias", "x"), http.StatusConflict, "alias is taken")
+}
+
 func TestOtherFormsMakeOtherLinks(t *testing.T) {
 	store := shortener.NewMemoryStore()
 	send := clientOf(siteOn(t, store, "https://sho.rt", Options{}))
@@ -113,7 +119,7 @@ func TestARefusalKeepsWhatWasTyped(t *testing.T) {
 			{0, good, "a", "1/2/2003", "not a date", http.StatusBadRequest},
 		} {
 			time.Sleep(c.wait)
-			page := requirePage(t, send.post("url", c.url, "alias", c.alias, "expires", c.expires), c.status)
+			page := requirePage(t, send.post("nonce", "n", "url", c.url, "alias", c.alias, "expires", c.expires), c.status)
 			require.Contains(t, captures(page, `<p role="alert">(.*)</p>`)[0], c.problem)
 			require.Equal(t, []string{c.url, c.alias, c.expires}, captures(page, `name="(?:url|alias|expires)".* value="(.*)"`))
 		}
