@@ -16,6 +16,8 @@ const (
 	pageLinks     = 25
 	searchBatch   = 250
 	searchTime    = 2 * time.Second // then the page offers to go on
+	glanceTime    = 2 * time.Second
+	listTimeout   = writeTimeout - 2*storeTimeout // Redis reads every link for each page
 	maxCellsShown = 10
 )
 
@@ -30,6 +32,8 @@ func (s *site) codeIn(r *http.Request, text string) string {
 
 // inspect puts one link into v, with a form to edit it.
 func (s *site) inspect(ctx context.Context, v *view, code string) error {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
 	record, err := s.links.Inspect(ctx, code)
 	if err != nil {
 		return err
@@ -37,6 +41,14 @@ func (s *site) inspect(ctx context.Context, v *view, code string) error {
 	link := s.rowOf(record)
 	v.Link, v.Form = &link, form{Code: code, URL: record.URL, Shown: record.URL}
 	return nil
+}
+
+// glance puts the newest links into v, if the store gives them quickly. The form
+// above them is of use either way.
+func (s *site) glance(ctx context.Context, v *view) {
+	ctx, cancel := context.WithTimeout(ctx, glanceTime)
+	defer cancel()
+	_ = s.list(ctx, v, "") // the page offers to try again, which reports the failure
 }
 
 // list puts into v the links after the cursor that match its query. No store
@@ -48,6 +60,8 @@ func (s *site) list(ctx context.Context, v *view, after string) error {
 		}
 		return s.inspect(ctx, v, v.Query)
 	}
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
 	batch, matches := pageLinks, matcher(ctx, v.Query)
 	if v.Query != "" {
 		batch = searchBatch

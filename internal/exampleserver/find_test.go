@@ -62,6 +62,35 @@ func TestListAndSearchMissNothing(t *testing.T) {
 	})
 }
 
+// A scanningLister needs longer for a page than a store is given for a link, as
+// Redis does if it holds many.
+type scanningLister struct{ *shortener.MemoryStore }
+
+func (s scanningLister) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
+	if n > 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(2 * storeTimeout):
+		}
+	}
+	return s.MemoryStore.List(ctx, owner, after, n)
+}
+
+func TestASlowListDoesNotHoldUpTheForm(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		send := clientOf(siteOn(t, scanningLister{shortener.NewMemoryStore()}, "https://sho.rt", Options{}))
+		send.post("url", "https://example.com/", "alias", "x")
+		start := time.Now()
+		requirePage(t, send("GET /", ""), http.StatusOK, `id="make"`, `href="?after="`)
+		requirePage(t, send.post("url", "typo"), http.StatusBadRequest, `value="typo"`)
+		require.Less(t, time.Since(start), storeTimeout)
+		for _, query := range []string{"?after=", "?q=example"} {
+			codes, _ := listed(t, send, query)
+			require.Equal(t, []string{"x"}, codes, query)
+		}
+	})
+}
+
 func TestSearchByTarget(t *testing.T) {
 	send := newClient(t, "https://sho.rt", Options{})
 	send.post("alias", "books", "url", "https://bücher.example/Große Liste")

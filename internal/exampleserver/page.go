@@ -22,9 +22,7 @@ const maxFormBytes = 32 * shortener.MaxURLBytes
 func (s *site) servePage(w http.ResponseWriter, r *http.Request) {
 	switch r.Method {
 	case http.MethodGet, http.MethodHead:
-		ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
-		defer cancel()
-		s.show(ctx, w, r)
+		s.show(w, r)
 	case http.MethodPost:
 		s.submit(w, r)
 	default:
@@ -33,20 +31,26 @@ func (s *site) servePage(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *site) show(ctx context.Context, w http.ResponseWriter, r *http.Request) {
-	query, v := r.URL.Query(), s.newView("")
+func (s *site) show(w http.ResponseWriter, r *http.Request) {
+	ctx, query, v := r.Context(), r.URL.Query(), s.newView("")
 	v.Query = strings.TrimSpace(query.Get("q"))
 	switch code := strings.TrimSpace(query.Get("code")); {
 	case code != "":
-		if err := s.inspect(ctx, v, s.codeIn(r, code)); err != nil {
+		v.Saved = query.Has("saved")
+		switch err := s.inspect(ctx, v, s.codeIn(r, code)); {
+		case err != nil:
 			v.Query = code
 			render(w, s.explain(w, v, err), "home", v)
-		} else if query.Has("remove") && !v.Link.Revoked {
+		case query.Has("remove") && !v.Link.Revoked:
 			render(w, http.StatusOK, "remove", v)
-		} else {
-			v.Saved = query.Has("saved")
+		case v.Link.State == live || v.Saved:
 			render(w, http.StatusOK, "link", v)
+		default:
+			render(w, http.StatusGone, "link", v)
 		}
+	case v.Query == "" && !query.Has("after"):
+		s.glance(ctx, v)
+		render(w, http.StatusOK, "home", v)
 	case v.Query != "" && !query.Has("after") && s.inspect(ctx, v, s.codeIn(r, v.Query)) == nil:
 		render(w, http.StatusOK, "link", v)
 	default:
@@ -80,7 +84,7 @@ func (s *site) submit(w http.ResponseWriter, r *http.Request) {
 	case "edit":
 		screen, flag, err = "link", "&saved", s.edit(ctx, f)
 	case "remove":
-		screen, err = "remove", s.links.Revoke(ctx, f.Code)
+		screen, flag, err = "remove", "&saved", s.links.Revoke(ctx, f.Code)
 	default:
 		screen, err = "home", refusal("the page has no action %.40q", action)
 	}
@@ -93,7 +97,7 @@ func (s *site) submit(w http.ResponseWriter, r *http.Request) {
 	status := s.explain(w, v, err)
 	// The form is shown again even if the store cannot say what goes around it.
 	if screen == "home" {
-		_ = s.list(ctx, v, "")
+		s.glance(ctx, v)
 	} else {
 		_ = s.inspect(ctx, v, f.Code)
 	}

@@ -60,15 +60,16 @@ func TestEndedLinks(t *testing.T) {
 		requirePage(t, send("GET /?code=cut&remove", ""), http.StatusOK, "Remove https://sho.rt/cut?", "https://example.com/cut")
 		require.Equal(t, http.StatusFound, send("HEAD /cut", "").Code, "asking removes nothing")
 		for range 2 {
-			require.Equal(t, "?code=cut", send.post("action", "remove", "code", "cut").Header().Get("Location"))
+			require.Equal(t, "?code=cut&saved", send.post("action", "remove", "code", "cut").Header().Get("Location"))
 		}
+		requirePage(t, send("GET /?code=cut&saved", ""), http.StatusOK, "Removed.")
 		time.Sleep(48*time.Hour - time.Minute - time.Second)
 		require.Equal(t, http.StatusFound, send("HEAD /old", "").Code)
 		time.Sleep(time.Second)
 
 		requirePage(t, send("GET /", ""), http.StatusOK, ">expired<", ">removed<")
-		requirePage(t, send("GET /?code=old", ""), http.StatusOK, ">expired<", "example.com/old", "Visits<dd>1", "2 January 2000, 23:59 UTC")
-		page := requirePage(t, send("GET /?code=cut&remove", ""), http.StatusOK, ">removed<", "example.com/cut", "Visits<dd>1")
+		requirePage(t, send("GET /?code=old", ""), http.StatusGone, ">expired<", "example.com/old", "Visits<dd>1", "2 January 2000, 23:59 UTC")
+		page := requirePage(t, send("GET /?code=cut&remove", ""), http.StatusGone, ">removed<", "example.com/cut", "Visits<dd>1")
 		require.NotContains(t, page, `method="post"`)
 
 		for code, status := range map[string]int{"old": http.StatusGone, "cut": http.StatusGone, "none": http.StatusNotFound} {
@@ -132,7 +133,7 @@ func TestAStoreThatDoesNotList(t *testing.T) {
 	send := clientOf(siteOn(t, struct{ shortener.Store }{shortener.NewMemoryStore()}, "https://sho.rt", Options{}))
 	requirePage(t, send("GET /", ""), http.StatusOK, "cannot list or edit", `id="make"`)
 	for range 2 {
-		require.Equal(t, "?code=x", send.post("url", "https://example.com/", "alias", "x").Header().Get("Location"))
+		require.Equal(t, "?code=x", send.post("nonce", "n", "url", "https://example.com/", "alias", "x").Header().Get("Location"))
 	}
 	require.NotContains(t, requirePage(t, send("GET /?q=sho.rt/x", ""), http.StatusOK, "example.com", "Remove"), `id="edit"`)
 	requirePage(t, send("GET /?q=example", ""), http.StatusNotFound, "no such link")
@@ -156,8 +157,9 @@ func (downStore) List(context.Context, string, shortener.Link, int) ([]shortener
 func TestAStoreThatIsDown(t *testing.T) {
 	send := clientOf(siteOn(t, downStore{shortener.NewMemoryStore()}, "https://sho.rt", Options{}))
 	const typed = "https://example.com/typed"
+	requirePage(t, send("GET /", ""), http.StatusOK, `id="make"`, "could not be listed")
 	for w, want := range map[*httptest.ResponseRecorder]string{
-		send("GET /", ""):                                      `id="make"`,
+		send("GET /?after=", ""):                               `id="make"`,
 		send("GET /?q=typed", ""):                              `value="typed"`,
 		send("GET /x", "", "Accept", "text/html"):              "Try again",
 		send.post("url", typed, "nonce", "n"):                  `name="nonce" value="n"`,

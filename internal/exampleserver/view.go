@@ -41,7 +41,7 @@ var (
 type view struct {
 	CanList bool // and edit
 	Unsaved bool // visits cannot be saved
-	Saved   bool // an edit has just been made
+	Saved   bool // an edit or removal has just been made
 	Problem string
 	Query   string
 	Form    form
