@@ -36,11 +36,12 @@ type entry struct {
 }
 
 func newEntry(key, value []byte) *entry {
-	e := &entry{code: string(key), value: value}
-	if b, err := bodyOf(key, value); err == nil {
-		e.indexKey = b.indexKey(key)
+	b, err := bodyOf(key, value)
+	if err != nil {
+		return &entry{code: string(key), value: value}
 	}
-	return e
+	indexKey := b.indexKey(key)
+	return &entry{code: codeIn(indexKey), value: value, indexKey: indexKey}
 }
 
 func (e *entry) body() (body, error) { return bodyOf([]byte(e.code), e.value) }
@@ -106,7 +107,7 @@ func (l *log) load(bucket *bolt.Bucket) error {
 			return err
 		}
 	}
-	l.latest, l.roundBytes = make(map[string]*entry, len(entries)), roundBytes
+	l.latest, l.entries, l.roundBytes = make(map[string]*entry, len(entries)), make([]*entry, 0, len(entries)), roundBytes
 	for _, e := range entries {
 		l.append(e)
 	}

@@ -116,14 +116,17 @@ const inlinePageAt = 16
 
 // A slot is one key of a branch or a leaf.
 type slot struct {
-	page page
-	at   uint64
+	fields *[slotBytes]byte
+	at     uint64 // in its page
 }
 
-func (p page) slot(i uint64) slot { return slot{p, contentsAt + i*slotBytes} }
+func (p page) slot(i uint64) slot {
+	at := contentsAt + i*slotBytes
+	return slot{(*[slotBytes]byte)(p[at:]), at}
+}
 
-func (s slot) field(at uint64) uint64 { return uint64(native.Uint32(s.page[s.at+at:])) }
-func (s slot) child() uint64          { return native.Uint64(s.page[s.at+branchChildAt:]) }
+func (s slot) field(at uint64) uint64 { return uint64(native.Uint32(s.fields[at:])) }
+func (s slot) child() uint64          { return native.Uint64(s.fields[branchChildAt:]) }
 func (s slot) isBucket() bool         { return s.field(leafFlagsAt)&bucketFlag != 0 }
 
 // branchKey returns where in its page a branch's key starts and ends.
@@ -148,7 +151,7 @@ func (p page) isWellFormed() bool {
 		return false
 	}
 	kind, count, size := p.kind(), p.count(), uint64(len(p))
-	next := p.slot(count).at
+	next := contentsAt + count*slotBytes
 	if kind != branchPage && kind != leafPage || next > size {
 		return false
 	}

@@ -122,25 +122,27 @@ func (t *tree) checkBranch(below []*subtree, p page, sub *subtree) []*subtree {
 	for i := range p.count() {
 		start, end := p.slot(i).branchKey()
 		key := p[start:end]
-		t.checkOrder(sub, previous, key, i == p.count()-1)
+		t.checkOrder(sub, previous, key)
 		children[i] = subtree{id: p.slot(i).child(), low: key, high: sub.high}
 		if i > 0 {
 			children[i-1].high = key
 		}
 		below, previous = append(below, &children[i]), key
 	}
+	t.checkLast(sub, previous)
 	return below
 }
 
 func (t *tree) checkLeaf(below []*subtree, p page, sub *subtree) (_ []*subtree, ok bool) {
 	var previous []byte
 	for i := range p.count() {
-		start, middle, end := p.slot(i).leafPair()
+		s := p.slot(i)
+		start, middle, end := s.leafPair()
 		key, value := p[start:middle], p[middle:end]
-		t.checkOrder(sub, previous, key, i == p.count()-1)
+		t.checkOrder(sub, previous, key)
 		previous = key
 		switch {
-		case !p.slot(i).isBucket():
+		case !s.isBucket():
 			t.tally.add(value)
 		case len(value) < inlinePageAt:
 			return nil, false
@@ -152,16 +154,21 @@ func (t *tree) checkLeaf(below []*subtree, p page, sub *subtree) (_ []*subtree, 
 			}
 		}
 	}
+	t.checkLast(sub, previous)
 	return below, true
 }
 
 // checkOrder notes a key that does not follow the one before it in its page, or
-// that is the page's first or last and lies outside the subtree.
-func (t *tree) checkOrder(sub *subtree, previous, key []byte, isLast bool) {
-	switch {
-	case previous != nil && bytes.Compare(key, previous) <= 0,
-		previous == nil && bytes.Compare(key, sub.low) < 0,
-		isLast && sub.high != nil && bytes.Compare(key, sub.high) >= 0:
+// that is the page's first and lies below the subtree.
+func (t *tree) checkOrder(sub *subtree, previous, key []byte) {
+	if previous == nil && string(key) < string(sub.low) || previous != nil && string(key) <= string(previous) {
+		t.disordered = true
+	}
+}
+
+// checkLast notes a page's last key, if it has one, that lies above the subtree.
+func (t *tree) checkLast(sub *subtree, key []byte) {
+	if key != nil && sub.high != nil && string(key) >= string(sub.high) {
 		t.disordered = true
 	}
 }
