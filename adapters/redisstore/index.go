@@ -44,8 +44,18 @@ if ttl < 0 or now + ttl + 1800000 < tonumber(expiry) then
 end
 `
 
-// These follow indexLua, and drop the link's other entries. In a Cluster, one
-// that ends later may be that of a write which is under way, and must stay.
+// outlastLua precedes indexLua in a Cluster, and makes the entry end after the
+// link's others. It then covers any write that is under way, and is this write's
+// alone to withdraw. It is also new, and WAIT waits only for what has changed.
+const outlastLua = `
+local link = ARGV[1]:sub(1, -8)
+local last = redis.call('ZRANGE', KEYS[1], '(' .. link .. '\1', '[' .. ARGV[1], 'BYLEX', 'REV', 'LIMIT', 0, 1)[1]
+if last then
+	ARGV[1] = last:sub(1, -7) .. struct.pack('>I6', struct.unpack('>I6', last:sub(-6)) + 1)
+end
+`
+
+// These follow indexLua, and drop the link's other entries.
 const (
 	dropSoonerLua = `
 redis.call('ZREMRANGEBYLEX', index, '[' .. entry:sub(1, -7), '(' .. entry)
@@ -55,12 +65,15 @@ redis.call('ZREMRANGEBYLEX', index, '(' .. entry, '(' .. entry:sub(1, -8) .. '\1
 `
 )
 
-var (
-	indexScript = newScript(indexLua + dropSoonerLua + "return 1")
+// An indexing is the scripts for one kind of write to a record with an owner.
+type indexing struct {
+	joined script // on one server, writes the record and its entry
+	ahead  script // in a Cluster, writes the entry and returns it
+}
 
-	// trimScript drops those that have ended of the entries that follow its
-	// first argument, or of a sample of that many.
-	trimScript = redis.NewScript(clockLua + `
+// trimScript drops those that have ended of the entries that follow its first
+// argument, or of a sample of that many.
+var trimScript = redis.NewScript(clockLua + `
 local entries = {unpack(ARGV, 2)}
 if #entries == 0 then
 	entries = redis.call('ZRANDMEMBER', KEYS[1], ARGV[1])
@@ -72,7 +85,6 @@ for _, entry in ipairs(entries) do
 end
 return 1
 `)
-)
 
 // indexKey spells the owner in hex, so that it can hold no colon or hash tag.
 func (s *Store) indexKey(owner string) string {
@@ -85,11 +97,12 @@ func position(l shortener.Link) []byte {
 }
 
 // writeIndexed calls alone to write r, and gives r an entry if it has an owner.
-// One server does both at once, by running joined with args instead. In a
-// Cluster the index is on a node of its own, and is written first.
-func (s *Store) writeIndexed(ctx context.Context, r shortener.Record, alone func() *redis.Cmd, joined script, args ...any) *redis.Cmd {
+// One server does both at once, by running how.joined with args instead. In a
+// Cluster the index is on a node of its own and is written first, and ahead is
+// the entry that it got.
+func (s *Store) writeIndexed(ctx context.Context, r shortener.Record, alone func() *redis.Cmd, how indexing, args ...any) (ahead string, err error) {
 	if r.Owner == "" {
-		return alone()
+		return "", alone().Err()
 	}
 	key, index := s.prefix+r.Code, s.indexKey(r.Owner)
 	if rand.IntN(trimEvery) == 0 {
@@ -97,12 +110,24 @@ func (s *Store) writeIndexed(ctx context.Context, r shortener.Record, alone func
 	}
 	entry, expiry := appendTime(append(position(r.Link), 0), r.KeepUntil), r.KeepUntil.Add(time.Hour).UnixMilli()
 	if _, ok := s.client.(*redis.ClusterClient); !ok {
-		return s.eval(ctx, joined, []string{key, index}, append(args, entry, expiry)...)
+		return "", s.eval(ctx, how.joined, []string{key, index}, append(args, entry, expiry)...).Err()
 	}
-	if cmd := s.eval(ctx, indexScript, []string{index}, entry, expiry); cmd.Err() != nil {
-		return cmd
+	if ahead, err = s.eval(ctx, how.ahead, []string{index}, entry, expiry).Text(); err != nil {
+		return "", err
 	}
-	return alone()
+	return ahead, alone().Err()
+}
+
+// withdraw drops the entry that went ahead of a refused Create, or every List
+// would meet it for years. It stays if the record in the way may be r itself.
+// A failure only leaves an entry with no record.
+func (s *Store) withdraw(ctx context.Context, r shortener.Record, ahead string) {
+	if ahead == "" {
+		return
+	}
+	if held, err := s.Get(ctx, r.Code); err == nil && (held.Owner != r.Owner || held.Created.UnixMilli() != r.Created.UnixMilli()) {
+		s.client.ZRem(ctx, s.indexKey(r.Owner), ahead)
+	}
 }
 
 // trim drops those of the entries that have ended, or of a sample if none is

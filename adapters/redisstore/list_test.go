@@ -88,6 +88,37 @@ func testCrashMidway(t *testing.T, addrs []string) {
 	}
 }
 
+// testOneEntry checks that refused and repeated writes leave the index no larger.
+func testOneEntry(t *testing.T, s *Store) {
+	ctx, r := t.Context(), owned("a", "ann")
+	entries := func(owner string) []string {
+		entries, err := s.client.ZRange(ctx, s.indexKey(owner), 0, -1).Result()
+		require.NoError(t, err)
+		return entries
+	}
+	require.NoError(t, s.Create(ctx, r))
+	later := r
+	later.Created = r.Created.Add(time.Second)
+	for _, refused := range []shortener.Record{later, owned("a", "bob")} {
+		require.ErrorIs(t, s.Create(ctx, refused), shortener.ErrExists)
+	}
+	require.Empty(t, entries("bob"))
+	require.Len(t, entries("ann"), 1)
+
+	require.ErrorIs(t, s.Create(ctx, r), shortener.ErrExists)
+	requireListed(t, s, "ann", r)
+	for _, hours := range []time.Duration{100, -10, -10, 0} {
+		before := entries("ann")
+		r.KeepUntil = r.KeepUntil.Add(hours * time.Hour)
+		require.NoError(t, s.Swap(ctx, r.Revision, r))
+		require.Len(t, entries("ann"), 1)
+		requireListed(t, s, "ann", r)
+		if _, ok := s.client.(*redis.ClusterClient); ok {
+			require.NotEqual(t, before, entries("ann"), "WAIT would pass over a script that changed nothing")
+		}
+	}
+}
+
 func TestPageReadsNoMoreThanItsLength(t *testing.T) {
 	t.Parallel()
 	ctx, client := t.Context(), redistest.Shared(t)

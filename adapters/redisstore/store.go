@@ -109,9 +109,16 @@ redis.call('SET', KEYS[1], ARGV[1], 'PXAT', ARGV[2])
 )
 
 var (
-	createOwnedScript = newScript(createLua + indexLua + "return 1")
-	swapScript        = newScript(swapLua + "return 1")
-	swapOwnedScript   = newScript(swapLua + indexLua + dropSoonerLua + dropLaterLua + "return 1")
+	swapScript = newScript(swapLua + "return 1")
+
+	createOwned = indexing{
+		joined: newScript(createLua + indexLua + "return 1"),
+		ahead:  newScript(outlastLua + indexLua + "return entry"),
+	}
+	swapOwned = indexing{
+		joined: newScript(swapLua + indexLua + dropSoonerLua + dropLaterLua + "return 1"),
+		ahead:  newScript(outlastLua + indexLua + dropSoonerLua + "return entry"),
+	}
 )
 
 // Create adds r, or returns [shortener.ErrExists]. It takes one round trip, or
@@ -126,8 +133,9 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 	}
 	key := s.prefix + r.Code
 	set := func() *redis.Cmd { return s.write(ctx, key, "set", key, value, "nx", "pxat", expiry(r)) }
-	switch err := s.writeIndexed(ctx, r, set, createOwnedScript, value, expiry(r)).Err(); {
+	switch ahead, err := s.writeIndexed(ctx, r, set, createOwned, value, expiry(r)); {
 	case errors.Is(err, redis.Nil):
+		s.withdraw(ctx, r, ahead)
 		return shortener.ErrExists
 	case err != nil:
 		return fmt.Errorf("redisstore: creating %q: %w", r.Code, err)
@@ -145,7 +153,7 @@ func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error 
 	}
 	args := []any{value, expiry(r), binary.BigEndian.AppendUint64(nil, rev)}
 	swap := func() *redis.Cmd { return s.eval(ctx, swapScript, []string{s.prefix + r.Code}, args...) }
-	switch err := s.writeIndexed(ctx, r, swap, swapOwnedScript, args...).Err(); {
+	switch _, err := s.writeIndexed(ctx, r, swap, swapOwned, args...); {
 	case errors.Is(err, redis.Nil):
 		return shortener.ErrConflict
 	case err != nil:

@@ -84,6 +84,7 @@ func TestOnTheWire(t *testing.T) {
 			t.Run("one trip", func(t *testing.T) { wiretest.TestOneTrip(t, &wire, open(t, client, "trips:")) })
 		}
 		t.Run("a crash midway", func(t *testing.T) { testCrashMidway(t, addrs) })
+		t.Run("one entry a link", func(t *testing.T) { testOneEntry(t, open(t, client, "entries:")) })
 		t.Run("a lost reply", func(t *testing.T) { wiretest.TestLostReply(t, &wire, open(t, client, "lost:")) })
 		t.Run("the driver repeats a write", func(t *testing.T) {
 			wire.LoseReply("twice", nil)
