@@ -115,7 +115,7 @@ func TestShortFileThatClaimsGigabytes(t *testing.T) {
 			require.ErrorIs(t, new(Filter).UnmarshalBinary(data), ErrCorrupt)
 			_, err := Read(bytes.NewReader(data), math.MaxInt64)
 			require.ErrorIs(t, err, ErrCorrupt)
-		}), float64(100_000+40*size))
+		}), float64(160_000+40*size)) // each read may find no chunk buffer to borrow
 	}
 }
 
