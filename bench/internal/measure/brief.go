@@ -7,9 +7,11 @@ import (
 )
 
 // rival returns the fastest peer of a race.
-func (r raceResult) rival() (best timing, ok bool) {
+func (r raceResult) rival() (timing, bool) { return r.fastest(func(timing) bool { return true }) }
+
+func (r raceResult) fastest(among func(timing) bool) (best timing, ok bool) {
 	for _, t := range r.Times[1:] {
-		if t.Role == Peer && (!ok || t.Nanos < best.Nanos) {
+		if t.Role == Peer && among(t) && (!ok || t.Nanos < best.Nanos) {
 			best, ok = t, true
 		}
 	}
@@ -47,7 +49,8 @@ const level = 0.95
 
 // brief returns the suite's section of the performance page: its main rows, and
 // every row that is lost or misses a target. A race stands against its fastest
-// peer, and against any entrant whose target it misses.
+// peer, and against any entrant whose target it misses. A headline also stands
+// against the fastest other peer that has a target, unless it leads one already.
 func (s suiteResult) brief() string {
 	races := &table{header: "| Work | sysalgo | Against | Ratio | Target |"}
 	figures := &table{header: "| Measurement | sysalgo | Beside | Target |"}
@@ -83,11 +86,15 @@ func (r raceResult) addBriefRows(t *table) (lost bool) {
 	} else if !ok && wanted {
 		t.add(r.Name, duration(ours.Nanos), "", "", "")
 	}
+	aim, _ := r.fastest(func(t timing) bool { return r.Headline && t.Target > 0 && t.Name != main.Name })
+	if main.Target > 0 && main.Nanos >= ours.Nanos {
+		aim = timing{}
+	}
 	name, ourTime := r.Name, duration(ours.Nanos)
 	for _, other := range r.Times[1:] {
 		ratio, target, missed := other.against(ours)
-		beaten := other == main && other.Role == Peer && ratio < level && other.Within == 0
-		if !missed && !beaten && !(wanted && (other == main || other.Within > 0)) {
+		beaten := other == main && other.Role == Peer && ratio < level && (missed || target == "")
+		if shown := missed || beaten || other == aim || wanted && (other == main || other.Within > 0); !shown {
 			continue
 		}
 		cell := number(ratio) + "×"

@@ -101,7 +101,8 @@ func TestTheFastestPeerIsNamedAndLossesShow(t *testing.T) {
 
 | Work | sysalgo | Against | Ratio | Target |
 |---|---|---|---|---|
-| Main | 10 ns | fast (checks nothing) | 2× |  |
+| Main | 10 ns | slow | 10× | 2×: met |
+|  |  | fast (checks nothing) | 2× |  |
 | Lost | 10 ns | fast (checks nothing) | **0.5×** |  |
 
 - Lost checks its input.
