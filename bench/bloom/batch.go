@@ -101,7 +101,7 @@ func batches(s *measure.Session) {
 			Others: []measure.Entrant{
 				{Name: classicName, Target: 5, Differs: q.note != "", Run: func() uint64 { return c.classicContains(q.keys) }},
 				{Name: parquetName, Target: 1.5, Differs: q.note != "", Run: func() uint64 { return c.parquetContains(q.keys) }},
-				{Name: "sysalgo key by key", Run: func() uint64 { return contains(c.ours, q.keys) }},
+				{Name: "sysalgo key by key", Role: measure.Self, Run: func() uint64 { return contains(c.ours, q.keys) }},
 				miss,
 			},
 		})
@@ -116,7 +116,7 @@ func batches(s *measure.Session) {
 			{Name: classicName, Target: 5, Run: func() uint64 { return c.classicAdd(present) }},
 			{Name: parquetName, Target: 1.5, Run: func() uint64 { return c.parquetAdd(present) }},
 			{Name: parquetName + " InsertBulk", Run: func() uint64 { return c.parquetAddBulk(sums, present) }},
-			{Name: "sysalgo key by key", Run: func() uint64 { return add(c.ours, present) }},
+			{Name: "sysalgo key by key", Role: measure.Self, Run: func() uint64 { return add(c.ours, present) }},
 			miss,
 		},
 	})
