@@ -31,8 +31,29 @@ func connect(t testing.TB, addr string, dial zk.Dialer) *zk.Conn {
 	return conn
 }
 
+// impatientConn hangs up unless the server's first bytes come soon. ZooKeeper
+// may accept a connection while it starts and never answer, and the driver
+// would wait for minutes.
+type impatientConn struct {
+	net.Conn
+	hangUp *time.Timer
+}
+
+func (c impatientConn) Read(p []byte) (int, error) {
+	defer c.hangUp.Stop()
+	return c.Conn.Read(p)
+}
+
+func dialImpatiently(network, addr string, timeout time.Duration) (net.Conn, error) {
+	conn, err := net.DialTimeout(network, addr, timeout)
+	if err != nil {
+		return nil, err
+	}
+	return impatientConn{conn, time.AfterFunc(5*time.Second, func() { _ = conn.Close() })}, nil
+}
+
 func open(t testing.TB, addr string) *Leaser {
-	l, err := New(connect(t, addr, net.DialTimeout), "/"+t.Name())
+	l, err := New(connect(t, addr, dialImpatiently), "/"+t.Name())
 	require.NoError(t, err)
 	return l
 }
