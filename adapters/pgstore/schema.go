@@ -49,10 +49,10 @@ CREATE TABLE IF NOT EXISTS {counter} (
 	addIndex = "CREATE INDEX ON {links} " + ownerKey
 
 	// survey tells whether the table has the added columns, whether it has their
-	// index, and its size.
+	// index, and its size. A concurrent build that fails leaves an invalid index.
 	survey = `SELECT
 	EXISTS (SELECT FROM pg_attribute WHERE attrelid = links AND attname = 'link_owner'),
-	EXISTS (SELECT FROM pg_index WHERE indrelid = links AND pg_get_indexdef(indexrelid) LIKE '%` + ownerKey + `'),
+	EXISTS (SELECT FROM pg_index WHERE indrelid = links AND indisvalid AND pg_get_indexdef(indexrelid) LIKE '%` + ownerKey + `'),
 	pg_relation_size(links)
 FROM to_regclass($1) AS links`
 

@@ -88,6 +88,16 @@ func TestLargeTableIsLeftToBeIndexed(t *testing.T) {
 	require.Len(t, column(t, pool, indexesOfLinks), 3)
 }
 
+func TestInvalidIndexIsNotTakenForOne(t *testing.T) {
+	t.Parallel()
+	_, url := newSchema(t)
+	open(t, url, "links")
+	const ownerIndexes = "indrelid = 'links'::regclass AND indnatts = 3"
+	execute(t, url, "UPDATE pg_index SET indisvalid = false WHERE "+ownerIndexes)
+	s := open(t, url, "links")
+	require.Equal(t, []string{"false", "true"}, column(t, s.pool, "SELECT indisvalid::text FROM pg_index WHERE "+ownerIndexes+" ORDER BY 1"))
+}
+
 func TestPageReadsNoMoreThanItsLength(t *testing.T) {
 	t.Parallel()
 	_, url := newSchema(t)
