@@ -38,7 +38,7 @@ func reportSize(s *measure.Session, engine, note string, links []shortener.Recor
 	}
 	s.Figure(measure.Figure{
 		Name: "Space/engine=" + engine + "/links=100k", Note: note,
-		Unit: "bytes a link", Ours: all.total / n, Others: others,
+		Unit: "bytes a link", Brief: true, Ours: all.total / n, Others: others,
 	})
 
 	if write := flag.Lookup("write"); write == nil || write.Value.String() != "true" {

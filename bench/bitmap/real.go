@@ -13,10 +13,10 @@ import (
 // A library does each job on a whole collection, in loops of its own. It
 // leaves out a job for which it has no call.
 type library struct {
-	name  string
-	heap  float64
-	saved int
-	jobs  map[string]func() uint64
+	name, lesser string
+	heap         float64
+	saved        int
+	jobs         map[string]func() uint64
 }
 
 // maxFlatBytes keeps kelindar/bitmap, which is flat, out of the races in which
@@ -55,17 +55,17 @@ func realSets(s *measure.Session, c collection) {
 		{Name: "Or-of-all", Ops: 1, Headline: c == census, Note: "The union of all 200 sets, and its count. roaring and sroar call FastOr." + goal},
 		{
 			Name: "Contains", Ops: sets * queriesPerSet, NoAlloc: true, Headline: c == wikileaks, Note: "Half of the queries are members." + goal,
-			Lost: "kelindar/bitmap reads one bit of a flat array, which takes a hundred times the memory or more.",
+			Lost: searchReason,
 		},
 		{Name: "All", Ops: total, Brief: c == wikileaks, Note: "For each ID. roaring fills a buffer with its ManyIterator." + goal},
-		{Name: "WriteTo", Ops: sets, Note: "For each set.", Lost: "Ours starts a frame for each set, and takes a checksum of every byte."},
-		{Name: "Read", Ops: sets, Note: "For each set. Both copy it; roaring can also use a buffer in place, which ours cannot.", Lost: "Ours checks a checksum and the order of every block."},
+		{Name: "WriteTo", Ops: sets, Note: "For each set.", Lost: checksumReason},
+		{Name: "Read", Ops: sets, Note: "For each set. Both copy it; roaring can also use a buffer in place, which ours cannot.", Lost: checksumReason},
 	} {
 		job := r.Name
 		r.Name, r.Ours = job+"/"+c.name, run(libraries[0].jobs[job])
 		for _, l := range libraries[1:] {
 			if f := l.jobs[job]; f != nil {
-				r.Others = append(r.Others, measure.Entrant{Name: l.name, Run: f})
+				r.Others = append(r.Others, measure.Entrant{Name: l.name, Lesser: l.lesser, Run: f})
 			}
 		}
 		switch peer := &r.Others[0]; job {
@@ -104,7 +104,7 @@ func ourLibrary(s *measure.Session, in input) library {
 	sets, heap := measure.Heap(func() []*bitmap.Bitmap { return buildAll(in.ids, of) })
 	var file bytes.Buffer
 	saveAll(s, &file, sets)
-	return library{"sysalgo", heap, file.Len(), map[string]func() uint64{
+	return library{"sysalgo", "", heap, file.Len(), map[string]func() uint64{
 		"Of": func() uint64 { return buildAll(in.ids, of)[0].Count() },
 		"And": func() (n uint64) {
 			for i, b := range sets[1:] {
@@ -167,7 +167,7 @@ func roaringLibrary(s *measure.Session, in input) library {
 	var file bytes.Buffer
 	saveAll(s, &file, sets)
 	buf := make([]uint32, 1024)
-	return library{"roaring", heap, file.Len(), map[string]func() uint64{
+	return library{"roaring", "", heap, file.Len(), map[string]func() uint64{
 		"Of": func() uint64 { return buildAll(in.ids32, roaringOf)[0].GetCardinality() },
 		"And": func() (n uint64) {
 			for i, b := range sets[1:] {

@@ -22,7 +22,7 @@ func sroarLibrary(in input) library {
 			return n
 		}
 	}
-	return library{"sroar", heap, saved, map[string]func() uint64{
+	return library{"sroar", "", heap, saved, map[string]func() uint64{
 		"Of":        func() uint64 { return uint64(buildAll(in.ids, sroar.FromSortedList)[0].GetCardinality()) },
 		"And":       pairs(sroar.And),
 		"Or":        pairs(sroar.Or),
@@ -72,7 +72,7 @@ func kelindarLibrary(in input) library {
 			return n
 		}
 	}
-	return library{"kelindar/bitmap", heap, saved, map[string]func() uint64{
+	return library{"kelindar/bitmap", uncompressed, heap, saved, map[string]func() uint64{
 		"Of":  func() uint64 { return uint64(buildAll(in.ids32, of)[0].Count()) },
 		"And": pairs((*kelindar.Bitmap).And),
 		"Or":  pairs((*kelindar.Bitmap).Or),

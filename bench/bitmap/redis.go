@@ -56,7 +56,7 @@ func redisMemory(s *measure.Session) {
 			inBits, inSet = add(name, ids[n:n+step])
 		}
 		s.Figure(measure.Figure{
-			Name: name, Unit: "readers", Ours: float64(n),
+			Name: name, Unit: "readers", Brief: true, Ours: float64(n),
 			Note: "The bitmap is smaller than the set from this many readers on, found in steps of 0.005% of the users. " + note,
 		})
 	}

@@ -30,8 +30,8 @@ type (
 )
 
 type contender struct {
-	name  string
-	build func(ids []uint64) set
+	name, lesser string
+	build        func(ids []uint64) set
 }
 
 func contenders(w workload) []contender {
@@ -40,7 +40,7 @@ func contenders(w workload) []contender {
 		{name: "roaring64", build: func(ids []uint64) set { return roaringSet{buildRoaring(ids)} }},
 	}
 	if w.n <= 1_000_000 { // beyond that it takes seconds to fill
-		all = append(all, contender{name: "Go map", build: func(ids []uint64) set {
+		all = append(all, contender{name: "Go map", lesser: "keeps no order", build: func(ids []uint64) set {
 			m := mapSet{}
 			for _, id := range ids {
 				m[id] = struct{}{}
@@ -59,7 +59,7 @@ func contenders(w workload) []contender {
 			}
 			return roaring32Set{b}
 		}},
-		contender{name: "flat bitset", build: func(ids []uint64) set {
+		contender{name: "flat bitset", lesser: uncompressed, build: func(ids []uint64) set {
 			b := bitset.New(uint(w.users))
 			for _, id := range ids {
 				b.Set(uint(id))
@@ -120,21 +120,20 @@ func single(s *measure.Session, w workload, g goals) {
 	for _, c := range contenders(w) {
 		built, size := measure.Heap(func() set { return c.build(ids) })
 		sizes = append(sizes, measure.Value{Name: c.name, Value: size / float64(w.n)})
-		adds = append(adds, measure.Entrant{Name: c.name, Run: func() uint64 { return c.build(ids).count() }})
-		finds = append(finds, measure.Entrant{Name: c.name, Run: func() uint64 { return built.hits(queries) }})
+		adds = append(adds, measure.Entrant{Name: c.name, Lesser: c.lesser, Run: func() uint64 { return c.build(ids).count() }})
+		finds = append(finds, measure.Entrant{Name: c.name, Lesser: c.lesser, Run: func() uint64 { return built.hits(queries) }})
 	}
 	adds[1].Target, finds[1].Target = g.add, g.contains
 	floor := oneRead(int(sizes[0].Value*float64(w.n)), len(queries))
 
-	const lost = "A flat bitset keeps a bit for every possible ID, and a Go map keeps no order, so neither has to search."
 	s.Figure(measure.Figure{Name: "memory/" + w.name, Unit: "bytes an ID", Ours: sizes[0].Value, AtMost: g.bytes, Brief: w.users == 0, Others: sizes[1:]})
 	s.Race(measure.Race{
-		Name: "Contains/" + w.name, Ops: len(queries), NoAlloc: true, Lost: lost,
+		Name: "Contains/" + w.name, Ops: len(queries), NoAlloc: true, Lost: searchReason,
 		Note: "Half of the queries are members. The floor reads one random word from as much memory as the set takes.",
 		Ours: finds[0], Others: append(finds[1:], floor),
 	})
 	s.Race(measure.Race{
-		Name: "Add/" + w.name, Ops: w.n, Brief: w.users == 0, Lost: lost,
+		Name: "Add/" + w.name, Ops: w.n, Brief: w.users == 0, Lost: searchReason,
 		Note: "One ID at a time, in random order, from empty, and one count at the end. Only the flat bitset is told the largest ID.",
 		Ours: adds[0], Others: adds[1:],
 	})

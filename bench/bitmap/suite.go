@@ -111,3 +111,9 @@ func one(b bool) uint64 {
 	}
 	return 0
 }
+
+const (
+	uncompressed   = "a bit for every possible ID"
+	searchReason   = "Flat bitmaps and hash maps go straight to an ID, where a compressed, ordered set must search."
+	checksumReason = "Roaring only copies its memory, and we also take a checksum of every byte."
+)

@@ -102,11 +102,8 @@ func saveAndLoad(s *measure.Session, w workload, p pair) {
 		Others: []measure.Value{{Name: "roaring64", Value: float64(saveTheirs.Run()) / float64(w.n)}},
 	})
 	saveTheirs.Lesser, saveTheirs.Target = "no checksum", 1
-	race(s, measure.Race{
-		Name: "WriteTo/" + w.name, Note: "The formats differ.", Ops: 1,
-		Lost: "Roaring only copies its memory, and we also take a checksum of every byte.",
-	}, saveOurs, saveTheirs)
-	race(s, measure.Race{Name: "Read/" + w.name, Note: "Both check the structure, the peer with Validate. Only ours has checksums.", Ops: 1, Lost: "Ours takes a checksum of every byte."},
+	race(s, measure.Race{Name: "WriteTo/" + w.name, Note: "The formats differ.", Ops: 1, Lost: checksumReason}, saveOurs, saveTheirs)
+	race(s, measure.Race{Name: "Read/" + w.name, Note: "Both check the structure, the peer with Validate. Only ours has checksums.", Ops: 1, Lost: checksumReason},
 		run(func() uint64 {
 			b, err := bitmap.Read(bytes.NewReader(ours.Bytes()), math.MaxInt64)
 			s.Check(err)

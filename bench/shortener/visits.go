@@ -86,7 +86,7 @@ func statistics(s *measure.Session) {
 	usual := records(n, 10)
 	s.Race(measure.Race{
 		Name: "Record/links=10k", Note: "Each visit has a visitor and a place, and one in ten displaces a link. The floor keeps neither.",
-		Ops: ops, Ours: usual, Others: []measure.Entrant{floor},
+		Ops: ops, Brief: true, Ours: usual, Others: []measure.Entrant{floor},
 	})
 	usual.Name, usual.Role = "10k links, far apart", measure.Self
 	s.Race(measure.Race{Name: "Record/links=100k", Ops: ops, Ours: records(10*n, 10), Others: []measure.Entrant{usual}})
@@ -106,7 +106,7 @@ func statistics(s *measure.Session) {
 		return bytes / float64(len(log))
 	}
 	s.Figure(measure.Figure{
-		Name: "Stats/links=100k", Note: "Nearly every visit brings its link a new visitor and a new cell, which is the worst case.", Unit: "bytes a visit",
+		Name: "Stats/links=100k", Note: "Nearly every visit brings its link a new visitor and a new cell, which is the worst case.", Unit: "bytes a visit", Brief: true,
 		Ours: bytesAVisit(10 * n), Others: []measure.Value{{Name: "10k links", Value: bytesAVisit(n)}},
 	})
 
