@@ -2,23 +2,20 @@ package consistent
 
 import (
 	"iter"
-	"math"
 	"math/bits"
 )
-
-// A point holds a 32-bit position above the number of its owner.
-type point uint64
-
-func newPoint(position uint32, owner int) point { return point(position)<<32 | point(owner) }
-
-func (p point) position() uint32 { return uint32(p >> 32) }
-func (p point) owner() int       { return int(uint32(p)) }
 
 // A circle is a sorted list of points, stretched so that it is its own index.
 // Points that collide are in order of their owners' names.
 //
-// There are about two slots for each point, and a position's home is the slot that
-// lies as far along the table as the position lies round the circle. Each point
+// It is cut into equal sectors, as many as there can be owners. A sector's points
+// agree in as many top bits of their position as an owner's number has, so a slot
+// leaves those out and holds a whole point in 32 bits:
+//
+//	| offset within the sector | owner |
+//
+// A sector has about two slots for each point, and an offset's home is the slot
+// that lies as far along them as the offset lies along the sector. Each point
 // sits in its home, or just after if earlier points have taken it. A gap holds
 // a copy of the next point:
 //
@@ -27,27 +24,21 @@ func (p point) owner() int       { return int(uint32(p)) }
 //	slots       12  12   31   31   33   58   end  end
 //
 // So the first point at or after a position is in its home or, on average, half
-// a slot further: one cache miss, however large the ring. The end marker lies
-// after every position and has the first point's owner, which closes the circle.
-//
-// A search compares only positions that are a few slots apart, so their top
-// bits are redundant. A slot therefore fits in 32 bits, which keeps twice as
-// many in the cache:
-//
-//	| home, modulo 16 | how far into that home, rounded down | owner |
-//
-// The exact positions lie aside, for a search that ends in a tie or goes far.
+// a slot further: one cache miss, however large the ring. An end marker has the
+// last offset and the owner of the next point clockwise, which joins the sectors.
 type circle struct {
 	slots     []uint32
-	positions []uint32 // by slot
-	ownerMask uint32   // at most 24 bits, as there are at most MaxPoints nodes
-	homes     int64    // number of slots that are some position's home
-	end       int      // index of the first end marker
+	starts    []int32 // each sector's first slot, and then the number of slots
+	ends      []int32 // each sector's first end marker
+	homes     int32   // the slots of a sector that are some offset's home
+	ownerBits uint8   // at most 24, as there are at most MaxPoints nodes
+	ownerMask uint32
+	laidOut   int // the number of points that the homes were made for
 }
 
 const (
-	window   = 4 // slots that find compares without branching
-	homeBits = 4 // enough to tell window+1 slots ahead from as many behind
+	window     = 4  // slots that find compares without branching
+	spareSlots = 12 // at the end of a sector, for points that edits push there
 )
 
 // newCircle lays out sorted points, whose owners are less than nodes.
@@ -55,58 +46,77 @@ func newCircle(points []point, nodes int) circle {
 	if len(points) == 0 {
 		return circle{}
 	}
-	c := circle{homes: 2 * int64(len(points)), ownerMask: 1<<bits.Len(uint(nodes-1)) - 1}
+	ownerBits := bits.Len(uint(nodes - 1))
+	c := circle{
+		starts: make([]int32, 1<<ownerBits+1), ends: make([]int32, 1<<ownerBits),
+		homes:     int32((2*len(points)-1)>>ownerBits + 1),
+		ownerBits: uint8(ownerBits), ownerMask: 1<<ownerBits - 1, laidOut: len(points),
+	}
 	for _, p := range points {
-		c.end = max(c.end, int(c.scale(p.position())>>32)) + 1
+		sector, offset := c.split(p.position())
+		c.ends[sector] = max(c.ends[sector], c.home(offset)) + 1
 	}
-	size := max(c.end, int(c.homes)) + window + 1
-	c.slots, c.positions = make([]uint32, size), make([]uint32, size)
+	for sector, used := range c.ends {
+		c.starts[sector+1] = c.starts[sector] + max(used+1, c.homes+window-1) + min(c.homes/4, spareSlots)
+		c.ends[sector] += c.starts[sector]
+	}
+	c.slots = make([]uint32, c.starts[len(c.ends)])
 	next := 0
-	for i := range c.end {
-		p := points[next]
-		c.set(i, p)
-		next += one(c.scale(p.position())>>32 <= int64(i))
+	for sector, end := range c.ends {
+		slots := c.slots[c.starts[sector]:end]
+		for i := range slots {
+			_, offset := c.split(points[next].position())
+			slots[i] = offset | uint32(points[next].owner())
+			next += one(int(c.home(offset)) <= i)
+		}
 	}
-	c.markEnd()
+	c.markEnds()
 	return c
 }
 
-func (c *circle) markEnd() {
-	for i := c.end; i < len(c.slots); i++ {
-		c.set(i, newPoint(math.MaxUint32, c.owner(0)))
+// markEnds fills the slots after each sector's last point.
+func (c *circle) markEnds() {
+	first := 0
+	for c.ends[first] == c.starts[first] {
+		first++
+	}
+	next := c.slots[c.starts[first]]
+	for sector := len(c.ends) - 1; sector >= 0; sector-- {
+		for slot := c.ends[sector]; slot < c.starts[sector+1]; slot++ {
+			c.slots[slot] = next | ^c.ownerMask
+		}
+		next = c.slots[c.starts[sector]]
 	}
 }
 
-// scale measures a position in slots, with 32 bits after the binary point.
-// The whole part is its home.
-func (c *circle) scale(position uint32) int64 { return int64(position) * c.homes }
-
-// shorten cuts a scaled position down to the bits that a slot keeps.
-func (c *circle) shorten(scaled int64) uint32 { return uint32(scaled>>homeBits) &^ c.ownerMask }
-
-// set puts p in slot i. The keys that look there have homes from i-window to i,
-// so a point beyond those is stored as if it were at their edge.
-func (c *circle) set(i int, p point) {
-	near := min(max(c.scale(p.position()), int64(i-window)<<32), int64(i+1)<<32)
-	c.slots[i], c.positions[i] = c.shorten(near)|uint32(p.owner()), p.position()
+// split returns a position's sector, and its offset as a slot would hold it.
+func (c *circle) split(position uint32) (sector int, offset uint32) {
+	wide := uint64(position) << (c.ownerBits % 32)
+	return int(wide >> 32), uint32(wide)
 }
 
-func (c *circle) owner(slot int) int { return int(c.slots[slot] & c.ownerMask) }
+// home returns the home of an offset, counted from the start of its sector.
+func (c *circle) home(offset uint32) int32 { return int32(uint64(offset) * uint64(c.homes) >> 32) }
+
+func (c *circle) offset(slot int) uint32 { return c.slots[slot] &^ c.ownerMask }
+func (c *circle) owner(slot int) int     { return int(c.slots[slot] & c.ownerMask) }
+
+// position returns the position in one of a sector's slots.
+func (c *circle) position(sector, slot int) uint32 {
+	return uint32((uint64(sector)<<32 | uint64(c.slots[slot])) >> (c.ownerBits % 32))
+}
 
 // find returns the slot of the first point at or after a key's position, or of
 // an end marker. The circle must not be empty.
 func (c *circle) find(position uint64) (slot int) {
-	exact := uint32(position >> 32)
-	scaled := c.scale(exact)
-	home, key := int(scaled>>32), c.shorten(scaled)
+	sector, offset := c.split(uint32(position >> 32))
+	home, key := int(c.starts[sector]+c.home(offset)), uint64(offset)
 	// Count the slots that lie before the key, by the sign of the difference.
 	// A loop's exit would be mispredicted, which costs more than the hash.
 	w := (*[window]uint32)(c.slots[home : home+window])
-	slot = home + int((w[0]-key)>>31+(w[1]-key)>>31+(w[2]-key)>>31+(w[3]-key)>>31)
-	if int32(c.slots[slot]-key) <= int32(c.ownerMask) { // not clearly after the key
-		for c.positions[slot] < exact {
-			slot++
-		}
+	slot = home + int((uint64(w[0])-key)>>63+(uint64(w[1])-key)>>63+(uint64(w[2])-key)>>63+(uint64(w[3])-key)>>63)
+	for c.slots[slot] < offset {
+		slot++
 	}
 	return slot
 }
@@ -116,7 +126,7 @@ func (c *circle) find(position uint64) (slot int) {
 func (c *circle) clockwise(slot int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := slot; ; i++ {
-			if i >= c.end {
+			if i >= len(c.slots) {
 				i = 0
 			}
 			if !yield(c.owner(i)) {
@@ -132,49 +142,29 @@ func (c *circle) clockwise(slot int) iter.Seq[int] {
 func (c *circle) renumbered(owners []int, size int) []point {
 	points, n := make([]point, size+1), 0
 	previous := newPoint(0, -1) // no point that is kept
-	for i, position := range c.positions[:c.end] {
-		owner := owners[c.owner(i)]
-		p := newPoint(position, owner)
-		points[n] = p
-		n += one(owner >= 0) & one(p != previous)
-		previous = p
+	for sector, end := range c.ends {
+		for slot := int(c.starts[sector]); slot < int(end); slot++ {
+			owner := owners[c.owner(slot)]
+			p := newPoint(c.position(sector, slot), owner)
+			points[n] = p
+			n += one(owner >= 0) & one(p != previous)
+			previous = p
+		}
 	}
 	return points[:n]
 }
 
-// sortByPosition returns the points in order of position, and keeps the order of
-// those that collide. It is a radix sort, and uses its argument as scratch space.
-func sortByPosition(points []point) []point {
-	sorted := make([]point, len(points))
-	for shift := 32; shift < 64; shift += 8 {
-		var starts [256 + 1]int
-		for _, p := range points {
-			starts[int(uint8(p>>shift))+1]++
+// widths returns the number of positions that each of n owners has.
+func (c *circle) widths(n int) []int64 {
+	widths, previous := make([]int64, n), int64(-1)
+	for sector := range c.ends {
+		for slot := int(c.starts[sector]); slot < int(c.starts[sector+1]); slot++ {
+			position := int64(c.position(sector, slot))
+			widths[c.owner(slot)] += position - previous
+			previous = position
 		}
-		for digit := range 256 {
-			starts[digit+1] += starts[digit]
-		}
-		for _, p := range points {
-			digit := uint8(p >> shift)
-			sorted[starts[digit]] = p
-			starts[digit]++
-		}
-		points, sorted = sorted, points
 	}
-	return points
-}
-
-// merge adds the sorted points of b to those of a, and keeps the order.
-func merge(a, b []point) []point {
-	i := len(a) - 1
-	a = append(a, b...)
-	for j := len(b) - 1; j >= 0; j-- {
-		for ; i >= 0 && a[i] > b[j]; i-- {
-			a[i+j+1] = a[i]
-		}
-		a[i+j+1] = b[j]
-	}
-	return a
+	return widths
 }
 
 // one counts a condition without a branch. Whether a slot is a gap is as hard

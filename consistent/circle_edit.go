@@ -2,77 +2,81 @@ package consistent
 
 import "slices"
 
-// A change to a few nodes edits a copy of the circle, which is many times faster
-// than to lay it out again. The number of homes stays, so the table may become
-// this much fuller or emptier than its usual half.
-const minFill, maxFill = 0.4, 0.6
-
 // edited returns a copy of the circle without the gone points and with the fresh
-// ones. size is the number of points that result, and less orders the owners of
-// points that collide. It reports false if the circle must be laid out again.
+// ones, which is many times faster than to lay it out again. size is the number of
+// points that result, and less orders the owners of points that collide.
+//
+// It reports false if the circle must be laid out again: when a sector is full,
+// or the points are a fifth more or fewer than the homes were made for.
 func (c *circle) edited(gone, fresh []point, size int, less func(a, b int) bool) (_ circle, ok bool) {
-	if fill := float64(size) / float64(c.homes); fill < minFill || fill > maxFill {
+	if 5*size < 4*c.laidOut || 5*size > 6*c.laidOut {
 		return circle{}, false
 	}
 	e := *c
-	e.slots, e.positions = slices.Clone(c.slots), slices.Clone(c.positions)
+	e.slots, e.ends = slices.Clone(c.slots), slices.Clone(c.ends)
 	for _, p := range gone {
-		if !e.remove(p) {
-			return circle{}, false
-		}
+		e.remove(p)
 	}
 	for _, p := range fresh {
 		if !e.insert(p, less) {
 			return circle{}, false
 		}
 	}
-	e.markEnd()
+	e.markEnds()
 	return e, true
 }
 
 // insert adds p, and moves later points on as far as the next gap. It gives up
-// if that would move the end.
+// if that would take the sector's last end marker.
 func (c *circle) insert(p point, less func(a, b int) bool) (ok bool) {
-	first := c.find(uint64(p))
-	for first < c.end && c.positions[first] == p.position() && less(c.owner(first), p.owner()) {
+	sector, offset := c.split(p.position())
+	first, end := c.find(uint64(p)), int(c.ends[sector])
+	for first < end && c.offset(first) == offset && less(c.owner(first), p.owner()) {
 		first++
 	}
-	for slot := first; slot < c.end; slot++ {
-		displaced, wasGap := c.at(slot), c.isGap(slot)
-		if c.set(slot, p); wasGap {
-			c.fillGapsBefore(first)
-			return true
-		}
-		p = displaced
+	slot, carried := first, offset|uint32(p.owner())
+	for ; slot < end && !c.isGap(sector, slot); slot++ {
+		c.slots[slot], carried = carried, c.slots[slot]
 	}
-	return false
+	c.slots[slot], c.ends[sector] = carried, int32(max(end, slot+1))
+	c.fillGapsBefore(sector, first)
+	return c.ends[sector] < c.starts[sector+1]
 }
 
-// remove takes p out, and moves later points back towards their homes. It gives
-// up if that would move the end.
-func (c *circle) remove(p point) (ok bool) {
-	first := c.find(uint64(p))
-	for ; first < c.end && c.at(first) != p; first++ {
-		if c.positions[first] != p.position() {
-			return true // its node hit this position twice, and one point stood for both
+// remove takes p out, and moves later points back towards their homes.
+func (c *circle) remove(p point) {
+	sector, offset := c.split(p.position())
+	first, end := c.find(uint64(p)), int(c.ends[sector])
+	for first < end && c.offset(first) == offset && c.owner(first) != p.owner() {
+		first++
+	}
+	if first >= end || c.offset(first) != offset {
+		return // its node hit this position twice, and one point stood for both
+	}
+	for slot := first; ; slot++ {
+		c.slots[slot] = c.slots[slot+1]
+		if slot+1 == end {
+			c.ends[sector]--
+			break
+		}
+		if c.isGap(sector, slot) {
+			break
 		}
 	}
-	for slot := first; slot+1 < c.end; slot++ {
-		if c.set(slot, c.at(slot+1)); c.isGap(slot) {
-			c.fillGapsBefore(first)
-			return true
-		}
-	}
-	return false
-}
-
-func (c *circle) fillGapsBefore(slot int) {
-	for i := slot - 1; i >= 0 && c.isGap(i); i-- {
-		c.set(i, c.at(slot))
+	if gaps := c.fillGapsBefore(sector, first); first+1 == end {
+		c.ends[sector] = int32(gaps) // p was the last point, so its gaps are now end markers
 	}
 }
 
-func (c *circle) at(slot int) point { return newPoint(c.positions[slot], c.owner(slot)) }
+// fillGapsBefore copies a slot to the gaps before it, and returns where they start.
+func (c *circle) fillGapsBefore(sector, slot int) (start int) {
+	for start = slot; start > int(c.starts[sector]) && c.isGap(sector, start-1); start-- {
+		c.slots[start-1] = c.slots[slot]
+	}
+	return start
+}
 
 // isGap reports whether a slot holds a copy of a point whose home is further on.
-func (c *circle) isGap(slot int) bool { return c.scale(c.positions[slot])>>32 > int64(slot) }
+func (c *circle) isGap(sector, slot int) bool {
+	return int(c.starts[sector]+c.home(c.offset(slot))) > slot
+}

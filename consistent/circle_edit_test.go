@@ -8,12 +8,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// sectorsOf returns the slots of each sector, up to its first end marker.
+func sectorsOf(c circle) (sectors [][]uint32) {
+	for i, end := range c.ends {
+		sectors = append(sectors, c.slots[c.starts[i]:end+1])
+	}
+	return sectors
+}
+
 // Few positions, so that points collide and push each other along.
 func TestAnEditedCircleIsOneLaidOutAfresh(t *testing.T) {
 	rng, edits := newRand(), 0
 	for range 3000 {
 		spots := 4 + rng.Uint32N(60)
-		draw := func() point { return newPoint(rng.Uint32N(spots)*(1<<26)+rng.Uint32N(2), rng.IntN(8)) }
+		draw := func() point { return newPoint(rng.Uint32N(spots)*(1<<26)+rng.Uint32N(3)-1, rng.IntN(8)) }
 		all := make([]point, 10+rng.IntN(30))
 		for i := range all {
 			all[i] = draw()
@@ -29,7 +37,7 @@ func TestAnEditedCircleIsOneLaidOutAfresh(t *testing.T) {
 		all = slices.Sorted(slices.Values(append(all, fresh...)))
 		if got, ok := c.edited(gone, fresh, len(all), func(a, b int) bool { return a < b }); ok {
 			edits++
-			if want := newCircle(all, 8); !slices.Equal(got.slots, want.slots) || !slices.Equal(got.positions, want.positions) || got.end != want.end {
+			if want := newCircle(all, 8); !slices.EqualFunc(sectorsOf(got), sectorsOf(want), slices.Equal) {
 				t.Fatalf("less %x and with %x:\n%x, want\n%x", gone, fresh, got, want)
 			}
 		}
@@ -57,7 +65,7 @@ func TestARingDoesNotDependOnItsHistory(t *testing.T) {
 			}
 			got := r.Snapshot()
 			want := mustNew(t, c, got.Nodes()...).Snapshot()
-			edits += one(got.circle.homes != want.circle.homes)
+			edits += one(got.circle.laidOut != want.circle.laidOut)
 			require.True(t, slices.Equal(kept, before.circle.slots), "an old snapshot changed")
 			require.Empty(t, slices.Collect(DiffReplicas(want, got, 3)))
 			require.True(t, maps.Equal(want.Shares(), got.Shares()))

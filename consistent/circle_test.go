@@ -7,8 +7,7 @@ import (
 )
 
 // Points crowd round a few positions, so they collide, spill past the window
-// and run off the end of the table. With many nodes a slot has few bits left
-// for the position, so searches end in ties.
+// and run off the end of a sector. With many nodes most sectors are empty.
 func TestFindOnACrowdedCircle(t *testing.T) {
 	rng := newRand()
 	draw := func(spots int) uint32 {
@@ -17,7 +16,7 @@ func TestFindOnACrowdedCircle(t *testing.T) {
 	}
 	for range 3000 {
 		var halves [2][]point
-		spots, nodes := 1+rng.IntN(3), [...]int{1, 5, 1000, MaxPoints}[rng.IntN(4)]
+		spots, nodes := 1+rng.IntN(3), [...]int{1, 2, 5, 1000}[rng.IntN(4)]
 		for range 1 + rng.IntN(1<<rng.IntN(8)) {
 			half := &halves[rng.IntN(2)]
 			*half = append(*half, newPoint(draw(spots), rng.IntN(nodes)))
@@ -32,12 +31,14 @@ func TestFindOnACrowdedCircle(t *testing.T) {
 			positions = append(positions, draw(3), p.position()-1, p.position(), p.position()+1)
 		}
 		for _, position := range positions {
-			want := newPoint(math.MaxUint32, all[0].owner())
-			if i, _ := slices.BinarySearch(all, newPoint(position, 0)); i < len(all) {
-				want = all[i]
+			i, _ := slices.BinarySearch(all, newPoint(position, 0))
+			want := all[i%len(all)]
+			if last := position | math.MaxUint32>>c.ownerBits; i == len(all) || want.position() > last {
+				want = newPoint(last, want.owner()) // the end marker
 			}
+			sector, _ := c.split(position)
 			slot := c.find(uint64(position)<<32 | uint64(rng.Uint32()))
-			if got := newPoint(c.positions[slot], c.owner(slot)); got != want {
+			if got := newPoint(c.position(sector, slot), c.owner(slot)); got != want {
 				t.Fatalf("%x finds %x, want %x, among %x", position, got, want, all)
 			}
 		}

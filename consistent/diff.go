@@ -79,8 +79,9 @@ func (s *Snapshot) reach(position uint64) (slot int, last uint64) {
 	if s.Len() == 0 {
 		return 0, math.MaxUint64
 	}
+	sector, _ := s.circle.split(uint32(position >> 32))
 	slot = s.circle.find(position)
-	return slot, uint64(s.circle.positions[slot])<<32 | math.MaxUint32
+	return slot, uint64(s.circle.position(sector, slot))<<32 | math.MaxUint32
 }
 
 func (s *Snapshot) ownerAt(slot int) string {

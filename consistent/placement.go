@@ -58,7 +58,7 @@ func ParsePlacement(s string) (Placement, error) {
 // Config tunes a ring. Zero fields mean the default.
 type Config struct {
 	// Points is the number of points for a node of weight 1. Shares stray from
-	// their ideal by about 1/√Points, and each point takes about 16 bytes.
+	// their ideal by about 1/√Points, and each point takes about 8 bytes.
 	// The default is 512. Ketama and Libmemcached allow only their own 160.
 	Points int
 

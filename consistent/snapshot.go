@@ -59,12 +59,7 @@ func (s *Snapshot) Nodes() []Node { return slices.Clone(s.members) }
 // Shares returns the exact fraction of the circle that each node owns, by name.
 // It takes time in proportion to the number of points.
 func (s *Snapshot) Shares() map[string]float64 {
-	widths := make([]int64, len(s.nodes))
-	previous := int64(-1)
-	for i, position := range s.circle.positions {
-		widths[s.circle.owner(i)] += int64(position) - previous
-		previous = int64(position)
-	}
+	widths := s.circle.widths(len(s.nodes))
 	shares := make(map[string]float64, s.Len())
 	for i, n := range s.members {
 		shares[n.Name] = float64(widths[s.numbers[i]]) / (1 << 32)
