@@ -35,14 +35,15 @@ func TestLibmemcachedVectors(t *testing.T) {
 		nodes = append(nodes, Node{Name: fmt.Sprintf("10.0.1.%d:11211", i+1), Weight: w})
 	}
 	s := mustNew(t, Config{Placement: Libmemcached}, nodes...).Snapshot()
+	points := s.circle.renumbered(make([]int, len(nodes)), len(s.circle.slots))
 	for _, row := range rows {
 		var key, server string
 		require.NoError(t, json.Unmarshal(row[0], &key))
 		require.NoError(t, json.Unmarshal(row[3], &server))
 		require.Equal(t, server+":11211", owner(s, key))
 		require.Equal(t, string(row[1]), fmt.Sprint(s.Position(key)>>32))
-		_, last := s.reach(s.Position(key))
-		require.Equal(t, string(row[2]), fmt.Sprint(last>>32))
+		next, _ := slices.BinarySearch(points, newPoint(uint32(s.Position(key)>>32), 0))
+		require.Equal(t, string(row[2]), fmt.Sprint(points[next].position()))
 	}
 }
 
