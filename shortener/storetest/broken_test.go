@@ -245,7 +245,7 @@ func (f *fake) Sweep(ctx context.Context, now time.Time) (int, error) {
 		now = now.Add(-time.Millisecond)
 	case "lists, then sweeps":
 		var due []rec
-		for r := range f.mem.All(ctx) { //nolint:errcheck // it fails only with ctx
+		for r := range f.mem.All(ctx) { // it fails only with ctx
 			if !r.KeepUntil.After(now) {
 				due = append(due, r)
 			}
