@@ -46,11 +46,15 @@ func loadURLs(s *measure.Session) []string {
 func records(urls []string, n int) []shortener.Record {
 	const gap, year = 86 * time.Millisecond, 365 * 24 * time.Hour
 	created := time.UnixMilli(time.Now().UnixMilli()).UTC()
-	links := make([]shortener.Record, n)
+	links, taken := make([]shortener.Record, n), make(map[string]bool, n)
 	for i := range links {
-		created = created.Add(gap)
+		code := word(7)
+		for taken[code] { // among a million, two are the same one time in eight
+			code = word(7)
+		}
+		taken[code], created = true, created.Add(gap)
 		links[i] = shortener.Record{
-			Link:      shortener.Link{Code: word(7), URL: urls[i%len(urls)], Created: created, Expires: created.Add(5 * year)},
+			Link:      shortener.Link{Code: code, URL: urls[i%len(urls)], Created: created, Expires: created.Add(5 * year)},
 			Revision:  random.Uint64(),
 			KeepUntil: created.Add(6 * year),
 		}

@@ -82,6 +82,7 @@ func compare(s *measure.Session, engine string, open func(name string) table) {
 	paired(s, measure.Figure{
 		Name: "Shorten/engine=" + engine, AtMost: target,
 		Note: "Shortener.Shorten also checks the URL and draws a code. " + large.createNote,
+		Lost: "Shorten also checks the URL and draws a code, which the bare call does not.",
 	}, func(i int) error {
 		_, err := short.Shorten(ctx, shortener.Request{URL: fresh[i].URL})
 		return err

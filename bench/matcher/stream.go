@@ -44,6 +44,7 @@ func streams(s *measure.Session) {
 
 func rewriting(s *measure.Session, patterns []string, prose string) {
 	const mask = "***"
+	const writingReason = "All only finds the matches; these also copy the text in, and write it out into a checksum."
 	m := newMatcher(s, patterns, trie.MatcherConfig{})
 	var pairs []string
 	for _, p := range patterns {
@@ -54,7 +55,7 @@ func rewriting(s *measure.Session, patterns []string, prose string) {
 	whole.Name, whole.Role, whole.Within = "All", measure.Self, 1.25
 
 	s.Race(measure.Race{
-		Name: "ReplaceStream, 1000 words, a byte", Ops: len(prose), Headline: true,
+		Name: "ReplaceStream, 1000 words, a byte", Ops: len(prose), Headline: true, Lost: writingReason,
 		Ours: measure.Entrant{Run: written(s, func(w io.Writer) error {
 			return m.ReplaceStream(w, strings.NewReader(prose), func(trie.Match, string) string { return mask })
 		})},
@@ -67,7 +68,7 @@ func rewriting(s *measure.Session, patterns []string, prose string) {
 		},
 	})
 	s.Race(measure.Race{
-		Name: "Redact, 1000 words, a byte", Ops: len(prose),
+		Name: "Redact, 1000 words, a byte", Ops: len(prose), Lost: writingReason,
 		Ours:   measure.Entrant{Run: written(s, func(w io.Writer) error { return m.Redact(w, strings.NewReader(prose), mask) })},
 		Others: []measure.Entrant{whole},
 	})

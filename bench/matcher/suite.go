@@ -21,7 +21,10 @@ var Suite = measure.Suite{Name: "matcher", Groups: []measure.Group{
 	{Name: "growth", Run: growth},
 }}
 
-const peerName = "coregx/ahocorasick"
+const (
+	peerName    = "coregx/ahocorasick"
+	tableReason = "With few words both automata stay in the cache, and both read a table once for each byte."
+)
 
 func search(s *measure.Session) {
 	words, prose := corpus(s)
@@ -56,7 +59,7 @@ func overlapping(s *measure.Session, n int, patterns []string, prose string) {
 	m, peer, data := newMatcher(s, patterns, trie.MatcherConfig{}), newPeer(s, patterns), []byte(prose)
 	walker := bobu.NewTrieBuilder().AddStrings(patterns).Build()
 	s.Race(measure.Race{
-		Name: fmt.Sprintf("Overlapping, %d words, a byte", n), Ops: len(prose), NoAlloc: true, Brief: true,
+		Name: fmt.Sprintf("Overlapping, %d words, a byte", n), Ops: len(prose), NoAlloc: true, Brief: true, Lost: tableReason,
 		Note: "coregx's only call for overlapping matches returns a new slice.",
 		Ours: measure.Entrant{Run: func() (sum uint64) {
 			for match := range m.Overlapping(prose) {
@@ -84,7 +87,7 @@ func leftmost(s *measure.Session, n int, patterns []string, prose string) {
 		table[i] = uint8(i * 7)
 	}
 	s.Race(measure.Race{
-		Name: fmt.Sprintf("All, %d words, a byte", len(patterns)), Ops: len(prose), NoAlloc: true, Headline: n == 1000, Brief: true,
+		Name: fmt.Sprintf("All, %d words, a byte", len(patterns)), Ops: len(prose), NoAlloc: true, Headline: n == 1000, Brief: true, Lost: tableReason,
 		Note: "These calls of the peer report the match that ends first. No pattern here is part of another, so that is also the leftmost-longest. " +
 			"The peer's FindAll returns a new slice, and its Find allocates nothing.",
 		Ours: all(m, prose),

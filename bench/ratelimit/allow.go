@@ -39,6 +39,7 @@ func allow(s *measure.Session) {
 			s.Race(measure.Race{
 				Name: fmt.Sprintf("Allow/%s/cores=%d", c.answer, cores), Note: note,
 				Ops: ops, Procs: cores, NoAlloc: true, Headline: cores == 1 && c.limit == ample, Brief: c.limit == ample,
+				Lost: "Allow is mostly a read of the clock; to admit it adds an atomic write, and on two cores it must first find its core's lane.",
 				Ours: measure.Entrant{Run: split(cores, ops, allowing(s, c.limit))},
 				Others: append([]measure.Entrant{
 					{Name: "x/time/rate", Target: 2.5, Run: split(cores, ops, func(from, to int) (n uint64) {

@@ -90,16 +90,20 @@ func queues(s *measure.Session) {
 		return percentile(late, 99)
 	}
 	// Whichever went first would pay for growing the heap and the stacks.
-	lateness(func(int) error { time.Sleep(gap / 2); return nil })
+	sleep := func(int) error { time.Sleep(gap / 2); return nil }
+	lateness(sleep)
 	k, peers := newLines(gap), make([]*rate.Limiter, n)
 	for i := range peers {
 		peers[i] = rate.NewLimiter(rate.Every(gap), 1)
 	}
 	s.Figure(measure.Figure{
 		Name: fmt.Sprintf("KeyedLeaky lateness/keys=%d", n), Unit: "ms, 99th percentile", Brief: true,
-		Note:   "Each key has a waiter, and their turns are spread over a second. The peer is a limiter for each key, made beforehand.",
-		Ours:   lateness(func(i int) error { return k.Wait(ctx, keys[i]) }),
-		Others: []measure.Value{{Name: "x/time/rate", Value: lateness(func(i int) error { return peers[i].Wait(ctx) })}},
+		Note: "Each key has a waiter, and their turns are spread over a second. The peer is a limiter for each key, made beforehand.",
+		Ours: lateness(func(i int) error { return k.Wait(ctx, keys[i]) }),
+		Others: []measure.Value{
+			{Name: "x/time/rate", Value: lateness(func(i int) error { return peers[i].Wait(ctx) })},
+			{Name: "time.Sleep alone", Value: lateness(sleep)},
+		},
 	})
 
 	// The runtime keeps the records of those goroutines, so these add none.

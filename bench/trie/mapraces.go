@@ -95,6 +95,7 @@ func raceReads(s *measure.Session, set keySet) {
 		s.Race(enter(measure.Race{
 			Name: set.row(scan.name), Note: "An operation is one whole scan. A short prefix has hundreds of keys or more, and a long one a few.",
 			Ops: len(prefixes), NoAlloc: true, Headline: set.main && scan.length == set.wide,
+			Lost: "A long prefix has few keys, so its scan is mostly the search for the first, in which both wait for memory.",
 		}, all, targets{goRadix: 1.5, immutableRadix: 1.5}, func(i int) measure.Entrant { return running(all[i].scan, b) }))
 	}
 
