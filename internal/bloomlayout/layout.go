@@ -1,9 +1,7 @@
 // Package bloomlayout says which bits of a Bloom filter a key sets, how large
 // a filter must be, and how it is saved.
 //
-// Package bloom and the Redis adapter both use it. They are in different
-// modules, and a program may mix their releases. So this API, like the layout
-// itself, only ever grows.
+// Package bloom and the Redis adapter both use it, so that they set the same bits.
 //
 // A filter is an array of lines. A line is eight 64-bit words: one cache line.
 // The lines form equal segments, and a segment is a table with one column for

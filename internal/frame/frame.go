@@ -9,9 +9,6 @@
 // checksum is the CRC-32C of the frame so far, less the earlier checksums.
 // So a writer needs no total size, and a reader decodes only checked bytes
 // and stops at the frame's end.
-//
-// The adapters module uses this package too, and a program may mix releases of
-// the two modules. So its API only ever grows.
 package frame
 
 import (
