@@ -42,6 +42,9 @@ type Config struct {
 	// port, such as "localhost:8080", is refused as BaseURL is, so use that for
 	// the server's other addresses. Links that already exist are not affected.
 	BlockedHosts []string
+	// Blocklist holds single URLs that may not be linked to. Links that already
+	// exist are not affected.
+	Blocklist *Blocklist
 	// Reserved names are never codes, in any letter case. One that ends in "*"
 	// reserves every name that starts that way. "api" is always reserved.
 	Reserved []string

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
 // copyWriters is enough to fill a group commit or a network pipeline.
@@ -26,9 +24,7 @@ const copyWriters = 64
 // Some records cannot be copied. Copy does the rest, and then returns an error:
 //
 //   - [ErrExists], if dst has another link under the code;
-//   - [errors.ErrUnsupported], if the link has an owner or an edit, and dst is
-//     not a [Lister];
-//   - the store's own, if the record is damaged.
+//   - [ErrCorrupt], if the record is damaged.
 func Copy(ctx context.Context, dst, src Store) (int, error) {
 	return eachLink(ctx, src, func(ctx context.Context, r Record) (bool, error) {
 		return true, merge(ctx, dst, r)
@@ -37,9 +33,6 @@ func Copy(ctx context.Context, dst, src Store) (int, error) {
 
 // merge makes dst hold r, or a later state of the same link.
 func merge(ctx context.Context, dst Store, r Record) error {
-	if err := requireFit(ctx, dst, r); err != nil {
-		return err
-	}
 	_, err := put(ctx, dst, r, func(held Record) (Record, error) {
 		switch {
 		case !held.keptAt(time.Now()):
@@ -60,7 +53,7 @@ func merge(ctx context.Context, dst Store, r Record) error {
 }
 
 // recordErrors are about one record, and say nothing of the next.
-var recordErrors = [...]error{ErrExists, errors.ErrUnsupported, frame.ErrCorrupt}
+var recordErrors = [...]error{ErrExists, ErrCorrupt}
 
 // eachLink calls f, from many goroutines, on each link that store must still
 // keep. It counts the calls that return true. It goes on after recordErrors,

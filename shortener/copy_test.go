@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
 func shortenMany(t *testing.T, s *Shortener, n int) []Link {
@@ -155,7 +153,7 @@ type damagedStore struct {
 
 func (s damagedStore) Get(ctx context.Context, code string) (Record, error) {
 	if code == s.code {
-		return Record{}, frame.ErrCorrupt
+		return Record{}, ErrCorrupt
 	}
 	return s.MemoryStore.Get(ctx, code)
 }
@@ -167,7 +165,7 @@ func (s damagedStore) All(ctx context.Context) iter.Seq2[Record, error] {
 				return
 			}
 		}
-		yield(Record{}, frame.ErrCorrupt)
+		yield(Record{}, ErrCorrupt)
 	}
 }
 
@@ -185,14 +183,14 @@ func TestCopyGoesPastDamage(t *testing.T) {
 
 		slow := &faultyStore{MemoryStore: NewMemoryStore(), onWrite: func() fault { time.Sleep(time.Second); return none }}
 		n, err := Copy(ctx, slow, damaged)
-		requireFailure(t, err, frame.ErrCorrupt)
+		requireFailure(t, err, ErrCorrupt)
 		require.Equal(t, 299, n)
 		requireResolves(t, newShortener(t, slow, Config{}), links[1:]...)
 
 		dst := damagedStore{NewMemoryStore(), bad}
 		require.NoError(t, dst.Create(ctx, f['a'].records[bad]))
 		n, err = Copy(ctx, dst, s.store)
-		requireFailure(t, err, frame.ErrCorrupt)
+		requireFailure(t, err, ErrCorrupt)
 		require.Equal(t, 299, n)
 		requireResolves(t, newShortener(t, dst, Config{}), links[1:]...)
 	})

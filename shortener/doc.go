@@ -11,8 +11,6 @@
 // reads the record back, and the revision shows whose write was applied. It
 // reports success only once the store has confirmed a write of that record.
 //
-// On a store that is a [Lister], links can have owners, and be listed and edited.
-//
 // Codes are unpredictable but not secret. With 1.8 billion links, about one
 // guess in 2,000 finds one.
 //

@@ -14,6 +14,10 @@ type Change struct {
 	URL string
 	// TTL is how long the link lives from now, rounded up to a millisecond.
 	TTL time.Duration
+	// IfRevision makes the edit conditional. Unless it is 0, the edit applies
+	// only if the link still has this revision, as [Shortener.Inspect] or
+	// [Shortener.List] gave it. Otherwise the error is [ErrConflict].
+	IfRevision uint64
 }
 
 // Update edits a link, with one read and one write, and returns it as it then
@@ -35,16 +39,15 @@ func (s *Shortener) Update(ctx context.Context, code string, c Change) (Link, er
 	if err = cmp.Or(err, s.rules.checkTTL(c.TTL)); err != nil {
 		return Link{}, invalid(err)
 	}
-	if err := requireLister(ctx, s.store); err != nil {
-		return Link{}, err
-	}
 	return s.change(ctx, code, func(held Record) (Record, error) {
 		switch {
+		case c.IfRevision != 0 && held.Revision != c.IfRevision:
+			return held, ErrConflict
 		case held.Revoked:
 			return held, ErrGone
 		case held.Shared:
 			return held, invalid(errors.New("the link is shared by all who ask for its URL, so it cannot be edited; make another"))
-		case c == Change{}:
+		case c.URL == "" && c.TTL == 0:
 			return held, nil
 		}
 		now := recordTime(time.Now())
@@ -63,7 +66,16 @@ func (s *Shortener) Update(ctx context.Context, code string, c Change) (Link, er
 // shared link is withdrawn for everyone. Revoking twice is not an error; an
 // unknown code is [ErrNotFound].
 func (s *Shortener) Revoke(ctx context.Context, code string) error {
+	return s.RevokeIf(ctx, code, 0)
+}
+
+// RevokeIf is [Shortener.Revoke] with the condition of [Change.IfRevision]. A
+// link that is revoked already is not a conflict.
+func (s *Shortener) RevokeIf(ctx context.Context, code string, revision uint64) error {
 	_, err := s.change(ctx, code, func(held Record) (Record, error) {
+		if revision != 0 && held.Revision != revision && !held.Revoked {
+			return held, ErrConflict
+		}
 		held.Revoked = true
 		return held, nil
 	})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/ratelimit"
 )
 
@@ -14,6 +15,9 @@ var (
 	ErrInvalid = errors.New("shortener: invalid request")
 	// ErrGone means that a link has expired or has been revoked.
 	ErrGone = errors.New("shortener: link has expired or been revoked")
+	// ErrCorrupt means that a store holds damaged data. The error that wraps it
+	// says where.
+	ErrCorrupt = frame.ErrCorrupt
 )
 
 // A LimitError means that a client is over its rate limit. It is returned as

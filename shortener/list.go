@@ -3,7 +3,6 @@ package shortener
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,8 +14,6 @@ import (
 
 // maxPage is the most records that one List returns.
 const maxPage = 1000
-
-var errNoLister = fmt.Errorf("shortener: the store is not a Lister, so it keeps no owners or edits: %w", errors.ErrUnsupported)
 
 // List returns up to n of the owner's records, and never more than 1,000. The
 // newest come first, and expired and revoked ones are among them. The owner ""
@@ -46,15 +43,11 @@ func (s *Shortener) List(ctx context.Context, owner, after string, n int) (page 
 	return page, next, err
 }
 
-// listWhere is Lister.List over the records that keep accepts.
+// listWhere is Store.List over the records that keep accepts.
 func listWhere(ctx context.Context, store Store, owner string, after Link, n int, keep func(Record) bool) ([]Record, error) {
-	lister, ok := store.(Lister)
-	if !ok {
-		return nil, errNoLister
-	}
 	var page []Record
 	for {
-		batch, err := lister.List(ctx, owner, after, n)
+		batch, err := store.List(ctx, owner, after, n)
 		if err != nil {
 			return nil, fmt.Errorf("shortener: listing links: %w", err)
 		}
@@ -68,23 +61,6 @@ func listWhere(ctx context.Context, store Store, owner string, after Link, n int
 			return page, nil
 		}
 	}
-}
-
-// requireLister returns errors.ErrUnsupported unless store works as a Lister.
-func requireLister(ctx context.Context, store Store) error {
-	_, err := listWhere(ctx, store, "", Link{}, 0, nil)
-	return err
-}
-
-// requireFit returns errors.ErrUnsupported if store would drop a field of r.
-func requireFit(ctx context.Context, store Store, r Record) error {
-	if !r.needsLister() {
-		return nil
-	}
-	if err := requireLister(ctx, store); err != nil {
-		return fmt.Errorf("link %q has an owner or an edit: %w", r.Code, err)
-	}
-	return nil
 }
 
 // A position is a link's place among its owner's. A list has the greatest first.

@@ -51,10 +51,7 @@ func TestListAgainstALog(t *testing.T) {
 		}
 		// Shard a cannot sweep, so it keeps what the rebalance takes from it.
 		members := f.shards("abc")
-		members[0].Store = struct {
-			Store
-			Lister
-		}{f['a'], f['a']}
+		members[0].Store = struct{ Store }{f['a']}
 		for range 2 {
 			for owner, links := range want {
 				for _, n := range []int{1, 7, len(links), 500} {
@@ -101,20 +98,20 @@ func TestPagesHoldWhileLinksComeAndGo(t *testing.T) {
 	})
 }
 
-// A tallyingLister counts the records that it gives.
-type tallyingLister struct {
+// A tallyingStore counts the records that it gives.
+type tallyingStore struct {
 	*MemoryStore
 	listed int
 }
 
-func (s *tallyingLister) List(ctx context.Context, owner string, after Link, n int) ([]Record, error) {
+func (s *tallyingStore) List(ctx context.Context, owner string, after Link, n int) ([]Record, error) {
 	page, err := s.MemoryStore.List(ctx, owner, after, n)
 	s.listed += len(page)
 	return page, err
 }
 
 func TestPageReadsOneRecordMoreThanItGives(t *testing.T) {
-	store := &tallyingLister{MemoryStore: NewMemoryStore()}
+	store := &tallyingStore{MemoryStore: NewMemoryStore()}
 	s := newShortener(t, store, Config{})
 	shortenMany(t, s, maxPage+5)
 	require.Len(t, listAll(t, s, "", 1<<30, func() {}), maxPage+5)

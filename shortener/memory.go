@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A MemoryStore is a [Store], [Lister], [Sweeper] and [Leaser] in a Go map. Its
+// A MemoryStore is a [Store], [Sweeper] and [Leaser] in a Go map. Its
 // links end with the process. The zero MemoryStore is empty and ready to use,
 // and goroutines may share it.
 type MemoryStore struct {

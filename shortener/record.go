@@ -40,7 +40,6 @@ type Link struct {
 //     never the Unix epoch, so that 0 can stand for the zero Time.
 //   - Owner is up to [MaxOwnerBytes] of UTF-8. It may have any character, NUL
 //     included, and two owners are the same only if their bytes are.
-//   - Owner, Edited and Origin are zero unless the store is a [Lister].
 type Record struct {
 	Link
 	// Revision is drawn at random for each change, so a writer that lost its
@@ -67,9 +66,6 @@ type Record struct {
 
 func (r *Record) liveAt(t time.Time) bool { return !r.Revoked && t.Before(r.Expires) }
 func (r *Record) keptAt(t time.Time) bool { return t.Before(r.KeepUntil) }
-
-// needsLister reports whether r has a field that only a Lister keeps.
-func (r *Record) needsLister() bool { return r.Owner != "" || !r.Edited.IsZero() }
 
 // expire sets when the link ends. It never brings KeepUntil forward, so a record
 // outlasts every copy of its earlier states, and none can come back in its place.

@@ -21,6 +21,7 @@ type rules struct {
 	maxTTL  time.Duration
 	schemes []string
 	servers []cleanurl.Base // the blocked hosts that have a port
+	listed  *Blocklist      // nil if there is none
 
 	// Both are searched for a prefix. A whole name ends in a slash, so that it
 	// matches only itself, and hosts are reversed, so that they match subdomains.
@@ -40,6 +41,7 @@ func newRules(c Config) (*rules, error) {
 		baseURL: strings.TrimRight(base.Text, "/") + "/",
 		base:    base.Base(),
 		maxTTL:  c.MaxTTL,
+		listed:  c.Blocklist,
 	}
 	for _, scheme := range c.Schemes {
 		if !cleanurl.IsScheme(scheme) {
@@ -87,6 +89,8 @@ func (r *rules) checkURL(raw string) (string, error) {
 		return "", err
 	case r.isBlocked(u.Host):
 		return "", fmt.Errorf("host %s is blocked", cleanurl.Quote(u.Host))
+	case r.listed.has(u):
+		return "", fmt.Errorf("URL %s is on the blocklist", cleanurl.Quote(u.Text))
 	case r.base.Serves(u): // links could form a loop
 		return "", fmt.Errorf("URL %s is already under %s; give the URL that it leads to", cleanurl.Quote(u.Text), r.baseURL)
 	case slices.ContainsFunc(r.servers, func(b cleanurl.Base) bool { return b.Serves(u) }):

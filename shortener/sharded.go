@@ -35,7 +35,7 @@ type Shard struct {
 }
 
 // A ShardedStore is a [Store] and [Sweeper] that spreads records over other
-// stores with a consistent hash ring. It works as a [Lister] if they all do.
+// stores with a consistent hash ring.
 // Make one with [OpenSharded]. Goroutines may share it.
 //
 // Each record is in one shard. A shard that is down is an error for its own
@@ -146,9 +146,6 @@ func (s *ShardedStore) write(ctx context.Context, r Record, send func(Store) err
 		return errZeroSharded
 	}
 	name := s.owner(r.Code)
-	if err := requireFit(ctx, s.shards[name], r); err != nil {
-		return inShard(name, err)
-	}
 	if err := s.confirm(ctx, name); err != nil {
 		return err
 	}
@@ -195,11 +192,6 @@ func (s *ShardedStore) All(ctx context.Context) iter.Seq2[Record, error] {
 func (s *ShardedStore) List(ctx context.Context, owner string, after Link, n int) ([]Record, error) {
 	if s.ring == nil {
 		return nil, errZeroSharded
-	}
-	for _, name := range s.names {
-		if err := requireLister(ctx, s.shards[name]); err != nil {
-			return nil, inShard(name, err)
-		}
 	}
 	if n <= 0 {
 		return nil, nil

@@ -27,9 +27,8 @@ func (r *Record) isRetired() bool { return r.KeepUntil.Equal(retiredAt) }
 // that is given as a member or as leaving.
 //
 // Every present member must be in one list or the other. For a shard that is
-// lost for good, give an empty store in its name. Each store has one name, and
-// a link with an owner or an edit can move only to a [Lister]. A rebalance that
-// is refused for any of these changes nothing.
+// lost for good, give an empty store in its name. Each store has one name. A
+// rebalance that is refused for any of these changes nothing.
 //
 // Stop the servers first, and run one rebalance at a time. A server that is
 // left running gets [ErrMembers] for writes and for links that have moved.
@@ -46,9 +45,6 @@ func Rebalance(ctx context.Context, members []Shard, leaving ...Shard) (moved in
 		return 0, err
 	}
 	names := slices.Sorted(maps.Keys(stores))
-	if err := s.checkFit(ctx, stores); err != nil {
-		return 0, err
-	}
 	if err := beginMove(ctx, stores, names); err != nil {
 		return 0, err
 	}
@@ -79,27 +75,6 @@ func Rebalance(ctx context.Context, members []Shard, leaving ...Shard) (moved in
 		}
 	}
 	return moved, nil
-}
-
-// checkFit checks that each link in the stores fits the shard that will own it.
-// It reads them only if some shard is not a Lister.
-func (s *ShardedStore) checkFit(ctx context.Context, stores map[string]Store) error {
-	if requireLister(ctx, s) == nil {
-		return nil
-	}
-	for _, store := range stores {
-		if requireLister(ctx, store) != nil {
-			continue
-		}
-		_, err := eachLink(ctx, store, func(ctx context.Context, r Record) (bool, error) {
-			owner := s.owner(r.Code)
-			return false, inShard(owner, requireFit(ctx, s.shards[owner], r))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // beginMove checks that no shard with links is left out, and closes them all

@@ -21,10 +21,9 @@ var errZeroShortener = errors.New("shortener: the zero Shortener is not usable; 
 // [New]. Goroutines may share it, and any number of them may share one store.
 // It leaves no goroutine running, so there is nothing to close.
 //
-// Its errors are [ErrInvalid], [ErrNotFound], [ErrExists], [ErrGone], a
-// [*LimitError], or [errors.ErrUnsupported] if a call needs a [Lister] and the
-// store is none. Any other means that the store or a limiter failed, and is
-// meant for the operator's log.
+// Its errors are [ErrInvalid], [ErrNotFound], [ErrExists], [ErrGone],
+// [ErrConflict] or a [*LimitError]. Any other means that the store or a limiter
+// failed, and is meant for the operator's log.
 type Shortener struct {
 	store  Store
 	config Config
@@ -101,11 +100,6 @@ func (s *Shortener) Shorten(ctx context.Context, r Request) (Link, error) {
 	url, err := s.rules.checkURL(r.URL)
 	if err = cmp.Or(err, s.rules.checkAlias(r.Alias), s.rules.checkTTL(r.TTL), checkOwner(r.Owner)); err != nil {
 		return Link{}, invalid(err)
-	}
-	if r.Owner != "" {
-		if err := requireLister(ctx, s.store); err != nil {
-			return Link{}, err
-		}
 	}
 	if err := charge(ctx, s.config.CreateLimiter, r.Client); err != nil {
 		return Link{}, err

@@ -42,7 +42,7 @@ var (
 // returns expired and revoked records like any other. It keeps a record at
 // least until KeepUntil. From then on it may drop the record at any moment,
 // even as it is written: by the engine's own expiry, or as a [Sweeper]. Until
-// it does, the record is present for all four methods alike.
+// it does, the record is present for all methods alike.
 //
 // There is no method to delete. A rebalance removes a record by swapping in
 // one whose KeepUntil is long past. A sharded store notes its members in each
@@ -66,6 +66,18 @@ type Store interface {
 	// store and may be slow. An error is the last thing yielded, so a store
 	// that meets a damaged record should yield the rest before it reports it.
 	All(ctx context.Context) iter.Seq2[Record, error]
+
+	// List returns the owner's first n records that come after the given link,
+	// or fewer if there are no more. Records with no owner are listed under "".
+	//
+	// The order is newest Created first, and then greatest Code in byte order.
+	// Only those two fields of after are used, and no record need have them. If
+	// after.Code is "", the list starts with the newest record.
+	//
+	// Each record, live or not, is as Get would have returned it at some moment
+	// in the call. A record that is present throughout is never skipped. The
+	// time taken should grow with n, and not with the size of the store.
+	List(ctx context.Context, owner string, after Link, n int) ([]Record, error)
 }
 
 // A Sweeper is a [Store] that drops old records on request. A store whose
@@ -76,28 +88,6 @@ type Sweeper interface {
 	// step, so a record that is extended meanwhile stays. A damaged record
 	// stays too, and should be reported once the rest are done.
 	Sweep(ctx context.Context, now time.Time) (int, error)
-}
-
-// A Lister is a [Store] that keeps a record's Owner, Edited and Origin, and
-// finds records by owner. On any other store, owners, edits and lists give
-// [errors.ErrUnsupported].
-type Lister interface {
-	// List returns the first n records of the owner that follow after, or fewer
-	// if there are no more. The owner "" has the records that have no other.
-	//
-	// The latest Created comes first, and among equals the greatest Code in byte
-	// order. Only those two fields of after count, and no record need have them.
-	// If its Code is "", the list starts at the top.
-	//
-	// Each record is as Get would have returned it at some moment in the call,
-	// whether it is live or not. One that is present throughout is never passed
-	// over. The time taken should grow with n, and not with the store.
-	//
-	// If n is 0, List returns nothing and does not call the engine. That is how
-	// a caller asks whether a store lists: one that wraps others, as a
-	// [ShardedStore] does, answers every List with errors.ErrUnsupported unless
-	// they all do.
-	List(ctx context.Context, owner string, after Link, n int) ([]Record, error)
 }
 
 // A Leaser hands out ranges of a counter. Goroutines may share it.

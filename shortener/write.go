@@ -80,10 +80,6 @@ func settle(ctx context.Context, store Store, r Record, old *uint64) (held Recor
 		if err == nil {
 			return r, true, nil
 		}
-		if errors.Is(err, errors.ErrUnsupported) {
-			failure = err
-			break
-		}
 		refused := errors.Is(err, ErrExists) || errors.Is(err, ErrConflict)
 		if !refused {
 			failure = err

@@ -21,7 +21,7 @@ import (
 // pageSize is how many documents one request of All reads.
 const pageSize = 500
 
-// A Store is a [shortener.Store] and a [shortener.Lister]. Make one with [New]:
+// A Store is a [shortener.Store]. Make one with [New]:
 // the zero Store does not work. Goroutines may share it, and any number of
 // processes may use the same collection.
 type Store struct {
@@ -33,8 +33,7 @@ type Store struct {
 }
 
 var (
-	_ shortener.Store  = (*Store)(nil)
-	_ shortener.Lister = (*Store)(nil)
+	_ shortener.Store = (*Store)(nil)
 )
 
 // New returns the store in a collection of its own. It makes the collection

@@ -18,7 +18,7 @@ import (
 // pageSize is how many rows one statement of All or Sweep handles.
 const pageSize = 500
 
-// A Store is a [shortener.Store], a [shortener.Lister], a [shortener.Sweeper]
+// A Store is a [shortener.Store], a [shortener.Sweeper]
 // and a [shortener.Leaser]. Make one with [New]: the zero Store does not work.
 // Goroutines may share it, and any number of processes may use the same table.
 type Store struct {
@@ -31,7 +31,6 @@ type Store struct {
 
 var (
 	_ shortener.Store   = (*Store)(nil)
-	_ shortener.Lister  = (*Store)(nil)
 	_ shortener.Sweeper = (*Store)(nil)
 	_ shortener.Leaser  = (*Store)(nil)
 )

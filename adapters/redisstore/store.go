@@ -14,7 +14,7 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A Store is a [shortener.Store], a [shortener.Lister] and a
+// A Store is a [shortener.Store] and a
 // [shortener.Leaser]. Make one with [New]: the zero Store does not work.
 // Goroutines may share it, and any number of processes may use the same prefix.
 type Store struct {
@@ -28,7 +28,6 @@ type Store struct {
 
 var (
 	_ shortener.Store  = (*Store)(nil)
-	_ shortener.Lister = (*Store)(nil)
 	_ shortener.Leaser = (*Store)(nil)
 )
 

@@ -78,7 +78,7 @@ func paging(t table, links []shortener.Record, owner string, n int) func(int) er
 	slices.Reverse(list)
 	return func(int) error {
 		at := random.IntN(len(list) - n)
-		page, err := t.store.(shortener.Lister).List(ctx, owner, list[at].Link, n)
+		page, err := t.store.List(ctx, owner, list[at].Link, n)
 		if err == nil && !slices.Equal(page, list[at+1:][:n]) {
 			err = fmt.Errorf("the page after %s is wrong", list[at].Code)
 		}

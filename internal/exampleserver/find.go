@@ -2,7 +2,6 @@ package exampleserver
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -103,14 +102,4 @@ func (s *site) rowOf(record shortener.Record) row {
 	summary, _ := s.ledger.stats.Get(record.Code)
 	summary.Cells = summary.Cells[:min(len(summary.Cells), maxCellsShown)]
 	return row{record, summary, s.links.ShortURL(record.Code), stateOf(record)}
-}
-
-// canList reports whether links in the store can be listed and edited.
-func canList(store shortener.Store) bool {
-	lister, ok := store.(shortener.Lister)
-	if !ok {
-		return false
-	}
-	_, err := lister.List(context.Background(), "", shortener.Link{}, 0) // does not call the engine
-	return !errors.Is(err, errors.ErrUnsupported)
 }

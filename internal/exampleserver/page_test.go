@@ -129,18 +129,6 @@ func TestAFormThatStalls(t *testing.T) {
 	require.NotContains(t, requirePage(t, w, http.StatusRequestTimeout), "54321")
 }
 
-func TestAStoreThatDoesNotList(t *testing.T) {
-	send := clientOf(siteOn(t, struct{ shortener.Store }{shortener.NewMemoryStore()}, "https://sho.rt", Options{}))
-	requirePage(t, send("GET /", ""), http.StatusOK, "cannot list or edit", `id="make"`)
-	for range 2 {
-		require.Equal(t, "?code=x", send.post("nonce", "n", "url", "https://example.com/", "alias", "x").Header().Get("Location"))
-	}
-	require.NotContains(t, requirePage(t, send("GET /?q=sho.rt/x", ""), http.StatusOK, "example.com", "Remove"), `id="edit"`)
-	requirePage(t, send("GET /?q=example", ""), http.StatusNotFound, "no such link")
-	send.post("action", "remove", "code", "x")
-	require.Equal(t, http.StatusGone, send("GET /x", "").Code)
-}
-
 // A downStore fails every read.
 type downStore struct{ *shortener.MemoryStore }
 

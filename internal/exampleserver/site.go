@@ -35,14 +35,14 @@ func newSite(links *shortener.Shortener, store shortener.Store, o Options, logge
 	if err != nil {
 		return nil, err
 	}
-	s := &site{options: o, links: links, store: store, logger: logger, canList: canList(store), prefix: base.Path}
+	s := &site{options: o, links: links, store: store, logger: logger, canList: true, prefix: base.Path}
 	if s.ledger, err = openLedger(o.Visits, o.Token, logger); err != nil {
 		return nil, err
 	}
 	if s.robots, err = trie.NewMatcher(robots, trie.MatcherConfig{}); err != nil {
 		return nil, err
 	}
-	config := httpapi.Config{Client: s.client, OnVisit: s.record, Refused: refuseVisit, Timeout: storeTimeout, Logger: logger}
+	config := httpapi.Config{TrustCallers: true, Client: s.client, OnVisit: s.record, Refused: refuseVisit, Timeout: storeTimeout, Logger: logger}
 	s.page = guard(o.Token, http.HandlerFunc(s.servePage))
 	s.api = guard(o.Token, httpapi.API(links, config))
 	s.backup = guard(o.Token, http.HandlerFunc(s.serveBackup))

@@ -36,7 +36,7 @@ func codeIn(key string) string {
 }
 
 // List returns the first n records of the owner that follow after, newest
-// first, as [shortener.Lister] describes. It costs about a Get for each.
+// first, as [shortener.Store] describes. It costs about a Get for each.
 func (s *Store) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
 	if n <= 0 {
 		return nil, nil

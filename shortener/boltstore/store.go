@@ -15,7 +15,7 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A Store is a [shortener.Store], [shortener.Lister], [shortener.Sweeper] and
+// A Store is a [shortener.Store], [shortener.Sweeper] and
 // [shortener.Leaser] in a file. Make one with [Open]; the zero Store gives only
 // errors. Goroutines may share it, and it starts none. Get, Create and Swap take
 // time logarithmic in the number of records.
@@ -43,7 +43,6 @@ type Store struct {
 
 var _ interface {
 	shortener.Store
-	shortener.Lister
 	shortener.Sweeper
 	shortener.Leaser
 	io.WriterTo

@@ -46,6 +46,10 @@ func (s *service) api(w http.ResponseWriter, r *http.Request) {
 
 // route serves a request, or returns the error to answer it with.
 func (s *service) route(w http.ResponseWriter, r *http.Request) error {
+	if s.Owner == nil && !s.TrustCallers {
+		return &problem{http.StatusForbidden, "the API is closed: its httpapi.Config needs Owner, to name each caller, " +
+			"or TrustCallers, if a login stands in front of it"}
+	}
 	rest, ok := strings.CutPrefix(r.URL.Path, s.prefix+"api/links")
 	if !ok {
 		rest, ok = strings.CutPrefix(rest, "/api/links")

@@ -103,13 +103,3 @@ func TestCallersSeeOnlyTheirOwn(t *testing.T) {
 		require.Equal(t, http.StatusNoContent, send(api, "DELETE /api/links/live"+suffix, "").Code)
 	}
 }
-
-func TestStoreThatIsNoLister(t *testing.T) {
-	store := struct{ shortener.Store }{shortener.NewMemoryStore()}
-	api, _ := handlers(t, store, shortener.Config{}, Config{Logger: slog.New(slog.DiscardHandler)})
-	create(t, api, `{"url": "https://example.com", "alias": "x"}`)
-	requireProblem(t, send(api, "GET /api/links", ""), http.StatusNotImplemented, "cannot list")
-	requireProblem(t, send(api, "PATCH /api/links/x", `{"ttl": 1}`), http.StatusNotImplemented, "edit")
-	api, _ = handlers(t, store, shortener.Config{}, as("ann"))
-	requireProblem(t, send(api, "POST /api/links", `{"url": "https://example.com"}`), http.StatusNotImplemented, "owners")
-}

@@ -18,7 +18,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	var stats visits.Stats
-	config := httpapi.Config{OnVisit: func(_ *http.Request, l shortener.Link) {
+	config := httpapi.Config{TrustCallers: true, OnVisit: func(_ *http.Request, l shortener.Link) {
 		stats.Record(visits.Visit{Code: l.Code})
 	}}
 	mux := http.NewServeMux()

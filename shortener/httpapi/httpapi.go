@@ -27,11 +27,11 @@ type Config struct {
 	Client func(*http.Request) string
 	// Owner names whose links a request to the [API] is about, such as the user
 	// that your login found. The caller then sees and changes only its own, and
-	// any other is 404. A caller named "" can make links, but owns none. The
-	// store must be a [shortener.Lister].
-	//
-	// By default links have no owner, and any caller can reach any by its code.
+	// any other is 404. A caller named "" can make links, but owns none.
 	Owner func(*http.Request) string
+	// TrustCallers lets whoever reaches the [API] manage every link. Set it only
+	// if your own login stands in front. It has no effect if Owner is set.
+	TrustCallers bool
 	// Refused writes the answer of [Redirects] when that is not a redirect, such
 	// as a page for a browser. The default is [http.Error].
 	Refused func(w http.ResponseWriter, r *http.Request, status int, message string)
@@ -92,8 +92,8 @@ func Status(h http.Header, err error) (status int, message string) {
 		return http.StatusConflict, "that alias is taken"
 	case errors.Is(err, shortener.ErrGone):
 		return http.StatusGone, "the link has expired or been revoked"
-	case errors.Is(err, errors.ErrUnsupported):
-		return http.StatusNotImplemented, "the store cannot list or edit links, or keep their owners"
+	case errors.Is(err, shortener.ErrConflict):
+		return http.StatusPreconditionFailed, "the link has changed since you read it"
 	}
 	return http.StatusServiceUnavailable, "the service is unavailable: try again later"
 }

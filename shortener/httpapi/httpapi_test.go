@@ -25,6 +25,7 @@ func handlers(t *testing.T, store shortener.Store, sc shortener.Config, c Config
 	}
 	s, err := shortener.New(store, sc)
 	require.NoError(t, err)
+	c.TrustCallers = c.Owner == nil
 	return API(s, c), Redirects(s, c)
 }
 

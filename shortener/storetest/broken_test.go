@@ -322,6 +322,7 @@ func TestBrokenStoresAreCaught(t *testing.T) {
 		"RoundTrip": {
 			"cuts long URLs", "trims URLs", "keeps whole seconds", "keeps nanoseconds in an int64",
 			"returns another time zone", "keeps revisions as floats", "loses Revoked", "never clears Shared",
+			"loses Edited", "keeps Origin as a float", "ends an owner at NUL", "never clears Owner",
 		},
 		"DistinctCodes": {"folds case", "cuts long codes"},
 		"Create":        {"overwrites", "overwrites expired links"},
@@ -333,7 +334,6 @@ func TestBrokenStoresAreCaught(t *testing.T) {
 		"Retention":     {"drops at expiry", "keeps its first TTL"},
 		"Sweep":         {"sweeps early", "sweeps late"},
 		"SweepRace":     {"lists, then sweeps"},
-		"ListerFields":  {"loses Edited", "keeps Origin as a float", "ends an owner at NUL", "never clears Owner"},
 		"ListOwners":    {"folds owners", "trims owners", "matches a prefix of the owner"},
 		"ListPages":     {"pages by time alone", "lists oldest first", "gives short pages", "hides revoked links", "needs the last record"},
 		"ListChanges":   {"indexes at creation only", "lists what was swept"},

@@ -5,8 +5,7 @@
 // empty [Engine]. Each check is a subtest with an engine of its own. The checks
 // cover exact round trips, races that must have one winner, a second client,
 // retention and sweeping, lists, reopening, and an outage. None writes more than
-// 1,200 records. A store that is not a [shortener.Lister] is never given an owner
-// or an edit.
+// 1,200 records.
 //
 //	func TestStore(t *testing.T) {
 //		storetest.TestStore(t, func(t *testing.T) storetest.Engine[shortener.Store] {

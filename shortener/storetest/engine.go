@@ -34,8 +34,8 @@ func (e Engine[C]) second() C {
 	return e.Connect()
 }
 
-// TestStore checks a store, and also its Sweep and List if it is a
-// [shortener.Sweeper] or a [shortener.Lister]. It calls setUp once for each subtest.
+// TestStore checks a store, and also its Sweep if it is a [shortener.Sweeper].
+// It calls setUp once for each subtest.
 func TestStore(t *testing.T, setUp func(t *testing.T) Engine[shortener.Store]) {
 	t.Helper()
 	run(t, storeChecks, setUp)

@@ -15,7 +15,7 @@ func checkContext(ctx context.Context, e storeEngine) error {
 	}
 	done, cancel := context.WithCancel(ctx)
 	cancel()
-	for _, c := range callsOf(ctx, s) {
+	for _, c := range calls {
 		if err := expect(c.name+" with a cancelled context", c.run(done, s), context.Canceled); err != nil {
 			return err
 		}
@@ -28,9 +28,6 @@ func checkReopen(ctx context.Context, e storeEngine) error {
 		return errSkip
 	}
 	records, swapped := extremes(), record("swapped", 2)
-	if isLister(ctx, e.Client) {
-		records = append(records, listerExtremes()...)
-	}
 	if err := errors.Join(
 		create(ctx, e.Client, records...),
 		create(ctx, e.Client, record("swapped", 1)),
@@ -39,11 +36,7 @@ func checkReopen(ctx context.Context, e storeEngine) error {
 		return err
 	}
 	s, records := e.Reopen(), append(records, swapped)
-	err := errors.Join(holds(ctx, s, records...), lists(ctx, s, records, nil))
-	if err == nil && isLister(ctx, s) {
-		err = pages(ctx, s, records, 100)
-	}
-	return err
+	return errors.Join(holds(ctx, s, records...), lists(ctx, s, records, nil), pages(ctx, s, records, 100))
 }
 
 func checkOutage(ctx context.Context, e storeEngine) error {
@@ -53,7 +46,6 @@ func checkOutage(ctx context.Context, e storeEngine) error {
 	if err := create(ctx, e.Client, record("code", 1)); err != nil {
 		return err
 	}
-	calls := callsOf(ctx, e.Client)
 	e.Break()
 	ctx, cancel := context.WithTimeout(ctx, outageTimeout)
 	defer cancel()
@@ -66,34 +58,27 @@ func checkOutage(ctx context.Context, e storeEngine) error {
 	})...)
 }
 
-// A call uses one method of a store that holds revision 1 of "code".
-type call struct {
+// calls use each method of a store that holds revision 1 of "code".
+var calls = []struct {
 	name string
 	run  func(context.Context, shortener.Store) error
-}
-
-func callsOf(ctx context.Context, s shortener.Store) []call {
-	calls := []call{
-		{"Get", func(ctx context.Context, s shortener.Store) error {
-			_, err := s.Get(ctx, "code")
-			return err
-		}},
-		{"Create", func(ctx context.Context, s shortener.Store) error { return s.Create(ctx, record("other", 1)) }},
-		{"Swap", func(ctx context.Context, s shortener.Store) error { return s.Swap(ctx, 1, record("code", 2)) }},
-		{"All", func(ctx context.Context, s shortener.Store) error {
-			for _, err := range s.All(ctx) {
-				if err != nil {
-					return err
-				}
+}{
+	{"Get", func(ctx context.Context, s shortener.Store) error {
+		_, err := s.Get(ctx, "code")
+		return err
+	}},
+	{"Create", func(ctx context.Context, s shortener.Store) error { return s.Create(ctx, record("other", 1)) }},
+	{"Swap", func(ctx context.Context, s shortener.Store) error { return s.Swap(ctx, 1, record("code", 2)) }},
+	{"All", func(ctx context.Context, s shortener.Store) error {
+		for _, err := range s.All(ctx) {
+			if err != nil {
+				return err
 			}
-			return nil
-		}},
-	}
-	if isLister(ctx, s) {
-		calls = append(calls, call{"List", func(ctx context.Context, s shortener.Store) error {
-			_, err := s.(shortener.Lister).List(ctx, "", shortener.Link{}, 1)
-			return err
-		}})
-	}
-	return calls
+		}
+		return nil
+	}},
+	{"List", func(ctx context.Context, s shortener.Store) error {
+		_, err := s.List(ctx, "", shortener.Link{}, 1)
+		return err
+	}},
 }

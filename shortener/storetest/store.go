@@ -25,7 +25,6 @@ var storeChecks = []check[shortener.Store]{
 	{"Retention", checkRetention},
 	{"Sweep", checkSweep},
 	{"SweepRace", checkSweepRace},
-	{"ListerFields", checkListerFields},
 	{"ListOwners", checkListOwners},
 	{"ListPages", checkListPages},
 	{"ListChanges", checkListChanges},
@@ -44,7 +43,8 @@ func extremes() []shortener.Record {
 	for c := byte(' '); c <= '~'; c++ {
 		printable.WriteByte(c)
 	}
-	return variants("edge",
+	var records []shortener.Record
+	for i, change := range []func(*shortener.Record){
 		func(r *shortener.Record) { r.Code = "x" },
 		func(r *shortener.Record) { r.Code = ".Dot-and_more" },
 		func(r *shortener.Record) { r.Code = strings.Repeat("Z", shortener.MaxCodeBytes) },
@@ -58,14 +58,17 @@ func extremes() []shortener.Record {
 		func(r *shortener.Record) { r.Revoked = true },
 		func(r *shortener.Record) { r.Created, r.Expires = first, first.Add(time.Millisecond) },
 		func(r *shortener.Record) { r.Created, r.Expires, r.KeepUntil = last, last, last },
-	)
-}
-
-// variants returns a record for each change.
-func variants(name string, changes ...func(*shortener.Record)) []shortener.Record {
-	var records []shortener.Record
-	for i, change := range changes {
-		r := record(fmt.Sprint(name, i), 1)
+		func(r *shortener.Record) { r.Owner = "a\x00b" },
+		func(r *shortener.Record) { r.Edited, r.Origin = first.Add(time.Millisecond), 1<<53+1 },
+		func(r *shortener.Record) { r.Edited = last },
+		func(r *shortener.Record) { r.Owner, r.Created = "o", first },
+		func(r *shortener.Record) { r.Owner, r.Created = "o", last },
+		func(r *shortener.Record) {
+			r.Code, r.URL = strings.Repeat("Y", shortener.MaxCodeBytes), strings.Repeat("u", shortener.MaxURLBytes)
+			r.Owner, r.Edited, r.Origin = strings.Repeat("😀", shortener.MaxOwnerBytes/4), r.Created, math.MaxUint64-1
+		},
+	} {
+		r := record(fmt.Sprint("edge", i), 1)
 		change(&r)
 		records = append(records, r)
 	}
@@ -73,10 +76,7 @@ func variants(name string, changes ...func(*shortener.Record)) []shortener.Recor
 }
 
 func checkRoundTrip(ctx context.Context, e storeEngine) error {
-	return roundTrip(ctx, e, extremes())
-}
-
-func roundTrip(ctx context.Context, e storeEngine, records []shortener.Record) error {
+	records := extremes()
 	if err := errors.Join(create(ctx, e.Client, records...), holds(ctx, e.Client, records...)); err != nil {
 		return err
 	}

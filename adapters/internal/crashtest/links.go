@@ -75,7 +75,7 @@ func newSite(store shortener.Store) (site, error) {
 	if err != nil {
 		return site{}, err
 	}
-	config := httpapi.Config{Timeout: callTimeout, Logger: slog.New(slog.DiscardHandler)}
+	config := httpapi.Config{TrustCallers: true, Timeout: callTimeout, Logger: slog.New(slog.DiscardHandler)}
 	return site{httpapi.API(s, config), httpapi.Redirects(s, config)}, nil
 }
 

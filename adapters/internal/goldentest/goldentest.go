@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -90,7 +89,7 @@ func TestHolds(t *testing.T, store shortener.Store, records []shortener.Record) 
 		if i > 0 {
 			after = records[i-1].Link
 		}
-		page, err := store.(shortener.Lister).List(ctx, want.Owner, after, len(records))
+		page, err := store.List(ctx, want.Owner, after, len(records))
 		require.NoError(t, err)
 		require.Equal(t, rest, page)
 
@@ -108,10 +107,10 @@ func TestDamage(t *testing.T, store shortener.Store) {
 	t.Helper()
 	ctx, copied := t.Context(), shortener.NewMemoryStore()
 	_, err := store.Get(ctx, "shared")
-	require.ErrorIs(t, err, frame.ErrCorrupt)
+	require.ErrorIs(t, err, shortener.ErrCorrupt)
 	require.ErrorContains(t, err, `"shared"`)
-	_, err = store.(shortener.Lister).List(ctx, "", shortener.Link{}, len(V1()))
-	require.ErrorIs(t, err, frame.ErrCorrupt)
+	_, err = store.List(ctx, "", shortener.Link{}, len(V1()))
+	require.ErrorIs(t, err, shortener.ErrCorrupt)
 
 	var errs []error
 	for _, err := range store.All(ctx) {
@@ -122,6 +121,6 @@ func TestDamage(t *testing.T, store shortener.Store) {
 	require.ErrorContains(t, errs[3], "(and 1 more)")
 
 	n, err := shortener.Copy(ctx, copied, store)
-	require.ErrorIs(t, err, frame.ErrCorrupt)
+	require.ErrorIs(t, err, shortener.ErrCorrupt)
 	require.Equal(t, 2, n)
 }

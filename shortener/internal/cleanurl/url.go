@@ -71,6 +71,21 @@ func Clean(raw string, allowed func(scheme string) bool) (URL, error) {
 	return u, nil
 }
 
+// AppendKey appends a form of u that is the same for all the usual ways to write
+// it: with the scheme and host in any letter case, with or without the scheme's
+// own port, a slash for an empty path, or a fragment.
+func (u URL) AppendKey(dst []byte) []byte {
+	dst = append(append(append(dst, u.scheme...), ' '), u.Host...) // no part has a space
+	if u.port != 0 && (u.scheme != "http" || u.port != 80) && (u.scheme != "https" || u.port != 443) {
+		dst = strconv.AppendInt(append(dst, ' '), int64(u.port), 10)
+	}
+	rest, _, _ := strings.Cut(u.Rest, "#")
+	return append(append(dst, " /"...), strings.TrimPrefix(rest, "/")...)
+}
+
+// IsWeb reports whether u is an http or https URL.
+func (u URL) IsWeb() bool { return IsWeb(u.scheme) }
+
 // Trim drops what copying a URL from a document or a mail leaves around it.
 func Trim(s string) string {
 	s = strings.TrimFunc(s, IsBlank)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,47 +12,11 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-func isLister(ctx context.Context, s shortener.Store) bool {
-	l, ok := s.(shortener.Lister)
-	if !ok {
-		return false
-	}
-	_, err := l.List(ctx, "", shortener.Link{}, 0)
-	return !errors.Is(err, errors.ErrUnsupported)
-}
-
-// listerExtremes is extremes for the fields that only a Lister keeps.
-func listerExtremes() []shortener.Record {
-	return variants("owned",
-		func(r *shortener.Record) { r.Owner = "a\x00b" },
-		func(*shortener.Record) {},
-		func(r *shortener.Record) { r.Edited, r.Origin = first.Add(time.Millisecond), 1<<53+1 },
-		func(r *shortener.Record) { r.Edited = last },
-		func(r *shortener.Record) { r.Owner, r.Created = "o", first },
-		func(r *shortener.Record) { r.Owner, r.Created = "o", last },
-		func(r *shortener.Record) {
-			r.Code, r.URL = strings.Repeat("Y", shortener.MaxCodeBytes), strings.Repeat("u", shortener.MaxURLBytes)
-			r.Owner, r.Edited, r.Origin = strings.Repeat("😀", shortener.MaxOwnerBytes/4), r.Created, math.MaxUint64-1
-		},
-		func(*shortener.Record) {},
-	)
-}
-
-func checkListerFields(ctx context.Context, e storeEngine) error {
-	if !isLister(ctx, e.Client) {
-		return errSkip
-	}
-	return roundTrip(ctx, e, listerExtremes())
-}
-
 // checkListOwners uses owners that an engine might take for one another, for a
 // pattern or for part of a command.
 func checkListOwners(ctx context.Context, e storeEngine) error {
-	if !isLister(ctx, e.Client) {
-		return errSkip
-	}
 	long := strings.Repeat("a", shortener.MaxOwnerBytes-1)
-	records := slices.Concat(extremes(), listerExtremes())
+	records := extremes()
 	for i, owner := range []string{
 		"a", "A", "a ", "ab", "a:b", "a\x00", "\x00", "a\r\n", "é", "e\u0301", "7", "07", long + "1", long + "2",
 		"*", "a*", "%", "_", ".*", "{a}", "}", "$ne", `{"$gt":""}`, `' OR ''='`, `\x61`, "null", "#counter",
@@ -70,9 +33,6 @@ func checkListOwners(ctx context.Context, e storeEngine) error {
 
 func checkListPages(ctx context.Context, e storeEngine) error {
 	s := e.Client
-	if !isLister(ctx, s) {
-		return errSkip
-	}
 	start := at(time.Now()).Add(-time.Hour)
 	records := make([]shortener.Record, 1200) // an owner has more than a page, for most stores
 	for i := range records {
@@ -108,9 +68,6 @@ func checkListPages(ctx context.Context, e storeEngine) error {
 // can change or go, and no write that was refused.
 func checkListChanges(ctx context.Context, e storeEngine) error {
 	s := e.Client
-	if !isLister(ctx, s) {
-		return errSkip
-	}
 	var records []shortener.Record
 	for i, change := range []func(*shortener.Record){
 		func(r *shortener.Record) { r.URL, r.Edited, r.Origin = r.URL+"/new", r.Created, 1 },
@@ -159,9 +116,6 @@ func checkListChanges(ctx context.Context, e storeEngine) error {
 // checkListRace has writers race for each code while they list. Only the winner
 // may be listed, and a loser must not take the winner's entry with it.
 func checkListRace(ctx context.Context, e storeEngine) error {
-	if !isLister(ctx, e.Client) {
-		return errSkip
-	}
 	clients, owners := [2]shortener.Store{e.Client, e.second()}, []string{"a", "b", ""}
 	var winners []shortener.Record
 	for round := range 10 {
@@ -174,7 +128,7 @@ func checkListRace(ctx context.Context, e storeEngine) error {
 			if won[i] = err == nil; !won[i] && !errors.Is(err, shortener.ErrExists) {
 				return fmt.Errorf("Create(%q): %w", r.Code, err)
 			}
-			_, err = s.(shortener.Lister).List(ctx, r.Owner, shortener.Link{}, 3)
+			_, err = s.List(ctx, r.Owner, shortener.Link{}, 3)
 			return expect("List", err, nil)
 		})...); err != nil {
 			return err
@@ -224,7 +178,7 @@ func page(ctx context.Context, s shortener.Store, records []shortener.Record, ow
 	want = want[:min(n, len(want))]
 
 	call := fmt.Sprintf("List(%q, after %q, %d)", owner, after.Code, n)
-	got, err := s.(shortener.Lister).List(ctx, owner, after, n)
+	got, err := s.List(ctx, owner, after, n)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", call, err)
 	}

@@ -1,0 +1,139 @@
+package shortener
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sysalgo/sysalgo/bloom"
+	"github.com/sysalgo/sysalgo/shortener/internal/cleanurl"
+)
+
+const (
+	blocklistGuess     = 100_000 // the filter starts at 1 MB, and grows from there
+	blocklistErrorRate = 1e-12
+	maxLineBytes       = 8 * MaxURLBytes // the rest of a longer line is skipped
+)
+
+// tableHeader matches a line such as "id,url,date". The URLs below it would be
+// read with the other columns attached, and so would block nothing.
+var tableHeader = regexp.MustCompile(`(?i)^"?url"?\s*[,;\t]|[,;\t]\s*"?url"?\s*([,;\t]|$)`)
+
+// A Blocklist is a set of URLs that may not be shortened, such as a feed of
+// phishing pages. It is a Bloom filter, which takes 10 to 25 bytes for each URL.
+// It finds every listed URL, and mistakes another for one once in 10^12 times.
+//
+// The letter case of the scheme and host makes no difference, nor does the
+// fragment or a default port. The path and query must match exactly. To block a
+// whole site, use [Config.BlockedHosts].
+//
+// Make one with [ReadBlocklist]. The zero Blocklist is empty. A Blocklist does
+// not change, and goroutines may share it.
+type Blocklist struct {
+	urls *bloom.Growing
+	size int
+}
+
+// ReadBlocklist reads one URL from each line of r, and holds only a line at a
+// time. The text is UTF-8, or UTF-16 with a byte-order mark. It skips blank
+// lines, comments that start with '#', and URLs that no [Shortener] accepts. It
+// is an error if r has no http or https URL, or is a table with other columns.
+func ReadBlocklist(r io.Reader) (*Blocklist, error) {
+	urls, err := bloom.NewGrowing(blocklistGuess, blocklistErrorRate)
+	if err != nil {
+		return nil, fmt.Errorf("shortener: %w", err)
+	}
+	b := &Blocklist{urls: urls}
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, maxLineBytes)
+	lines.Split(splitLines())
+	var key []byte
+	var firstRefusal error
+	var hasWeb bool
+	for lines.Scan() {
+		line := urlIn(lines.Text())
+		if line == "" {
+			continue
+		}
+		line, _, _ = strings.Cut(line, "\t")
+		u, err := cleanurl.Clean(line, anyScheme)
+		if err != nil {
+			if b.size == 0 && tableHeader.Match(lines.Bytes()) {
+				return nil, fmt.Errorf("shortener: the blocklist is a table with the columns %s; give only its URLs, one on each line", cleanurl.Quote(lines.Text()))
+			}
+			firstRefusal = cmp.Or(firstRefusal, err)
+			continue
+		}
+		hasWeb = hasWeb || u.IsWeb()
+		if key = u.AppendKey(key[:0]); urls.Add(key) {
+			b.size++
+		}
+	}
+	switch {
+	case lines.Err() != nil:
+		return nil, fmt.Errorf("shortener: reading the blocklist: %w", lines.Err())
+	case !hasWeb:
+		return nil, fmt.Errorf("shortener: the blocklist has no usable URL: %w", cmp.Or(firstRefusal, errors.New("no line starts with http:// or https://")))
+	case urls.Stats().Full:
+		return nil, fmt.Errorf("shortener: the blocklist's %d URLs do not fit in memory", b.size)
+	}
+	return b, nil
+}
+
+// splitLines returns a function that ends a line at CR or LF, and keeps only
+// the start of a line that fills the buffer.
+func splitLines() bufio.SplitFunc {
+	var skipping bool
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		end := bytes.IndexAny(data, "\r\n")
+		switch {
+		case end >= 0:
+			advance, line = end+1, data[:end]
+		case len(data) == maxLineBytes || atEOF && len(data) > 0:
+			advance, line = len(data), data
+		default:
+			return 0, nil, nil
+		}
+		if skipping {
+			line = line[:0]
+		}
+		skipping = end < 0
+		return advance, line, nil
+	}
+}
+
+// urlIn returns a line without a comment or fragment, and without the quotes
+// that a spreadsheet puts around a URL that has a comma.
+func urlIn(line string) string {
+	line = cleanurl.Trim(line)
+	if len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"' {
+		line = strings.ReplaceAll(line[1:len(line)-1], `""`, `"`)
+	}
+	line, _, _ = strings.Cut(line, "#")
+	return line
+}
+
+// anyScheme allows every scheme, because a Config may allow any.
+func anyScheme(string) bool { return true }
+
+// Len returns the number of distinct URLs in the list.
+func (b *Blocklist) Len() int { return b.size }
+
+// Contains reports whether url is listed. Use it to find links that were made
+// before their URL was listed.
+func (b *Blocklist) Contains(url string) bool {
+	u, err := cleanurl.Clean(url, anyScheme)
+	return err == nil && b.has(u)
+}
+
+func (b *Blocklist) has(u cleanurl.URL) bool {
+	return b != nil && b.urls != nil && b.urls.Contains(u.AppendKey(nil))
+}
