@@ -14,7 +14,8 @@ import (
 //
 // It first copies the file within its folder, which needs the room, and checks
 // that copy. So a slow w holds nothing up, and w gets nothing that Open would
-// refuse. A damaged record is copied as it is.
+// refuse. A damaged record is copied as it is. Each call keeps its copy until it
+// returns, so a server should send one backup at a time.
 func (s *Store) WriteTo(w io.Writer) (int64, error) {
 	if err := s.failed(); err != nil {
 		return 0, s.describe(err)

@@ -13,7 +13,8 @@
 // and checks the file's structure when it opens it, so that damage is an error
 // and never a wrong redirect. A copy that was made while the file was being
 // written is either whole or refused: use [Store.WriteTo] for a backup. If the
-// file is deleted, replaced or overwritten under a store, writes fail.
+// file is deleted, replaced or overwritten under a store, writes fail, and so
+// does [Store.Ping].
 //
 // One process has the file at a time. For several servers, use a store from
 // the adapters module.

@@ -53,10 +53,49 @@ func fullPath(path string) (string, error) {
 	return dir + "/" + path, err // filepath.Abs would take "link/.." to be "."
 }
 
+// followLinks returns the path that a symbolic link leads to, even if there is
+// no file there yet. The links must not form a loop.
+func followLinks(fullPath string) string {
+	target, err := os.Readlink(fullPath)
+	switch {
+	case err != nil:
+		return fullPath
+	case filepath.IsAbs(target):
+		return followLinks(target)
+	}
+	return followLinks(folderOf(fullPath) + target)
+}
+
 // folderOf is filepath.Dir, but leaves "link/.." alone.
 func folderOf(fullPath string) string {
 	dir, _ := filepath.Split(fullPath)
 	return dir
+}
+
+// Ping returns an error if the store is closed, or if its file has been deleted,
+// replaced or overwritten since Open. A health check should call it, because Get
+// goes on reading a deleted file. It waits for any commit, and writes nothing.
+func (s *Store) Ping(ctx context.Context) (err error) {
+	defer func() { err = s.describe(err) }()
+	if err := s.ready(ctx); err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	}
+	if err := s.failed(); err != nil {
+		return err
+	}
+	defer catchDamage(&err, debug.SetPanicOnFault(true))
+	tx, err := s.begin(true)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it is open and wrote nothing
+	return s.checkUnchanged(tx)
 }
 
 // checkPath returns an error unless the path leads to the open file, and that

@@ -24,7 +24,9 @@ func TestFileThatHasGone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ctx, s := t.Context(), openFast(t, tempPath(t))
 			add(t, s, records(0, 5)...)
+			require.NoError(t, s.Ping(ctx))
 			require.NoError(t, c.remove(s.path))
+			require.ErrorContains(t, s.Ping(ctx), c.want)
 			require.ErrorContains(t, s.Create(ctx, record(5)), c.want)
 			require.ErrorContains(t, s.Swap(ctx, record(0).Revision, record(0)), c.want)
 			_, err := s.Lease(ctx, 1)
@@ -62,6 +64,14 @@ func TestFileOverwrittenWhileOpen(t *testing.T) {
 			require.Equal(t, data, readFile(t, s.path))
 		})
 	}
+}
+
+func TestPingNoticesARestoreOverTheOpenFile(t *testing.T) {
+	s := openFast(t, tempPath(t))
+	earlier := backup(t, s)
+	add(t, s, record(0))
+	overwrite(t, s.path, earlier)
+	require.ErrorIs(t, s.Ping(t.Context()), ErrCorrupt)
 }
 
 func TestFileCutWhileOpen(t *testing.T) {

@@ -58,7 +58,7 @@ func (t *tree) saveFreeList() error {
 		return err
 	}
 	h, free := t.header, t.unused()
-	pages := freeListPages(len(free))
+	pages := freeListPages(len(free), int(h.PageSize))
 	if i, ok := findRun(free, pages); ok { // so that a full disk will do
 		h.FreeList = free[i]
 		free = slices.Delete(free, i, i+pages)
@@ -66,8 +66,8 @@ func (t *tree) saveFreeList() error {
 		h.FreeList, h.Pages = h.Pages, h.Pages+uint64(pages)
 	}
 	h.Commit++
-	for _, p := range []page{newFreeList(h.FreeList, pages, free), h.page(1 - t.headerID)} {
-		if _, err = file.WriteAt(p, int64(p.id())*pageSize); err == nil {
+	for _, p := range []page{newFreeList(h.FreeList, pages, int(h.PageSize), free), h.page(1 - t.headerID)} {
+		if _, err = file.WriteAt(p, int64(p.id()*t.pageBytes)); err == nil {
 			err = file.Sync()
 		}
 		if err != nil {

@@ -95,7 +95,7 @@ func TestLongFreeList(t *testing.T) {
 		for i := range want {
 			want[i] = uint64(1000 + i)
 		}
-		p := newFreeList(2, freeListPages(n), want)
+		p := newFreeList(2, freeListPages(n, pageSize), pageSize, want)
 		if n >= 0xffff {
 			require.EqualValues(t, 0xffff, p.count())
 			require.EqualValues(t, n, native.Uint64(p[16:]))

@@ -49,19 +49,19 @@ func TestFirstOpenOnAFullDisk(t *testing.T) {
 		return
 	}
 	for _, space := range []uint64{0, 100, 5000, 3 * pageSize, 4 * pageSize, 5 * pageSize} {
-		missing, empty := tempPath(t), fileOf(t, nil)
+		path, link := tempPath(t), tempPath(t)
+		require.NoError(t, os.Symlink(path, link))
 		freeSpace := limitSpace(t, space)
-		_, errMissing := Open(missing)
-		_, errEmpty := Open(empty)
+		_, err := Open(path)
+		_, errOfLink := Open(link)
 		freeSpace()
-		require.ErrorContains(t, errMissing, "file too large")
-		require.ErrorContains(t, errEmpty, "file too large")
-		files, err := os.ReadDir(filepath.Dir(missing))
+		require.ErrorContains(t, err, "file too large")
+		require.ErrorContains(t, errOfLink, "file too large")
+		files, err := os.ReadDir(filepath.Dir(path))
 		require.NoError(t, err)
 		require.Empty(t, files)
-		for _, path := range []string{missing, empty} {
-			require.NoError(t, open(t, path).Create(t.Context(), record(0)))
-		}
+		require.NoError(t, open(t, link).Create(t.Context(), record(0)))
+		require.FileExists(t, path)
 	}
 }
 

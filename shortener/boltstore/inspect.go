@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
+
+var errEmpty = fmt.Errorf("%w: the file is empty, as after a restore that failed; restore a backup, or delete the file to start with no links", ErrCorrupt)
 
 // findings are what Open needs to know of a file that it will accept.
 type findings struct {
@@ -21,11 +22,7 @@ type findings struct {
 // inspect checks a file before bbolt may write to it. It changes none that it
 // refuses, and gives a free list to one that lacks it.
 func inspect(path string) (found findings, err error) {
-	found.commit = firstCommit
 	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return found, nil
-	}
 	if err != nil {
 		return found, err
 	}
@@ -36,7 +33,7 @@ func inspect(path string) (found findings, err error) {
 	case info.IsDir():
 		return found, errors.New("it is a folder; name a file")
 	case info.Size() == 0:
-		return found, nil
+		return found, errEmpty
 	}
 
 	db, openErr := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: lockWait, PageSize: pageSize})
@@ -51,14 +48,15 @@ func inspect(path string) (found findings, err error) {
 	if err := cmp.Or(err, openErr); err != nil {
 		return found, err
 	}
-	if t.header.Commit > firstCommit {
-		err := db.View(func(tx *bolt.Tx) (err error) {
-			found.needsIndex, err = checkBuckets(tx, t)
-			return err
-		})
-		if err != nil {
-			return found, err
-		}
+	if t.header.Commit <= firstCommit {
+		return found, errEmpty
+	}
+	err = db.View(func(tx *bolt.Tx) (err error) {
+		found.needsIndex, err = checkBuckets(tx, t)
+		return err
+	})
+	if err != nil {
+		return found, err
 	}
 	if !t.hasFreeList() {
 		err = t.saveFreeList()

@@ -1,8 +1,6 @@
 package boltstore
 
 import (
-	"flag"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -46,31 +44,39 @@ func TestGoldenFileOfTheFirstRelease(t *testing.T) {
 	checkStore(t, open(t, path), append(records(0, 40), owned(45)))
 }
 
-var update = flag.Bool("update", false, "write the golden file of this version")
+// ownedRecords returns the first n of owned.
+func ownedRecords(n int) (rs []shortener.Record) {
+	for i := range n {
+		rs = append(rs, owned(i))
+	}
+	return rs
+}
 
-// The file is a backup. Its log has new records, and one that overrules another.
-func TestGoldenFile(t *testing.T) {
-	const golden = "testdata/v2.db"
-	var want []shortener.Record
-	for i := range 40 {
-		want = append(want, owned(i))
+// The second release wrote these. The logs hold new records, and edits,
+// revocations and changes of owner, of filed records and of logged ones.
+func TestGoldenFilesOfTheSecondRelease(t *testing.T) {
+	for name, c := range map[string]struct{ records, logged int }{
+		"v2.db":        {40, 11}, // a backup
+		"v2-killed.db": {120, 64},
+		"v2-closed.db": {120, 0}, // the same writes; Close filed the log
+	} {
+		t.Run(name, func(t *testing.T) {
+			data := readFile(t, "testdata/"+name)
+			withFreeList := fileOf(t, data) // as Close left a file whose log it had no room to file
+			withBolt(t, withFreeList, func(tx *bolt.Tx) error {
+				require.Equal(t, c.logged, tx.Bucket(logBucket).Stats().KeyN)
+				return nil
+			})
+			for _, path := range []string{fileOf(t, data), withFreeList} {
+				s := open(t, path)
+				checkStore(t, s, ownedRecords(c.records))
+				requireCounter(t, s, 1_000_000)
+				require.NoError(t, s.Create(t.Context(), owned(c.records)))
+				require.NoError(t, s.Close())
+				checkStore(t, open(t, path), ownedRecords(c.records+1))
+			}
+		})
 	}
-	if *update {
-		s := open(t, tempPath(t))
-		add(t, s, record(5))
-		add(t, s, want[:5]...)
-		add(t, s, want[6:30]...)
-		require.NoError(t, s.fileLog(t.Context()))
-		require.NoError(t, s.Swap(t.Context(), want[5].Revision, want[5]))
-		add(t, s, want[30:]...)
-		_, err := s.Lease(t.Context(), 1_000_000)
-		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(golden, backup(t, s), 0o600))
-	}
-	s := open(t, fileOf(t, readFile(t, golden)))
-	require.Len(t, s.log.entries, 11)
-	checkStore(t, s, want)
-	requireCounter(t, s, 1_000_000)
 }
 
 func TestIndexIsRebuiltAfterAnotherProgram(t *testing.T) {
@@ -90,15 +96,26 @@ func TestIndexIsRebuiltAfterAnotherProgram(t *testing.T) {
 	}
 }
 
-// Compacting is how a file is made smaller. It renumbers every page and commit.
+// Compacting is how a file is made smaller. It renumbers every page and commit,
+// and takes the page size of the machine.
 func TestCompactedFile(t *testing.T) {
-	path := tempPath(t)
+	t.Parallel()
 	src, err := bolt.Open(fileOf(t, sample(t)), 0, nil)
 	require.NoError(t, err)
 	defer src.Close()
-	dst, err := bolt.Open(path, 0o600, &bolt.Options{PageSize: pageSize})
-	require.NoError(t, err)
-	require.NoError(t, bolt.Compact(dst, src, 0))
-	require.NoError(t, dst.Close())
-	checkStore(t, open(t, path), records(0, sampleRecords))
+	for _, size := range []int{1 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10} {
+		path := tempPath(t)
+		dst, err := bolt.Open(path, 0o600, &bolt.Options{PageSize: size})
+		require.NoError(t, err)
+		require.NoError(t, bolt.Compact(dst, src, 0))
+		require.NoError(t, dst.Close())
+		s := open(t, path)
+		require.NoError(t, s.Create(t.Context(), record(sampleRecords)))
+		checkStore(t, s, sampled)
+
+		data := backup(t, s)
+		checkStore(t, open(t, fileOf(t, data)), sampled)
+		clear(data[:size]) // now only the second header has the size
+		checkStore(t, open(t, fileOf(t, data)), sampled)
+	}
 }

@@ -23,12 +23,12 @@ var errInUse = errors.New("the file is in use by another process")
 const lockWait = 100 * time.Millisecond // bbolt's default is for ever
 
 // Open opens the store at path. If there is no file, it makes one that only its
-// owner can read, whole or not at all. A file of 0 bytes becomes a new store too.
+// owner can read, whole or not at all.
 //
 // It fails at once if another process has the file, and with [ErrCorrupt] if
-// the file's structure is damaged or it is a torn copy. To find that out it
-// reads the whole file once. A file of an earlier version is migrated, and the
-// release that wrote it then refuses it.
+// the file is empty, its structure is damaged or it is a torn copy. To find that
+// out it reads the whole file once. A file of an earlier version is migrated,
+// and the release that wrote it then refuses it.
 func Open(path string) (*Store, error) {
 	if path == "" {
 		return nil, errors.New("boltstore: the path is empty; name a file")
@@ -50,8 +50,8 @@ func (s *Store) open() (err error) {
 	if s.fullPath, err = fullPath(s.path); err != nil {
 		return err
 	}
-	if _, err := os.Lstat(s.path); errors.Is(err, fs.ErrNotExist) {
-		if err := create(s.fullPath); err != nil {
+	if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) {
+		if err := create(followLinks(s.fullPath)); err != nil {
 			return err
 		}
 	}
@@ -91,12 +91,7 @@ func (s *Store) load(found findings) error {
 		}
 		return s.log.load(tx.Bucket(logBucket))
 	})
-	switch {
-	case err != nil:
-	case found.commit == firstCommit:
-		err = s.db.Update(initialize)
-		syncFolderOf(s.fullPath)
-	case found.needsIndex:
+	if err == nil && found.needsIndex {
 		err = s.reindex()
 	}
 	if err != nil {
@@ -109,8 +104,8 @@ func (s *Store) load(found findings) error {
 	})
 }
 
-// create makes a store under another name, and then gives it its own. Where it
-// cannot have a second name, there is still no file, and one is made in place.
+// create makes a store under another name, and then gives it its own, so that a
+// crash leaves either a whole store or none.
 func create(path string) error {
 	draft, err := os.CreateTemp(folderOf(path), draftPattern)
 	if err != nil {
@@ -127,7 +122,14 @@ func create(path string) error {
 	if err := errors.Join(db.Update(initialize), db.Close()); err != nil {
 		return err
 	}
-	_ = os.Link(draft.Name(), path) // unlike a rename, it spares a file that another process has just made
+	// Unlike a rename, a link spares a file that another process has just made.
+	if os.Link(draft.Name(), path) != nil {
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) { // this file system has no links
+			if err := os.Rename(draft.Name(), path); err != nil {
+				return err
+			}
+		}
+	}
 	syncFolderOf(path)
 	return nil
 }
@@ -144,17 +146,9 @@ func syncFolderOf(path string) {
 
 // openToWrite opens a file that has been inspected.
 func openToWrite(path string) (*bolt.DB, error) {
-	db, err := bolt.Open(path, 0o600, &bolt.Options{
+	return bolt.Open(path, 0o600, &bolt.Options{
 		Timeout: lockWait, PageSize: pageSize, FreelistType: bolt.FreelistMapType, NoStatistics: true,
 	})
-	if err != nil && !errors.Is(err, bolterrors.ErrTimeout) {
-		// No shorter file passes inspection, so it was empty, and bbolt ran out of space.
-		const firstPages = 4
-		if info, err := os.Stat(path); err == nil && info.Size() > 0 && info.Size() < firstPages*pageSize {
-			_ = os.Truncate(path, 0) // the first error is the one to tell
-		}
-	}
-	return db, err
 }
 
 func initialize(tx *bolt.Tx) error {

@@ -49,14 +49,17 @@ func TestOpenLeavesOtherFilesAlone(t *testing.T) {
 	}
 }
 
-func TestOpenFinishesAnInterruptedStart(t *testing.T) {
-	empty, bare := tempPath(t), tempPath(t)
-	require.NoError(t, os.WriteFile(empty, nil, 0o600))
-	db, err := bolt.Open(bare, 0o600, &bolt.Options{PageSize: pageSize})
+func TestOpenRefusesAnEmptyFile(t *testing.T) {
+	bare := tempPath(t) // as a compaction leaves it, if that is killed
+	db, err := bolt.Open(bare, 0o600, nil)
 	require.NoError(t, err)
 	require.NoError(t, db.Close())
-	for _, path := range []string{empty, bare} {
-		require.NoError(t, open(t, path).Create(t.Context(), record(0)))
+	for _, data := range [][]byte{{}, readFile(t, bare)} {
+		path := fileOf(t, data)
+		_, err := Open(path)
+		require.ErrorIs(t, err, ErrCorrupt)
+		require.ErrorContains(t, err, "restore a backup, or delete the file")
+		require.Equal(t, data, readFile(t, path))
 	}
 }
 

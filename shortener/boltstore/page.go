@@ -13,8 +13,9 @@ import (
 var native = binary.NativeEndian
 
 const (
-	pageSize    = 4096 // bbolt's default depends on the machine
+	pageSize    = 4096 // of a new file; bbolt's default depends on the machine
 	headerPages = 2
+	headerBytes = 80 // how much of such a page is used
 )
 
 // A page is one of a file's pages, and the extra ones that it runs on into.
@@ -37,8 +38,8 @@ const (
 	freeListPage = 0x10
 )
 
-func newPage(id uint64, kind uint16, pages int) page {
-	p := make(page, pages*pageSize)
+func newPage(id uint64, kind uint16, pages, pageBytes int) page {
+	p := make(page, pages*pageBytes)
 	native.PutUint64(p[idAt:], id)
 	native.PutUint16(p[kindAt:], kind)
 	native.PutUint32(p[extraAt:], uint32(pages-1))
@@ -72,13 +73,13 @@ const (
 // header returns the page's header, and reports whether it is sound.
 func (p page) header() (h header, ok bool) {
 	_, err := binary.Decode(p[contentsAt:], native, &h)
-	return h, err == nil && h.Sum == h.sum() && h.Magic == boltMagic && h.Version == boltVersion && h.PageSize == pageSize
+	return h, err == nil && h.Sum == h.sum() && h.Magic == boltMagic && h.Version == boltVersion && h.PageSize >= headerBytes
 }
 
 // page returns h as page 0 or 1, with a new Sum.
 func (h header) page(id uint64) page {
 	h.Sum = h.sum()
-	p := newPage(id, headerPage, 1)
+	p := newPage(id, headerPage, 1, int(h.PageSize))
 	copy(p[contentsAt:], h.bytes())
 	return p
 }
@@ -195,10 +196,10 @@ func (p page) freeList() (free []uint64, ok bool) {
 }
 
 // freeListPages returns how many pages are enough to list n.
-func freeListPages(n int) int { return (contentsAt+(1+n)*idBytes)/pageSize + 1 }
+func freeListPages(n, pageBytes int) int { return (contentsAt+(1+n)*idBytes)/pageBytes + 1 }
 
-func newFreeList(id uint64, pages int, free []uint64) page {
-	p := newPage(id, freeListPage, pages)
+func newFreeList(id uint64, pages, pageBytes int, free []uint64) page {
+	p := newPage(id, freeListPage, pages, pageBytes)
 	native.PutUint16(p[countAt:], uint16(min(len(free), longList)))
 	row := p[contentsAt:contentsAt] // appending fills the page
 	if len(free) >= longList {

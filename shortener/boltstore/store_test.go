@@ -176,7 +176,7 @@ func TestZeroStore(t *testing.T) {
 	errorOf := func(_ any, err error) error { return err }
 	errs := []error{
 		errorOf(s.Get(ctx, "a")), s.Create(ctx, record(0)), s.Swap(ctx, 0, record(0)), errorOf(s.List(ctx, "", shortener.Link{}, 1)),
-		errorOf(s.Sweep(ctx, time.Now())), errorOf(s.Lease(ctx, 1)), errorOf(s.WriteTo(io.Discard)), s.Close(), errorOf(collect(t, s)),
+		errorOf(s.Sweep(ctx, time.Now())), errorOf(s.Lease(ctx, 1)), errorOf(s.WriteTo(io.Discard)), s.Ping(ctx), s.Close(), errorOf(collect(t, s)),
 	}
 	for _, err := range errs {
 		require.EqualError(t, err, "boltstore: the zero Store has no file; make one with Open")

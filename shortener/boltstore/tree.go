@@ -14,9 +14,10 @@ import (
 // and given a loop in the tree it overflows the stack. The walk looks for those
 // first. It leaves keys and values to their checksums.
 type tree struct {
-	file     *os.File
-	header   header // the one that bbolt will go by
-	headerID uint64 // the page that has it
+	file      *os.File
+	header    header // the one that bbolt will go by
+	headerID  uint64 // the page that has it
+	pageBytes uint64
 
 	used       []bool // by page; each has exactly one use
 	tally      tally  // of every value
@@ -26,8 +27,8 @@ type tree struct {
 	windowID uint64 // the first of them
 }
 
-// windowPages is the most that is read ahead.
-const windowPages = 32
+// windowBytes is the most that is read ahead.
+const windowBytes = 128 << 10
 
 // A subtree is a page that is yet to be checked. Its keys belong at or above
 // low, and below high unless that is nil.
@@ -56,27 +57,39 @@ func (t *tree) checkHeader() error {
 	if err != nil {
 		return err
 	}
-	has := uint64(info.Size() / pageSize)
-	if has < headerPages {
-		return fmt.Errorf("%w: %d bytes is too short for a store", ErrCorrupt, info.Size())
-	}
-	found, p := false, make(page, pageSize)
-	for id := range uint64(headerPages) {
-		if _, err := t.file.ReadAt(p, int64(id)*pageSize); err != nil {
-			return err
-		}
-		if h, ok := p.header(); ok && (!found || h.Commit > t.header.Commit) {
-			t.header, t.headerID, found = h, id, true
+	first, firstOK := t.headerAt(0)
+	second, secondOK := t.headerAt(int64(first.PageSize))
+	if !firstOK { // then only the second knows the size of a page, so try those that bbolt does
+		secondOK = false
+		for at := int64(1 << 10); at <= 16<<20 && !secondOK; at *= 2 {
+			second, secondOK = t.headerAt(at)
 		}
 	}
-	if !found {
+	switch {
+	case secondOK && (!firstOK || second.Commit > first.Commit):
+		t.header, t.headerID = second, 1
+	case firstOK:
+		t.header = first
+	default:
 		return fmt.Errorf("%w: the file does not start with the header of a store", ErrCorrupt)
 	}
+	t.pageBytes = uint64(t.header.PageSize)
+	has := uint64(info.Size()) / t.pageBytes
 	if has < t.header.Pages {
 		return fmt.Errorf("%w: the file is cut short, to %d of its %d pages", ErrCorrupt, has, t.header.Pages)
 	}
 	t.used = make([]bool, t.header.Pages)
 	return nil
+}
+
+// headerAt reads the header at an offset, and reports whether it is sound.
+func (t *tree) headerAt(offset int64) (h header, ok bool) {
+	p := make(page, headerBytes)
+	if _, err := t.file.ReadAt(p, offset); err != nil {
+		return h, false
+	}
+	h, ok = p.header()
+	return h, ok && (offset == 0 || offset == int64(h.PageSize))
 }
 
 // checkPages checks every page under the root, one level at a time. Each level
@@ -87,7 +100,7 @@ func (t *tree) checkPages() error {
 		var below []*subtree
 		last := 0 // the furthest that is worth reading with this one
 		for _, sub := range level {
-			for last+1 < len(level) && level[last+1].id-sub.id < windowPages {
+			for last+1 < len(level) && level[last+1].id-sub.id < windowBytes/t.pageBytes {
 				last++
 			}
 			p, err := t.read(sub.id, level[last].id)
@@ -196,15 +209,15 @@ func (t *tree) read(id, ahead uint64) (page, error) {
 
 // load returns the pages from first to last, which the file has.
 func (t *tree) load(first, last, ahead uint64) (page, error) {
-	if first < t.windowID || last >= t.windowID+uint64(len(t.window)/pageSize) {
+	if first < t.windowID || last >= t.windowID+uint64(len(t.window))/t.pageBytes {
 		last := max(last, min(ahead, t.header.Pages-1))
-		size := int(last+1-first) * pageSize
+		size := int((last + 1 - first) * t.pageBytes)
 		t.window, t.windowID = slices.Grow(t.window[:0], size)[:size], first
-		if _, err := t.file.ReadAt(t.window, int64(first)*pageSize); err != nil {
+		if _, err := t.file.ReadAt(t.window, int64(first*t.pageBytes)); err != nil {
 			return nil, err
 		}
 	}
-	return t.window[(first-t.windowID)*pageSize : (last+1-t.windowID)*pageSize], nil
+	return t.window[(first-t.windowID)*t.pageBytes : (last+1-t.windowID)*t.pageBytes], nil
 }
 
 func (t *tree) claim(id uint64) error {
