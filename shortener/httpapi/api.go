@@ -1,16 +1,18 @@
 package httpapi
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// API returns the handler for these routes:
+// API returns the handler that manages links. It answers every call with 403
+// unless c has Owner or TrustCallers. Its routes are:
 //
 //	POST   /api/links                {"url", "alias", "ttl"}; 201 and the link
 //	GET    /api/links?after=&limit=  200 and {"links", "next"}
@@ -18,17 +20,20 @@ import (
 //	PATCH  /api/links/{code}         {"url", "ttl"}; 200 and the link
 //	DELETE /api/links/{code}         204
 //
-// A POST needs only "url", and a PATCH changes only what it names. "ttl" is a
-// number of seconds or a duration such as "36h". A link is {"code", "short_url",
-// "url", "created", "expires"}, with times in RFC 3339.
+// A POST needs only "url", and a PATCH changes only the fields that it gives.
+// "ttl" is a number of seconds or a duration such as "36h". A link is {"code",
+// "short_url", "url", "created", "expires"}, with times in RFC 3339.
 //
 // A list has the caller's links, newest first: 100, or up to 1,000 by "limit".
-// Those that have ended are among them, and a revoked one has "revoked": true.
-// If there are more, give "next" as the "after" of another request.
+// It includes expired links, and revoked ones with "revoked": true. If there are
+// more, send the value of "next" as "after" to get the next page.
 //
-// A failure is application/problem+json (RFC 9457), with the status that
-// [Status] gives, 413 for a body above 50 KiB, or 408 for one that outlasts the
-// server's ReadTimeout.
+// Each link is sent with an ETag. A PATCH or DELETE that sends it back in
+// If-Match gets 412, and changes nothing, if the link has been edited since.
+//
+// An error is application/problem+json (RFC 9457). Its status is the one that
+// [Status] gives, or 403 for a write that another site's page sent, 413 for a
+// body above 50 KiB, or 408 for a body that outlasts the server's ReadTimeout.
 func API(s *shortener.Shortener, c Config) http.Handler {
 	return http.HandlerFunc(newService(s, c).api)
 }
@@ -49,6 +54,9 @@ func (s *service) route(w http.ResponseWriter, r *http.Request) error {
 	if s.Owner == nil && !s.TrustCallers {
 		return &problem{http.StatusForbidden, "the API is closed: its httpapi.Config needs Owner, to name each caller, " +
 			"or TrustCallers, if a login stands in front of it"}
+	}
+	if err := s.CrossOrigin.Check(r); err != nil {
+		return &problem{http.StatusForbidden, "a page from another origin may not change links"}
 	}
 	rest, ok := strings.CutPrefix(r.URL.Path, s.prefix+"api/links")
 	if !ok {
@@ -104,8 +112,8 @@ func (s *service) list(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	owner, nameless := s.caller(r)
-	if nameless {
+	owner, anonymous := s.caller(r)
+	if anonymous {
 		s.writePage(w, nil, "")
 		return nil
 	}
@@ -122,14 +130,18 @@ func (s *service) list(w http.ResponseWriter, r *http.Request) error {
 func (s *service) show(w http.ResponseWriter, r *http.Request, code string) error {
 	ctx := withTimeout(r.Context(), s.Timeout)
 	defer ctx.stop()
-	link, err := s.links.ResolveFor(ctx, s.Client(r), code) // first, so that a guess is charged
-	if err == nil || errors.Is(err, shortener.ErrGone) {
-		err = cmp.Or(s.authorize(ctx, r, code), err)
+	// Resolve first, so that a guessed code counts against the client's limit.
+	if _, err := s.links.ResolveFor(ctx, s.Client(r), code); err != nil && !errors.Is(err, shortener.ErrGone) {
+		return err
 	}
+	record, err := s.find(ctx, r, code) // not from the cache, which could give a stale ETag
 	if err != nil {
 		return err
 	}
-	s.writeLink(w, http.StatusOK, link)
+	if record.Revoked || !time.Now().Before(record.Expires) {
+		return shortener.ErrGone
+	}
+	s.writeLink(w, http.StatusOK, record.Link)
 	return nil
 }
 
@@ -140,7 +152,7 @@ func (s *service) update(w http.ResponseWriter, r *http.Request, code string) er
 	}
 	ctx := withTimeout(r.Context(), s.Timeout)
 	defer ctx.stop()
-	if err := s.authorize(ctx, r, code); err != nil {
+	if change.IfRevision, err = s.checkWrite(ctx, r, code); err != nil {
 		return err
 	}
 	link, err := s.links.Update(ctx, code, change)
@@ -154,20 +166,21 @@ func (s *service) update(w http.ResponseWriter, r *http.Request, code string) er
 func (s *service) revoke(w http.ResponseWriter, r *http.Request, code string) error {
 	ctx := withTimeout(r.Context(), s.Timeout)
 	defer ctx.stop()
-	if err := s.authorize(ctx, r, code); err != nil {
+	revision, err := s.checkWrite(ctx, r, code)
+	if err != nil {
 		return err
 	}
-	if err := s.links.Revoke(ctx, code); err != nil {
+	if err := s.links.RevokeIf(ctx, code, revision); err != nil {
 		return err
 	}
 	w.WriteHeader(http.StatusNoContent)
 	return nil
 }
 
-// caller returns the owner that r speaks for. It is nameless if links have
-// owners and r gives none: a login that fails that way must not open up every
-// link that was made without one.
-func (s *service) caller(r *http.Request) (owner string, nameless bool) {
+// caller returns the owner that r speaks for. If Config.Owner returns "", the
+// caller is anonymous. It must not be taken for the owner of all the links that
+// have none, because a login that fails often returns "".
+func (s *service) caller(r *http.Request) (owner string, anonymous bool) {
 	if s.Owner == nil {
 		return "", false
 	}
@@ -175,16 +188,32 @@ func (s *service) caller(r *http.Request) (owner string, nameless bool) {
 	return owner, owner == ""
 }
 
-// authorize returns ErrNotFound unless the caller may see and change the link.
-// A link's owner never changes, so the answer holds for the call that follows.
-func (s *service) authorize(ctx context.Context, r *http.Request, code string) error {
-	if s.Owner == nil {
-		return nil
-	}
-	owner, nameless := s.caller(r)
+// find returns the link's record, or ErrNotFound if it is not the caller's. A
+// link's owner never changes, so the answer still holds for a write that follows.
+func (s *service) find(ctx context.Context, r *http.Request, code string) (shortener.Record, error) {
+	owner, anonymous := s.caller(r)
 	record, err := s.links.Inspect(ctx, code)
-	if err == nil && (nameless || record.Owner != owner) {
-		return shortener.ErrNotFound
+	if err == nil && s.Owner != nil && (anonymous || record.Owner != owner) {
+		return shortener.Record{}, shortener.ErrNotFound
 	}
-	return err
+	return record, err
+}
+
+// checkWrite checks the link's owner and the request's If-Match. It returns the
+// revision that the write must replace, or 0 for any. The store compares that
+// revision, so of two writes with one ETag only the first succeeds.
+func (s *service) checkWrite(ctx context.Context, r *http.Request, code string) (revision uint64, err error) {
+	tags := strings.Fields(strings.ReplaceAll(strings.Join(r.Header.Values("If-Match"), ","), ",", " "))
+	conditional := r.Header["If-Match"] != nil && !slices.Contains(tags, "*")
+	if s.Owner == nil && !conditional {
+		return 0, nil
+	}
+	record, err := s.find(ctx, r, code)
+	switch {
+	case err != nil || !conditional || record.Revoked: // a revoked link can no longer change
+		return 0, err
+	case !slices.Contains(tags, etag(record.Link)):
+		return 0, shortener.ErrConflict
+	}
+	return record.Revision, nil
 }

@@ -34,3 +34,32 @@ func Example() {
 	fmt.Println(w.Code, w.Header().Get("Location"), summary.Visits)
 	// Output: 302 https://go.dev/doc/ 1
 }
+
+// Each user manages only their own links.
+func ExampleAPI() {
+	links, err := shortener.New(shortener.NewMemoryStore(), shortener.Config{BaseURL: "https://sho.rt"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	userOf := func(r *http.Request) string { return r.Header.Get("X-User") } // as a login proxy sets it
+	config := httpapi.Config{Owner: func(r *http.Request) string {
+		return userOf(r) // your own login
+	}}
+	mux := http.NewServeMux()
+	mux.Handle("/", httpapi.Redirects(links, config))
+	mux.Handle("/api/", httpapi.API(links, config))
+
+	send := func(user, method, path, body string) {
+		w, r := httptest.NewRecorder(), httptest.NewRequest(method, path, strings.NewReader(body))
+		r.Header.Set("X-User", user)
+		mux.ServeHTTP(w, r)
+		fmt.Println(user, method, w.Code)
+	}
+	send("ann", "POST", "/api/links", `{"url": "https://go.dev/doc/", "alias": "docs"}`)
+	send("bob", "DELETE", "/api/links/docs", "")
+	send("ann", "DELETE", "/api/links/docs", "")
+	// Output:
+	// ann POST 201
+	// bob DELETE 404
+	// ann DELETE 204
+}

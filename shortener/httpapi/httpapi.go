@@ -1,10 +1,10 @@
 // Package httpapi serves a [shortener.Shortener] over HTTP.
 //
 // There are two handlers. [Redirects] is for everyone. [API] makes, lists, edits
-// and revokes links for whoever reaches it, so put your own login in front of it,
-// and an [http.CrossOriginProtection] too if that login uses cookies.
+// and revokes links. It has no login of its own, so it stays closed until you say
+// how yours works, with [Config.Owner] or [Config.TrustCallers].
 //
-// If the base URL has a path, both take requests with or without that prefix,
+// If the base URL has a path, both accept requests with or without that prefix,
 // so it does not matter whether a router or proxy strips it.
 package httpapi
 
@@ -25,22 +25,25 @@ type Config struct {
 	// Client names who is asking, for the Shortener's rate limits. The default
 	// is [httplimit.ClientKey] with no trusted proxy.
 	Client func(*http.Request) string
-	// Owner names whose links a request to the [API] is about, such as the user
-	// that your login found. The caller then sees and changes only its own, and
-	// any other is 404. A caller named "" can make links, but owns none.
+	// Owner returns the user who sent a request to the [API], as your login found
+	// them. Each user then sees and changes only their own links, and gets 404 for
+	// any other. If it returns "", the caller can make links but cannot manage any.
 	Owner func(*http.Request) string
 	// TrustCallers lets whoever reaches the [API] manage every link. Set it only
 	// if your own login stands in front. It has no effect if Owner is set.
 	TrustCallers bool
-	// Refused writes the answer of [Redirects] when that is not a redirect, such
-	// as a page for a browser. The default is [http.Error].
+	// CrossOrigin decides which web pages may make a browser send a write to the
+	// [API]. The default allows only the API's own origin and the base URL's.
+	CrossOrigin *http.CrossOriginProtection
+	// Refused writes the error when [Redirects] cannot redirect, for example as an
+	// HTML page. The default is [http.Error].
 	Refused func(w http.ResponseWriter, r *http.Request, status int, message string)
 	// OnVisit is called for each redirect of a GET, once it has been sent.
 	OnVisit func(*http.Request, shortener.Link)
 	// Timeout is how long a request waits for the store before it gets 503.
 	// The default is five seconds.
 	Timeout time.Duration
-	// Logger takes the store's failures, which clients are not shown. The
+	// Logger records the store's failures, which clients are not shown. The
 	// default is [slog.Default].
 	Logger *slog.Logger
 }
@@ -67,11 +70,16 @@ func newService(s *shortener.Shortener, c Config) *service {
 	if c.Logger == nil {
 		c.Logger = slog.Default()
 	}
-	prefix := "/"
-	if base, err := url.Parse(s.ShortURL("")); err == nil {
-		prefix = base.Path
+	base, err := url.Parse(s.ShortURL(""))
+	if err != nil { // net/url refuses a stray '%', which browsers accept
+		base = &url.URL{Path: "/"}
 	}
-	return &service{c, s, prefix}
+	if c.CrossOrigin == nil {
+		// A proxy may rewrite Host, and then our own pages would look foreign.
+		c.CrossOrigin = http.NewCrossOriginProtection()
+		_ = c.CrossOrigin.AddTrustedOrigin(strings.ToLower(base.Scheme + "://" + base.Host)) // on an error, fewer are trusted
+	}
+	return &service{c, s, base.Path}
 }
 
 // Status returns the HTTP status for an error from a Shortener, and a message

@@ -30,10 +30,15 @@ func handlers(t *testing.T, store shortener.Store, sc shortener.Config, c Config
 }
 
 // send makes a request, such as "GET /abc".
-func send(h http.Handler, request, body string) *httptest.ResponseRecorder {
+// The headers are lines such as "Origin: https://sho.rt".
+func send(h http.Handler, request, body string, headers ...string) *httptest.ResponseRecorder {
 	method, target, _ := strings.Cut(request, " ")
-	w := httptest.NewRecorder()
-	h.ServeHTTP(w, httptest.NewRequest(method, target, strings.NewReader(body)))
+	w, r := httptest.NewRecorder(), httptest.NewRequest(method, target, strings.NewReader(body))
+	for _, line := range headers {
+		name, value, _ := strings.Cut(line, ": ")
+		r.Header.Add(name, value)
+	}
+	h.ServeHTTP(w, r)
 	return w
 }
 

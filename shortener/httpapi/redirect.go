@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,8 +16,9 @@ import (
 // or 503 if the store fails. No answer may be cached, so a revocation takes
 // effect and every visit is seen.
 //
-// A query is ignored, as are punctuation and invisible marks after the code:
-// links get pasted at the end of sentences.
+// A query is ignored. So are punctuation and invisible marks after the code,
+// because links get pasted at the end of sentences. If the base URL ends in
+// "/go/" and no link has the code "go", a request for "/go" is sent to "/go/".
 func Redirects(s *shortener.Shortener, c Config) http.Handler {
 	return http.HandlerFunc(newService(s, c).redirect)
 }
@@ -31,6 +33,10 @@ func (s *service) redirect(w http.ResponseWriter, r *http.Request) {
 	}
 	link, err := s.resolve(r)
 	if err != nil {
+		if r.URL.Path != "" && r.URL.Path+"/" == s.prefix && errors.Is(err, shortener.ErrNotFound) {
+			http.Redirect(w, r, (&url.URL{Path: s.prefix, RawQuery: r.URL.RawQuery}).String(), http.StatusFound)
+			return
+		}
 		status, message := s.status(w, r, err)
 		s.Refused(w, r, status, message)
 		return

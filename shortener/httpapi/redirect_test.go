@@ -36,3 +36,14 @@ func TestCode(t *testing.T) {
 		require.NotRegexp(t, `^[\w-]+$`, Code(s, text))
 	}
 }
+
+func TestBaseWithoutItsLastSlash(t *testing.T) {
+	api, redirects := handlers(t, shortener.NewMemoryStore(), shortener.Config{BaseURL: "https://example.org/go"}, Config{})
+	w := send(redirects, "GET /go?q=a+b", "")
+	require.Equal(t, http.StatusFound, w.Code)
+	require.Equal(t, "/go/?q=a+b", w.Header().Get("Location"))
+
+	// A proxy that strips the prefix turns /go/go into /go.
+	create(t, api, `{"url": "https://go.dev/", "alias": "go"}`)
+	require.Equal(t, "https://go.dev/", send(redirects, "GET /go", "").Header().Get("Location"))
+}

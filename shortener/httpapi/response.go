@@ -1,7 +1,9 @@
 package httpapi
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -41,7 +43,14 @@ func (s *service) writePage(w http.ResponseWriter, records []shortener.Record, n
 }
 
 func (s *service) writeLink(w http.ResponseWriter, status int, l shortener.Link) {
+	w.Header().Set("ETag", etag(l))
 	writeJSON(w, status, "application/json", s.linkJSON(l, false))
+}
+
+// etag returns a hash of the link, so that every server gives it the same tag.
+func etag(l shortener.Link) string {
+	sum := sha256.Sum256(fmt.Appendln(nil, l.Code, l.URL, l.Created.UnixMilli(), l.Expires.UnixMilli()))
+	return fmt.Sprintf(`"%x"`, sum[:12])
 }
 
 func writeProblem(w http.ResponseWriter, status int, detail string) {
