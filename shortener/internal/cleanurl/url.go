@@ -5,6 +5,7 @@ package cleanurl
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,6 +14,12 @@ import (
 
 // MaxBytes is the length of the longest URL, once it is percent-encoded.
 const MaxBytes = 8192
+
+// These mistakes get messages of their own.
+var (
+	hostAndPort  = regexp.MustCompile(`^[^:]+:\d{1,5}([/?#]|$)`) // "intranet:8080/wiki"
+	twoAddresses = regexp.MustCompile(`(?i)^\S+://.*[\s\pZ][<("']?(https?://|ftp://|www\.)`)
+)
 
 // A URL is a cleaned URL, with the parts that the rules look at.
 type URL struct {
@@ -34,19 +41,19 @@ func Clean(raw string, allowed func(scheme string) bool) (URL, error) {
 	if len(raw) > MaxBytes {
 		return URL{}, fmt.Errorf("the URL has %d bytes, and the limit is %d", len(raw), MaxBytes)
 	}
-	for i := range len(raw) {
-		if c := raw[i]; c < ' ' || c == 0x7f {
-			return URL{}, fmt.Errorf("the URL has control byte %#02x at offset %d; remove it, or write %%%02X", c, i, c)
-		}
+	if err := checkBytes(raw); err != nil {
+		return URL{}, err
 	}
 
 	scheme, rest, ok := strings.Cut(raw, ":")
-	if !ok || !IsScheme(scheme) || isHostAndPort(scheme, rest) && !allowed(strings.ToLower(scheme)) {
-		start, _, _ := strings.Cut(raw, ":") // a password would follow a colon
-		return URL{}, fmt.Errorf("URL %s has no scheme; start it with https://", Quote(start))
-	}
 	u := URL{scheme: strings.ToLower(scheme), Rest: rest}
-	if !allowed(u.scheme) {
+	switch {
+	case !ok || !IsScheme(scheme): // quote nothing after the colon, where a password would be
+		return URL{}, fmt.Errorf("URL %s has no scheme; start it with https://", Quote(scheme))
+	case allowed(u.scheme):
+	case hostAndPort.MatchString(raw) && u.scheme != "tel" && u.scheme != "sms":
+		return URL{}, fmt.Errorf("URL %s has no scheme; start it with https://", Quote(raw))
+	default:
 		return URL{}, fmt.Errorf("scheme %s is not allowed; start the URL with https://", Quote(scheme))
 	}
 
@@ -69,6 +76,24 @@ func Clean(raw string, allowed func(scheme string) bool) (URL, error) {
 		return URL{}, fmt.Errorf("the URL has %d bytes once it is percent-encoded, and the limit is %d", len(u.Text), MaxBytes)
 	}
 	return u, nil
+}
+
+// checkBytes refuses two addresses that were pasted together, and control bytes.
+func checkBytes(raw string) error {
+	plain := true
+	for i := 0; plain && i < len(raw); i++ {
+		plain = ' ' < raw[i] && raw[i] <= '~'
+	}
+	if plain {
+		return nil
+	}
+	if twoAddresses.MatchString(raw) {
+		return errors.New("there are two addresses with a space between; give one at a time, or write the space as %20")
+	}
+	if i := strings.IndexFunc(raw, func(r rune) bool { return r < ' ' || r == 0x7f }); i >= 0 {
+		return fmt.Errorf("the URL has control byte %#02x at offset %d; remove it, or write %%%02X", raw[i], i, raw[i])
+	}
+	return nil
 }
 
 // AppendKey appends a form of u that is the same for all the usual ways to write
@@ -103,12 +128,6 @@ func IsBlank(r rune) bool {
 		return r == ' ' || r == '\t' || r == '\r' || r == '\n'
 	}
 	return r == zeroWidthSpace || r == wordJoiner || r == byteOrderMark || unicode.In(r, unicode.Z, unicode.Bidi_Control)
-}
-
-// isHostAndPort reports whether the text on each side of a URL's first colon
-// looks like that of "example.com:8080/x".
-func isHostAndPort(before, after string) bool {
-	return (strings.Contains(before, ".") || strings.EqualFold(before, "localhost")) && after != "" && isDigit(after[0])
 }
 
 // cutAuthority splits "//host:port/path" into "host:port" and "/path".
