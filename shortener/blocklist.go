@@ -66,11 +66,14 @@ func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 		line, _, _ = strings.Cut(line, "\t")
 		u, err := cleanurl.Clean(line, anyScheme)
 		if err != nil {
-			if b.size == 0 && tableHeader.Match(lines.Bytes()) {
+			if !hasWeb && tableHeader.Match(lines.Bytes()) {
 				return nil, fmt.Errorf("shortener: the blocklist is a table with the columns %s; give only its URLs, one on each line", cleanurl.Quote(lines.Text()))
 			}
 			firstRefusal = cmp.Or(firstRefusal, err)
 			continue
+		}
+		if strings.HasPrefix(u.Rest, "%20") {
+			continue // a title, such as "Updated: 1 March"
 		}
 		hasWeb = hasWeb || u.IsWeb()
 		if key = u.AppendKey(key[:0]); urls.Add(key) {

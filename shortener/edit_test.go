@@ -120,3 +120,26 @@ func TestEditOutranksOneFromAFastClock(t *testing.T) {
 	update(t, s, code, Change{URL: page + "1"})
 	require.Positive(t, compareStates(store.records[code], ahead))
 }
+
+func TestIfRevision(t *testing.T) {
+	for _, f := range []fault{none, loseReply, repeat} {
+		ctx, s := t.Context(), newShortener(t, firstTry(f), Config{})
+		code := shorten(t, s, Request{URL: page}).Code
+		stale := inspect(t, s, code).Revision
+		update(t, s, code, Change{IfRevision: stale}) // no edit, so the revision stays
+		link := update(t, s, code, Change{URL: page + "1", IfRevision: stale})
+
+		for _, c := range []Change{{URL: page + "2", IfRevision: stale}, {IfRevision: stale}} {
+			_, err := s.Update(ctx, code, c)
+			require.ErrorIs(t, err, ErrConflict)
+		}
+		require.ErrorIs(t, s.RevokeIf(ctx, code, stale), ErrConflict)
+		requireResolves(t, s, link)
+
+		revision := inspect(t, s, code).Revision
+		for range 2 {
+			require.NoError(t, s.RevokeIf(ctx, code, revision))
+		}
+		require.ErrorIs(t, resolveErr(t, s, code), ErrGone)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"strings"
 	"time"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
@@ -86,6 +87,44 @@ func ExampleConfig() {
 	// Output:
 	// shortener: invalid request: host "www.evil.example" is blocked
 	// wait 1h0m0s
+}
+
+// Two editors read one link. The second to save is told that it has changed.
+func ExampleChange() {
+	ctx := context.Background()
+	s, err := shortener.New(shortener.NewMemoryStore(), shortener.Config{BaseURL: "https://sho.rt"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := s.Shorten(ctx, shortener.Request{URL: "https://go.dev/", Alias: "docs"}); err != nil {
+		log.Fatal(err)
+	}
+	seen, err := s.Inspect(ctx, "docs")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, url := range []string{"https://go.dev/doc/", "https://pkg.go.dev/"} {
+		_, err := s.Update(ctx, "docs", shortener.Change{URL: url, IfRevision: seen.Revision})
+		fmt.Println(url, "conflict:", errors.Is(err, shortener.ErrConflict))
+	}
+	// Output:
+	// https://go.dev/doc/ conflict: false
+	// https://pkg.go.dev/ conflict: true
+}
+
+func ExampleBlocklist() {
+	feed := strings.NewReader("# phishing pages\nhttps://files.example/login.html\n")
+	blocklist, err := shortener.ReadBlocklist(feed)
+	if err != nil {
+		log.Fatal(err)
+	}
+	s, err := shortener.New(shortener.NewMemoryStore(), shortener.Config{BaseURL: "https://sho.rt", Blocklist: blocklist})
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = s.Shorten(context.Background(), shortener.Request{URL: "https://FILES.example/login.html#top"})
+	fmt.Println(err)
+	// Output: shortener: invalid request: URL "https://FILES.example/login.html#top" is on the blocklist
 }
 
 func ExampleHMACCodes() {
