@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -298,6 +299,22 @@ func engine[C any](fault string, as func(*fake) C) Engine[C] {
 func asStore(f *fake) shortener.Store   { return f }
 func asLeaser(f *fake) shortener.Leaser { return f }
 
+// A verdict keeps a check's failure, and does not fail the test.
+type verdict struct {
+	testing.TB
+	failure string
+}
+
+func (v *verdict) Fatalf(format string, args ...any) {
+	v.failure = fmt.Sprintf(format, args...)
+	runtime.Goexit()
+}
+
+func (v *verdict) Skip(args ...any) {
+	v.Error(args...)
+	runtime.Goexit()
+}
+
 // catches requires that each check passes without a fault, and fails with each
 // of the faults listed for it.
 func catches[C any](t *testing.T, checks []check[C], as func(*fake) C, faults map[string][]string) {
@@ -308,9 +325,11 @@ func catches[C any](t *testing.T, checks []check[C], as func(*fake) C, faults ma
 		for _, fault := range slices.Concat([]string{"no fault"}, faults[c.name]) {
 			t.Run(c.name+"/"+fault, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
-					err := c.run(t.Context(), engine(fault, as))
-					require.NotErrorIs(t, err, errSkip)
-					require.Equal(t, fault != "no fault", err != nil, "error: %v", err)
+					v := &verdict{TB: t}
+					var wg sync.WaitGroup
+					wg.Go(func() { c.run(tester{v, t.Context()}, engine(fault, as)) })
+					wg.Wait()
+					require.Equal(t, fault != "no fault", v.failure != "", v.failure)
 				})
 			})
 		}
@@ -329,6 +348,7 @@ func TestBrokenStoresAreCaught(t *testing.T) {
 		"Swap":          {"upserts", "compares revisions as floats", "compares 32 bits"},
 		"CreateRace":    {"checks, then creates"},
 		"SwapRace":      {"checks, then swaps"},
+		"IfRevision":    {"checks, then swaps"},
 		"SecondClient":  {"caches misses", "caches hits"},
 		"All":           {"lists one page", "lists its counter"},
 		"Retention":     {"drops at expiry", "keeps its first TTL"},

@@ -3,7 +3,6 @@ package storetest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -12,14 +11,14 @@ import (
 )
 
 // An Engine is one empty database, and the ways to reach it. C is
-// [shortener.Store] or [shortener.Leaser]. Only Client is needed: a check that
-// needs a nil function is skipped. The functions are called from the test's
-// goroutine, so they may call t.Fatal.
+// [shortener.Store] or [shortener.Leaser]. Only Client is required: if a function
+// is nil, the checks that need it are skipped. The functions are called from the
+// test's goroutine, so they may call t.Fatal.
 type Engine[C any] struct {
 	// Client is connected to the database.
 	Client C
 	// Connect returns another client of the same database. If it is nil,
-	// Client stands in.
+	// Client is used instead.
 	Connect func() C
 	// Reopen closes Client, or restarts the database, and returns a new client.
 	Reopen func() C
@@ -47,10 +46,10 @@ func TestLeaser(t *testing.T, setUp func(t *testing.T) Engine[shortener.Leaser])
 	run(t, leaserChecks, setUp)
 }
 
-// A check returns what is wrong with an engine, or errSkip if it does not apply.
+// A check tests one part of the contract.
 type check[C any] struct {
 	name string
-	run  func(context.Context, Engine[C]) error
+	run  func(tester, Engine[C])
 }
 
 const (
@@ -65,17 +64,32 @@ func run[C any](t *testing.T, checks []check[C], setUp func(*testing.T) Engine[C
 			e := setUp(t)
 			ctx, cancel := context.WithTimeout(t.Context(), checkTimeout)
 			defer cancel()
-			switch err := c.run(ctx, e); {
-			case errors.Is(err, errSkip):
-				t.Skip(err)
-			case err != nil:
-				t.Fatal(err)
-			}
+			c.run(tester{t, ctx}, e)
 		})
 	}
 }
 
-var errSkip = errors.New("the engine lacks what this check needs")
+// A tester is a running check. Its methods stop the check at the first mistake,
+// so only the test's own goroutine may call them.
+type tester struct {
+	testing.TB
+	ctx context.Context
+}
+
+// expect requires that a call's error matches want, which may be nil.
+func (t tester) expect(call string, got, want error) {
+	t.Helper()
+	if !errors.Is(got, want) {
+		t.Fatalf("%s returned the error %v, want %v", call, got, want)
+	}
+}
+
+// needs skips the check if the engine lacks something.
+func (t tester) needs(what string, has bool) {
+	if !has {
+		t.Skip("this check needs", what)
+	}
+}
 
 // together calls f(0) to f(n-1) at the same moment, and returns their errors.
 func together(n int, f func(i int) error) []error {
@@ -91,12 +105,4 @@ func together(n int, f func(i int) error) []error {
 	close(start)
 	wg.Wait()
 	return errs
-}
-
-// expect returns an error unless got matches want, which may be nil.
-func expect(call string, got, want error) error {
-	if !errors.Is(got, want) {
-		return fmt.Errorf("%s returned error %q, want %q", call, fmt.Sprint(got), fmt.Sprint(want))
-	}
-	return nil
 }

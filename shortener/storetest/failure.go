@@ -3,59 +3,42 @@ package storetest
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-func checkContext(ctx context.Context, e storeEngine) error {
-	s, r := e.Client, record("code", 1)
-	if err := create(ctx, s, r); err != nil {
-		return err
-	}
-	done, cancel := context.WithCancel(ctx)
+func checkContext(t tester, e storeEngine) {
+	t.create(e.Client, record("code", 1))
+	done, cancel := context.WithCancel(t.ctx)
 	cancel()
 	for _, c := range calls {
-		if err := expect(c.name+" with a cancelled context", c.run(done, s), context.Canceled); err != nil {
-			return err
-		}
+		t.expect(c.name+" with a cancelled context", c.run(done, e.Client), context.Canceled)
 	}
-	return nil
 }
 
-func checkReopen(ctx context.Context, e storeEngine) error {
-	if e.Reopen == nil {
-		return errSkip
-	}
+func checkReopen(t tester, e storeEngine) {
+	t.needs("Engine.Reopen", e.Reopen != nil)
 	records, swapped := extremes(), record("swapped", 2)
-	if err := errors.Join(
-		create(ctx, e.Client, records...),
-		create(ctx, e.Client, record("swapped", 1)),
-		expect("Swap", e.Client.Swap(ctx, 1, swapped), nil),
-	); err != nil {
-		return err
-	}
+	t.create(e.Client, records...)
+	t.create(e.Client, record("swapped", 1))
+	t.swap(e.Client, 1, swapped, nil)
 	s, records := e.Reopen(), append(records, swapped)
-	return errors.Join(holds(ctx, s, records...), lists(ctx, s, records, nil), pages(ctx, s, records, 100))
+	t.holds(s, records...)
+	t.yields(s, records, nil)
+	t.lists(s, records, 100)
 }
 
-func checkOutage(ctx context.Context, e storeEngine) error {
-	if e.Break == nil {
-		return errSkip
-	}
-	if err := create(ctx, e.Client, record("code", 1)); err != nil {
-		return err
-	}
+func checkOutage(t tester, e storeEngine) {
+	t.needs("Engine.Break", e.Break != nil)
+	t.create(e.Client, record("code", 1))
 	e.Break()
-	ctx, cancel := context.WithTimeout(ctx, outageTimeout)
+	ctx, cancel := context.WithTimeout(t.ctx, outageTimeout)
 	defer cancel()
-	return errors.Join(together(len(calls), func(i int) error {
-		err := calls[i].run(ctx, e.Client)
+	for i, err := range together(len(calls), func(i int) error { return calls[i].run(ctx, e.Client) }) {
 		if err == nil || errors.Is(err, shortener.ErrNotFound) || errors.Is(err, shortener.ErrExists) || errors.Is(err, shortener.ErrConflict) {
-			return fmt.Errorf("%s in an outage returned error %q, want a failure that is no sentinel", calls[i].name, fmt.Sprint(err))
+			t.Fatalf("%s in an outage returned the error %v, want one that is not a definite answer", calls[i].name, err)
 		}
-		return nil
-	})...)
+	}
 }
 
 // calls use each method of a store that holds revision 1 of "code".

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -22,93 +21,88 @@ var leaserChecks = []check[shortener.Leaser]{
 	{"Outage", checkLeaseOutage},
 }
 
-// A ledger holds the ranges that have been leased.
-type ledger []span
-
+// A span is the n numbers from start.
 type span struct{ start, n uint64 }
 
-func (l *ledger) lease(ctx context.Context, from shortener.Leaser, sizes ...uint64) error {
+// lease requires that a range of each size is leased.
+func (t tester) lease(l shortener.Leaser, sizes ...uint64) (spans []span) {
+	t.Helper()
 	for _, n := range sizes {
-		start, err := from.Lease(ctx, n)
-		if err != nil {
-			return fmt.Errorf("in Lease(%d): %w", n, err)
-		}
-		*l = append(*l, span{start, n})
+		start, err := l.Lease(t.ctx, n)
+		t.expect("Lease", err, nil)
+		spans = append(spans, span{start, n})
 	}
-	return nil
+	return spans
 }
 
-func (l *ledger) disjoint() error {
-	slices.SortFunc(*l, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+// disjoint requires that no two of the ranges overlap.
+func (t tester) disjoint(leases ...[]span) {
+	t.Helper()
+	spans := slices.Concat(leases...)
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var last span
-	for _, s := range *l {
+	for _, s := range spans {
 		if s.start-last.start < last.n {
-			return fmt.Errorf("the leases of %d from %d and of %d from %d overlap", last.n, last.start, s.n, s.start)
+			t.Fatalf("the leases of %d from %d and of %d from %d overlap", last.n, last.start, s.n, s.start)
 		}
 		last = s
 	}
-	return nil
 }
 
-func checkLeaseRace(ctx context.Context, e leaserEngine) error {
-	clients := [2]shortener.Leaser{e.Client, e.second()}
-	ledgers := make([]ledger, 8)
-	err := errors.Join(together(len(ledgers), func(i int) error {
-		return ledgers[i].lease(ctx, clients[i%2], slices.Repeat([]uint64{1, 1_000_000, 7}, 4)...)
-	})...)
-	all := slices.Concat(ledgers...)
-	return errors.Join(err, all.disjoint())
-}
-
-// checkLeaseLarge passes the ends of 32-bit integers and of exact floats.
-func checkLeaseLarge(ctx context.Context, e leaserEngine) error {
-	var l ledger
-	return errors.Join(l.lease(ctx, e.Client, 1, 1<<32, 1, 1<<53, 1, 1, 1, 1), l.disjoint())
-}
-
-func checkLeaseRefusals(ctx context.Context, e leaserEngine) error {
-	var l ledger
-	if err := l.lease(ctx, e.Client, 10); err != nil {
-		return err
+func checkLeaseRace(t tester, e leaserEngine) {
+	clients, sizes := [2]shortener.Leaser{e.Client, e.second()}, []uint64{1, 1_000_000, 7}
+	var all []span
+	for round := range 12 {
+		spans := make([]span, racers)
+		errs := together(racers, func(i int) (err error) {
+			spans[i].n = sizes[(round+i)%len(sizes)]
+			spans[i].start, err = clients[i%2].Lease(t.ctx, spans[i].n)
+			return err
+		})
+		t.expect("Lease", errors.Join(errs...), nil)
+		all = append(all, spans...)
 	}
-	if l[0].start != 0 {
-		return fmt.Errorf("the first lease starts at %d, want 0", l[0].start)
+	t.disjoint(all)
+}
+
+// checkLeaseLarge goes past the largest 32-bit integer and the largest exact float.
+func checkLeaseLarge(t tester, e leaserEngine) {
+	t.disjoint(t.lease(e.Client, 1, 1<<32, 1, 1<<53, 1, 1, 1, 1))
+}
+
+func checkLeaseRefusals(t tester, e leaserEngine) {
+	before := t.lease(e.Client, 10)
+	if before[0].start != 0 {
+		t.Fatalf("the first lease starts at %d, want 0", before[0].start)
 	}
 	for _, n := range []uint64{0, math.MaxInt64 - 9, 1 << 63, math.MaxUint64} {
-		if start, err := e.Client.Lease(ctx, n); err == nil {
-			return fmt.Errorf("in Lease(%d): got start %d, want an error", n, start)
+		if start, err := e.Client.Lease(t.ctx, n); err == nil {
+			t.Fatalf("Lease(%d) returned the start %d, want an error", n, start)
 		}
 	}
-	return errors.Join(l.lease(ctx, e.Client, 10), l.disjoint())
+	t.disjoint(before, t.lease(e.Client, 10))
 }
 
-func checkLeaseContext(ctx context.Context, e leaserEngine) error {
-	ctx, cancel := context.WithCancel(ctx)
+func checkLeaseContext(t tester, e leaserEngine) {
+	ctx, cancel := context.WithCancel(t.ctx)
 	cancel()
 	_, err := e.Client.Lease(ctx, 1)
-	return expect("Lease with a cancelled context", err, context.Canceled)
+	t.expect("Lease with a cancelled context", err, context.Canceled)
 }
 
-func checkLeaseReopen(ctx context.Context, e leaserEngine) error {
-	if e.Reopen == nil {
-		return errSkip
-	}
-	var l ledger
-	return errors.Join(l.lease(ctx, e.Client, 1000, 1), l.lease(ctx, e.Reopen(), 1, 1000), l.disjoint())
+func checkLeaseReopen(t tester, e leaserEngine) {
+	t.needs("Engine.Reopen", e.Reopen != nil)
+	before := t.lease(e.Client, 1000, 1)
+	t.disjoint(before, t.lease(e.Reopen(), 1, 1000))
 }
 
-func checkLeaseOutage(ctx context.Context, e leaserEngine) error {
-	if e.Break == nil {
-		return errSkip
-	}
-	if err := new(ledger).lease(ctx, e.Client, 1); err != nil {
-		return err
-	}
+func checkLeaseOutage(t tester, e leaserEngine) {
+	t.needs("Engine.Break", e.Break != nil)
+	t.lease(e.Client, 1)
 	e.Break()
-	ctx, cancel := context.WithTimeout(ctx, outageTimeout)
+	ctx, cancel := context.WithTimeout(t.ctx, outageTimeout)
 	defer cancel()
 	if start, err := e.Client.Lease(ctx, 1); err == nil {
-		return fmt.Errorf("in an outage, Lease returned start %d, want an error", start)
+		t.Fatalf("Lease in an outage returned the start %d, want an error", start)
 	}
-	return nil
 }

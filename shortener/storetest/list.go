@@ -2,8 +2,6 @@ package storetest
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +12,7 @@ import (
 
 // checkListOwners uses owners that an engine might take for one another, for a
 // pattern or for part of a command.
-func checkListOwners(ctx context.Context, e storeEngine) error {
+func checkListOwners(t tester, e storeEngine) {
 	long := strings.Repeat("a", shortener.MaxOwnerBytes-1)
 	records := extremes()
 	for i, owner := range []string{
@@ -25,13 +23,11 @@ func checkListOwners(ctx context.Context, e storeEngine) error {
 		r.Owner = owner
 		records = append(records, r)
 	}
-	if err := createMany(ctx, e.Client, records); err != nil {
-		return err
-	}
-	return pages(ctx, e.second(), records, 5, "b")
+	t.create(e.Client, records...)
+	t.lists(e.second(), records, 5, "b")
 }
 
-func checkListPages(ctx context.Context, e storeEngine) error {
+func checkListPages(t tester, e storeEngine) {
 	s := e.Client
 	start := at(time.Now()).Add(-time.Hour)
 	records := make([]shortener.Record, 1200) // an owner has more than a page, for most stores
@@ -47,26 +43,23 @@ func checkListPages(ctx context.Context, e storeEngine) error {
 		}
 		records[i] = r
 	}
-	if err := createMany(ctx, s, records); err != nil {
-		return err
-	}
-	errs := []error{pages(ctx, s, records, 47), pages(ctx, s, records, 2000)}
+	t.create(s, records...)
+	t.lists(s, records, 47)
+	t.lists(s, records, 2000)
 	for _, owner := range []string{"", "many"} {
 		for _, after := range []shortener.Link{ // no record has these
 			{Code: "B", Created: start.Add(25 * time.Millisecond)}, {Code: "B", Created: first}, {Code: "B", Created: last},
 		} {
 			for _, n := range []int{0, 1, 30} {
-				_, err := page(ctx, s, records, owner, after, n)
-				errs = append(errs, err)
+				t.page(s, records, owner, after, n)
 			}
 		}
 	}
-	return errors.Join(errs...)
 }
 
 // checkListChanges requires that the lists follow every way in which a record
 // can change or go, and no write that was refused.
-func checkListChanges(ctx context.Context, e storeEngine) error {
+func checkListChanges(t tester, e storeEngine) {
 	s := e.Client
 	var records []shortener.Record
 	for i, change := range []func(*shortener.Record){
@@ -84,87 +77,67 @@ func checkListChanges(ctx context.Context, e storeEngine) error {
 			next, refused := r, record(r.Code, 3)
 			next.Revision, refused.Owner = 2, "refused"
 			change(&next)
-			if err := errors.Join(
-				create(ctx, s, r),
-				expect("Swap", s.Swap(ctx, 1, next), nil),
-				expect("Swap of a record for itself", s.Swap(ctx, 2, next), nil),
-				expect("Swap of a stale revision", s.Swap(ctx, 1, refused), shortener.ErrConflict),
-				expect("Create of a taken code", s.Create(ctx, refused), shortener.ErrExists),
-			); err != nil {
-				return err
-			}
+			t.create(s, r)
+			t.swap(s, 1, next, nil)
+			t.swap(s, 2, next, nil) // a record for itself
+			t.swap(s, 1, refused, shortener.ErrConflict)
+			t.expect("Create of a taken code", s.Create(t.ctx, refused), shortener.ErrExists)
 			records = append(records, next)
 		}
 	}
-	if err := pages(ctx, s, records, 2, "refused"); err != nil {
-		return err
-	}
+	t.lists(s, records, 2, "refused")
 
-	sweeper, ok := s.(shortener.Sweeper)
-	if !ok {
-		return nil
+	if sweeper, ok := s.(shortener.Sweeper); ok {
+		_, err := sweeper.Sweep(t.ctx, sweepTime()) // drops the last two
+		t.expect("Sweep", err, nil)
+		reused := record(records[len(records)-1].Code, 1)
+		reused.Owner = "new"
+		t.create(s, reused)
+		t.lists(s, append(records[:len(records)-2], reused), 2)
 	}
-	if _, err := sweeper.Sweep(ctx, sweepTime()); err != nil {
-		return fmt.Errorf("in Sweep: %w", err)
-	}
-	reused := record(records[len(records)-1].Code, 1)
-	reused.Owner = "new"
-	records = append(records[:len(records)-2], reused)
-	return errors.Join(create(ctx, s, reused), pages(ctx, s, records, 2))
 }
 
 // checkListRace has writers race for each code while they list. Only the winner
-// may be listed, and a loser must not take the winner's entry with it.
-func checkListRace(ctx context.Context, e storeEngine) error {
+// may be listed, and a loser must not remove the winner from the list.
+func checkListRace(t tester, e storeEngine) {
 	clients, owners := [2]shortener.Store{e.Client, e.second()}, []string{"a", "b", ""}
 	var winners []shortener.Record
 	for round := range 10 {
-		entries := slices.Repeat([]shortener.Record{record(fmt.Sprint("race", round), 1)}, 6)
-		won := make([]bool, len(entries))
-		if err := errors.Join(together(len(entries), func(i int) error {
-			s, r := clients[i%2], &entries[i]
+		records := slices.Repeat([]shortener.Record{record(fmt.Sprint("race", round), 1)}, racers)
+		errs := together(racers, func(i int) error {
+			s, r := clients[i%2], &records[i]
 			r.Revision, r.Owner = uint64(i), owners[i%3]
-			err := s.Create(ctx, *r)
-			if won[i] = err == nil; !won[i] && !errors.Is(err, shortener.ErrExists) {
-				return fmt.Errorf("Create(%q): %w", r.Code, err)
+			created := s.Create(t.ctx, *r)
+			if _, err := s.List(t.ctx, r.Owner, shortener.Link{}, 3); err != nil {
+				return fmt.Errorf("in List: %w", err)
 			}
-			_, err = s.List(ctx, r.Owner, shortener.Link{}, 3)
-			return expect("List", err, nil)
-		})...); err != nil {
-			return err
-		}
-		if i := slices.Index(won, true); i >= 0 {
-			winners = append(winners, entries[i])
-		}
+			return created
+		})
+		winners = append(winners, records[t.winner(errs, shortener.ErrExists)])
 	}
-	return pages(ctx, e.Client, winners, 4, owners...)
+	t.lists(e.Client, winners, 4, owners...)
 }
 
-// pages returns an error unless the records are listed, n at a time, under
-// their owners, and nothing else is under those or the other owners.
-func pages(ctx context.Context, s shortener.Store, records []shortener.Record, n int, others ...string) error {
+// lists requires that the records are listed under their owners, n at a time,
+// and that nothing else is listed under those owners or the others.
+func (t tester) lists(s shortener.Store, records []shortener.Record, n int, others ...string) {
+	t.Helper()
 	owners := slices.Clone(others)
 	for _, r := range records {
 		owners = append(owners, r.Owner)
 	}
 	slices.Sort(owners)
 	for _, owner := range slices.Compact(owners) {
-		for after := (shortener.Link{}); ; {
-			got, err := page(ctx, s, records, owner, after, n)
-			if err != nil {
-				return err
-			}
-			if len(got) < n {
-				break
-			}
-			after = got[n-1].Link
+		page := t.page(s, records, owner, shortener.Link{}, n)
+		for len(page) == n {
+			page = t.page(s, records, owner, page[n-1].Link, n)
 		}
 	}
-	return nil
 }
 
 // page calls List, and compares the answer with a scan of the records.
-func page(ctx context.Context, s shortener.Store, records []shortener.Record, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
+func (t tester) page(s shortener.Store, records []shortener.Record, owner string, after shortener.Link, n int) []shortener.Record {
+	t.Helper()
 	order := func(a, b shortener.Link) int {
 		return cmp.Or(b.Created.Compare(a.Created), strings.Compare(b.Code, a.Code))
 	}
@@ -178,17 +151,13 @@ func page(ctx context.Context, s shortener.Store, records []shortener.Record, ow
 	want = want[:min(n, len(want))]
 
 	call := fmt.Sprintf("List(%q, after %q, %d)", owner, after.Code, n)
-	got, err := s.List(ctx, owner, after, n)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", call, err)
-	}
+	got, err := s.List(t.ctx, owner, after, n)
+	t.expect(call, err, nil)
 	for i := range min(len(got), len(want)) {
-		if got[i] != *want[i] {
-			return nil, fmt.Errorf("%s returned at %d\n\t%s, want\n\t%s", call, i, show(got[i]), show(*want[i]))
-		}
+		t.same(call, got[i], *want[i])
 	}
 	if len(got) != len(want) {
-		return nil, fmt.Errorf("%s returned %d records, want %d", call, len(got), len(want))
+		t.Fatalf("%s returned %d records, want %d", call, len(got), len(want))
 	}
-	return got, nil
+	return got
 }

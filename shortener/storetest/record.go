@@ -1,8 +1,6 @@
 package storetest
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -26,73 +24,78 @@ func record(code string, rev uint64) shortener.Record {
 	}
 }
 
-func create(ctx context.Context, s shortener.Store, records ...shortener.Record) error {
-	for _, r := range records {
-		if err := s.Create(ctx, r); err != nil {
-			return fmt.Errorf("Create(%q): %w", r.Code, err)
+// create requires that each record is created. It uses several writers for a
+// long list, because that is quicker on a durable store.
+func (t tester) create(s shortener.Store, records ...shortener.Record) {
+	t.Helper()
+	writers := min(16, 1+len(records)/8)
+	for _, err := range together(writers, func(writer int) error {
+		for i := writer; i < len(records); i += writers {
+			if err := s.Create(t.ctx, records[i]); err != nil {
+				return fmt.Errorf("%w, for %q", err, records[i].Code)
+			}
 		}
+		return nil
+	}) {
+		t.expect("Create", err, nil)
 	}
-	return nil
 }
 
-// createMany is create with a few writers, which is quicker on a durable store.
-func createMany(ctx context.Context, s shortener.Store, records []shortener.Record) error {
-	const writers = 16
-	return errors.Join(together(writers, func(i int) error {
-		return create(ctx, s, records[i*len(records)/writers:(i+1)*len(records)/writers]...)
-	})...)
+// swap requires that Swap returns want, which may be nil.
+func (t tester) swap(s shortener.Store, rev uint64, r shortener.Record, want error) {
+	t.Helper()
+	t.expect(fmt.Sprintf("Swap(%#x, %q)", rev, r.Code), s.Swap(t.ctx, rev, r), want)
 }
 
-// holds returns an error unless Get gives back each record exactly.
-func holds(ctx context.Context, s shortener.Store, records ...shortener.Record) error {
+// same requires that a call returned the record exactly.
+func (t tester) same(call string, got, want shortener.Record) {
+	if got != want {
+		t.Helper()
+		t.Fatalf("%s returned\n\t%s, want\n\t%s", call, show(got), show(want))
+	}
+}
+
+// holds requires that Get returns each record.
+func (t tester) holds(s shortener.Store, records ...shortener.Record) {
+	t.Helper()
 	for _, want := range records {
-		got, err := s.Get(ctx, want.Code)
-		if err != nil {
-			return fmt.Errorf("Get(%q): %w", want.Code, err)
-		}
-		if got != want {
-			return fmt.Errorf("Get(%q) returned\n\t%s, want\n\t%s", want.Code, show(got), show(want))
-		}
+		got, err := s.Get(t.ctx, want.Code)
+		t.expect(fmt.Sprintf("Get(%q)", want.Code), err, nil)
+		t.same("Get", got, want)
 	}
-	return nil
 }
 
-// lacks returns an error unless Get finds none of the codes.
-func lacks(ctx context.Context, s shortener.Store, codes ...string) error {
+// lacks requires that Get finds none of the codes.
+func (t tester) lacks(s shortener.Store, codes ...string) {
+	t.Helper()
 	for _, code := range codes {
-		if _, err := s.Get(ctx, code); !errors.Is(err, shortener.ErrNotFound) {
-			return expect(fmt.Sprintf("Get(%q)", code), err, shortener.ErrNotFound)
-		}
+		_, err := s.Get(t.ctx, code)
+		t.expect(fmt.Sprintf("Get(%q)", code), err, shortener.ErrNotFound)
 	}
-	return nil
 }
 
-// lists returns an error unless All yields these records and no others. It
-// calls each, unless that is nil, from the loop body.
-func lists(ctx context.Context, s shortener.Store, records []shortener.Record, each func(shortener.Record) error) error {
-	want := map[string]shortener.Record{}
+// yields requires that All yields these records and no others. If body is not
+// nil, it is called from the loop, once for each record.
+func (t tester) yields(s shortener.Store, records []shortener.Record, body func(shortener.Record)) {
+	t.Helper()
+	want, seen := map[string]shortener.Record{}, map[string]bool{}
 	for _, r := range records {
 		want[r.Code] = r
 	}
-	seen := map[string]bool{}
-	for r, err := range s.All(ctx) {
-		if err != nil {
-			return fmt.Errorf("in All: %w", err)
-		}
-		if w, ok := want[r.Code]; !ok || r != w && !seen[r.Code] {
-			return fmt.Errorf("in All: got\n\t%s, want\n\t%s", show(r), show(w))
-		}
-		if each != nil && !seen[r.Code] {
-			if err := each(r); err != nil {
-				return fmt.Errorf("in All: %w", err)
-			}
+	for r, err := range s.All(t.ctx) {
+		t.expect("All", err, nil)
+		if seen[r.Code] {
+			continue
 		}
 		seen[r.Code] = true
+		t.same("All", r, want[r.Code])
+		if body != nil {
+			body(r)
+		}
 	}
 	if len(seen) != len(want) {
-		return fmt.Errorf("in All: got %d of the %d records", len(seen), len(want))
+		t.Fatalf("All yielded %d of the %d records", len(seen), len(want))
 	}
-	return nil
 }
 
 // show prints times with their zones, and cuts a long URL.

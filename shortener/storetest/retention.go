@@ -1,7 +1,6 @@
 package storetest
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -11,19 +10,15 @@ import (
 
 // checkRetention is for engines that drop records unasked: they must go by
 // KeepUntil, and by its latest value.
-func checkRetention(ctx context.Context, e storeEngine) error {
-	s := e.Client
-	expired, retired := record("expired", 1), record("retired", 2)
+func checkRetention(t tester, e storeEngine) {
+	s, expired, retired := e.Client, record("expired", 1), record("retired", 2)
 	expired.Expires = expired.Created.Add(-time.Hour)
 	retired.KeepUntil = time.Date(1990, 1, 1, 0, 0, 0, 0, time.UTC)
-	if err := errors.Join(
-		create(ctx, s, expired, record("retired", 1)),
-		expect("Swap to a past KeepUntil", s.Swap(ctx, 1, retired), nil),
-	); err != nil {
-		return err
-	}
-	if err := holds(ctx, s, retired); err != nil && !errors.Is(err, shortener.ErrNotFound) {
-		return err
+	t.create(s, expired, record("retired", 1))
+	t.swap(s, 1, retired, nil)
+	if got, err := s.Get(t.ctx, "retired"); !errors.Is(err, shortener.ErrNotFound) {
+		t.expect("Get of a record past its KeepUntil", err, nil)
+		t.same("Get", got, retired)
 	}
 
 	// On a slow machine the record may rightly go before it is extended.
@@ -31,29 +26,26 @@ func checkRetention(ctx context.Context, e storeEngine) error {
 		brief := record(fmt.Sprint("brief", term.Milliseconds()), 1)
 		brief.KeepUntil = brief.Created.Add(term)
 		extended := record(brief.Code, 2)
-		if err := create(ctx, s, brief); err != nil {
-			return err
-		}
-		err := s.Swap(ctx, 1, extended)
+		t.create(s, brief)
+		err := s.Swap(t.ctx, 1, extended)
 		if errors.Is(err, shortener.ErrConflict) && !time.Now().Before(brief.KeepUntil) {
 			continue
 		}
+		t.expect("Swap", err, nil)
 		time.Sleep(time.Until(brief.KeepUntil) + 20*time.Millisecond)
-		return errors.Join(expect("Swap", err, nil), holds(ctx, s, extended, expired))
+		t.holds(s, extended, expired)
+		return
 	}
 }
 
-// sweepTime is ahead, so that no engine drops the records by itself, and
-// before the KeepUntil that record gives.
+// sweepTime is in the future, so that no engine drops the records by itself, but
+// before the KeepUntil that record sets.
 func sweepTime() time.Time { return at(time.Now().Add(36 * time.Hour)) }
 
-func checkSweep(ctx context.Context, e storeEngine) error {
-	s := e.Client
+func checkSweep(t tester, e storeEngine) {
+	s, now := e.Client, sweepTime()
 	sweeper, ok := s.(shortener.Sweeper)
-	if !ok {
-		return errSkip
-	}
-	now := sweepTime()
+	t.needs("a Sweeper", ok)
 	due := make([]shortener.Record, 1100)
 	for i := range due {
 		due[i] = record(fmt.Sprint("due", i), 1)
@@ -64,32 +56,24 @@ func checkSweep(ctx context.Context, e storeEngine) error {
 	kept[2].Revoked = true
 	early := record("extended", 1)
 	early.KeepUntil = now
-	if err := errors.Join(
-		createMany(ctx, s, due),
-		create(ctx, s, kept[0], kept[1], kept[2], early),
-		expect("Swap", s.Swap(ctx, 1, kept[3]), nil),
-	); err != nil {
-		return err
-	}
+	t.create(s, due...)
+	t.create(s, kept[0], kept[1], kept[2], early)
+	t.swap(s, 1, kept[3], nil)
 	for _, want := range []int{len(due), 0} {
-		n, err := sweeper.Sweep(ctx, now)
-		if err != nil {
-			return fmt.Errorf("in Sweep: %w", err)
-		}
-		if n != want {
-			return fmt.Errorf("in Sweep: %d records were dropped, want %d", n, want)
+		if n, err := sweeper.Sweep(t.ctx, now); n != want || err != nil {
+			t.Fatalf("Sweep returned %d, %v, want %d", n, err, want)
 		}
 	}
-	return errors.Join(lists(ctx, s, kept, nil), lacks(ctx, s, "due0"), create(ctx, s, record("due0", 2)))
+	t.yields(s, kept, nil)
+	t.lacks(s, "due0")
+	t.create(s, record("due0", 2))
 }
 
 // checkSweepRace extends records while they are swept. Either may win, but an
 // extension that was acknowledged must stay.
-func checkSweepRace(ctx context.Context, e storeEngine) error {
+func checkSweepRace(t tester, e storeEngine) {
 	sweeper, ok := e.Client.(shortener.Sweeper)
-	if !ok {
-		return errSkip
-	}
+	t.needs("a Sweeper", ok)
 	s, now := e.second(), sweepTime()
 	for round := range 10 {
 		due := make([]shortener.Record, 16)
@@ -97,29 +81,25 @@ func checkSweepRace(ctx context.Context, e storeEngine) error {
 			due[i] = record(fmt.Sprintf("race%d-%d", round, i), 1)
 			due[i].KeepUntil = now
 		}
-		if err := createMany(ctx, s, due); err != nil {
-			return err
-		}
+		t.create(s, due...)
 		extended := make([]shortener.Record, len(due))
 		errs := together(len(due)+1, func(i int) error {
 			if i == len(due) {
-				_, err := sweeper.Sweep(ctx, now)
-				return expect("Sweep", err, nil)
+				_, err := sweeper.Sweep(t.ctx, now)
+				return err
 			}
 			time.Sleep(time.Duration(i*round) * 20 * time.Microsecond) // to land all through the sweep
 			extended[i] = record(due[i].Code, 2)
-			return s.Swap(ctx, 1, extended[i])
+			return s.Swap(t.ctx, 1, extended[i])
 		})
+		t.expect("Sweep", errs[len(due)], nil)
 		for i, r := range extended {
 			if errs[i] == nil {
-				errs[i] = holds(ctx, s, r)
-			} else if errors.Is(errs[i], shortener.ErrConflict) {
-				errs[i] = lacks(ctx, s, r.Code)
+				t.holds(s, r)
+			} else {
+				t.expect("a Swap that lost to a Sweep", errs[i], shortener.ErrConflict)
+				t.lacks(s, r.Code)
 			}
 		}
-		if err := errors.Join(errs...); err != nil {
-			return fmt.Errorf("after a sweep raced an extension: %w", err)
-		}
 	}
-	return nil
 }

@@ -1,10 +1,9 @@
 package storetest
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +19,7 @@ var storeChecks = []check[shortener.Store]{
 	{"Swap", checkSwap},
 	{"CreateRace", checkCreateRace},
 	{"SwapRace", checkSwapRace},
+	{"IfRevision", checkIfRevision},
 	{"SecondClient", checkSecondClient},
 	{"All", checkAll},
 	{"Retention", checkRetention},
@@ -75,164 +75,161 @@ func extremes() []shortener.Record {
 	return records
 }
 
-func checkRoundTrip(ctx context.Context, e storeEngine) error {
-	records := extremes()
-	if err := errors.Join(create(ctx, e.Client, records...), holds(ctx, e.Client, records...)); err != nil {
-		return err
-	}
+func checkRoundTrip(t tester, e storeEngine) {
+	s, records := e.Client, extremes()
+	t.create(s, records...)
+	t.holds(s, records...)
 	// Each record takes on the fields of the next, so Swap must set and clear them all.
 	swapped := make([]shortener.Record, len(records))
 	for i, old := range records {
 		swapped[i] = records[(i+1)%len(records)]
 		swapped[i].Code = old.Code
-		if err := e.Client.Swap(ctx, old.Revision, swapped[i]); err != nil {
-			return fmt.Errorf("Swap(%q): %w", old.Code, err)
-		}
+		t.swap(s, old.Revision, swapped[i], nil)
 	}
-	return errors.Join(holds(ctx, e.Client, swapped...), lists(ctx, e.Client, swapped, nil))
+	t.holds(s, swapped...)
+	t.yields(s, swapped, nil)
 }
 
-func checkDistinctCodes(ctx context.Context, e storeEngine) error {
+func checkDistinctCodes(t tester, e storeEngine) {
 	long := strings.Repeat("a", shortener.MaxCodeBytes-1)
 	var records []shortener.Record
 	for _, code := range []string{"abc", "ABC", "aBc", "ab", "a_c", "a-c", "a.c", "7", "007", "7e0", "counter", long + "1", long + "2"} {
 		records = append(records, record(code, 1))
 	}
-	return errors.Join(
-		create(ctx, e.Client, records...),
-		holds(ctx, e.Client, records...),
-		lacks(ctx, e.Client, "Abc", "a", "abcd", "_bc", "07", long),
-	)
+	t.create(e.Client, records...)
+	t.holds(e.Client, records...)
+	t.lacks(e.Client, "Abc", "a", "abcd", "_bc", "07", long)
 }
 
-func checkCreate(ctx context.Context, e storeEngine) error {
-	live, dead := record("live", 1), record("dead", 1)
+func checkCreate(t tester, e storeEngine) {
+	s, live, dead := e.Client, record("live", 1), record("dead", 1)
 	dead.Expires, dead.Revoked = dead.Created.Add(-time.Hour), true
-	return errors.Join(
-		lacks(ctx, e.Client, "live"),
-		create(ctx, e.Client, live, dead),
-		expect("Create of a taken code", e.Client.Create(ctx, record("live", 2)), shortener.ErrExists),
-		expect("Create over an expired link", e.Client.Create(ctx, record("dead", 2)), shortener.ErrExists),
-		holds(ctx, e.Client, live, dead),
-	)
+	t.lacks(s, "live")
+	t.create(s, live, dead)
+	t.expect("Create of a taken code", s.Create(t.ctx, record("live", 2)), shortener.ErrExists)
+	t.expect("Create over an expired link", s.Create(t.ctx, record("dead", 2)), shortener.ErrExists)
+	t.holds(s, live, dead)
 }
 
-func checkSwap(ctx context.Context, e storeEngine) error {
+func checkSwap(t tester, e storeEngine) {
 	const rev = 1<<63 + 1<<40
 	s, old, next := e.Client, record("code", rev), record("code", 2)
-	if err := create(ctx, s, old); err != nil {
-		return err
-	}
+	t.create(s, old)
 	for _, wrong := range []uint64{0, rev + 1, rev ^ 1<<63, rev ^ 1<<40} {
-		if err := expect(fmt.Sprintf("Swap of revision %#x for %#x", wrong, old.Revision), s.Swap(ctx, wrong, next), shortener.ErrConflict); err != nil {
-			return err
+		t.swap(s, wrong, next, shortener.ErrConflict)
+	}
+	t.holds(s, old)
+	t.swap(s, rev, next, nil)
+	t.swap(s, rev, record("code", 3), shortener.ErrConflict)
+	t.holds(s, next)
+	t.swap(s, 0, record("missing", 1), shortener.ErrConflict)
+	t.lacks(s, "missing")
+}
+
+// Each race is between this many writers on two clients, and is run this often.
+const racers, rounds = 8, 20
+
+// winner requires that exactly one of the racing calls succeeded, and that the
+// rest got the error lost. It returns the index of that one.
+func (t tester) winner(errs []error, lost error) int {
+	t.Helper()
+	winner := slices.Index(errs, nil)
+	if winner < 0 {
+		t.Fatalf("none of the racing writes won: %v", errs)
+	}
+	for i, err := range errs {
+		if i != winner {
+			t.expect("a write that raced the winner", err, lost)
 		}
 	}
-	return errors.Join(
-		holds(ctx, s, old),
-		expect("Swap", s.Swap(ctx, rev, next), nil),
-		expect("Swap of a stale revision", s.Swap(ctx, rev, record("code", 3)), shortener.ErrConflict),
-		holds(ctx, s, next),
-		expect("Swap of a missing record", s.Swap(ctx, 0, record("missing", 1)), shortener.ErrConflict),
-		lacks(ctx, s, "missing"),
-	)
+	return winner
 }
 
-func checkCreateRace(ctx context.Context, e storeEngine) error {
-	return race(ctx, e, shortener.ErrExists, nil, func(s shortener.Store, r shortener.Record) error {
-		return s.Create(ctx, r)
-	})
+// entries returns a different record with the code for each racer.
+func entries(code string) []shortener.Record {
+	records := make([]shortener.Record, racers)
+	for i := range records {
+		records[i] = record(code, uint64(2+i))
+	}
+	return records
 }
 
-func checkSwapRace(ctx context.Context, e storeEngine) error {
-	prepare := func(code string) error { return create(ctx, e.Client, record(code, 1)) }
-	return race(ctx, e, shortener.ErrConflict, prepare, func(s shortener.Store, r shortener.Record) error {
-		return s.Swap(ctx, 1, r)
-	})
-}
-
-// race has two clients write to one code at once. One write must be stored,
-// and the rest must get the error lost.
-func race(ctx context.Context, e storeEngine, lost error, prepare func(code string) error, write func(shortener.Store, shortener.Record) error) error {
+func checkCreateRace(t tester, e storeEngine) {
 	clients := [2]shortener.Store{e.Client, e.second()}
-	for round := range 20 {
-		code := fmt.Sprint("race", round)
-		if prepare != nil {
-			if err := prepare(code); err != nil {
-				return err
-			}
-		}
-		var entries, winners []shortener.Record
-		for i := range uint64(8) {
-			entries = append(entries, record(code, 2+i))
-		}
-		for i, err := range together(len(entries), func(i int) error { return write(clients[i%2], entries[i]) }) {
-			if err == nil {
-				winners = append(winners, entries[i])
-			} else if err := expect("a losing write", err, lost); err != nil {
-				return err
-			}
-		}
-		if len(winners) != 1 {
-			return fmt.Errorf("%d of %d racing writes to %q won, want 1", len(winners), len(entries), code)
-		}
-		if err := holds(ctx, e.Client, winners[0]); err != nil {
-			return err
-		}
+	for round := range rounds {
+		records := entries(fmt.Sprint("race", round))
+		errs := together(racers, func(i int) error { return clients[i%2].Create(t.ctx, records[i]) })
+		t.holds(e.Client, records[t.winner(errs, shortener.ErrExists)])
 	}
-	return nil
 }
 
-func checkSecondClient(ctx context.Context, e storeEngine) error {
+func checkSwapRace(t tester, e storeEngine) {
+	clients := [2]shortener.Store{e.Client, e.second()}
+	for round := range rounds {
+		records := entries(fmt.Sprint("race", round))
+		t.create(e.Client, record(records[0].Code, 1))
+		errs := together(racers, func(i int) error { return clients[i%2].Swap(t.ctx, 1, records[i]) })
+		t.holds(e.Client, records[t.winner(errs, shortener.ErrConflict)])
+	}
+}
+
+// checkIfRevision has two servers edit one revision of a link at once.
+func checkIfRevision(t tester, e storeEngine) {
+	var servers []*shortener.Shortener
+	for _, s := range []shortener.Store{e.Client, e.second()} {
+		server, err := shortener.New(s, shortener.Config{BaseURL: "https://sho.rt"})
+		t.expect("New", err, nil)
+		servers = append(servers, server)
+	}
+	seen, edits := record("code", 1), entries("code")
+	t.create(e.Client, seen)
+	errs := together(racers, func(i int) error {
+		_, err := servers[i%2].Update(t.ctx, "code", shortener.Change{URL: edits[i].URL, IfRevision: seen.Revision})
+		return err
+	})
+	want := edits[t.winner(errs, shortener.ErrConflict)].URL
+	if link, err := servers[0].Resolve(t.ctx, "code"); link.URL != want {
+		t.Fatalf("after the edits, Resolve returned %q, %v, want %q", link.URL, err, want)
+	}
+}
+
+func checkSecondClient(t tester, e storeEngine) {
 	a, b := e.Client, e.second()
 	for round := range 10 {
 		code := fmt.Sprint("seen", round)
-		first, second := record(code, 1), record(code, 2)
-		if err := errors.Join(
-			lacks(ctx, b, code),
-			create(ctx, a, first),
-			holds(ctx, b, first),
-			holds(ctx, a, first),
-			expect("Swap by a second client", b.Swap(ctx, 1, second), nil),
-			holds(ctx, a, second),
-		); err != nil {
-			return err
-		}
+		old, next := record(code, 1), record(code, 2)
+		t.lacks(b, code)
+		t.create(a, old)
+		t.holds(b, old)
+		t.holds(a, old)
+		t.swap(b, 1, next, nil)
+		t.holds(a, next)
 	}
-	return nil
 }
 
-func checkAll(ctx context.Context, e storeEngine) error {
+func checkAll(t tester, e storeEngine) {
 	s := e.Client
 	if l, ok := s.(shortener.Leaser); ok { // its counter is not a record
-		if _, err := l.Lease(ctx, 1); err != nil {
-			return fmt.Errorf("in Lease: %w", err)
-		}
+		t.lease(l, 1)
 	}
-	if err := lists(ctx, s, nil, nil); err != nil {
-		return err
-	}
+	t.yields(s, nil, nil)
 	records := make([]shortener.Record, 1100) // more than a page, for most stores
 	for i := range records {
 		records[i] = record(fmt.Sprintf("%c%d", "aA_-0z"[i%6], i), 1)
 	}
-	if err := createMany(ctx, s, records); err != nil {
-		return err
-	}
-	for range 20 { // a loop that is left must give back its connection or lock
-		for _, err := range s.All(ctx) {
-			if err != nil {
-				return fmt.Errorf("in All: %w", err)
-			}
+	t.create(s, records...)
+	for range 20 { // a loop that is left early must give back its connection or lock
+		for _, err := range s.All(t.ctx) {
+			t.expect("All", err, nil)
 			break
 		}
 	}
 	n := 0
-	return lists(ctx, s, records, func(r shortener.Record) error {
-		if n++; n%100 != 1 {
-			return nil
+	t.yields(s, records, func(r shortener.Record) {
+		if n++; n%100 == 1 {
+			next := record(r.Code, 2)
+			t.swap(s, 1, next, nil)
+			t.holds(s, next)
 		}
-		next := record(r.Code, 2)
-		return errors.Join(expect("Swap", s.Swap(ctx, 1, next), nil), holds(ctx, s, next))
 	})
 }
