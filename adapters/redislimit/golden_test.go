@@ -12,34 +12,91 @@ import (
 	"github.com/sysalgo/sysalgo/ratelimit"
 )
 
-// testReleasedKeys checks both ways that this release can share a server with
-// the first, which wrote the golden file.
-func (d deployment) testReleasedKeys(t *testing.T) {
-	var golden []struct {
-		Limits     []ratelimit.Limit
-		Client     string
-		Taken      int64
-		Key, Value string
-		Expires    int64
-		Next       ratelimit.Decision // on one more token, 100 ms later
-	}
-	text, err := os.ReadFile("testdata/v1.json")
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(text, &golden))
-	require.NotEmpty(t, golden)
+// A releasedKey is what released code left in Redis after a client took tokens.
+type releasedKey struct {
+	Client     string
+	Taken      int64
+	Key, Value string
+	Expires    int64 // in Unix milliseconds, or -1
+}
 
-	c, ctx := d.connect(), t.Context()
-	for _, g := range golden {
-		value, err := hex.DecodeString(g.Value)
-		require.NoError(t, err)
+func readGolden[T any](t *testing.T, name string) (rows []T) {
+	text, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &rows))
+	require.NotEmpty(t, rows)
+	return rows
+}
+
+// replant checks that today's code has written the same key. It then stores the
+// released value in its place, and moves the clock on by 100 ms.
+func (d deployment) replant(t *testing.T, k releasedKey, clock *setClock) {
+	c, ctx := d.client, t.Context()
+	value, err := hex.DecodeString(k.Value)
+	require.NoError(t, err)
+	require.Equal(t, string(value), c.Get(ctx, k.Key).Val(), k.Key)
+	require.Equal(t, k.Expires, c.Do(ctx, "PEXPIRETIME", k.Key).Val(), k.Key)
+	require.NoError(t, c.Set(ctx, k.Key, value, 0).Err())
+	clock.now = clock.now.Add(100 * time.Millisecond)
+}
+
+func (d deployment) testReleasedKeys(t *testing.T) {
+	type row struct {
+		releasedKey
+		Limits []ratelimit.Limit
+		Next   ratelimit.Decision // on one more token
+	}
+	for _, g := range readGolden[row](t, "v1.json") {
 		l, clock := d.withSetClock(t, "api:", g.Limits...)
 		require.True(t, take(t, l, g.Client, g.Taken).OK)
-		require.Equal(t, string(value), c.Get(ctx, g.Key).Val(), g.Key)
-		require.Equal(t, g.Expires, c.Do(ctx, "PEXPIRETIME", g.Key).Val(), g.Key)
-
-		require.NoError(t, c.Set(ctx, g.Key, value, 0).Err())
-		clock.now = clock.now.Add(100 * time.Millisecond)
+		d.replant(t, g.releasedKey, clock)
 		require.Equal(t, g.Next, take(t, l, g.Client, 1), g.Key)
-		require.NoError(t, c.Del(ctx, g.Key).Err())
+		require.NoError(t, d.client.Del(t.Context(), g.Key).Err())
+	}
+}
+
+func (d deployment) testReleasedQuotas(t *testing.T) {
+	type row struct {
+		releasedKey
+		Count  int64
+		Period ratelimit.Period
+		Zone   string
+		Next   ratelimit.Decision // on one more token
+	}
+	for _, g := range readGolden[row](t, "v1-quota.json") {
+		zone, err := time.LoadLocation(g.Zone)
+		require.NoError(t, err)
+		clock := d.newSetClock()
+		q, err := NewQuota(clock, "api:", Fail, g.Count, g.Period, zone)
+		require.NoError(t, err)
+		require.True(t, take(t, q, g.Client, g.Taken).OK)
+		d.replant(t, g.releasedKey, clock)
+		require.Equal(t, g.Next, take(t, q, g.Client, 1), g.Key)
+		require.NoError(t, d.client.Del(t.Context(), g.Key).Err())
+	}
+}
+
+func (d deployment) testReleasedQueues(t *testing.T) {
+	type row struct {
+		releasedKey
+		Config ratelimit.LeakyConfig
+		Wait   time.Duration // for one more turn
+	}
+	for _, g := range readGolden[row](t, "v1-queue.json") {
+		clock := d.newSetClock()
+		w, err := NewWaiter(clock, "api:", Fail, g.Config)
+		require.NoError(t, err)
+		book := func() time.Duration {
+			turn, err := w.reserve(t.Context(), g.Client, ratelimit.Never)
+			require.NoError(t, err)
+			require.NoError(t, turn.refusal)
+			return turn.wait
+		}
+		for range g.Taken {
+			book()
+		}
+		d.replant(t, g.releasedKey, clock)
+		require.Equal(t, g.Wait, book(), g.Key)
+		require.NoError(t, d.client.Del(t.Context(), g.Key).Err())
 	}
 }

@@ -62,6 +62,8 @@ func TestRedis(t *testing.T) {
 			t.Run("three clients, one limit", d.testThreeClients)
 			t.Run("refill on the server's clock", d.testRefill)
 			t.Run("released keys", d.testReleasedKeys)
+			t.Run("released quotas", d.testReleasedQuotas)
+			t.Run("released queues", d.testReleasedQueues)
 			t.Run("layout and expiry", d.testLayout)
 			t.Run("sharing", d.testSharing)
 			t.Run("clock set back", d.testClockSetBack)
