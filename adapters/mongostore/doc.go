@@ -2,9 +2,8 @@
 //
 // Each link is a document whose _id is its code, so the index that every
 // collection has is what makes codes unique. Whatever the client's own settings,
-// a write waits for a majority of the replica set, and a read asks the primary
-// for what a majority holds. No link that was acknowledged, or seen, can be
-// rolled back by a failover.
+// a write waits until a majority of the replica set has it on disk, and a read
+// asks the primary. No link that was acknowledged can be rolled back by a failover.
 //
 // List reads an index of owner, time and code.
 //

@@ -11,28 +11,22 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A record with an owner or an edit is a document of version 2. That keeps its
-// revision under another name, so that the first release neither reads it nor
-// replaces it with one that lacks those fields.
+// The name of its revision gives a document's version.
 const revisionV1, revisionV2 = "revision", "revision2"
 
+// encode returns a document of version 2.
 func encode(r shortener.Record) bson.D {
-	revision := revisionV1
-	if !records.FitsV1(r) {
-		revision = revisionV2
-	}
 	doc := bson.D{
 		{Key: "_id", Value: r.Code},
 		{Key: "url", Value: r.URL},
 		{Key: "created", Value: r.Created},
 		{Key: "expires", Value: r.Expires},
 		{Key: "keepUntil", Value: r.KeepUntil},
-		{Key: revision, Value: int64(r.Revision)},
+		{Key: revisionV2, Value: int64(r.Revision)},
 		{Key: "shared", Value: r.Shared},
 		{Key: "revoked", Value: r.Revoked},
-	}
-	if revision == revisionV2 {
-		doc = append(doc, bson.E{Key: "edited", Value: records.EditedAt(r)}, bson.E{Key: "origin", Value: int64(r.Origin)})
+		{Key: "edited", Value: records.EditedAt(r)},
+		{Key: "origin", Value: int64(r.Origin)},
 	}
 	if r.Owner != "" {
 		doc = append(doc, bson.E{Key: "owner", Value: r.Owner})

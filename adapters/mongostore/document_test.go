@@ -43,11 +43,11 @@ func marshal(tb testing.TB, v bson.D) bson.Raw {
 }
 
 func TestGoldenDocument(t *testing.T) {
-	doc := marshal(t, goldenDocument)
-	require.Equal(t, doc, marshal(t, encode(golden)))
-	r, err := decode(doc)
-	require.NoError(t, err)
-	require.Equal(t, golden, r)
+	for _, doc := range []bson.D{goldenDocument, encode(golden)} {
+		r, err := decode(marshal(t, doc))
+		require.NoError(t, err)
+		require.Equal(t, golden, r)
+	}
 }
 
 func TestEveryFieldIsNeeded(t *testing.T) {

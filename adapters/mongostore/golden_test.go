@@ -10,7 +10,6 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
 	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
-	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // A dump is a golden file: a collection in canonical Extended JSON.
@@ -42,18 +41,11 @@ func TestGoldenV2(t *testing.T) {
 	goldentest.TestHolds(t, open(t, db), goldentest.V2())
 }
 
-// A record with no owner and no edit has the release's bytes, so old and new
-// servers read, list and swap each other's. The release must match no other.
 func TestWritesWhatIsGolden(t *testing.T) {
 	t.Parallel()
-	for name, want := range map[string][]shortener.Record{"v1.json": goldentest.V1(), "v2.json": goldentest.V2()} {
-		db, d := plant(t, name)
-		for i, r := range want {
-			require.Equal(t, d.Documents[i], marshal(t, encode(r)))
-			n, err := db.Collection(t.Name()).CountDocuments(t.Context(), bson.M{"_id": r.Code, "revision": int64(r.Revision)})
-			require.NoError(t, err)
-			require.Equal(t, name == "v1.json", n == 1, "whether the release's Swap would replace %s", r.Code)
-		}
+	_, d := plant(t, "v2.json")
+	for i, r := range goldentest.V2() {
+		require.Equal(t, d.Documents[i], marshal(t, encode(r)))
 	}
 }
 

@@ -9,31 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/event"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
-	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
 )
-
-func TestLargeCollectionIsLeftToBeIndexed(t *testing.T) {
-	t.Parallel()
-	ctx := t.Context()
-	db, _ := plant(t, "v1.json")
-	s := open(t, db)
-	require.NoError(t, s.links.Indexes().DropWithKey(ctx, ownerKey(1, 1, 1)))
-	var err error
-	s.indexed, err = s.indexOwners(ctx, 1)
-	require.NoError(t, err)
-	require.False(t, s.indexed)
-	goldentest.TestV1(t, s)
-
-	_, err = s.links.Indexes().CreateOne(ctx, mongo.IndexModel{Keys: ownerKey(1, 1, 1)})
-	require.NoError(t, err)
-	s.indexed, err = s.indexOwners(ctx, 1)
-	require.NoError(t, err)
-	require.True(t, s.indexed)
-}
 
 func TestPageReadsNoMoreThanItsLength(t *testing.T) {
 	t.Parallel()

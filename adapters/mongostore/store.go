@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -14,6 +15,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/records"
 	"github.com/sysalgo/sysalgo/shortener"
 )
@@ -21,52 +23,64 @@ import (
 // pageSize is how many documents one request of All reads.
 const pageSize = 500
 
-// A Store is a [shortener.Store]. Make one with [New]:
-// the zero Store does not work. Goroutines may share it, and any number of
-// processes may use the same collection.
-type Store struct {
-	links *mongo.Collection
-	// The same collection, with other read concerns.
-	local, linearizable *mongo.Collection
-
-	indexed bool // by owner
-}
-
-var (
-	_ shortener.Store = (*Store)(nil)
-)
+// A Store is a [shortener.Store]. Make one with [New]: the zero Store does not
+// work. Goroutines may share it, and any number of processes may use the same
+// collection.
+type Store struct{ links *mongo.Collection }
 
 // New returns the store in a collection of its own. It makes the collection
-// and its indexes if they are absent. Several servers may do so at once.
-// It refuses a collection that could lose or confuse links: one that is capped
-// or has a collation, a time series, or a view.
+// and its indexes if they are absent. Several servers may do so at once. If an
+// index cannot be made before ctx is done, the error gives the command to run.
 //
-// It leaves a collection of over two million links without the index of owners,
-// since that would take long. List reads every link until it has been made.
+// It refuses a collection that could lose or confuse links: one that is capped
+// or has a collation, a time series, or a view. A server that is set to lose
+// writes is [adapters.ErrNotDurable], unless [adapters.AcceptDataLoss] is given.
 //
 // The client stays the caller's to disconnect. Give it a Timeout, or give each
 // call a deadline: without a majority, a write waits for ever.
-func New(ctx context.Context, collection *mongo.Collection) (*Store, error) {
+func New(ctx context.Context, collection *mongo.Collection, opts ...adapters.Option) (*Store, error) {
 	if collection == nil {
 		return nil, errors.New("mongostore: the collection is nil")
 	}
-	s := &Store{links: collection.Clone(options.Collection().
-		SetWriteConcern(writeconcern.Majority()).
-		SetReadConcern(readconcern.Majority()).
+	var err error
+	concern := writeconcern.Majority()
+	if !slices.Contains(opts, adapters.AcceptDataLoss) {
+		concern.Journal = new(true) // this holds on any primary, whatever the replica set's default
+		err = checkDurable(ctx, collection.Database().Client().Database("admin"))
+	}
+	s := &Store{collection.Clone(options.Collection().
+		SetWriteConcern(concern).
+		// A new primary has every acknowledged write, but may not know yet that
+		// a majority does. A read of what a majority holds would miss the last.
+		SetReadConcern(readconcern.Local()).
 		SetReadPreference(readpref.Primary()).
 		// The client's own codecs must not change what is stored.
 		SetRegistry(bson.NewRegistry()).
 		SetBSONOptions(new(options.BSONOptions)))}
-	s.local = s.links.Clone(options.Collection().SetReadConcern(readconcern.Local()))
-	s.linearizable = s.links.Clone(options.Collection().SetReadConcern(readconcern.Linearizable()))
-	err := s.prepare(ctx)
 	if err == nil {
-		s.indexed, err = s.indexOwners(ctx, maxIndexedLinks)
+		err = s.prepare(ctx)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("mongostore: opening the collection %q: %w", collection.Name(), err)
 	}
 	return s, nil
+}
+
+// checkDurable refuses a server that says it keeps writes in memory. Only a role
+// that may monitor the cluster is told, so a command that fails is no refusal.
+func checkDurable(ctx context.Context, admin *mongo.Database) error {
+	isFalse := func(command string, path ...string) bool {
+		reply, _ := admin.RunCommand(ctx, bson.M{command: 1}).Raw()
+		value, ok := reply.Lookup(path...).BooleanOK()
+		return ok && !value
+	}
+	switch {
+	case isFalse("serverStatus", "storageEngine", "persistent"):
+		return fmt.Errorf("%w: set storage.engine to wiredTiger", adapters.ErrNotDurable)
+	case isFalse("replSetGetConfig", "config", "writeConcernMajorityJournalDefault"):
+		return fmt.Errorf("%w: set the replica set's writeConcernMajorityJournalDefault to true", adapters.ErrNotDurable)
+	}
+	return nil
 }
 
 func (s *Store) prepare(ctx context.Context) error {
@@ -86,25 +100,24 @@ func (s *Store) prepare(ctx context.Context) error {
 			return fmt.Errorf("it has the collation %q, and codes must be compared byte for byte", locale)
 		}
 	}
-	_, err = s.links.Indexes().CreateOne(ctx, mongo.IndexModel{
-		Keys:    bson.D{{Key: "keepUntil", Value: 1}},
-		Options: options.Index().SetExpireAfterSeconds(0),
-	})
-	return err
+	for _, index := range []struct {
+		mongo.IndexModel
+		inShell string
+	}{
+		{mongo.IndexModel{Keys: bson.M{"keepUntil": 1}, Options: options.Index().SetExpireAfterSeconds(0)}, "{keepUntil: 1}, {expireAfterSeconds: 0}"},
+		{mongo.IndexModel{Keys: ownerKey(1, 1, 1)}, "{owner: 1, created: 1, _id: 1}"},
+	} {
+		if _, err := s.links.Indexes().CreateOne(ctx, index.IndexModel); err != nil {
+			return fmt.Errorf("making an index: %w. To make it by hand, run:\ndb.getCollection(%q).createIndex(%s)", err, s.links.Name(), index.inShell)
+		}
+	}
+	return nil
 }
 
 // Get returns the record with the code, or [shortener.ErrNotFound].
-// It takes one round trip, and a miss takes two.
+// It takes one round trip.
 func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
-	filter := bson.D{{Key: "_id", Value: code}}
-	doc, err := s.links.FindOne(ctx, filter).Raw()
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		// A new primary has every acknowledged link, but may not know yet that a
-		// majority does. A linearizable read waits to learn it, at the cost of a write.
-		if err = s.local.FindOne(ctx, filter).Err(); err == nil {
-			doc, err = s.linearizable.FindOne(ctx, filter).Raw()
-		}
-	}
+	doc, err := s.links.FindOne(ctx, bson.D{{Key: "_id", Value: code}}).Raw()
 	switch {
 	case errors.Is(err, mongo.ErrNoDocuments):
 		return shortener.Record{}, shortener.ErrNotFound
@@ -145,24 +158,11 @@ func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error 
 // a time, and holds no cursor while the loop body runs. It reports damaged
 // documents after the rest.
 func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
-	return records.All(func(yield func(shortener.Record, error) bool) {
-		for after := ""; ; {
-			page, err := s.find(ctx, bson.M{"_id": bson.M{"$gt": after}}, options.Find().SetSort(bson.M{"_id": 1}), pageSize)
-			if err != nil {
-				yield(shortener.Record{}, err)
-				return
-			}
-			for _, doc := range page {
-				if !yield(decode(doc)) {
-					return
-				}
-			}
-			if len(page) < pageSize {
-				return
-			}
-			after = page[pageSize-1].Lookup("_id").StringValue() // $gt matches no other type
-		}
-	})
+	read := func(after string) ([]bson.Raw, error) {
+		return s.find(ctx, bson.M{"_id": bson.M{"$gt": after}}, options.Find().SetSort(bson.M{"_id": 1}), pageSize)
+	}
+	code := func(doc bson.Raw) string { return doc.Lookup("_id").StringValue() } // $gt matches no other type
+	return records.Paged(pageSize, read, code, decode)
 }
 
 // find returns the first n documents that match.

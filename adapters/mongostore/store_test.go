@@ -3,10 +3,12 @@ package mongostore
 import (
 	"context"
 	"errors"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/event"
@@ -14,6 +16,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
@@ -33,6 +36,44 @@ func open(t testing.TB, db *mongo.Database) *Store {
 	s, err := New(t.Context(), db.Collection(t.Name()))
 	require.NoError(t, err)
 	return s
+}
+
+// failCommand tells the server which commands to fail, and how.
+func failCommand(t *testing.T, db *mongo.Database, mode any, data bson.M) {
+	command := bson.D{{Key: "configureFailPoint", Value: "failCommand"}, {Key: "mode", Value: mode}, {Key: "data", Value: data}}
+	require.NoError(t, db.Client().Database("admin").RunCommand(t.Context(), command).Err())
+}
+
+// waitForDisk sets the replica set's writeConcernMajorityJournalDefault.
+func waitForDisk(t *testing.T, db *mongo.Database, on bool) {
+	admin := db.Client().Database("admin")
+	var reply struct{ Config bson.M }
+	require.NoError(t, admin.RunCommand(t.Context(), bson.M{"replSetGetConfig": 1}).Decode(&reply))
+	reply.Config["writeConcernMajorityJournalDefault"], reply.Config["version"] = on, reply.Config["version"].(int32)+1
+	require.NoError(t, admin.RunCommand(t.Context(), bson.M{"replSetReconfig": reply.Config}).Err())
+}
+
+func TestStandalone(t *testing.T) {
+	t.Parallel()
+	ctx, s := t.Context(), open(t, connect(t, engine.MongoStandalone(t).URL))
+	for i := range 100 {
+		r := golden
+		r.Code = strconv.Itoa(i)
+		created := make(chan error, 1)
+		go func() { created <- s.Create(ctx, r) }()
+		require.Eventually(t, func() bool {
+			_, err := s.Get(ctx, r.Code)
+			return err == nil || !assert.ErrorIs(t, err, shortener.ErrNotFound)
+		}, time.Minute, time.Microsecond)
+		require.NoError(t, <-created)
+	}
+}
+
+func TestServerThatKeepsNothing(t *testing.T) {
+	t.Parallel()
+	_, err := New(t.Context(), connect(t, engine.MongoStandalone(t, "--storageEngine", "devnull").URL).Collection("links"))
+	require.ErrorIs(t, err, adapters.ErrNotDurable)
+	require.ErrorContains(t, err, "storage.engine")
 }
 
 func TestConformance(t *testing.T) {
@@ -59,10 +100,13 @@ func TestServer(t *testing.T) {
 		monitor := &event.CommandMonitor{Started: func(_ context.Context, e *event.CommandStartedEvent) {
 			w, _ := e.Command.Lookup("writeConcern", "w").StringValueOK()
 			level, _ := e.Command.Lookup("readConcern", "level").StringValueOK()
+			if j, _ := e.Command.Lookup("writeConcern", "j").BooleanOK(); j {
+				w += " on disk"
+			}
 			sent = append(sent, e.CommandName+" "+w+level)
 		}}
 		// There is no secondary, so a read that asked for one would fail.
-		s := open(t, connect(t, url+"&w=0&readPreference=secondary&readConcernLevel=local",
+		s := open(t, connect(t, url+"&w=0&readPreference=secondary&readConcernLevel=majority",
 			options.Client().SetMonitor(monitor).SetBSONOptions(&options.BSONOptions{IntMinSize: true, OmitEmpty: true})))
 		r := golden
 		r.Revision, sent = 1, nil
@@ -71,16 +115,12 @@ func TestServer(t *testing.T) {
 		got, err := s.Get(ctx, r.Code)
 		require.NoError(t, err)
 		require.Equal(t, r, got)
-		require.Equal(t, []string{"insert majority", "update majority", "find majority"}, sent)
+		require.Equal(t, []string{"insert majority on disk", "update majority on disk", "find local"}, sent)
 	})
 	t.Run("a duplicate without a majority is not definite", func(t *testing.T) {
 		s := open(t, db)
 		require.NoError(t, s.Create(ctx, golden))
-		require.NoError(t, db.Client().Database("admin").RunCommand(ctx, bson.D{
-			{Key: "configureFailPoint", Value: "failCommand"},
-			{Key: "mode", Value: bson.M{"times": 1}},
-			{Key: "data", Value: bson.M{"failCommands": bson.A{"insert"}, "writeConcernError": bson.M{"code": 64, "errmsg": "no majority"}}},
-		}).Err())
+		failCommand(t, db, bson.M{"times": 1}, bson.M{"failCommands": bson.A{"insert"}, "writeConcernError": bson.M{"code": 64, "errmsg": "no majority"}})
 		err := s.Create(ctx, golden)
 		require.ErrorContains(t, err, "no majority")
 		require.NotErrorIs(t, err, shortener.ErrExists)
@@ -91,16 +131,44 @@ func TestServer(t *testing.T) {
 			require.NoError(t, db.Client().Database("admin").RunCommand(ctx,
 				bson.D{{Key: "configureFailPoint", Value: "disableSnapshotting"}, {Key: "mode", Value: mode}}).Err())
 		}
+		require.NoError(t, s.Create(ctx, golden))
 		failPoint("alwaysOn") // as it is just after an election
-		_, err := db.Collection(t.Name(), options.Collection().SetWriteConcern(writeconcern.W1())).InsertOne(ctx, encode(golden))
+		defer failPoint("off")
+		edited, added := golden, golden
+		edited.Revoked, added.Code = !golden.Revoked, "added"
+		unconfirmed := &Store{db.Collection(t.Name(), options.Collection().SetWriteConcern(writeconcern.W1()))}
+		require.NoError(t, errors.Join(unconfirmed.Swap(ctx, golden.Revision, edited), unconfirmed.Create(ctx, added)))
+		page, err := s.List(ctx, "", shortener.Link{}, 3)
 		require.NoError(t, err)
-		require.ErrorIs(t, s.links.FindOne(ctx, bson.D{}).Err(), mongo.ErrNoDocuments)
-		brief, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
-		defer cancel()
-		_, err = s.Get(brief, golden.Code)
-		failPoint("off")
-		require.Error(t, err)
-		require.NotErrorIs(t, err, shortener.ErrNotFound)
+		require.Equal(t, []shortener.Record{added, edited}, page)
+		for _, want := range page {
+			got, err := s.Get(ctx, want.Code)
+			require.NoError(t, err)
+			require.Equal(t, want, got)
+		}
+	})
+	t.Run("an index that cannot be made", func(t *testing.T) {
+		failCommand(t, db, bson.M{"skip": 1}, bson.M{"failCommands": bson.A{"createIndexes"}, "errorCode": 50})
+		defer failCommand(t, db, "off", bson.M{})
+		_, err := New(ctx, db.Collection("slow"))
+		require.ErrorContains(t, err, `db.getCollection("slow").createIndex({owner: 1, created: 1, _id: 1})`)
+	})
+	t.Run("a replica set that does not wait for the disk", func(t *testing.T) {
+		waitForDisk(t, db, false)
+		defer waitForDisk(t, db, true)
+		_, err := New(ctx, db.Collection("unwritten"))
+		require.ErrorIs(t, err, adapters.ErrNotDurable)
+		require.ErrorContains(t, err, "writeConcernMajorityJournalDefault to true")
+		made, err := db.ListCollectionNames(ctx, bson.M{"name": "unwritten"})
+		require.NoError(t, err)
+		require.Empty(t, made)
+		_, err = New(ctx, db.Collection("accepted"), adapters.AcceptDataLoss)
+		require.NoError(t, err)
+
+		const unauthorized = 13 // as a managed engine answers
+		failCommand(t, db, "alwaysOn", bson.M{"failCommands": bson.A{"serverStatus", "replSetGetConfig"}, "errorCode": unauthorized})
+		defer failCommand(t, db, "off", bson.M{})
+		require.NoError(t, open(t, db).Create(ctx, golden))
 	})
 	t.Run("the TTL index goes by KeepUntil", func(t *testing.T) {
 		s, due := open(t, db), golden

@@ -55,3 +55,39 @@ func All(each iter.Seq2[shortener.Record, error]) iter.Seq2[shortener.Record, er
 		}
 	}
 }
+
+// Paged returns the sequence for a store's All, given a function that reads the
+// size stored records whose codes follow after. A shorter page is the last.
+func Paged[T any](size int, read func(after string) ([]T, error), code func(T) string,
+	decode func(T) (shortener.Record, error),
+) iter.Seq2[shortener.Record, error] {
+	return All(func(yield func(shortener.Record, error) bool) {
+		for after := ""; ; {
+			page, err := read(after)
+			if err != nil {
+				yield(shortener.Record{}, err)
+				return
+			}
+			for _, stored := range page {
+				if !yield(decode(stored)) {
+					return
+				}
+			}
+			if len(page) < size {
+				return
+			}
+			after = code(page[size-1])
+		}
+	})
+}
+
+// DecodeEach decodes a page of stored records. It fails if any is damaged.
+func DecodeEach[T any](stored []T, decode func(T) (shortener.Record, error)) (page []shortener.Record, err error) {
+	page = make([]shortener.Record, len(stored))
+	for i := range stored {
+		if page[i], err = decode(stored[i]); err != nil {
+			return nil, err
+		}
+	}
+	return page, nil
+}

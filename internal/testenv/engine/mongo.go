@@ -16,7 +16,7 @@ import (
 // to its command line.
 func Mongo(t T, args ...string) *Server {
 	t.Helper()
-	s := startMongo(t, args)
+	s := startMember(t, args)
 	s.ready = "transition to primary complete"
 	_, err := callMongo(s.Addr, bsonDocument("replSetInitiate"))
 	if err == nil {
@@ -35,7 +35,7 @@ func MongoGroup(t T, timeout time.Duration) *Group {
 	g := &Group{leads: func(s *Server) bool { return s.mongoIs("isWritablePrimary") }}
 	var members [][]byte
 	for i := range 3 {
-		s := startMongo(t, nil)
+		s := startMember(t, nil)
 		g.Nodes = append(g.Nodes, s)
 		members = append(members, bsonDocument(strconv.Itoa(i), bsonInt("_id", int64(i)), bsonString("host", s.Addr)))
 	}
@@ -57,19 +57,27 @@ func MongoGroup(t T, timeout time.Duration) *Group {
 	return g
 }
 
-func startMongo(t T, args []string) *Server {
+func startMember(t T, args []string) *Server {
+	t.Helper()
+	s := MongoStandalone(t, append([]string{"--replSet", "rs", "--oplogSize", "64"}, args...)...)
+	s.URL += "?replicaSet=rs"
+	return s
+}
+
+// MongoStandalone starts MongoDB with no replica set.
+func MongoStandalone(t T, args ...string) *Server {
 	t.Helper()
 	program := findProgram(t, "mongod", "MongoDB (conda-forge: mongodb) and put mongod on PATH")
 	s := &Server{t: t, dir: t.TempDir(), ready: "waiting for connections"}
 	s.start(func(port string) {
 		all := append([]string{
-			"--bind_ip", loopback, "--port", port, "--dbpath", s.dir, "--replSet", "rs", "--oplogSize", "64",
+			"--bind_ip", loopback, "--port", port, "--dbpath", s.dir,
 			"--wiredTigerCacheSizeGB", "0.25", "--setParameter", "diagnosticDataCollectionEnabled=false",
 		}, args...)
 		if runtime.GOOS != "windows" {
 			all = append(all, "--nounixsocket")
 		}
-		s.URL = "mongodb://" + s.Addr + "/?replicaSet=rs"
+		s.URL = "mongodb://" + s.Addr + "/"
 		s.command = func() *exec.Cmd { return exec.Command(program, all...) }
 	})
 	return s
