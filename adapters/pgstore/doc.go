@@ -9,7 +9,7 @@
 // index on the time that each record is kept until lets a sweep read only the
 // rows that it drops.
 //
-// With PostgreSQL's default fsync and synchronous_commit, an acknowledged link
-// survives a crash. To survive a failover it needs a synchronous standby, and a
-// write whose wait for that standby is cut short is an error.
+// A write is acknowledged only if it would survive a crash or a failover. Its
+// own statement checks the server's settings, and if its wait for a synchronous
+// standby is cut short, it is an error.
 package pgstore

@@ -3,7 +3,6 @@ package pgstore
 import (
 	"crypto/rand"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +11,6 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
 	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
-	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // newSchema makes an empty schema on the package's server. It returns the
@@ -52,37 +50,6 @@ func TestGoldenV2(t *testing.T) {
 	t.Parallel()
 	_, url := plant(t, "v2.sql")
 	goldentest.TestHolds(t, open(t, url, "links"), goldentest.V2())
-}
-
-// The statements here are the release's, on a connection that prepared them
-// before the table was migrated.
-func TestBesideTheRelease(t *testing.T) {
-	t.Parallel()
-	_, url := plant(t, "v1.sql")
-	ctx, old := t.Context(), connect(t, url+"&pool_max_conns=1")
-	useAsReleased := func(r shortener.Record) {
-		_, err := old.Exec(ctx, `INSERT INTO links (code, url, created, expires, keep_until, revision, shared, revoked)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (code) DO NOTHING`, valuesV1(r)...)
-		require.NoError(t, err)
-		tag, err := old.Exec(ctx, `UPDATE links SET url = $2, created = $3, expires = $4, keep_until = $5, revision = $6, shared = $7, revoked = $8
-			WHERE code = $1 AND revision = $9`, append(valuesV1(r), int64(r.Revision))...)
-		require.NoError(t, err)
-		require.EqualValues(t, 1, tag.RowsAffected())
-		var got row
-		err = old.QueryRow(ctx, `SELECT url, created, expires, keep_until, revision, shared, revoked FROM links WHERE code = $1`, r.Code).
-			Scan(got.targets()[1:8]...)
-		require.NoError(t, err)
-		require.Equal(t, r.URL, got.URL)
-	}
-	useAsReleased(goldentest.V1()[0])
-
-	s := open(t, url, "links")
-	goldentest.Fill(t, s, goldentest.V2())
-	all := slices.Concat([]shortener.Record{record("new")}, goldentest.V2(), goldentest.V1())
-	for _, r := range all {
-		useAsReleased(r)
-	}
-	goldentest.TestHolds(t, s, all)
 }
 
 func TestDamagedRecords(t *testing.T) {

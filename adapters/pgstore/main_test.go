@@ -8,5 +8,5 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	exampletest.Main(m, "DATABASE_URL", func(t engine.T) string { return engine.Postgres(t, engine.UnsyncedPostgres()...).URL })
+	exampletest.Main(m, "DATABASE_URL", func(t engine.T) string { return engine.Postgres(t).URL })
 }

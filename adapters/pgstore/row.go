@@ -13,15 +13,12 @@ import (
 // endOfTime is later than any time in a record.
 var endOfTime = time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// valuesV1 returns what goes in columnsV1. PostgreSQL has no unsigned integers.
-func valuesV1(r shortener.Record) []any {
-	return []any{r.Code, r.URL, r.Created, r.Expires, r.KeepUntil, int64(r.Revision), r.Shared, r.Revoked}
-}
-
-// values returns what goes in all the columns.
+// values returns what goes in the columns. PostgreSQL has no unsigned integers.
 func values(r shortener.Record) []any {
-	return append(valuesV1(r), []byte(r.Owner),
-		pgtype.Timestamptz{Time: r.Edited, Valid: !r.Edited.IsZero()}, pgtype.Int8{Int64: int64(r.Origin), Valid: r.Origin != 0})
+	return []any{
+		r.Code, r.URL, r.Created, r.Expires, r.KeepUntil, int64(r.Revision), r.Shared, r.Revoked, []byte(r.Owner),
+		pgtype.Timestamptz{Time: r.Edited, Valid: !r.Edited.IsZero()}, pgtype.Int8{Int64: int64(r.Origin), Valid: r.Origin != 0},
+	}
 }
 
 // A row is a record as it is read. It takes all that the columns can hold, so
@@ -38,7 +35,9 @@ func (r *row) targets() []any {
 	return []any{&r.Code, &r.URL, &r.created, &r.expires, &r.keepUntil, &r.revision, &r.Shared, &r.Revoked, &r.owner, &r.edited, &r.origin}
 }
 
-func (r *row) record() (shortener.Record, error) {
+func (r row) code() string { return r.Code }
+
+func (r row) record() (shortener.Record, error) {
 	finite := true
 	utc := func(t pgtype.Timestamptz) time.Time {
 		finite = finite && t.InfinityModifier == pgtype.Finite

@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 const (
@@ -40,10 +37,7 @@ CREATE TABLE IF NOT EXISTS {counter} (
 )`
 
 	// addColumns changes no row, so it is instant at any size.
-	addColumns = `ALTER TABLE {links}
-	ADD link_edited timestamptz,
-	ADD link_origin bigint,
-	ADD link_owner  bytea NOT NULL DEFAULT ''`
+	addColumns = "ALTER TABLE {links} ADD link_edited timestamptz, ADD link_origin bigint, ADD link_owner bytea NOT NULL DEFAULT ''"
 
 	ownerKey = "(link_owner, created, code)"
 	addIndex = "CREATE INDEX ON {links} " + ownerKey
@@ -54,7 +48,7 @@ CREATE TABLE IF NOT EXISTS {counter} (
 	EXISTS (SELECT FROM pg_attribute WHERE attrelid = links AND attname = 'link_owner'),
 	EXISTS (SELECT FROM pg_index WHERE indrelid = links AND indisvalid AND pg_get_indexdef(indexrelid) LIKE '%` + ownerKey + `'),
 	pg_relation_size(links)
-FROM to_regclass($1) AS links`
+FROM to_regclass({links name}) AS links`
 
 	// maxIndexedBytes is the largest table that New indexes: about two million
 	// links. Writers wait a second or two for that.
@@ -62,79 +56,74 @@ FROM to_regclass($1) AS links`
 
 	columnsV1 = "code, url, created, expires, keep_until, revision, shared, revoked"
 	columns   = columnsV1 + ", link_owner, link_edited, link_origin"
-
-	// rowsOfEither reads a table that lacks the added columns as if it had them,
-	// and finds them as soon as someone else adds them.
-	rowsOfEither = `(SELECT ` + columnsV1 + `, coalesce(added.link_owner, '') AS link_owner, added.link_edited, added.link_origin
-	FROM {links} AS whole, jsonb_to_record(to_jsonb(whole)) AS added (link_owner bytea, link_edited timestamptz, link_origin bigint)) AS links`
 )
 
-// PostgreSQL's error codes.
-const (
-	readOnly        = "25006"
-	notAllowed      = "42501"
-	undefinedColumn = "42703"
-	lockTimedOut    = "55P03"
-)
-
-func hasCode(err error, codes ...string) bool {
-	e, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && slices.Contains(codes, e.Code)
-}
-
-// tableNames returns what puts the quoted names of a store's tables into SQL.
+// tableNames returns what puts the names of a store's tables into SQL, as
+// identifiers or as strings.
 func tableNames(table string) (*strings.Replacer, error) {
 	if table == "" || len(table) > maxTableBytes || strings.ContainsRune(table, 0) {
 		return nil, fmt.Errorf("pgstore: the table name %q is not 1 to %d bytes of text", table, maxTableBytes)
 	}
+	links, counter := pgx.Identifier{table}.Sanitize(), pgx.Identifier{table + counterSuffix}.Sanitize()
+	escape := strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace
 	return strings.NewReplacer(
-		"{links}", pgx.Identifier{table}.Sanitize(),
-		"{counter}", pgx.Identifier{table + counterSuffix}.Sanitize(),
+		"{links}", links, "{links name}", "E'"+escape(links)+"'",
+		"{counter}", counter, "{counter name}", "E'"+escape(counter)+"'",
 	), nil
 }
 
 // A schema is the tables of one store, as New finds and leaves them.
 type schema struct {
-	pool  *pgxpool.Pool
+	conn  *pgx.Conn
 	names *strings.Replacer
 
 	hasColumns, hasIndex bool
 	size                 int64
 }
 
-// ensure makes the tables if they are absent, and brings a table of version 1
-// up to date if it may. If nothing is missing it only reads, so it needs no
-// right to create and holds up no writer.
+// ensure makes the tables if they are absent, and upgrades a table of version 1.
+// If nothing is missing it only reads, so it needs no right to create and holds
+// up no writer.
 func (s *schema) ensure(ctx context.Context, maxIndexed int64) error {
-	if err := s.locked(ctx, s.create); err != nil || s.hasColumns && s.hasIndex {
+	if err := s.locked(ctx, s.create); err != nil {
 		return err
 	}
+	const indexByHand = "CREATE INDEX CONCURRENTLY ON {links} " + ownerKey
+	byHand := func(cause error, sql string) error {
+		return fmt.Errorf("it needs an upgrade: %w. As its owner, run:\n%s", cause, s.names.Replace(sql+";"))
+	}
 	// Readers wait while columns are added, so the index has a transaction of its own.
-	err := s.change(ctx, addColumns, func() bool { return !s.hasColumns })
-	if err == nil {
-		err = s.change(ctx, addIndex, func() bool { return !s.hasIndex && s.size <= maxIndexed })
+	if err := s.change(ctx, addColumns, &s.hasColumns); err != nil {
+		return byHand(err, addColumns+";\n"+indexByHand)
 	}
-	if hasCode(err, readOnly, notAllowed, lockTimedOut) {
-		return nil // the store does all that it can without them
+	if !s.hasIndex && s.size > maxIndexed {
+		return byHand(errors.New("writers would wait too long for an index of so many links"), indexByHand)
 	}
-	return err
+	if err := s.change(ctx, addIndex, &s.hasIndex); err != nil {
+		return byHand(err, indexByHand)
+	}
+	return nil
 }
 
 // locked calls f in a transaction that no other server's New overlaps.
 // IF NOT EXISTS alone fails when two sessions pass its test together.
-func (s *schema) locked(ctx context.Context, f func(context.Context, pgx.Tx) error) error {
+func (s *schema) locked(ctx context.Context, f func(context.Context) error) error {
 	// At this level a statement sees the tables made while it waited for the lock.
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	return pgx.BeginTxFunc(ctx, s.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		// The role's timeouts suit one link, and would cut an index build short.
+		if err := s.exec(ctx, "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0"); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", schemaLock); err != nil {
 			return err
 		}
-		return f(ctx, tx)
+		return f(ctx)
 	})
 }
 
-func (s *schema) create(ctx context.Context, tx pgx.Tx) error {
+func (s *schema) create(ctx context.Context) error {
 	var exists bool
-	err := tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_class WHERE oid = to_regclass($1))", s.names.Replace("{links}")).Scan(&exists)
+	err := s.conn.QueryRow(ctx, s.names.Replace("SELECT EXISTS (SELECT FROM pg_class WHERE oid = to_regclass({links name}))")).Scan(&exists)
 	if err != nil {
 		return err
 	}
@@ -142,26 +131,31 @@ func (s *schema) create(ctx context.Context, tx pgx.Tx) error {
 	if exists { // it may be another program's table of the same name
 		sql = "SELECT " + columnsV1 + " FROM {links} LIMIT 0"
 	}
-	if _, err := tx.Exec(ctx, s.names.Replace(sql)); err != nil {
+	if err := s.exec(ctx, sql); err != nil {
 		return err
 	}
-	return s.survey(ctx, tx)
+	return s.survey(ctx)
 }
 
-// change runs sql if it is still needed. It does not wait long for the table,
-// since every server's statements would queue behind it.
-func (s *schema) change(ctx context.Context, sql string, needed func() bool) error {
-	return s.locked(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		if err := s.survey(ctx, tx); err != nil || !needed() {
+// change runs sql unless the survey finds it done. It does not wait long for
+// the table, since every server's statements would queue behind it.
+func (s *schema) change(ctx context.Context, sql string, done *bool) error {
+	if *done {
+		return nil
+	}
+	return s.locked(ctx, func(ctx context.Context) error {
+		if err := s.survey(ctx); err != nil || *done {
 			return err
 		}
-		if _, err := tx.Exec(ctx, "SET LOCAL lock_timeout = '1s';"+s.names.Replace(sql)); err != nil {
-			return err
-		}
-		return s.survey(ctx, tx)
+		return s.exec(ctx, "SET LOCAL lock_timeout = '2s';"+sql) // autovacuum gives way after one second
 	})
 }
 
-func (s *schema) survey(ctx context.Context, tx pgx.Tx) error {
-	return tx.QueryRow(ctx, survey, s.names.Replace("{links}")).Scan(&s.hasColumns, &s.hasIndex, &s.size)
+func (s *schema) exec(ctx context.Context, sql string) error {
+	_, err := s.conn.Exec(ctx, s.names.Replace(sql))
+	return err
+}
+
+func (s *schema) survey(ctx context.Context) error {
+	return s.conn.QueryRow(ctx, s.names.Replace(survey)).Scan(&s.hasColumns, &s.hasIndex, &s.size)
 }

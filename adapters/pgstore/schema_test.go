@@ -3,11 +3,13 @@ package pgstore
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
@@ -37,55 +39,58 @@ func TestServersMigrateAtOnce(t *testing.T) {
 	require.Equal(t, []string{"(code)", "(keep_until)", ownerKey}, column(t, pool, indexesOfLinks))
 }
 
-// A server that could not add the columns does all that the release did, and
-// the rest from the moment that someone else adds them.
-func TestTableThatCannotBeMigrated(t *testing.T) {
+// runAdvice runs the statements that end an error of New.
+func runAdvice(t *testing.T, url string, refusal error) {
+	require.Error(t, refusal)
+	_, sql, ok := strings.Cut(refusal.Error(), "run:\n")
+	require.True(t, ok, refusal)
+	for statement := range strings.Lines(sql) {
+		execute(t, url, statement)
+	}
+}
+
+func TestFailedUpgradeGivesItsSQL(t *testing.T) {
 	t.Parallel()
-	for name, openBlocked := range map[string]func(t *testing.T, schema, url string) *Store{
-		"the role may not": func(t *testing.T, schema, url string) *Store {
-			return open(t, restrict(t, schema, url), "links")
+	for name, try := range map[string]func(t *testing.T, schema, url string) error{
+		"the role may not": func(t *testing.T, name, url string) error {
+			_, err := New(t.Context(), connect(t, restrict(t, name, url)), "links")
+			return err
 		},
-		"a backup is reading it": func(t *testing.T, _, url string) (s *Store) {
-			require.NoError(t, pgx.BeginFunc(t.Context(), connect(t, url), func(tx pgx.Tx) error {
+		"a backup is reading it": func(t *testing.T, _, url string) error {
+			return pgx.BeginFunc(t.Context(), connect(t, url), func(tx pgx.Tx) error {
 				_, err := tx.Exec(t.Context(), "LOCK links IN ACCESS SHARE MODE")
-				s = open(t, url, "links")
+				require.NoError(t, err)
+				_, err = New(t.Context(), connect(t, url), "links")
 				return err
-			}))
-			return s
+			})
+		},
+		"it is too large to index": func(t *testing.T, _, url string) error {
+			names, err := tableNames("links")
+			require.NoError(t, err)
+			return connect(t, url).AcquireFunc(t.Context(), func(c *pgxpool.Conn) error {
+				return (&schema{conn: c.Conn(), names: names}).ensure(t.Context(), 1)
+			})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			schema, url := plant(t, "v1.sql")
-			ctx, s := t.Context(), openBlocked(t, schema, url)
-			goldentest.TestV1(t, s)
-			v2 := goldentest.V2()
-			for _, r := range v2 {
-				require.ErrorIs(t, s.Create(ctx, r), errors.ErrUnsupported)
-				require.ErrorIs(t, s.Swap(ctx, r.Revision, r), errors.ErrUnsupported)
-			}
-
-			require.NoError(t, open(t, url, "links").Create(ctx, v2[0]))
-			goldentest.Fill(t, s, v2[1:])
-			goldentest.TestHolds(t, s, append(v2, goldentest.V1()...))
+			runAdvice(t, url, try(t, schema, url))
+			require.Equal(t, []string{"(code)", "(keep_until)", ownerKey}, column(t, connect(t, url), indexesOfLinks))
+			goldentest.TestV1(t, open(t, url, "links"))
 		})
 	}
 }
 
-func TestLargeTableIsLeftToBeIndexed(t *testing.T) {
+func TestUpgradeOutlastsStatementTimeout(t *testing.T) {
 	t.Parallel()
-	_, url := plant(t, "v1.sql")
-	pool := connect(t, url)
-	names, err := tableNames("links")
-	require.NoError(t, err)
-	found := schema{pool: pool, names: names}
-	require.NoError(t, found.ensure(t.Context(), 1))
-	require.True(t, found.hasColumns)
-	require.Equal(t, []string{"(code)", "(keep_until)"}, column(t, pool, indexesOfLinks))
-
-	execute(t, url, "CREATE INDEX CONCURRENTLY ON links (link_owner, created, code)") // as the docs say
-	goldentest.TestV1(t, open(t, url, "links"))
-	require.Len(t, column(t, pool, indexesOfLinks), 3)
+	schema, url := plant(t, "v1.sql")
+	execute(t, url, fmt.Sprintf(`CREATE FUNCTION dawdle() RETURNS event_trigger LANGUAGE plpgsql
+		AS $$BEGIN IF current_schema = '%s' THEN PERFORM pg_sleep(2.1); END IF; END$$;
+		CREATE EVENT TRIGGER %[1]s ON ddl_command_end WHEN TAG IN ('CREATE INDEX') EXECUTE FUNCTION dawdle()`, schema))
+	s := open(t, url+"&statement_timeout=2s", "links")
+	require.Len(t, column(t, s.primary.pool, indexesOfLinks), 3)
+	require.Equal(t, []string{"2s"}, column(t, s.primary.pool, "SHOW statement_timeout"))
 }
 
 func TestInvalidIndexIsNotTakenForOne(t *testing.T) {
@@ -95,7 +100,7 @@ func TestInvalidIndexIsNotTakenForOne(t *testing.T) {
 	const ownerIndexes = "indrelid = 'links'::regclass AND indnatts = 3"
 	execute(t, url, "UPDATE pg_index SET indisvalid = false WHERE "+ownerIndexes)
 	s := open(t, url, "links")
-	require.Equal(t, []string{"false", "true"}, column(t, s.pool, "SELECT indisvalid::text FROM pg_index WHERE "+ownerIndexes+" ORDER BY 1"))
+	require.Equal(t, []string{"false", "true"}, column(t, s.primary.pool, "SELECT indisvalid::text FROM pg_index WHERE "+ownerIndexes+" ORDER BY 1"))
 }
 
 func TestPageReadsNoMoreThanItsLength(t *testing.T) {
@@ -108,7 +113,7 @@ func TestPageReadsNoMoreThanItsLength(t *testing.T) {
 		FROM generate_series(10000, 19999) AS i`)
 	for _, owner := range []string{"ann", ""} {
 		var plans []struct{ Plan plan }
-		err := s.pool.QueryRow(t.Context(), "EXPLAIN (ANALYZE, FORMAT JSON) "+s.list, []byte(owner), time.UnixMilli(0), "15000", 100).Scan(&plans)
+		err := s.primary.pool.QueryRow(t.Context(), "EXPLAIN (ANALYZE, FORMAT JSON) "+s.list, []byte(owner), time.UnixMilli(0), "15000", 100).Scan(&plans)
 		require.NoError(t, err)
 		require.EqualValues(t, 100, plans[0].Plan.mostRows())
 	}

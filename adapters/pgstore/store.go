@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/records"
 	"github.com/sysalgo/sysalgo/shortener"
 )
@@ -18,36 +21,29 @@ import (
 // pageSize is how many rows one statement of All or Sweep handles.
 const pageSize = 500
 
-// A Store is a [shortener.Store], a [shortener.Sweeper]
-// and a [shortener.Leaser]. Make one with [New]: the zero Store does not work.
-// Goroutines may share it, and any number of processes may use the same table.
+// A Store is a [shortener.Store], a [shortener.Sweeper] and a [shortener.Leaser].
+// Make one with [New]: the zero Store does not work. Goroutines may share it,
+// and any number of processes may use the same table.
 type Store struct {
-	pool     *pgxpool.Pool
+	primary  *primary
+	guard    *guard
 	prepares bool            // the pool's settings allow prepared statements
 	tracer   pgx.QueryTracer // the pool's, or nil
 
-	get, page, list, create, createV1, swap, swapV1, sweep, lease string // statements
+	get, page, list, create, swap, sweep, lease string // statements
 }
-
-var (
-	_ shortener.Store   = (*Store)(nil)
-	_ shortener.Sweeper = (*Store)(nil)
-	_ shortener.Leaser  = (*Store)(nil)
-)
 
 // New returns the store in a table, such as "links". If the table is absent,
 // New makes it, and beside it TABLE_counter. Several servers may do so at once.
+// It upgrades a table of version 1. If it cannot, the error gives the SQL to run.
 //
-// To a table of the first release, New adds the columns for owners and edits,
-// and their index unless the table is over 256 MiB. If its role may not, or the
-// table is busy, the store still opens: a record with an owner or an edit is
-// [errors.ErrUnsupported] until the columns are there, and List reads every row
-// until the index is.
+// If PostgreSQL is set to lose commits in a crash or a failover, New and every
+// write fail with [adapters.ErrNotDurable], unless [adapters.AcceptDataLoss] is
+// given. Every call refuses a standby, and a URL in which two hosts take writes.
 //
 // The name is used exactly as given and may have up to 55 bytes. To choose a
-// schema, set the connection's search_path. The pool must lead to the primary,
-// and it stays the caller's to close.
-func New(ctx context.Context, pool *pgxpool.Pool, table string) (*Store, error) {
+// schema, set the connection's search_path. The pool stays the caller's to close.
+func New(ctx context.Context, pool *pgxpool.Pool, table string, options ...adapters.Option) (*Store, error) {
 	if pool == nil {
 		return nil, errors.New("pgstore: the pool is nil")
 	}
@@ -55,24 +51,13 @@ func New(ctx context.Context, pool *pgxpool.Pool, table string) (*Store, error) 
 	if err != nil {
 		return nil, err
 	}
-	found := schema{pool: pool, names: names}
-	if err := found.ensure(ctx, maxIndexedBytes); err != nil {
-		return nil, fmt.Errorf("pgstore: opening the table %q: %w", table, err)
-	}
-	read := `SELECT ` + columns + ` FROM {links}`
-	if !found.hasColumns {
-		read = `SELECT ` + columns + ` FROM ` + rowsOfEither
-	}
-	const (
-		valuesV1 = `$1, $2, $3, $4, $5, $6, $7, $8`
-		values   = valuesV1 + `, $9, $10, $11`
-		ifFree   = ` ON CONFLICT (code) DO NOTHING RETURNING 1` + showWarnings
-		updateV1 = `UPDATE {links} SET url = $2, created = $3, expires = $4, keep_until = $5, revision = $6, shared = $7, revoked = $8`
-		update   = updateV1 + `, link_owner = $9, link_edited = $10, link_origin = $11`
-	)
+	const read = `SELECT ` + columns + ` FROM {links}`
 	config := pool.Config().ConnConfig
-	return &Store{
-		pool: pool, prepares: config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement, tracer: config.Tracer,
+	s := &Store{
+		primary:  newPrimary(pool),
+		guard:    newGuard(names, slices.Contains(options, adapters.AcceptDataLoss)),
+		prepares: config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement,
+		tracer:   config.Tracer,
 
 		get:  names.Replace(read + ` WHERE code = $1`),
 		page: names.Replace(read + ` WHERE code > $1 ORDER BY code LIMIT $2`),
@@ -80,23 +65,33 @@ func New(ctx context.Context, pool *pgxpool.Pool, table string) (*Store, error) 
 		// links, it might fetch them all and sort them.
 		list: names.Replace(read + ` WHERE link_owner = $1 AND (created, code) < ($2, $3)
 			ORDER BY created DESC, code DESC LIMIT (SELECT $4::bigint)`),
-		create:   names.Replace(`INSERT INTO {links} (` + columns + `) VALUES (` + values + `)` + ifFree),
-		createV1: names.Replace(`INSERT INTO {links} (` + columnsV1 + `) VALUES (` + valuesV1 + `)` + ifFree),
-		swap:     names.Replace(update + ` WHERE code = $1 AND revision = $12 RETURNING 1` + showWarnings),
-		swapV1:   names.Replace(updateV1 + ` WHERE code = $1 AND revision = $9 RETURNING 1` + showWarnings),
+		create: names.Replace(`INSERT INTO {links} (` + columns + `) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11
+			WHERE ` + ifDurable + ` ON CONFLICT (code) DO NOTHING RETURNING 1`),
+		swap: names.Replace(`UPDATE {links} SET url = $2, created = $3, expires = $4, keep_until = $5, revision = $6,
+			shared = $7, revoked = $8, link_owner = $9, link_edited = $10, link_origin = $11
+			WHERE code = $1 AND revision = $12 AND ` + ifDurable + ` RETURNING 1`),
 		// FOR UPDATE tests each row's newest version, and holds it until it is dropped.
 		sweep: names.Replace(`DELETE FROM {links} WHERE code = ANY (ARRAY (
 			SELECT code FROM {links} WHERE keep_until <= $1 ORDER BY keep_until LIMIT $2 FOR UPDATE SKIP LOCKED))`),
-		lease: names.Replace(`INSERT INTO {counter} AS old (one, next) VALUES (true, $1)
-			ON CONFLICT (one) DO UPDATE SET next = old.next + excluded.next RETURNING next` + showWarnings),
-	}, nil
+		lease: names.Replace(`INSERT INTO {counter} AS old (one, next) SELECT true, $1 WHERE ` + ifDurable + `
+			ON CONFLICT (one) DO UPDATE SET next = old.next + excluded.next RETURNING next`),
+	}
+	if _, err = s.write(ctx, "SELECT 1"); err == nil { // the checks alone
+		err = s.primary.withConn(ctx, func(conn *pgx.Conn) (bool, error) {
+			return false, (&schema{conn: conn, names: names}).ensure(ctx, maxIndexedBytes)
+		})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("pgstore: opening the table %q: %w", table, err)
+	}
+	return s, nil
 }
 
 // Get returns the record with the code, or [shortener.ErrNotFound].
 // It takes one round trip.
 func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
 	var r row
-	err := s.withConn(ctx, func(conn *pgx.Conn) (bool, error) {
+	err := s.primary.withConn(ctx, func(conn *pgx.Conn) (bool, error) {
 		return false, conn.QueryRow(ctx, s.get, code).Scan(r.targets()...)
 	})
 	switch {
@@ -110,14 +105,10 @@ func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) 
 
 // Create adds r, or returns [shortener.ErrExists]. It takes one round trip.
 func (s *Store) Create(ctx context.Context, r shortener.Record) error {
-	sql, args := s.createV1, valuesV1(r)
-	if !records.FitsV1(r) {
-		sql, args = s.create, values(r)
-	}
-	switch w, err := s.write(ctx, sql, args...); {
+	switch w, err := s.write(ctx, s.create, values(r)...); {
 	case err != nil:
-		return fmt.Errorf("pgstore: creating %q: %w", r.Code, explain(err))
-	case w.tag.RowsAffected() == 0:
+		return fmt.Errorf("pgstore: creating %q: %w", r.Code, err)
+	case !w.changed:
 		return shortener.ErrExists
 	}
 	return nil
@@ -126,49 +117,20 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 // Swap replaces the record with r.Code if its revision is rev, or returns
 // [shortener.ErrConflict]. It takes one round trip.
 func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
-	w, err := s.write(ctx, s.swap, append(values(r), int64(rev))...)
-	if hasCode(err, undefinedColumn) && records.FitsV1(r) {
-		w, err = s.write(ctx, s.swapV1, append(valuesV1(r), int64(rev))...)
-	}
-	switch {
+	switch w, err := s.write(ctx, s.swap, append(values(r), int64(rev))...); {
 	case err != nil:
-		return fmt.Errorf("pgstore: swapping %q: %w", r.Code, explain(err))
-	case w.tag.RowsAffected() == 0:
+		return fmt.Errorf("pgstore: swapping %q: %w", r.Code, err)
+	case !w.changed:
 		return shortener.ErrConflict
 	}
 	return nil
-}
-
-// explain says what to do about a table that New could not bring up to date.
-func explain(err error) error {
-	if hasCode(err, undefinedColumn) {
-		return fmt.Errorf("%w: owners and edits need the table's owner to open it once: %w", errors.ErrUnsupported, err)
-	}
-	return err
 }
 
 // All yields the records in the byte order of their codes. It reads a page at
 // a time, and holds no connection while the loop body runs. It reports damaged
 // rows after the rest.
 func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
-	return records.All(func(yield func(shortener.Record, error) bool) {
-		for after := ""; ; {
-			page, err := s.rows(ctx, s.page, after, pageSize)
-			if err != nil {
-				yield(shortener.Record{}, err)
-				return
-			}
-			for _, r := range page {
-				if !yield(r.record()) {
-					return
-				}
-				after = r.Code
-			}
-			if len(page) < pageSize {
-				return
-			}
-		}
-	})
+	return records.Paged(pageSize, func(after string) ([]row, error) { return s.rows(ctx, s.page, after, pageSize) }, row.code, row.record)
 }
 
 // List returns the owner's first n records that follow after, newest first.
@@ -184,17 +146,11 @@ func (s *Store) List(ctx context.Context, owner string, after shortener.Link, n 
 	if err != nil {
 		return nil, err
 	}
-	page := make([]shortener.Record, len(rows))
-	for i := range rows {
-		if page[i], err = rows[i].record(); err != nil {
-			return nil, err
-		}
-	}
-	return page, nil
+	return records.DecodeEach(rows, row.record)
 }
 
 func (s *Store) rows(ctx context.Context, sql string, args ...any) (page []row, err error) {
-	err = s.withConn(ctx, func(conn *pgx.Conn) (bool, error) {
+	err = s.primary.withConn(ctx, func(conn *pgx.Conn) (bool, error) {
 		rows, _ := conn.Query(ctx, sql, args...) // ForEachRow returns the error
 		var r row
 		_, err := pgx.ForEachRow(rows, r.targets(), func() error {
@@ -215,7 +171,11 @@ func (s *Store) rows(ctx context.Context, sql string, args ...any) (page []row, 
 // client is writing, so every server may sweep at once.
 func (s *Store) Sweep(ctx context.Context, now time.Time) (int, error) {
 	for dropped := 0; ; {
-		tag, err := s.pool.Exec(ctx, s.sweep, now, pageSize)
+		var tag pgconn.CommandTag
+		err := s.primary.withConn(ctx, func(conn *pgx.Conn) (_ bool, err error) {
+			tag, err = conn.Exec(ctx, s.sweep, now, pageSize)
+			return false, err
+		})
 		if err != nil {
 			return dropped, fmt.Errorf("pgstore: sweeping: %w", err)
 		}

@@ -68,7 +68,7 @@ func roundTrip(t *testing.T, s *Store) {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	server := engine.Postgres(t, append(engine.UnsyncedPostgres(), "-c", "timezone=Asia/Kathmandu")...)
+	server := engine.Postgres(t, "-c", "timezone=Asia/Kathmandu")
 	t.Run("Store", func(t *testing.T) {
 		storetest.TestStore(t, crashtest.SetUp(server, func(t *testing.T) shortener.Store { return open(t, server.URL, t.Name()) }))
 	})
@@ -79,7 +79,7 @@ func TestConformance(t *testing.T) {
 
 func TestCrash(t *testing.T) {
 	t.Parallel()
-	server := engine.Postgres(t, engine.UnsyncedPostgres()...)
+	server := engine.Postgres(t)
 	a, b := open(t, server.URL, "links"), open(t, server.URL, "links")
 	require.NoError(t, crashtest.Links(server, a, b))
 	require.NoError(t, crashtest.Leases(server, a, b))
@@ -135,7 +135,7 @@ func TestSchema(t *testing.T) {
 			WHERE table_schema = current_schema AND table_name IN ('golden', 'golden_counter') ORDER BY table_name, ordinal_position`))
 	})
 	t.Run("a name stays text", func(t *testing.T) {
-		for _, table := range []string{`a"; DROP TABLE b; --`, "{counter} $1", "Links", "a.b", strings.Repeat("x", 55)} {
+		for _, table := range []string{`a"; DROP TABLE b; --`, "{counter} $1", `it's \' {links name}`, "Links", "a.b", strings.Repeat("x", 55)} {
 			roundTrip(t, open(t, url, table))
 			require.Len(t, column(t, pool, "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema AND tablename IN ($1, $2)", table, table+"_counter"), 2)
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -20,51 +19,27 @@ import (
 const (
 	// waitRoutine is the source of that warning. Its text may be translated.
 	waitRoutine = "SyncRepWaitForLSN"
-	// showWarnings ends a write's RETURNING list. It lasts through the commit.
-	showWarnings = ", set_config('client_min_messages', 'warning', true)"
-
-	cleanUpTimeout = 15 * time.Second
+	// showWarnings lets that warning through. It lasts through the commit.
+	showWarnings = "set_config('client_min_messages', 'warning', true)"
 )
 
 var errUnconfirmed = errors.New("it is committed on the primary, but no standby has confirmed it")
 
 // A written is the reply to a write.
 type written struct {
-	tag    pgconn.CommandTag
-	number int64 // the first value that the statement returned, if any
+	tag     pgconn.CommandTag
+	fault   string // why the guard held the write back, if it did
+	changed bool   // the statement returned a number
+	number  int64
 }
 
-// withConn calls f with a connection from the pool. If f leaves it closed, its
-// place in the pool is free at once. pgx would hold the place while it tried
-// for 15 seconds to say goodbye, and a server that hangs would take them all.
-func (s *Store) withConn(ctx context.Context, f func(*pgx.Conn) (broken bool, err error)) error {
-	pooled, err := s.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer pooled.Release()
-	broken, err := f(pooled.Conn())
-	if broken || pooled.Conn().IsClosed() {
-		go discard(pooled.Hijack())
-	}
-	return err
-}
-
-// discard closes a connection. A backend that waits for a standby would not
-// notice that, so it is cancelled first.
-func discard(conn *pgx.Conn) {
-	ctx, cancel := context.WithTimeout(context.Background(), cleanUpTimeout)
-	defer cancel()
-	if !conn.IsClosed() {
-		_ = conn.PgConn().CancelRequest(ctx) // there is no more to do if either fails
-		_ = conn.Close(ctx)
-	}
-}
-
-// write runs one statement, in one round trip. It returns no error only if
-// PostgreSQL has confirmed the commit.
-func (s *Store) write(ctx context.Context, sql string, args ...any) (w written, err error) {
-	err = s.withConn(ctx, func(conn *pgx.Conn) (broken bool, err error) {
+// write runs a statement that goes ahead ifDurable, and returns one number or
+// none. It takes one round trip, and returns no error only if PostgreSQL has
+// confirmed the commit.
+func (s *Store) write(ctx context.Context, statement string, args ...any) (w written, err error) {
+	err = s.primary.withConn(ctx, func(conn *pgx.Conn) (broken bool, err error) {
+		on := lastCheckOf(conn.PgConn()).server
+		sql := s.guard.wrap(statement, on)
 		if s.tracer != nil {
 			ctx = s.tracer.TraceQueryStart(ctx, conn, pgx.TraceQueryStartData{SQL: sql, Args: args})
 			defer func() { s.tracer.TraceQueryEnd(ctx, conn, pgx.TraceQueryEndData{CommandTag: w.tag, Err: err}) }()
@@ -72,7 +47,10 @@ func (s *Store) write(ctx context.Context, sql string, args ...any) (w written, 
 		if err := s.queue(ctx, conn, sql, args); err != nil {
 			return false, err
 		}
-		return w.exchange(ctx, conn.PgConn())
+		if broken, err = w.exchange(ctx, conn.PgConn()); w.fault != "" {
+			err = s.guard.refuse(w.fault, on)
+		}
+		return broken, err
 	})
 	return w, err
 }
@@ -115,7 +93,9 @@ func (w *written) exchange(ctx context.Context, conn *pgconn.PgConn) (broken boo
 		}
 		switch m := message.(type) {
 		case *pgproto3.DataRow:
-			w.number, err = strconv.ParseInt(string(m.Values[0]), 10, 64)
+			if w.fault, w.changed = string(m.Values[0]), m.Values[1] != nil; w.changed {
+				w.number, err = strconv.ParseInt(string(m.Values[1]), 10, 64)
+			}
 		case *pgproto3.CommandComplete:
 			w.tag = pgconn.NewCommandTag(string(m.CommandTag))
 		case *pgproto3.ErrorResponse:

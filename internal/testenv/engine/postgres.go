@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"syscall"
 )
 
@@ -17,15 +16,11 @@ func Postgres(t T, args ...string) *Server {
 	return p.serve("ready to accept connections", args)
 }
 
-// UnsyncedPostgres returns the arguments with which PostgreSQL does not wait for
-// the disk. It still loses nothing when it is killed, only when the power is cut.
-func UnsyncedPostgres() []string { return []string{"-c", "fsync=off"} }
-
 // PostgresGroup starts a primary and then its synchronous standby, with the
 // arguments. Once promoted, the standby waits for nobody.
 func PostgresGroup(t T, args ...string) *Group {
 	t.Helper()
-	primary := Postgres(t, slices.Concat(args, []string{"-c", "synchronous_standby_names=*"})...)
+	primary := Postgres(t, append([]string{"-c", "synchronous_standby_names=*"}, args...)...)
 	p := newPostgres(t)
 	p.tool("pg_basebackup", "-d", primary.URL, "--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-manifest")
 	nodes := []*Server{primary, p.serve("started streaming WAL", args)}
