@@ -7,7 +7,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/records"
-	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -62,7 +61,7 @@ func decode(doc bson.Raw) (shortener.Record, error) {
 		}
 	}
 	if bad != "" {
-		return shortener.Record{}, fmt.Errorf("mongostore: the field %s of %q is missing or has the wrong type: %w", bad, r.Code, frame.ErrCorrupt)
+		return shortener.Record{}, fmt.Errorf("mongostore: the field %s of %q is missing or has the wrong type: %w", bad, r.Code, shortener.ErrCorrupt)
 	}
 	return r, nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -46,7 +45,7 @@ func (r row) record() (shortener.Record, error) {
 	r.Created, r.Expires, r.KeepUntil, r.Edited = utc(r.created), utc(r.expires), utc(r.keepUntil), utc(r.edited)
 	r.Revision, r.Origin, r.Owner = uint64(r.revision.Int64), uint64(r.origin.Int64), string(r.owner)
 	if !finite {
-		return shortener.Record{}, fmt.Errorf("pgstore: the row of %q has an infinite time: %w", r.Code, frame.ErrCorrupt)
+		return shortener.Record{}, fmt.Errorf("pgstore: the row of %q has an infinite time: %w", r.Code, shortener.ErrCorrupt)
 	}
 	return r.Record, nil
 }

@@ -141,7 +141,7 @@ func parseCounter(data []byte, version int32) (uint64, error) {
 	}
 	next, err := strconv.ParseUint(string(data), 10, 63)
 	if err != nil {
-		return 0, fmt.Errorf("the node holds %.40q, which is not a counter", data)
+		return 0, fmt.Errorf("the node holds %.40q, which is not a counter: %w", data, shortener.ErrCorrupt)
 	}
 	return next, nil
 }

@@ -128,6 +128,7 @@ func TestServer(t *testing.T) {
 			require.NoError(t, err)
 			_, err = l.Lease(ctx, 1)
 			require.ErrorContains(t, err, fmt.Sprintf("holds %q", damage))
+			require.ErrorIs(t, err, shortener.ErrCorrupt)
 		}
 	})
 	t.Run("an access list", func(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"iter"
 	"time"
 
-	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -40,7 +39,7 @@ func All(each iter.Seq2[shortener.Record, error]) iter.Seq2[shortener.Record, er
 		var first error
 		damaged := 0
 		for r, err := range each {
-			if errors.Is(err, frame.ErrCorrupt) {
+			if errors.Is(err, shortener.ErrCorrupt) {
 				first = cmp.Or(first, err)
 				damaged++
 			} else if !yield(r, err) || err != nil {
