@@ -12,11 +12,14 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -38,11 +41,15 @@ func TestMain(m *testing.M) {
 type process struct {
 	*exec.Cmd
 	url       string
+	token     string          // sent with each request
 	transport *http.Transport // follows no redirect, so the links' URLs are never dialled
 }
 
 func start(t *testing.T, db string, args ...string) process {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it starts a process")
+	}
 	cmd := exec.CommandContext(t.Context(), os.Args[0], append([]string{"-addr", "127.0.0.1:0", "-db", db}, args...)...)
 	cmd.Env = append(os.Environ(), "SHORTENER_TEST_CHILD=1", "SHORTENER_TOKEN=")
 	cmd.Stderr = t.Output()
@@ -50,15 +57,24 @@ func start(t *testing.T, db string, args ...string) process {
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	require.NoError(t, err)
-	return process{cmd, strings.TrimSpace(strings.TrimPrefix(line, "Serving on ")), &http.Transport{MaxIdleConnsPerHost: writers}}
+	var greeting string
+	for lines := bufio.NewReader(stdout); !strings.Contains(greeting, "curl"); {
+		line, err := lines.ReadString('\n')
+		require.NoError(t, err)
+		greeting += line
+	}
+	signIn := regexp.MustCompile(`(http://\S+)/\?token=(\w+)`).FindStringSubmatch(greeting)
+	require.NotNil(t, signIn, greeting)
+	return process{cmd, signIn[1], signIn[2], &http.Transport{MaxIdleConnsPerHost: writers}}
 }
 
 func (p process) send(method, path string, body []byte) (*http.Response, error) {
 	request, err := http.NewRequest(method, p.url+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
+	}
+	if p.token != "" {
+		request.Header.Set("Authorization", "Bearer "+p.token)
 	}
 	return p.transport.RoundTrip(request)
 }
@@ -91,14 +107,15 @@ func encodeOnce(url string) string {
 	return b.String()
 }
 
-// surviveKills sends the URLs to a server that is killed half-way, and again
-// once all are in. Every link that was acknowledged must still redirect.
+// surviveKills sends the URLs to a server with no settings, which is killed
+// half-way, and again once all are in. A stranger must then be able to follow
+// every link that was acknowledged, and to do nothing else.
 func surviveKills(t *testing.T, urls []string) {
 	db := filepath.Join(t.TempDir(), "links.db")
 	codes := make([]string, len(urls))
 	var acknowledged atomic.Int64
 	for _, killAt := range []int{len(urls) / 2, len(urls)} {
-		server := start(t, db, "-rate", "0")
+		server := start(t, db)
 		var wg sync.WaitGroup
 		for w := range writers {
 			wg.Go(func() {
@@ -125,9 +142,17 @@ func surviveKills(t *testing.T, urls []string) {
 		require.Error(t, server.Wait())
 	}
 
-	server := start(t, db)
+	stranger := start(t, db)
+	stranger.token = ""
+	for _, request := range []string{"GET /", "POST /", "GET /api/links", "POST /api/links", "DELETE /api/links/" + codes[0], "GET /api/backup"} {
+		method, path, _ := strings.Cut(request, " ")
+		response, err := stranger.send(method, path, nil)
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		require.Equal(t, http.StatusUnauthorized, response.StatusCode, request)
+	}
 	for i, code := range codes {
-		response, err := server.send(http.MethodGet, "/"+code, nil)
+		response, err := stranger.send(http.MethodGet, "/"+code, nil)
 		require.NoError(t, err)
 		require.NoError(t, response.Body.Close())
 		require.Equal(t, http.StatusFound, response.StatusCode)
@@ -169,8 +194,10 @@ func TestVisitsOutlastARestart(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("it cannot send an interrupt")
 	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP) // or under nohup the server would ignore it too
+	defer signal.Reset(syscall.SIGHUP)
 	db, code := filepath.Join(t.TempDir(), "links.db"), ""
-	for visits := 1; visits <= 2; visits++ {
+	for i, stop := range []os.Signal{syscall.SIGHUP, syscall.SIGTERM, os.Interrupt} {
 		server := start(t, db)
 		if code == "" {
 			code, _, _ = server.shorten("https://example.com")
@@ -182,9 +209,9 @@ func TestVisitsOutlastARestart(t *testing.T) {
 			page, err = io.ReadAll(response.Body)
 			require.NoError(t, errors.Join(err, response.Body.Close()))
 		}
-		require.Contains(t, string(page), fmt.Sprint("Visits<dd>", visits))
+		require.Contains(t, string(page), fmt.Sprint("Visits<dd>", i+1))
 		require.Contains(t, string(page), "addresses<dd>1")
-		require.NoError(t, server.Process.Signal(os.Interrupt))
+		require.NoError(t, server.Process.Signal(stop))
 		require.NoError(t, server.Wait())
 		require.FileExists(t, db+".visits")
 	}
@@ -217,19 +244,57 @@ func TestBackupAndRestore(t *testing.T) {
 	require.Equal(t, "https://example.com/kept", response.Header.Get("Location"))
 }
 
-func TestAnEmptyFileIsReported(t *testing.T) {
-	db := filepath.Join(t.TempDir(), "links.db")
+// startAndStop runs the server for no time, and returns what it printed.
+func startAndStop(t *testing.T, db string, args ...string) (string, error) {
+	t.Setenv("SHORTENER_TOKEN", "")
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	complaints := func() string {
-		var stderr strings.Builder
-		require.NoError(t, run(stopped, []string{"-addr", "127.0.0.1:0", "-db", db}, io.Discard, &stderr))
-		return stderr.String()
+	var output strings.Builder
+	err := run(stopped, append([]string{"-addr", "127.0.0.1:0", "-db", db}, args...), &output, &output)
+	return output.String(), err
+}
+
+func TestALostDatabaseIsRefused(t *testing.T) {
+	db := filepath.Join(t.TempDir(), "links.db")
+	_, err := startAndStop(t, db)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(db+".visits", nil, 0o600))
+	require.NoError(t, os.Remove(db))
+	_, err = startAndStop(t, db)
+	require.ErrorContains(t, err, "Restore "+db+" from a backup, or delete "+db+".visits")
+	require.NoFileExists(t, db)
+
+	require.NoError(t, os.Remove(db+".visits"))
+	_, err = startAndStop(t, db)
+	require.NoError(t, err)
+}
+
+func TestOnlyADrawnTokenIsKeptAndPrinted(t *testing.T) {
+	db := filepath.Join(t.TempDir(), "links.db")
+	output, err := startAndStop(t, db, "-token", "sixteen-letters!")
+	require.NoError(t, err)
+	require.NotContains(t, output, "sixteen")
+	require.NoFileExists(t, db+".token")
+	for range 2 {
+		output, err = startAndStop(t, db)
+		require.NoError(t, err)
+		token, err := os.ReadFile(db + ".token")
+		require.NoError(t, err)
+		require.Contains(t, output, "/?token="+string(token))
 	}
-	require.Empty(t, complaints(), "no file")
-	require.Empty(t, complaints(), "a store with no links")
-	require.NoError(t, os.Truncate(db, 0))
-	require.Contains(t, complaints(), "WARNING: "+db+" is an empty file")
+}
+
+func TestBlocklist(t *testing.T) {
+	db, feed := filepath.Join(t.TempDir(), "links.db"), filepath.Join(t.TempDir(), "feed.txt")
+	_, err := startAndStop(t, db, "-blocklist", feed)
+	require.ErrorContains(t, err, feed)
+	require.NoError(t, os.WriteFile(feed, []byte("# abuse\r\nhttps://bad.example/login\r\n"), 0o600))
+	server := start(t, db, "-blocklist", feed)
+	for url, want := range map[string]int{"https://BAD.example/login": http.StatusBadRequest, "https://good.example/login": http.StatusCreated} {
+		_, status, err := server.shorten(url)
+		require.NoError(t, err)
+		require.Equal(t, want, status, url)
+	}
 }
 
 func TestHelp(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 func serveSite(t *testing.T) (*site, string) {
 	t.Helper()
 	server := httptest.NewUnstartedServer(nil)
-	s := siteOn(t, shortener.NewMemoryStore(), "http://"+server.Listener.Addr().String(), Options{})
+	s := siteOn(t, shortener.NewMemoryStore(), "http://"+server.Listener.Addr().String(), Options{Database: "links.db"})
 	server.Config.Handler = s
 	server.Start()
 	t.Cleanup(server.Close)
@@ -29,8 +29,9 @@ func serveSite(t *testing.T) (*site, string) {
 }
 
 func TestBrowser(t *testing.T) {
-	shared := startBrowser(t)
-	for name, test := range map[string]func(*testing.T, *browser){"life": lifeOfALink, "screens": everyScreenFits} {
+	caching := startBrowser(t, "--enable-features=BackForwardCache,CacheControlNoStoreEnterBackForwardCache:level/store-and-restore-unless-cookie-change")
+	fetching := startBrowser(t, "--disable-features=BackForwardCache")
+	run := func(name string, shared *browser, test func(*testing.T, *browser)) {
 		t.Run(name, func(t *testing.T) {
 			b := &browser{t, shared.session}
 			test(t, b)
@@ -39,6 +40,45 @@ func TestBrowser(t *testing.T) {
 			}
 		})
 	}
+	run("life", caching, lifeOfALink)
+	run("screens", caching, everyScreenFits)
+	run("Back to a cached page", caching, func(t *testing.T, b *browser) { goingBack(t, b, true) })
+	run("Back to a fetched page", fetching, func(t *testing.T, b *browser) { goingBack(t, b, false) })
+}
+
+func (b *browser) signIn(home string) {
+	b.open(home + "/?token=" + testToken)
+	require.Equal(b.t, []string{home + "/", "", ""}, evaluate[[]string](b, "[location.href, document.cookie, document.referrer]"))
+}
+
+func goingBack(t *testing.T, b *browser, cached bool) {
+	const target = "https://example.com/"
+	s, home := serveSite(t)
+	b.signIn(home)
+	for made, alias := range []string{"", "", "menu"} {
+		b.follow("a.name")
+		b.fill("[name=url]", target)
+		b.fill("[name=alias]", alias)
+		b.follow("#make button")
+		link := b.text("h1")
+		require.Equal(t, cached, b.back())
+		b.follow("#make button")
+		require.Equal(t, link, b.text("h1"))
+		require.Len(t, codesIn(t, s.store), made+1)
+	}
+
+	b.fill("[name=url]", target+"oops")
+	b.follow("#edit button")
+	require.Equal(t, cached, b.back())
+	b.fill("[name=url]", target)
+	b.follow("#edit button")
+	if cached {
+		require.Contains(t, b.text("[role=alert]"), "the link has changed")
+		require.Contains(t, b.text(".facts"), target+"oops")
+		b.follow("#edit button")
+	}
+	require.Equal(t, "Saved.", b.text("[role=status]"))
+	require.Equal(t, target, clientOf(s)("GET /menu", "").Header().Get("Location"))
 }
 
 func lifeOfALink(t *testing.T, b *browser) {
@@ -52,7 +92,7 @@ func lifeOfALink(t *testing.T, b *browser) {
 	b.resize(1000, 800, false)
 
 	const markup = `"><b>not a URL`
-	b.open(home)
+	b.signIn(home)
 	b.fill("[name=url]", markup)
 	b.fill("[name=alias]", "menu")
 	b.fill("[name=expires]", "12312099")
@@ -114,11 +154,11 @@ func everyScreenFits(t *testing.T, b *browser) {
 	add("survey", "https://example.com/forms/spring-survey", 0, 57)
 	add("launch", "https://example.com/events/launch?utm_source=poster&utm_medium=print&utm_campaign=autumn", time.Millisecond, 940)
 	add("", "https://pkg.go.dev/net/http#CrossOriginProtection", 0, 1)
-	add("menu", "https://example.com/canteen/this-week.pdf", 30*24*time.Hour, 312)
+	add("menu", "https://küche.example/Menü der Woche.pdf", 30*24*time.Hour, 312)
 	add("docs", "https://go.dev/doc/", 0, 12_408)
 	require.NoError(t, s.links.Revoke(t.Context(), "survey"))
-	b.resize(860, 684, false)
-	b.open(home)
+	b.resize(860, 708, false)
+	b.signIn(home)
 	b.photograph("manual")
 
 	long := strings.Repeat("W", shortener.MaxCodeBytes)

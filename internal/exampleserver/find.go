@@ -3,12 +3,13 @@ package exampleserver
 import (
 	"context"
 	"net/http"
-	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/httpapi"
+	"github.com/sysalgo/sysalgo/trie"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 	searchBatch   = 250
 	searchTime    = 2 * time.Second // then the page offers to go on
 	glanceTime    = 2 * time.Second
-	listTimeout   = writeTimeout - 2*storeTimeout // Redis reads every link for each page
+	listTimeout   = writeTimeout - 2*storeTimeout
 	maxCellsShown = 10
 )
 
@@ -38,7 +39,7 @@ func (s *site) inspect(ctx context.Context, v *view, code string) error {
 		return err
 	}
 	link := s.rowOf(record)
-	v.Link, v.Form = &link, form{Code: code, URL: record.URL, Shown: record.URL}
+	v.Link, v.Form = &link, form{Code: code, URL: record.URL, Revision: record.Revision}
 	return nil
 }
 
@@ -53,15 +54,9 @@ func (s *site) glance(ctx context.Context, v *view) {
 // list puts into v the links after the cursor that match its query. No store
 // has an index of targets, so a search reads the list, for a bounded time.
 func (s *site) list(ctx context.Context, v *view, after string) error {
-	if !v.CanList {
-		if v.Query == "" {
-			return nil
-		}
-		return s.inspect(ctx, v, v.Query)
-	}
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	batch, matches := pageLinks, matcher(ctx, v.Query)
+	batch, matches := pageLinks, matcher(v.Query)
 	if v.Query != "" {
 		batch = searchBatch
 	}
@@ -85,21 +80,21 @@ func (s *site) list(ctx context.Context, v *view, after string) error {
 }
 
 // matcher returns a test for links that have the text in their code or target,
-// in any letter case, and whether or not it is encoded as they are.
-func matcher(ctx context.Context, text string) func(shortener.Link) bool {
-	typed, stored := strings.ToLower(text), strings.ToLower(asStored(ctx, text))
+// whatever its letter case and accents, and however either is encoded.
+func matcher(text string) func(shortener.Link) bool {
+	plain := func(s string) string { return trie.Fold(unescape(s, func(rune) bool { return true })) }
+	text = plain(text)
 	return func(l shortener.Link) bool {
-		target := strings.ToLower(l.URL)
-		if strings.Contains(target, typed) || stored != "" && strings.Contains(target, stored) {
-			return true
-		}
-		decoded, _ := url.PathUnescape(target)
-		return strings.Contains(strings.ToLower(decoded), typed) || strings.Contains(strings.ToLower(l.Code), typed)
+		t := targetOf(l.URL)
+		read := t.Site + t.Rest
+		return slices.ContainsFunc([]string{l.Code, l.URL, read, strings.ReplaceAll(read, "+", " ")}, func(spelling string) bool {
+			return strings.Contains(plain(spelling), text)
+		})
 	}
 }
 
 func (s *site) rowOf(record shortener.Record) row {
 	summary, _ := s.ledger.stats.Get(record.Code)
 	summary.Cells = summary.Cells[:min(len(summary.Cells), maxCellsShown)]
-	return row{record, summary, s.links.ShortURL(record.Code), stateOf(record)}
+	return row{record, summary, s.links.ShortURL(record.Code), targetOf(record.URL), stateOf(record)}
 }

@@ -62,16 +62,13 @@ func TestListAndSearchMissNothing(t *testing.T) {
 	})
 }
 
-// A scanningLister needs longer for a page than a store is given for a link, as
-// Redis does if it holds many.
+// A scanningLister needs longer for a page than a store is given for a link.
 type scanningLister struct{ *shortener.MemoryStore }
 
 func (s scanningLister) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
-	if n > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(2 * storeTimeout):
-		}
+	select {
+	case <-ctx.Done():
+	case <-time.After(2 * storeTimeout):
 	}
 	return s.MemoryStore.List(ctx, owner, after, n)
 }
@@ -95,7 +92,15 @@ func TestSearchByTarget(t *testing.T) {
 	send := newClient(t, "https://sho.rt", Options{})
 	send.post("alias", "books", "url", "https://bücher.example/Große Liste")
 	send.post("alias", "Handbook", "url", "https://example.com/100%/books")
+	send.post("alias", "x", "url", "https://www.münchen.de/?q=annual+report&lang=c%2B%2B")
 	for text, want := range map[string][]string{
+		"münchen.de":                         {"x"},
+		"MU\u0308NCHEN":                      {"x"},
+		"xn--mnchen-3ya":                     {"x"},
+		"annual report":                      {"x"},
+		"annual+report":                      {"x"},
+		"annual%20report":                    {"x"},
+		"c++":                                {"x"},
 		"https://bücher.example/Große Liste": {"books"},
 		"große":                              {"books"},
 		"gro%C3%9Fe":                         {"books"},

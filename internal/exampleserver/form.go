@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/big"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,19 +26,20 @@ type form struct {
 	URL, Alias string
 	Expires    string // the link's last day, or ""
 
-	Nonce string // is drawn for each form that makes a link
-	Code  string // is the link to edit or remove
-	Shown string // is the URL that an edit started from
+	Nonce    string // is drawn for each form that makes a link
+	Code     string // is the link to edit or remove
+	Revision uint64 // is the state of the link that an edit started from
 }
 
 func readForm(values url.Values) form {
+	revision, _ := strconv.ParseUint(values.Get("revision"), 10, 64) // only the page sends one
 	return form{
-		URL:     values.Get("url"),
-		Alias:   strings.TrimSpace(values.Get("alias")),
-		Expires: strings.TrimSpace(values.Get("expires")),
-		Nonce:   values.Get("nonce"),
-		Code:    values.Get("code"),
-		Shown:   values.Get("shown"),
+		URL:      values.Get("url"),
+		Alias:    strings.TrimSpace(values.Get("alias")),
+		Expires:  strings.TrimSpace(values.Get("expires")),
+		Nonce:    values.Get("nonce"),
+		Code:     values.Get("code"),
+		Revision: revision,
 	}
 }
 
@@ -64,7 +66,7 @@ func (f form) ttl() (time.Duration, error) {
 }
 
 // create makes the form's link, or finds it if the form was sent before. The
-// form itself settles the code, so that holds across servers and restarts. A post
+// code is a hash of the form, so that holds across servers and restarts. A post
 // with no nonce is not from the page, and is a new request each time.
 func (s *site) create(ctx context.Context, f form, client string) (code string, err error) {
 	ttl, err := f.ttl()
@@ -82,7 +84,7 @@ func (s *site) create(ctx context.Context, f form, client string) (code string, 
 		request.Alias = digits[len(digits)-codeChars:]
 	}
 
-	// Twins take turns, and each looks first, so only one is charged to the rate limit.
+	// Copies of one form take turns, and each looks first, so only one is charged to the rate limit.
 	turn := &s.turns[digest[0]]
 	turn.Lock()
 	defer turn.Unlock()
@@ -128,17 +130,19 @@ func asStored(ctx context.Context, typed string) string {
 	return link.URL
 }
 
-// edit sends only what the person changed, so that a page left open does not
-// undo what somebody else has corrected since.
+// edit changes a link only if it is still as the form showed it, so that a page
+// left open does not undo what has been saved since.
 func (s *site) edit(ctx context.Context, f form) error {
 	ttl, err := f.ttl()
 	if err != nil {
 		return err
 	}
-	change := shortener.Change{TTL: ttl}
-	if f.URL != f.Shown {
-		change.URL = cmp.Or(f.URL, " ") // a blank is refused, where "" would mean no change
+	target := cmp.Or(f.URL, " ") // a blank is refused, where "" would mean no change
+	_, err = s.links.Update(ctx, f.Code, shortener.Change{URL: target, TTL: ttl, IfRevision: f.Revision})
+	if errors.Is(err, shortener.ErrConflict) {
+		if made, err := s.isMade(ctx, f, f.Code); made || err != nil { // the form was sent twice
+			return err
+		}
 	}
-	_, err = s.links.Update(ctx, f.Code, change)
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"sync"
@@ -24,7 +25,7 @@ func oneAMinute(t *testing.T, store shortener.Store) client {
 	require.NoError(t, err)
 	links, err := shortener.New(store, shortener.Config{BaseURL: "https://sho.rt", CreateLimiter: limiter})
 	require.NoError(t, err)
-	s, err := newSite(links, store, Options{}, slog.New(slog.DiscardHandler))
+	s, err := newSite(links, store, Options{Token: testToken}, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	return clientOf(s)
 }
@@ -124,22 +125,30 @@ func TestARefusalKeepsWhatWasTyped(t *testing.T) {
 			require.Equal(t, []string{c.url, c.alias, c.expires}, captures(page, `name="(?:url|alias|expires)".* value="(.*)"`))
 		}
 		for _, typed := range []string{"", "htp://example.com"} {
-			w := send.post("action", "edit", "code", "taken", "shown", good, "url", typed, "expires", "2001-01-01")
-			page := requirePage(t, w, http.StatusBadRequest, `name="shown" value="`+good)
+			w := send.post("action", "edit", "code", "taken", "revision", "7", "url", typed, "expires", "2001-01-01")
+			page := requirePage(t, w, http.StatusBadRequest, `name="revision" value="7"`)
 			require.Equal(t, []string{typed, "2001-01-01"}, captures(page, `name="(?:url|expires)".* value="(.*)"`))
 		}
 	})
 }
 
-func TestAStalePageUndoesNoEdit(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+func TestAStaleFormUndoesNoEdit(t *testing.T) {
+	const old, first = "https://example.com/old", "https://example.com/first"
+	for name, typed := range map[string]string{"a second tab": "https://example.com/second", "after going Back": old} {
 		send := newClient(t, "https://sho.rt", Options{})
-		const typo, fixed = "https://exmaple.com/", "https://example.com/"
-		send.post("url", typo, "alias", "x")
-		send.post("action", "edit", "code", "x", "shown", typo, "url", fixed)
-		send.post("action", "edit", "code", "x", "shown", typo, "url", typo, "expires", "2000-03-04")
-		requirePage(t, send("GET /?code=x&saved", ""), http.StatusOK, "Saved.", ">"+fixed+"<", "4 March 2000, 23:59 UTC")
-	})
+		send.post("url", old, "alias", "x")
+		save := func(page, target string) *httptest.ResponseRecorder {
+			return send.post("action", "edit", "code", "x", "revision", captures(page, `name="revision" value="(\d+)"`)[0], "url", target)
+		}
+		stale := send("GET /?code=x", "").Body.String()
+		for range 2 { // a double click
+			require.Equal(t, "?code=x&saved", save(stale, first).Header().Get("Location"), name)
+		}
+		told := requirePage(t, save(stale, typed), http.StatusConflict, "nothing was saved", `href="`+first, `value="`+typed)
+		require.Equal(t, first, send("GET /x", "").Header().Get("Location"), name)
+		require.Equal(t, http.StatusSeeOther, save(told, typed).Code, name)
+		require.Equal(t, typed, send("GET /x", "").Header().Get("Location"), name)
+	}
 }
 
 func FuzzForm(f *testing.F) {

@@ -13,15 +13,12 @@ import (
 // probeCode is one that a store accepts and no link can have.
 const probeCode = ".health"
 
-// serveHealth tells a load balancer whether redirects can be served. It asks
-// the store itself, since a cache would hide an outage.
+// serveHealth tells a load balancer whether the links are there to be served.
 func (s *site) serveHealth(w http.ResponseWriter, r *http.Request) {
 	if !isRead(w, r) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
-	defer cancel()
-	if _, err := s.store.Get(ctx, probeCode); err != nil && !errors.Is(err, shortener.ErrNotFound) {
+	if err := s.checkStore(r.Context()); err != nil {
 		s.logger.Error("health check failed", "error", err)
 		http.Error(w, "the store is down", http.StatusServiceUnavailable)
 		return
@@ -29,7 +26,25 @@ func (s *site) serveHealth(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, "ok\n") // fails only if the client has left
 }
 
-// serveBackup sends a copy of a store that can write one.
+// A pinger is a store that can tell more of its health than a read does, as
+// boltstore knows that its file was deleted.
+type pinger interface{ Ping(context.Context) error }
+
+// checkStore asks the store itself, since a cache would hide an outage.
+func (s *site) checkStore(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	if _, err := s.store.Get(ctx, probeCode); err != nil && !errors.Is(err, shortener.ErrNotFound) {
+		return err
+	}
+	if store, ok := s.store.(pinger); ok {
+		return store.Ping(ctx)
+	}
+	return nil
+}
+
+// serveBackup sends a copy of a store that can write one. Backups take turns,
+// since each keeps its copy on disk until it has been sent.
 func (s *site) serveBackup(w http.ResponseWriter, r *http.Request) {
 	if !isRead(w, r) {
 		return
@@ -37,6 +52,14 @@ func (s *site) serveBackup(w http.ResponseWriter, r *http.Request) {
 	store, ok := s.store.(io.WriterTo)
 	if !ok {
 		http.Error(w, "back this store up with its engine's own tools", http.StatusNotImplemented)
+		return
+	}
+	select {
+	case s.backupTurn <- struct{}{}:
+		defer func() { <-s.backupTurn }()
+	case <-time.After(storeTimeout):
+		w.Header().Set("Retry-After", "30")
+		http.Error(w, "another backup is being sent: try again later", http.StatusServiceUnavailable)
 		return
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")

@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -32,6 +34,48 @@ func TestHealthAndBackupFollowTheStore(t *testing.T) {
 	require.Equal(t, http.StatusMethodNotAllowed, send("POST /api/health", "").Code)
 	require.NoError(t, store.Close())
 	answers(http.StatusServiceUnavailable)
+}
+
+func TestHealthOfADeletedDatabase(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "links.db")
+	store, err := boltstore.Open(path)
+	require.NoError(t, err)
+	defer store.Close()
+	if err := os.Remove(path); err != nil {
+		t.Skip("this system does not delete an open file")
+	}
+	send := clientOf(siteOn(t, store, "https://sho.rt", Options{}))
+	require.Equal(t, http.StatusServiceUnavailable, send("GET /api/health", "").Code)
+	require.Equal(t, http.StatusOK, send("GET /api/backup", "").Code, "the links can still be rescued")
+}
+
+// A stallingStore sends no backup until it is released.
+type stallingStore struct {
+	*shortener.MemoryStore
+	copies  atomic.Int32
+	release chan struct{}
+}
+
+func (s *stallingStore) WriteTo(io.Writer) (int64, error) {
+	s.copies.Add(1)
+	<-s.release
+	return 0, nil
+}
+
+func TestStalledBackupsKeepOneCopy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := &stallingStore{MemoryStore: shortener.NewMemoryStore(), release: make(chan struct{})}
+		send, statuses := clientOf(siteOn(t, store, "https://sho.rt", Options{})), make(chan int)
+		for range 3 {
+			go func() { statuses <- send("GET /api/backup", "").Code }()
+		}
+		require.Equal(t, []int{http.StatusServiceUnavailable, http.StatusServiceUnavailable}, []int{<-statuses, <-statuses})
+		require.EqualValues(t, 1, store.copies.Load())
+		require.Equal(t, http.StatusSeeOther, send.post("url", "https://example.com/").Code)
+		close(store.release)
+		require.Equal(t, http.StatusOK, <-statuses)
+		require.Equal(t, http.StatusOK, send("GET /api/backup", "").Code)
+	})
 }
 
 func TestOperatorRoutesHideNoLink(t *testing.T) {
@@ -71,7 +115,7 @@ func TestHealthOfAFrozenStore(t *testing.T) {
 func TestBackupThatFailsPartWay(t *testing.T) {
 	server := httptest.NewServer(siteOn(t, failingStore{}, "https://sho.rt", Options{}))
 	defer server.Close()
-	response, err := server.Client().Get(server.URL + "/api/backup")
+	response, err := server.Client().Get(strings.Replace(server.URL, "//", "//:"+testToken+"@", 1) + "/api/backup")
 	require.NoError(t, err)
 	defer response.Body.Close()
 	_, err = io.Copy(io.Discard, response.Body)

@@ -101,6 +101,9 @@ func (s *site) submit(w http.ResponseWriter, r *http.Request) {
 	} else {
 		_ = s.inspect(ctx, v, f.Code)
 	}
+	if errors.Is(err, shortener.ErrConflict) && v.Link != nil {
+		f.Revision = v.Link.Revision // the person now sees that state, and may save over it
+	}
 	v.Form = f
 	render(w, status, screen, v)
 }
@@ -124,24 +127,29 @@ func (s *site) explain(w http.ResponseWriter, v *view, err error) (status int) {
 		wait := (limited.Decision.RetryAfter + time.Second - 1) / time.Second
 		v.Problem = fmt.Sprintf("you are making links too quickly: wait %s, and send this again", counted(int(wait), "second"))
 	}
+	if errors.Is(err, shortener.ErrConflict) {
+		status, v.Problem = http.StatusConflict, "nothing was saved, because the link has changed since this form was opened. "+
+			"It is shown below as it is now. Save again to replace that with what you typed."
+	}
 	if status == http.StatusServiceUnavailable && !errors.Is(err, context.Canceled) {
 		s.logger.Error("shortener failed", "error", err)
 	}
 	return status
 }
 
-// A notice tells a visitor why a link led nowhere.
+// A notice tells a visitor why a request led nowhere.
 type notice struct{ Title, Advice string }
 
 var notices = map[int]notice{
+	http.StatusUnauthorized:       {"Sign in to manage links", "Open the address that the server printed when it started. Or reload this page, and give the token as the password."},
 	http.StatusNotFound:           {"There is no such link", "Check that the whole address was copied. Capital and small letters are different."},
 	http.StatusGone:               {"This link has ended", "It has expired or been removed. Ask whoever gave it to you for a new one."},
 	http.StatusServiceUnavailable: {"This link cannot be opened just now", "The fault is on our side. Try again in a moment."},
 }
 
-// refuseVisit answers a link that leads nowhere: with a page for a browser, and
-// a line of text for any other client.
-func refuseVisit(w http.ResponseWriter, r *http.Request, status int, message string) {
+// explainRefusal answers with a page for a browser, and a line of text for any
+// other client.
+func explainRefusal(w http.ResponseWriter, r *http.Request, status int, message string) {
 	if n, ok := notices[status]; ok && strings.Contains(r.Header.Get("Accept"), "text/html") {
 		render(w, status, "notice", n)
 	} else {

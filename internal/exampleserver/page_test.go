@@ -57,7 +57,7 @@ func TestEndedLinks(t *testing.T) {
 			send.post("url", "https://example.com/"+alias, "alias", alias, "expires", "2000-01-02")
 			send("GET /"+alias, "")
 		}
-		requirePage(t, send("GET /?code=cut&remove", ""), http.StatusOK, "Remove https://sho.rt/cut?", "https://example.com/cut")
+		requirePage(t, send("GET /?code=cut&remove", ""), http.StatusOK, "Remove https://sho.rt/cut?", ">/cut<")
 		require.Equal(t, http.StatusFound, send("HEAD /cut", "").Code, "asking removes nothing")
 		for range 2 {
 			require.Equal(t, "?code=cut&saved", send.post("action", "remove", "code", "cut").Header().Get("Location"))
@@ -82,7 +82,7 @@ func TestEndedLinks(t *testing.T) {
 		}
 
 		revive := func(code string) *httptest.ResponseRecorder {
-			return send.post("action", "edit", "code", code, "expires", "2000-02-01")
+			return send.post("action", "edit", "code", code, "url", "https://example.com/old", "expires", "2000-02-01")
 		}
 		require.Equal(t, "?code=old&saved", revive("old").Header().Get("Location"))
 		require.Equal(t, "https://example.com/old", send("GET /old", "").Header().Get("Location"))
@@ -101,7 +101,7 @@ func TestTextStaysText(t *testing.T) {
 		send("GET /?q="+url.QueryEscape(markup), ""),
 		send("GET /?code="+url.QueryEscape(markup), ""),
 		send.post("url", markup, "alias", markup, "expires", markup, "nonce", markup),
-		send.post("action", "edit", "code", markup, "url", markup, "shown", markup),
+		send.post("action", "edit", "code", markup, "url", markup, "revision", markup),
 		send.post("action", "remove", "code", markup),
 		send.post("action", markup),
 	} {
@@ -110,23 +110,23 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
-func TestOtherSitesChangeNothing(t *testing.T) {
-	send := newClient(t, "https://sho.rt", Options{})
-	send.post("url", "https://example.com/", "alias", "x")
-	for _, form := range []string{"action=remove&code=x", "action=edit&code=x&url=https://example.org/"} {
-		require.Equal(t, http.StatusForbidden, send("POST /", form, "Sec-Fetch-Site", "cross-site").Code)
-		require.Equal(t, http.StatusForbidden, send("POST /", form, "Origin", "https://other.example").Code)
-		send("GET /?"+form, "")
-	}
-	require.Equal(t, "https://example.com/", send("GET /x", "").Header().Get("Location"))
-}
-
 func TestAFormThatStalls(t *testing.T) {
 	stall := &net.OpError{Op: "read", Addr: &net.TCPAddr{Port: 54321}, Err: os.ErrDeadlineExceeded}
 	r, w := httptest.NewRequest("POST", "http://localhost/", iotest.ErrReader(stall)), httptest.NewRecorder()
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	r.SetBasicAuth("", testToken)
 	siteOn(t, shortener.NewMemoryStore(), "https://sho.rt", Options{}).ServeHTTP(w, r)
 	require.NotContains(t, requirePage(t, w, http.StatusRequestTimeout), "54321")
+}
+
+func TestFiguresSayWhoseTheyAre(t *testing.T) {
+	for database, shared := range map[string]bool{"links.db": false, "": true} {
+		send := newClient(t, "https://sho.rt", Options{Database: database})
+		send.post("url", "https://example.com/", "alias", "x")
+		for _, path := range []string{"/", "/?code=x", "/?code=x&remove"} {
+			require.Equal(t, shared, strings.Contains(send("GET "+path, "").Body.String(), "on this server"), path)
+		}
+	}
 }
 
 // A downStore fails every read.

@@ -4,14 +4,22 @@ package exampleserver
 
 import (
 	"cmp"
+	"container/list"
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
+	"os"
+	"os/signal"
 	"strconv"
+	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
@@ -25,8 +33,25 @@ const (
 	stopTimeout  = 2 * storeTimeout
 )
 
+// Main calls a program's run with a context that ends when the process is told
+// to stop, and exits with its error.
+func Main(run func(ctx context.Context, args []string, stdout, stderr io.Writer) error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)         // a second signal ends the process at once
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop() // no sooner, since a terminal that closes may send two
+	}
+	if err := run(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
 // Run serves until ctx is done, and then lets the requests under way finish.
-// The options set the BaseURL of c, and its CreateLimiter unless Rate is 0.
+// The options set the BaseURL of c, and its CreateLimiter and Blocklist if they
+// name one. A token that is drawn is kept beside the database, or else in
+// shortener.token.
 //
 // By default visits are kept in shortener-PORT.visits, so that servers can share
 // a folder. One on port 0 would not find that file again, and keeps none.
@@ -41,6 +66,18 @@ func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Conf
 	if o.Rate > 0 {
 		if c.CreateLimiter, err = ratelimit.NewKeyed(maxClients, ratelimit.Limit{Count: o.Rate, Per: time.Minute}); err != nil {
 			return fmt.Errorf("-rate: %w", err)
+		}
+	}
+	if o.Blocklist != "" {
+		if c.Blocklist, err = readBlocklist(o.Blocklist); err != nil {
+			return fmt.Errorf("-blocklist: %w", err)
+		}
+	}
+	tokenFile := ""
+	if o.Token == "" {
+		tokenFile = cmp.Or(o.Database, "shortener") + ".token"
+		if o.Token, err = keptToken(tokenFile); err != nil {
+			return err
 		}
 	}
 	listener, err := net.ListenTCP("tcp", addr)
@@ -61,13 +98,7 @@ func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Conf
 	if err != nil {
 		return err
 	}
-
-	authorization := ""
-	if o.Token != "" {
-		authorization = ` -H "Authorization: Bearer $` + tokenVariable + `"`
-	}
-	fmt.Fprintf(stdout, "Serving on %s\nOpen it in a browser, or try:\n  curl%s -d '{\"url\": \"https://go.dev/doc/\"}' %[1]s/api/links\n",
-		local, authorization)
+	greet(stdout, local, o.Token, tokenFile)
 
 	var chores sync.WaitGroup
 	ctx, cancel := context.WithCancel(ctx)
@@ -78,6 +109,30 @@ func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Conf
 	chores.Wait()
 	handler.ledger.save() // the last requests have ended, so this has every visit
 	return err
+}
+
+func readBlocklist(path string) (*shortener.Blocklist, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return shortener.ReadBlocklist(f)
+}
+
+// greet tells how to reach the server. It shows the token only if that is kept
+// in a file: whoever gave one knows it, and may not want it in a log.
+func greet(w io.Writer, address, token, tokenFile string) {
+	open, bearer := "it in a browser and give the token as the password,", "$"+tokenVariable
+	if tokenFile != "" {
+		open = "this address, which signs the browser in:\n  " + address + "/?token=" + url.QueryEscape(token)
+		bearer = "$(cat '" + strings.ReplaceAll(tokenFile, "'", `'\''`) + "')"
+	}
+	fmt.Fprintf(w, `Serving on %s
+To manage links, open %s
+or try:
+  curl -H "Authorization: Bearer %s" -d '{"url": "https://go.dev/doc/"}' %[1]s/api/links
+`, address, open, bearer)
 }
 
 // localURL returns the URL by which this machine reaches addr.
@@ -104,7 +159,9 @@ func ownAddresses(addr *net.TCPAddr) []string {
 }
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
+	idle := idleConns{places: map[net.Conn]*list.Element{}}
 	server := &http.Server{
+		ConnState:         idle.track,
 		Handler:           handler,
 		ReadHeaderTimeout: 5 * time.Second,
 		ReadTimeout:       10 * time.Second,

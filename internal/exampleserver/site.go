@@ -6,7 +6,10 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
+	"github.com/sysalgo/sysalgo/ratelimit"
 	"github.com/sysalgo/sysalgo/ratelimit/httplimit"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/httpapi"
@@ -22,10 +25,13 @@ type site struct {
 	logger  *slog.Logger
 	ledger  *ledger
 	robots  *trie.Matcher
-	canList bool
-	prefix  string // the base URL's path, ending in a slash
+	base    *url.URL // its path ends in a slash
 
-	turns [256]sync.Mutex // of forms that make links, by a byte of their hash
+	turns      [256]sync.Mutex // of forms that make links, by a byte of their hash
+	backupTurn chan struct{}
+
+	wrongTokens   atomic.Uint64
+	wrongTokenLog *ratelimit.TokenBucket // so that guesses cannot flood the log
 
 	page, api, backup, redirects http.Handler
 }
@@ -35,24 +41,34 @@ func newSite(links *shortener.Shortener, store shortener.Store, o Options, logge
 	if err != nil {
 		return nil, err
 	}
-	s := &site{options: o, links: links, store: store, logger: logger, canList: true, prefix: base.Path}
+	s := &site{options: o, links: links, store: store, logger: logger, base: base, backupTurn: make(chan struct{}, 1)}
+	if s.wrongTokenLog, err = ratelimit.NewTokenBucket(ratelimit.Limit{Count: 6, Per: time.Minute}); err != nil {
+		return nil, err
+	}
 	if s.ledger, err = openLedger(o.Visits, o.Token, logger); err != nil {
 		return nil, err
 	}
 	if s.robots, err = trie.NewMatcher(robots, trie.MatcherConfig{}); err != nil {
 		return nil, err
 	}
-	config := httpapi.Config{TrustCallers: true, Client: s.client, OnVisit: s.record, Refused: refuseVisit, Timeout: storeTimeout, Logger: logger}
-	s.page = guard(o.Token, http.HandlerFunc(s.servePage))
-	s.api = guard(o.Token, httpapi.API(links, config))
-	s.backup = guard(o.Token, http.HandlerFunc(s.serveBackup))
+	sameOrigin := http.NewCrossOriginProtection()
+	if err := sameOrigin.AddTrustedOrigin(strings.ToLower(base.Scheme + "://" + base.Host)); err != nil { // a proxy may change the Host
+		return nil, err
+	}
+	config := httpapi.Config{
+		TrustCallers: true, CrossOrigin: sameOrigin, Client: s.client, OnVisit: s.record,
+		Refused: explainRefusal, Timeout: storeTimeout, Logger: logger,
+	}
+	s.page = s.requireSignIn(sameOrigin.Handler(http.HandlerFunc(s.servePage)))
+	s.api = s.requireToken(httpapi.API(links, config))
+	s.backup = s.requireToken(http.HandlerFunc(s.serveBackup))
 	s.redirects = httpapi.Redirects(links, config)
 	return s, nil
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// What follows the base path is a code, unless it has a slash.
-	route, ok := strings.CutPrefix(r.URL.Path, s.prefix)
+	route, ok := strings.CutPrefix(r.URL.Path, s.base.Path)
 	if !ok {
 		route = strings.TrimPrefix(route, "/")
 	}
@@ -61,9 +77,9 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.serveHealth(w, r)
 	case route == "api/backup":
 		s.backup.ServeHTTP(w, r)
-	case path == "/" || path == s.prefix:
+	case path == "/" || path == s.base.Path:
 		s.page.ServeHTTP(w, r)
-	case strings.HasPrefix(path, "/api/links") || strings.HasPrefix(path, s.prefix+"api/links"):
+	case strings.HasPrefix(path, "/api/links") || strings.HasPrefix(path, s.base.Path+"api/links"):
 		s.api.ServeHTTP(w, r)
 	default:
 		s.redirects.ServeHTTP(w, r)

@@ -19,7 +19,7 @@ var (
 	screenFiles embed.FS
 	//go:embed web/style.css
 	style string
-	//go:embed web/copy.js
+	//go:embed web/page.js
 	script string
 
 	screens = template.Must(template.New("").Funcs(template.FuncMap{
@@ -39,7 +39,7 @@ var (
 
 // A view is what a screen of the page shows.
 type view struct {
-	CanList bool // and edit
+	Partial bool // other servers may share the store, and count visits of their own
 	Unsaved bool // visits cannot be saved
 	Saved   bool // an edit or removal has just been made
 	Problem string
@@ -62,8 +62,15 @@ type row struct {
 	shortener.Record
 	visits.Summary
 	ShortURL string
+	Target   target
 	State    state
 }
+
+// VisitsText is the number of visits, as far as it is known.
+func (r row) VisitsText() string { return grouped(r.Visits) }
+
+// VisitorsText is the number of visitors, as far as it is known.
+func (r row) VisitorsText() string { return grouped(r.Visitors) }
 
 // A state is a word for people, and a class in the style sheet.
 type state string
@@ -85,7 +92,7 @@ func stateOf(r shortener.Record) state {
 }
 
 func (s *site) newView(problem string) *view {
-	return &view{CanList: s.canList, Unsaved: s.ledger.failing.Load(), Problem: problem}
+	return &view{Partial: s.options.Database == "", Unsaved: s.ledger.failing.Load(), Problem: problem}
 }
 
 func render[T *view | notice](w http.ResponseWriter, status int, screen string, data T) {

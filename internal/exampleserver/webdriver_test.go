@@ -63,7 +63,7 @@ func startDriver(t *testing.T) string {
 	return ""
 }
 
-func startBrowser(t *testing.T) *browser {
+func startBrowser(t *testing.T, extraArgs ...string) *browser {
 	t.Helper()
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
@@ -73,7 +73,7 @@ func startBrowser(t *testing.T) *browser {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // or it will not start
 	}
-	options := object{"binary": program(t, "chromium"), "args": args}
+	options := object{"binary": program(t, "chromium"), "args": append(args, extraArgs...)}
 	b := &browser{t, startDriver(t) + "/session"}
 	b.session += "/" + call[struct{ SessionID string }](b, "POST", "", object{"capabilities": object{"alwaysMatch": object{
 		"goog:chromeOptions": options,
@@ -142,6 +142,12 @@ func (b *browser) follow(selector string) {
 	evaluate[any](b, `document.documentElement.classList.add("left")`)
 	b.click(selector)
 	b.element("html:not(.left)")
+}
+
+// back goes Back, and reports whether the page came from the back/forward cache.
+func (b *browser) back() (cached bool) {
+	call[any](b, "POST", "/back", object{})
+	return evaluate[bool](b, `document.documentElement.classList.contains("left")`)
 }
 
 func (b *browser) devtools(command string, parameters object) {
