@@ -6,7 +6,8 @@
 // the cell's centre in a [quadtree.Globe]. No exact position is kept, and
 // nothing ties a visitor to a cell.
 //
-// Everything is in memory and bounded by a [Config]. A redirect matters more
-// than a statistic, so [Stats.Record] returns no error and never waits for a
-// query, a merge or a save. What the bounds cost is counted in [Losses].
+// Everything is in memory. A redirect matters more than a statistic, so
+// [Stats.Record] returns no error and never waits for a query, a merge or a
+// save. By default every visit is counted. A [Config] bounds the visitors and
+// cells that are kept, and a [Summary] says which of its figures met a bound.
 package visits

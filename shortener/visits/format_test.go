@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -17,12 +18,30 @@ import (
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
+func visitFrom(code string, id uint64, lat, lon float64) Visit {
+	return Visit{Code: code, Visitor: id, HasVisitor: true, Place: geohash.LatLon{Lat: lat, Lon: lon}, HasPlace: true}
+}
+
 var goldenLog = []Visit{
-	{"menu", 7, true, geohash.LatLon{Lat: 48.86, Lon: 2.35}, true},
-	{"map", 1 << 63, true, geohash.LatLon{Lat: 48.87, Lon: 2.33}, true},
-	{"menu", 8, true, geohash.LatLon{Lat: -33.87, Lon: 151.21}, true},
-	{"menu", 7, true, geohash.LatLon{Lat: 48.86, Lon: 2.35}, true},
+	visitFrom("menu", 7, 48.86, 2.35),
+	visitFrom("map", 1<<63, 48.87, 2.33),
+	visitFrom("menu", 8, -33.87, 151.21),
+	visitFrom("menu", 7, 48.86, 2.35),
 	{Code: "map"},
+}
+
+func load(tb testing.TB, data []byte) *Stats {
+	tb.Helper()
+	s, err := Read(bytes.NewReader(data), 1<<20)
+	require.NoError(tb, err)
+	return s
+}
+
+func golden(t *testing.T, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	return data
 }
 
 func save(tb testing.TB, s *Stats) []byte {
@@ -35,17 +54,54 @@ func save(tb testing.TB, s *Stats) []byte {
 }
 
 func TestGoldenFiles(t *testing.T) {
-	latest, err := os.ReadFile("testdata/v2.visits")
-	require.NoError(t, err)
-	require.Equal(t, latest, save(t, newStats(t, Config{}, goldenLog...)))
-	for _, name := range []string{"testdata/v1.visits", "testdata/v2.visits"} {
-		golden, err := os.ReadFile(name)
-		require.NoError(t, err)
-		s, err := Read(bytes.NewReader(golden), 1<<10)
-		require.NoError(t, err)
+	for _, name := range []string{"v1.visits", "v2.visits"} {
+		s := load(t, golden(t, name))
 		requireMatches(t, s, goldenLog)
-		require.Equal(t, latest, save(t, s))
+		require.Equal(t, save(t, newStats(t, Config{}, goldenLog...)), save(t, s), "the bound on links is lifted")
 	}
+
+	gone, menu := linkAt("gone", 1000), linkAt("menu", 2000)
+	s := newStats(t, Config{MaxLinks: 2}, visitTo(gone), visitTo(menu))
+	for _, v := range goldenLog {
+		s.Record(v)
+	}
+	s.Record(Visit{Code: "menu", UnknownVisitor: true})
+	require.Equal(t, golden(t, "v3.visits"), save(t, s))
+	loaded := load(t, golden(t, "v3.visits"))
+	require.Equal(t, maps.Collect(s.All()), maps.Collect(loaded.All()))
+	require.Equal(t, AtLeast{Visitors: true}, loaded.Of(menu).AtLeast)
+	require.Equal(t, Summary{AtLeast: allLow}, loaded.Of(gone))
+	require.Zero(t, loaded.Of(linkAt("menu", 3000)))
+}
+
+func TestLossesInAnOldFileMayBeAnyLinks(t *testing.T) {
+	s := load(t, golden(t, "v2-lossy.visits"))
+	require.Equal(t, Losses{Links: 1, Visitors: 1, Places: 1}, s.Losses())
+	menu := s.Of(linkAt("menu", 1000))
+	require.Equal(t, uint64(2), menu.Visits)
+	require.Equal(t, allLow, menu.AtLeast)
+	require.Equal(t, Summary{AtLeast: allLow}, s.Of(linkAt("gone", 1000)))
+	require.Zero(t, s.Of(linkAt("new", time.Now().Add(time.Hour).UnixMilli())))
+}
+
+func TestReadLog(t *testing.T) {
+	first, second := golden(t, "v2.visits"), save(t, newStats(t, Config{}, goldenLog[:2]...))
+	whole, want := slices.Concat(first, second), slices.Concat(goldenLog, goldenLog[:2])
+	for i := range second {
+		for _, torn := range [][]byte{second[:i], slices.Concat(second[:i], make([]byte, 200))} {
+			s, err := ReadLog(slices.Concat(whole, torn))
+			require.NoError(t, err, "%d bytes", i)
+			requireMatches(t, s, want)
+		}
+	}
+	for i := range whole {
+		damaged := slices.Concat(whole, second)
+		damaged[i] ^= 4
+		_, err := ReadLog(damaged)
+		require.ErrorIs(t, err, ErrCorrupt, "byte %d", i)
+	}
+	_, err := ReadLog(first[:len(first)-1])
+	require.ErrorIs(t, err, ErrCorrupt)
 }
 
 // A few saved bytes can hold billions of visitors, so no step may be taken for each.
@@ -54,7 +110,8 @@ func TestHugeRangeOfVisitors(t *testing.T) {
 	visitors := new(bitmap.Bitmap)
 	require.NoError(t, visitors.AddRange(1, all))
 	s := newStats(t, Config{MaxVisitors: room})
-	s.addLink(linkSnapshot{code: "menu", visitors: visitors})
+	s.prepare()
+	s.addLink(snapshot{header: header{code: "menu"}, visitors: visitors})
 	require.EqualValues(t, room, s.visitors)
 	require.EqualValues(t, uint64(all-room), s.losses.Visitors)
 }
@@ -137,7 +194,8 @@ func FuzzRead(f *testing.F) {
 		data, err := format.Marshal(func(w *frame.Writer) { w.Bytes(body) })
 		require.NoError(t, err)
 		s, err := Read(bytes.NewReader(data), 1<<20)
-		if err != nil {
+		_, logErr := ReadLog(slices.Concat(data, data, data[:len(data)/2]))
+		if require.Equal(t, err == nil, logErr == nil); err != nil {
 			return
 		}
 		saved := save(t, s)

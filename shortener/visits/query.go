@@ -9,6 +9,7 @@ import (
 
 	"github.com/sysalgo/sysalgo/geohash"
 	"github.com/sysalgo/sysalgo/quadtree"
+	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // A Summary is what is known of one link's visits.
@@ -16,6 +17,15 @@ type Summary struct {
 	Visits   uint64
 	Visitors uint64      // distinct IDs
 	Cells    []CellCount // the busiest first, then in geohash order
+	AtLeast  AtLeast
+}
+
+// AtLeast says which figures of a [Summary] may be too low, because a bound was
+// met or a visitor was unknown. The others are exact.
+type AtLeast struct{ Visits, Visitors, Cells bool }
+
+func (a AtLeast) or(b AtLeast) AtLeast {
+	return AtLeast{a.Visits || b.Visits, a.Visitors || b.Visitors, a.Cells || b.Cells}
 }
 
 // A CellCount is the number of visits from one cell.
@@ -30,16 +40,25 @@ type LinkCount struct {
 	Visits uint64
 }
 
-// Get returns a link's summary, or false if it holds no visit to the link.
-// It sorts the link's cells.
-func (s *Stats) Get(code string) (Summary, bool) {
+// Get returns the summary of the last link to be visited under the code, or
+// false if there is none. It sorts the link's cells.
+func (s *Stats) Get(code string) (Summary, bool) { return s.get(code, 0) }
+
+// Of returns a link's summary. Unlike [Stats.Get], it never gives the figures of
+// another link that had the same code.
+func (s *Stats) Of(l shortener.Link) Summary {
+	summary, _ := s.get(l.Code, millisOf(l.Created))
+	return summary
+}
+
+func (s *Stats) get(code string, created millis) (Summary, bool) {
 	s.hold()
 	defer s.release()
 	l, ok := s.links[code]
-	if !ok {
-		return Summary{}, false
+	if !ok || !l.isFor(created) {
+		return Summary{AtLeast: atLeastAfter(s.displaced, created)}, false
 	}
-	return Summary{Visits: l.visits, Visitors: l.visitors.Count(), Cells: l.cells()}, true
+	return Summary{l.visits, l.visitors.Count(), l.cells(), l.atLeast}, true
 }
 
 // All yields each link's code and summary, in order of code. It reads one link
@@ -123,7 +142,7 @@ func (s *Stats) Len() int {
 	return len(s.links)
 }
 
-// Losses returns what has been given up so far.
+// Losses returns what has been left out so far.
 func (s *Stats) Losses() Losses {
 	s.hold()
 	defer s.release()

@@ -3,18 +3,23 @@ package visits
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/geohash"
+	"github.com/sysalgo/sysalgo/shortener"
 )
 
 func newStats(tb testing.TB, c Config, log ...Visit) *Stats {
@@ -148,14 +153,132 @@ func TestSharing(t *testing.T) {
 func TestRecordDoesNotWait(t *testing.T) {
 	var s Stats
 	s.hold() // as a long query does
-	for range maxBacklog + 3 {
+	for range 70_000 {
 		s.Record(Visit{Code: "a"})
 	}
 	s.release()
 	s.Record(Visit{Code: "a"})
 	got, _ := s.Get("a")
-	require.Equal(t, uint64(maxBacklog+1), got.Visits)
-	require.Equal(t, Losses{Visits: 3}, s.Losses())
+	require.Equal(t, Summary{Visits: 70_001}, got)
+}
+
+func TestNoTotalIsDroppedByDefault(t *testing.T) {
+	var s Stats
+	for range 1000 {
+		s.Record(Visit{Code: "first"})
+	}
+	for i := range 100_500 {
+		s.Record(Visit{Code: strconv.Itoa(i)})
+	}
+	got, _ := s.Get("first")
+	require.Equal(t, Summary{Visits: 1000}, got)
+}
+
+var allLow = AtLeast{Visits: true, Visitors: true, Cells: true}
+
+// linkAt returns a link that was created at that Unix millisecond, for an hour.
+func linkAt(code string, created int64) shortener.Link {
+	return shortener.Link{Code: code, Created: time.UnixMilli(created), Expires: time.UnixMilli(created).Add(time.Hour)}
+}
+
+func visitTo(l shortener.Link) Visit {
+	return Visit{Code: l.Code, Created: l.Created, Expires: l.Expires}
+}
+
+func TestACodeThatIsUsedAgainStartsAtZero(t *testing.T) {
+	older, newer := linkAt("x", 1000), linkAt("x", 2000)
+	busy := func(l shortener.Link) *Stats {
+		v := visitFrom("x", 7, 1, 1)
+		v.Created = l.Created
+		return newStats(t, Config{}, v, v)
+	}
+	requireOnly := func(s *Stats, l, other shortener.Link) {
+		t.Helper()
+		require.Equal(t, Summary{Visits: 1}, s.Of(l))
+		require.Zero(t, s.Of(other))
+		near, err := s.TopNear(geohash.LatLon{Lat: 1, Lon: 1}, 1e4, 1)
+		require.NoError(t, err)
+		require.Empty(t, near)
+	}
+	for was, is := range map[shortener.Link]shortener.Link{older: newer, newer: older} { // a sweep, and a restore
+		s := load(t, save(t, busy(was)))
+		require.Zero(t, s.Of(is))
+		s.hold()
+		s.Record(visitTo(was))
+		s.Record(visitTo(was))
+		s.release()
+		s.Record(visitTo(is)) // it must not overtake the backlog
+		requireOnly(s, is, was)
+
+		s, err := ReadLog(slices.Concat(save(t, busy(was)), save(t, newStats(t, Config{}, visitTo(is)))))
+		require.NoError(t, err)
+		requireOnly(s, is, was)
+	}
+
+	a, b := busy(older), newStats(t, Config{}, visitTo(newer))
+	b.Merge(a)
+	requireOnly(b, newer, older)
+	a.Merge(b)
+	requireOnly(a, newer, older)
+}
+
+// A failingStore cannot read the code "unreadable".
+type failingStore struct{ shortener.Store }
+
+func (s failingStore) Get(ctx context.Context, code string) (shortener.Record, error) {
+	if code == "unreadable" {
+		return shortener.Record{}, io.ErrUnexpectedEOF
+	}
+	return s.Store.Get(ctx, code)
+}
+
+func TestSweep(t *testing.T) {
+	store := shortener.NewMemoryStore()
+	links, err := shortener.New(failingStore{store}, shortener.Config{BaseURL: "https://sho.rt"})
+	require.NoError(t, err)
+	for _, code := range []string{"expired", "reused", "undated"} {
+		require.NoError(t, store.Create(t.Context(), shortener.Record{Link: linkAt(code, 2000)}))
+	}
+	s := newStats(t, Config{}, visitTo(linkAt("unreadable", 2000)), visitTo(linkAt("expired", 2000)),
+		visitTo(linkAt("reused", 1000)), visitTo(linkAt("swept", 1000)), Visit{Code: "undated"}, Visit{Code: "unknown"},
+		visitTo(linkAt("elsewhere", time.Now().UnixMilli())))
+	require.ErrorIs(t, s.Sweep(t.Context(), links), io.ErrUnexpectedEOF)
+	require.Equal(t, []string{"elsewhere", "expired", "undated", "unreadable"}, slices.Sorted(maps.Keys(maps.Collect(s.All()))))
+	require.Equal(t, Summary{Visits: 1}, s.Of(linkAt("undated", 2000)))
+	require.Zero(t, s.Of(linkAt("undated", 3000)), "the sweep learnt which link it is")
+}
+
+// Whatever the bounds, a figure is the true one or is marked, and is never too high.
+func TestAFigureIsExactOrMarked(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	var exact, low int
+	for range 300 {
+		bounded := func(log []Visit) *Stats {
+			return newStats(t, Config{MaxLinks: rng.IntN(14), MaxVisitors: rng.IntN(30), MaxCells: rng.IntN(30)}, log...)
+		}
+		log, links := randomLog(rng, 30), map[string]shortener.Link{}
+		for i, v := range log {
+			if _, ok := links[v.Code]; !ok {
+				links[v.Code] = linkAt(v.Code, rng.Int64N(20))
+			}
+			log[i].Created = links[v.Code].Created
+		}
+		s, truth := bounded(log[:15]), newStats(t, Config{}, log...)
+		s.Merge(bounded(log[15:]))
+		s = load(t, save(t, s))
+		for _, l := range links {
+			got, want := s.Of(l), truth.Of(l)
+			require.True(t, got.Visits == want.Visits || got.AtLeast.Visits && got.Visits < want.Visits)
+			require.True(t, got.Visitors == want.Visitors || got.AtLeast.Visitors && got.Visitors < want.Visitors)
+			require.True(t, slices.Equal(got.Cells, want.Cells) || got.AtLeast.Cells)
+			if got.AtLeast == (AtLeast{}) {
+				exact++
+			} else {
+				low++
+			}
+		}
+	}
+	require.Greater(t, min(exact, low), 100)
 }
 
 func TestAStalledSaveHoldsUpNothing(t *testing.T) {
@@ -175,13 +298,13 @@ func TestAStalledSaveHoldsUpNothing(t *testing.T) {
 }
 
 func TestBounds(t *testing.T) {
-	visit := func(code string, id uint64) Visit {
-		return Visit{code, id, true, geohash.LatLon{Lat: float64(id)}, true}
-	}
+	visit := func(code string, id uint64) Visit { return visitFrom(code, id, float64(id), 0) }
 	bounds := Config{MaxLinks: 2, MaxVisitors: 3, MaxCells: 2}
 	log := []Visit{visit("a", 1), visit("b", 1), visit("a", 2), visit("a", 3), visit("a", 1)}
 	s := newStats(t, bounds, log...)
 	require.Equal(t, Losses{Visitors: 1, Places: 2}, s.Losses())
+	require.Equal(t, AtLeast{Visitors: true, Cells: true}, s.Of(shortener.Link{Code: "a"}).AtLeast)
+	require.Zero(t, s.Of(shortener.Link{Code: "b"}).AtLeast)
 
 	s.Record(visit("c", 9)) // displaces b, and takes its room
 	require.Equal(t, Losses{Links: 1, Visitors: 1, Places: 2}, s.Losses())
