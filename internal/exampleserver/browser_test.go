@@ -147,7 +147,7 @@ func everyScreenFits(t *testing.T, b *browser) {
 		link, err := s.links.Shorten(t.Context(), shortener.Request{Alias: alias, URL: target, TTL: ttl})
 		require.NoError(t, err)
 		for i := range n {
-			s.ledger.record(visits.Visit{Code: link.Code, Visitor: uint64(i * 2 / 3), HasVisitor: true})
+			s.visits.add(visits.Visit{Code: link.Code, Visitor: uint64(i * 2 / 3), HasVisitor: true})
 		}
 		time.Sleep(2 * time.Millisecond) // to settle their order
 	}

@@ -94,7 +94,7 @@ func matcher(text string) func(shortener.Link) bool {
 }
 
 func (s *site) rowOf(record shortener.Record) row {
-	summary, _ := s.ledger.stats.Get(record.Code)
+	summary := s.visits.of(record.Link)
 	summary.Cells = summary.Cells[:min(len(summary.Cells), maxCellsShown)]
 	return row{record, summary, s.links.ShortURL(record.Code), targetOf(record.URL), stateOf(record)}
 }

@@ -22,14 +22,15 @@ const (
 
 // Options are the settings that every example server has.
 type Options struct {
-	Addr      string
-	BaseURL   string
-	Rate      int64
-	Token     string // if it is "", one is drawn and kept in a file
-	Proxies   []netip.Prefix
-	Blocklist string // a file of URLs that may not be shortened
-	Visits    string // the file that keeps them; see [Run] for the default
-	Database  string // the store's file, if it has one; no flag sets it
+	Addr       string
+	BaseURL    string
+	Rate       int64
+	Token      string // if it is "", one is drawn and kept in a file
+	Proxies    []netip.Prefix
+	Blocklist  string // a file of URLs that may not be shortened
+	Visits     string // the file that keeps them; see [Run] for the default
+	VisitorKey string // the file of a key that servers share
+	Database   string // the store's file, if it has one; no flag sets it
 }
 
 // Parse adds the options' flags to the caller's own, and parses args.
@@ -40,6 +41,7 @@ func (o *Options) Parse(flags *flag.FlagSet, args []string) error {
 	flags.StringVar(&o.Token, "token", "", "`secret` that the API and the page ask for (default: $"+tokenVariable+", or else one that is drawn and kept in a file)")
 	flags.StringVar(&o.Blocklist, "blocklist", "", "`file` of URLs that may not be shortened, one a line")
 	flags.StringVar(&o.Visits, "visits", "", "`file` that keeps this server's visits (default: the links' file with .visits added, or else shortener-PORT.visits)")
+	flags.StringVar(&o.VisitorKey, "visitor-key", "", "`file` of 32 random bytes by which servers agree on who is one visitor (default: a key of this server's own)")
 	flags.Func("proxy", "`network` of a proxy whose X-Forwarded-For is believed, such as 127.0.0.1/32; may be repeated", func(s string) error {
 		network, err := netip.ParsePrefix(s)
 		o.Proxies = append(o.Proxies, network)

@@ -102,12 +102,12 @@ func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Conf
 
 	var chores sync.WaitGroup
 	ctx, cancel := context.WithCancel(ctx)
-	chores.Go(func() { sweep(ctx, links, logger) })
-	chores.Go(func() { handler.ledger.keepSaving(ctx) })
+	chores.Go(func() { sweep(ctx, links, handler.visits, logger) })
+	chores.Go(func() { handler.visits.keepSaving(ctx) })
 	err = serve(ctx, listener, handler, logger)
 	cancel()
 	chores.Wait()
-	handler.ledger.save() // the last requests have ended, so this has every visit
+	handler.visits.save() // the last requests have ended, so this has every visit
 	return err
 }
 
@@ -186,10 +186,11 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	return nil
 }
 
-// sweep drops old records at once, and then once a day until ctx is done.
-func sweep(ctx context.Context, links *shortener.Shortener, logger *slog.Logger) {
+// sweep drops old records and their visits at once, and then daily until ctx is done.
+func sweep(ctx context.Context, links *shortener.Shortener, visits *visitLog, logger *slog.Logger) {
 	for {
-		if _, err := links.Sweep(ctx); err != nil && ctx.Err() == nil {
+		_, err := links.Sweep(ctx)
+		if err := errors.Join(err, visits.sweep(ctx, links)); err != nil && ctx.Err() == nil {
 			logger.Error("sweep failed", "error", err)
 		}
 		select {

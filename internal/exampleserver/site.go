@@ -13,7 +13,6 @@ import (
 	"github.com/sysalgo/sysalgo/ratelimit/httplimit"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/httpapi"
-	"github.com/sysalgo/sysalgo/trie"
 )
 
 // A site routes each request to the page, the API, the operator's routes or the
@@ -23,8 +22,7 @@ type site struct {
 	links   *shortener.Shortener
 	store   shortener.Store
 	logger  *slog.Logger
-	ledger  *ledger
-	robots  *trie.Matcher
+	visits  *visitLog
 	base    *url.URL // its path ends in a slash
 
 	turns      [256]sync.Mutex // of forms that make links, by a byte of their hash
@@ -45,10 +43,7 @@ func newSite(links *shortener.Shortener, store shortener.Store, o Options, logge
 	if s.wrongTokenLog, err = ratelimit.NewTokenBucket(ratelimit.Limit{Count: 6, Per: time.Minute}); err != nil {
 		return nil, err
 	}
-	if s.ledger, err = openLedger(o.Visits, o.Token, logger); err != nil {
-		return nil, err
-	}
-	if s.robots, err = trie.NewMatcher(robots, trie.MatcherConfig{}); err != nil {
+	if s.visits, err = openVisitLog(o.Visits, o.VisitorKey, o.Proxies, logger); err != nil {
 		return nil, err
 	}
 	sameOrigin := http.NewCrossOriginProtection()
@@ -56,7 +51,7 @@ func newSite(links *shortener.Shortener, store shortener.Store, o Options, logge
 		return nil, err
 	}
 	config := httpapi.Config{
-		TrustCallers: true, CrossOrigin: sameOrigin, Client: s.client, OnVisit: s.record,
+		TrustCallers: true, CrossOrigin: sameOrigin, Client: s.client, OnVisit: s.visits.record,
 		Refused: explainRefusal, Timeout: storeTimeout, Logger: logger,
 	}
 	s.page = s.requireSignIn(sameOrigin.Handler(http.HandlerFunc(s.servePage)))

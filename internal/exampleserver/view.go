@@ -27,7 +27,7 @@ var (
 		"script":  func() template.JS { return template.JS(script) },
 		"nonce":   rand.Text,
 		"counted": counted,
-		"number":  grouped[uint64],
+		"figure":  figure,
 		"day":     func(t time.Time) string { return t.Format("2 Jan 2006") },
 		"moment":  func(t time.Time) string { return t.Format("2 January 2006, 15:04 MST") },
 	}).ParseFS(screenFiles, "web/*.html"))
@@ -67,10 +67,21 @@ type row struct {
 }
 
 // VisitsText is the number of visits, as far as it is known.
-func (r row) VisitsText() string { return grouped(r.Visits) }
+func (r row) VisitsText() string { return figure(r.Visits, r.AtLeast.Visits) }
 
 // VisitorsText is the number of visitors, as far as it is known.
-func (r row) VisitorsText() string { return grouped(r.Visitors) }
+func (r row) VisitorsText() string { return figure(r.Visitors, r.AtLeast.Visitors) }
+
+// figure writes a count that may be only a lower bound.
+func figure(n uint64, atLeast bool) string {
+	switch {
+	case !atLeast:
+		return grouped(n)
+	case n == 0:
+		return "unknown"
+	}
+	return "at least " + grouped(n)
+}
 
 // A state is a word for people, and a class in the style sheet.
 type state string
@@ -92,7 +103,7 @@ func stateOf(r shortener.Record) state {
 }
 
 func (s *site) newView(problem string) *view {
-	return &view{Partial: s.options.Database == "", Unsaved: s.ledger.failing.Load(), Problem: problem}
+	return &view{Partial: s.options.Database == "", Unsaved: s.visits.failing.Load(), Problem: problem}
 }
 
 func render[T *view | notice](w http.ResponseWriter, status int, screen string, data T) {

@@ -1,43 +1,90 @@
 package exampleserver
 
 import (
+	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io/fs"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"unicode"
 
 	"github.com/sysalgo/sysalgo/geohash"
+	"github.com/sysalgo/sysalgo/ratelimit/httplimit"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/visits"
+	"github.com/sysalgo/sysalgo/trie"
 )
 
 // purposeHeaders are those in which a browser says that nobody has clicked yet.
 var purposeHeaders = []string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}
 
-// robots are parts of the User-Agent of programs that fetch a link to preview
-// or index it. A bare "bot" would also match phones made by Cubot.
-var robots = []string{
-	"Slackbot", "Slack-ImgProxy", "Discordbot", "TelegramBot", "WhatsApp/", "facebookexternalhit",
-	"Twitterbot", "LinkedInBot", "SkypeUriPreview", "MicrosoftPreview", "Mattermost-Bot", "ZulipURLPreview",
-	"Synapse (bot", "Mastodon/", "Bluesky Cardyb", "Snap URL Preview", "redditbot", "Google-PageRenderer",
-	"Googlebot", "bingbot", "Applebot", "DuckDuckBot", "YandexBot", "Baiduspider",
+// forwardingHeaders are those in which a proxy names its client.
+var forwardingHeaders = []string{"X-Forwarded-For", "Forwarded", "X-Real-Ip"}
+
+// robotWords are parts of the User-Agent of programs that fetch a link to preview
+// or index it: what they call themselves, the address of the page that describes
+// them, and the names of those that give neither.
+var robotWords = []string{
+	"bot", "crawl", "spider", "preview", "+http",
+	"meta-external", "facebookexternalhit", "Slack-ImgProxy", "WhatsApp/", "Mastodon/", "Cardyb", "Google-PageRenderer",
 }
+
+var robots, _ = trie.NewMatcher(robotWords, trie.MatcherConfig{IgnoreCase: true}) // the words are valid patterns
 
 // record counts a visit. An application knows its users' IDs and places. This
 // server has no users, so a visitor is a hash of the client's address, and a
 // place is given by the link, as on a poster: /code?at=GEOHASH.
-func (s *site) record(r *http.Request, link shortener.Link) {
-	if isPrefetch(r) || s.robots.Contains(r.UserAgent()) {
+func (l *visitLog) record(r *http.Request, link shortener.Link) {
+	if isPrefetch(r) || l.browsers.isRobot(r.UserAgent()) {
 		return
 	}
-	visit := visits.Visit{Code: link.Code, Visitor: s.ledger.key.id(s.client(r)), HasVisitor: true}
+	visit := visits.Visit{Code: link.Code, Created: link.Created, Expires: link.Expires}
+	client := httplimit.ClientKey(r, l.proxies...)
+	if isForwarded(r) && client == httplimit.ClientKey(r) { // the address is only a proxy's
+		visit.UnknownVisitor = true
+	} else {
+		visit.Visitor, visit.HasVisitor = l.key.id(client), true
+	}
 	if r.URL.RawQuery != "" {
 		if at, err := geohash.Parse(r.URL.Query().Get("at")); err == nil && at.Len() > 0 {
 			visit.Place, visit.HasPlace = at.Center(), true
 		}
 	}
-	s.ledger.record(visit)
+	l.add(visit)
+}
+
+// An agentCache remembers User-Agents that are not robots. Most visits come from
+// a few browsers, and the search is a fifth of a redirect's time.
+type agentCache [256]atomic.Pointer[string]
+
+var agentSeed = maphash.MakeSeed()
+
+func (c *agentCache) isRobot(agent string) bool {
+	slot := &c[uint8(maphash.String(agentSeed, agent))]
+	if known := slot.Load(); known != nil && *known == agent {
+		return false
+	}
+	for m := range robots.All(agent) {
+		wordStart := strings.LastIndexFunc(agent[:m.Start], func(c rune) bool { return !unicode.IsLetter(c) }) + 1
+		if !strings.EqualFold(agent[wordStart:m.End], "Cubot") { // a make of phone
+			return true
+		}
+	}
+	kept := strings.Clone(agent)
+	slot.Store(&kept)
+	return false
+}
+
+func isForwarded(r *http.Request) bool {
+	return slices.ContainsFunc(forwardingHeaders, func(name string) bool { return r.Header[name] != nil })
 }
 
 func isPrefetch(r *http.Request) bool {
@@ -50,6 +97,27 @@ func isPrefetch(r *http.Request) bool {
 
 // A visitorKey turns addresses into IDs that cannot be turned back without it.
 type visitorKey [sha256.Size]byte
+
+// readKey reads the key that servers share from the file at shared. If that is "",
+// it reads this server's own from beside its visits, or else draws one.
+func (l *visitLog) readKey(shared string) error {
+	path := cmp.Or(shared, l.path+".key")
+	key, err := os.ReadFile(path)
+	switch {
+	case shared == "" && (l.path == "" || errors.Is(err, fs.ErrNotExist)):
+		if l.stats.Len() > 0 {
+			l.logger.Warn("the visitors' key is missing, so those who return may count twice", "file", path)
+		}
+		_, err = rand.Read(l.key[:])
+		return err
+	case err != nil:
+		return fmt.Errorf("the visitors' key: %w", err)
+	case len(key) != len(l.key):
+		return fmt.Errorf("%s has %d bytes, and a key has %d\nRestore that file, or move it away to start without it", path, len(key), len(l.key))
+	}
+	l.key, l.keySaved = visitorKey(key), true
+	return nil
+}
 
 // id is part of the saved format: see docs/formats.md.
 func (k *visitorKey) id(client string) uint64 {
