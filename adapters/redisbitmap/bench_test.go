@@ -11,7 +11,7 @@ import (
 )
 
 func BenchmarkAdd(b *testing.B) {
-	ctx, client := b.Context(), redistest.Connect(b, engine.Redis(b).Addr)
+	ctx, client := b.Context(), redistest.Connect(b, engine.Redis(b, engine.DurableRedis()...).Addr)
 	c := must(redisbitmap.New(client, "readers:", maxID))
 	b.Run("impl=sysalgo", func(b *testing.B) {
 		for b.Loop() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/bitmap"
 )
 
@@ -25,13 +26,13 @@ const (
 
 // clearScript looks before it writes. A bare SETBIT of 0 would create the key,
 // or lengthen it, to hold that 0.
-var clearScript = redis.NewScript(`
+var clearScript = redisclient.NewScript(`
 if redis.call('GETBIT', KEYS[1], ARGV[1]) == 0 then return 0 end
 return redis.call('SETBIT', KEYS[1], ARGV[1], 0)`)
 
 // patchScript takes pairs of a byte offset and the bytes to OR in there.
 // Unlike BITOP it needs no second key.
-var patchScript = redis.NewScript(`
+var patchScript = redisclient.NewScript(`
 for i = 1, #ARGV, 2 do
 	local at, patch = ARGV[i], ARGV[i+1]
 	local old = redis.call('GETRANGE', KEYS[1], at, at + #patch - 1)
@@ -47,6 +48,7 @@ return 0`)
 // bitsForm keeps an ID as the bit at that offset of a string.
 type bitsForm struct {
 	client redis.UniversalClient
+	writer *redisclient.Writer
 	maxID  uint64
 }
 
@@ -61,7 +63,7 @@ func (f bitsForm) add(ctx context.Context, key string, id uint64) (bool, error) 
 	if err := f.check(id); err != nil {
 		return false, err
 	}
-	was, err := f.client.SetBit(ctx, key, int64(id), 1).Result()
+	was, err := f.writer.Do(ctx, key, "setbit", key, id, 1).Int()
 	return err == nil && was == 0, err
 }
 
@@ -71,7 +73,7 @@ func (f bitsForm) remove(ctx context.Context, key string, id uint64) (bool, erro
 	if id > lastBit {
 		return false, nil
 	}
-	return clearScript.Run(ctx, f.client, []string{key}, id).Bool()
+	return f.writer.Eval(ctx, clearScript, []string{key}, id).Bool()
 }
 
 func (f bitsForm) contains(ctx context.Context, key string, id uint64) (bool, error) {
@@ -103,14 +105,14 @@ func (f bitsForm) merge(ctx context.Context, key string, b *bitmap.Bitmap) error
 	size := 0
 	for at, patch := range patches(b) {
 		if size >= maxStepBytes || len(args) >= maxStepArgs {
-			if err := patchScript.Run(ctx, f.client, []string{key}, args...).Err(); err != nil {
+			if err := f.writer.Eval(ctx, patchScript, []string{key}, args...).Err(); err != nil {
 				return err
 			}
 			args, size = nil, 0
 		}
 		args, size = append(args, at, patch), size+len(patch)
 	}
-	return patchScript.Run(ctx, f.client, []string{key}, args...).Err()
+	return f.writer.Eval(ctx, patchScript, []string{key}, args...).Err()
 }
 
 // patches yields the parts of b's Redis string that are not zero, each with

@@ -6,6 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/bitmap"
 )
@@ -19,7 +20,7 @@ import (
 // command again, so Add, Remove and Delete may then report false for a change
 // that they made. The count is right either way.
 type Counter struct {
-	client redis.UniversalClient
+	writer *redisclient.Writer
 	prefix string
 	form   form
 }
@@ -35,30 +36,49 @@ type form interface {
 }
 
 // New returns a Counter that keeps each key as a string of bits, under prefix
-// and the key. It sends nothing to Redis, and the client stays the caller's to
-// close. A Ring, or a client that reads from replicas or caches replies, is
-// refused.
+// and the key. The client stays the caller's to close. A Ring, or a client that
+// reads from replicas or caches replies, is refused.
+//
+// A Redis that is set to lose data is refused with [adapters.ErrNotDurable]. New
+// waits up to five seconds for Redis. If it is down, New succeeds and the first
+// write makes the check.
 //
 // An ID above maxID is refused, because setting one bit makes Redis allocate
 // all the bytes before it. So no string passes maxID/8 + 1 bytes. maxID runs
 // from 1 to 2^32 - 1, and can be raised later.
-func New(client redis.UniversalClient, prefix string, maxID uint64) (*Counter, error) {
-	if err := redisclient.Check(client); err != nil {
-		return nil, fmt.Errorf("redisbitmap: %w", err)
-	}
+func New(client redis.UniversalClient, prefix string, maxID uint64, options ...adapters.Option) (*Counter, error) {
 	if maxID == 0 || maxID > lastBit {
 		return nil, fmt.Errorf("redisbitmap: the largest ID %d is outside 1 to %d; NewSparse takes any ID", maxID, lastBit)
 	}
-	return &Counter{client, prefix, bitsForm{client, maxID}}, nil
+	writer, err := newWriter(client, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Counter{writer, prefix, bitsForm{client, writer, maxID}}, nil
 }
 
 // NewSparse returns a Counter that keeps each key as a set of decimal IDs,
 // under prefix and the key. It treats the client as [New] does.
-func NewSparse(client redis.UniversalClient, prefix string) (*Counter, error) {
-	if err := redisclient.Check(client); err != nil {
+func NewSparse(client redis.UniversalClient, prefix string, options ...adapters.Option) (*Counter, error) {
+	writer, err := newWriter(client, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Counter{writer, prefix, setForm{client, writer}}, nil
+}
+
+func newWriter(client redis.UniversalClient, options []adapters.Option) (*redisclient.Writer, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), redisclient.StartTimeout)
+	defer cancel()
+	writer, err := redisclient.NewWriter(client, options)
+	if err == nil {
+		err = writer.Refusal(ctx)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("redisbitmap: %w", err)
 	}
-	return &Counter{client, prefix, setForm{client}}, nil
+	writer.Touch = true
+	return &writer, nil
 }
 
 // Add records id under key and reports whether it was absent. Of several
@@ -129,8 +149,8 @@ func (c *Counter) Merge(ctx context.Context, key string, b *bitmap.Bitmap) error
 // Delete forgets key and its IDs, and reports whether Redis had the key. It
 // is one UNLINK, so Redis frees a large set in the background.
 func (c *Counter) Delete(ctx context.Context, key string) (bool, error) {
-	n, err := c.client.Unlink(ctx, c.prefix+key).Result()
-	return n > 0, c.wrap("deleting", key, err)
+	found, err := c.writer.Do(ctx, c.prefix+key, "unlink", c.prefix+key).Bool()
+	return found, c.wrap("deleting", key, err)
 }
 
 func (c *Counter) wrap(doing, key string, err error) error {

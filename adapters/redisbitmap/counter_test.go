@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/adapters/redisbitmap"
@@ -23,7 +24,7 @@ import (
 
 const maxID = 10_000_000
 
-func TestCounter(t *testing.T) { redistest.OnBoth(t, testAll) }
+func TestCounter(t *testing.T) { redistest.OnBoth(t, testAll, engine.DurableRedis()...) }
 
 func testAll(t *testing.T, _ crashtest.Engine, addrs []string) {
 	client := redistest.Connect(t, addrs...)
@@ -243,12 +244,26 @@ func TestOutageIsAnErrorAndCountsLast(t *testing.T) {
 	}
 }
 
+func TestRedisThatEvicts(t *testing.T) {
+	t.Parallel()
+	ctx, client := t.Context(), redistest.Connect(t, engine.Redis(t, append(engine.DurableRedis(), "--maxmemory-policy", "allkeys-lru")...).Addr)
+	_, err := redisbitmap.New(client, "", maxID)
+	require.ErrorIs(t, err, adapters.ErrNotDurable)
+	_, err = redisbitmap.NewSparse(client, "")
+	require.ErrorContains(t, err, "maxmemory-policy noeviction")
+
+	c := must(redisbitmap.New(client, "", maxID, adapters.AcceptDataLoss))
+	require.True(t, must(c.Add(ctx, "post", 7)))
+	require.NoError(t, client.ConfigSet(ctx, "maxmemory", "1").Err())
+	require.Eventually(t, func() bool { return must(c.Count(ctx, "post")) == 0 }, time.Minute, 10*time.Millisecond, "the loss that was accepted")
+}
+
 func TestBadArguments(t *testing.T) {
 	_, err := redisbitmap.New(nil, "", 1)
 	require.ErrorContains(t, err, "nil")
 	_, err = redisbitmap.NewSparse(nil, "")
 	require.ErrorContains(t, err, "nil")
-	client := redistest.Connect(t, engine.Redis(t).Addr)
+	client := redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
 	for _, id := range []uint64{0, 1 << 32} {
 		_, err = redisbitmap.New(client, "", id)
 		require.ErrorContains(t, err, "ID "+strconv.FormatUint(id, 10))

@@ -12,6 +12,7 @@
 // redis-cli and programs in other languages read and write the same data.
 // Each command names one key, so all of them work on a Cluster.
 //
-// Redis cannot tell an evicted key from one that never was: its count is 0.
-// Use maxmemory-policy noeviction, and persistence, for counts that must last.
+// A Redis that may evict keys, or lose writes in a crash, is refused unless the
+// Counter is given [adapters.AcceptDataLoss]. A write succeeds only once every
+// replica has it, so a failover loses nothing.
 package redisbitmap

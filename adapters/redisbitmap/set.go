@@ -7,6 +7,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/bitmap"
 )
 
@@ -15,16 +16,17 @@ const stepIDs = 4096
 
 // setForm keeps an ID as a member of a set, in decimal. Redis packs a small
 // set of such members into an array of integers.
-type setForm struct{ client redis.UniversalClient }
+type setForm struct {
+	client redis.UniversalClient
+	writer *redisclient.Writer
+}
 
 func (f setForm) add(ctx context.Context, key string, id uint64) (bool, error) {
-	n, err := f.client.SAdd(ctx, key, id).Result()
-	return n > 0, err
+	return f.writer.Do(ctx, key, "sadd", key, id).Bool()
 }
 
 func (f setForm) remove(ctx context.Context, key string, id uint64) (bool, error) {
-	n, err := f.client.SRem(ctx, key, id).Result()
-	return n > 0, err
+	return f.writer.Do(ctx, key, "srem", key, id).Bool()
 }
 
 func (f setForm) contains(ctx context.Context, key string, id uint64) (bool, error) {
@@ -54,15 +56,15 @@ func (f setForm) get(ctx context.Context, key string) (*bitmap.Bitmap, error) {
 }
 
 func (f setForm) merge(ctx context.Context, key string, b *bitmap.Bitmap) error {
-	var members []any
+	words := []any{"sadd", key}
 	for id := range b.All() {
-		if len(members) == stepIDs {
-			if err := f.client.SAdd(ctx, key, members...).Err(); err != nil {
+		if len(words) == 2+stepIDs {
+			if err := f.writer.Do(ctx, key, words...).Err(); err != nil {
 				return err
 			}
-			members = members[:0]
+			words = words[:2]
 		}
-		members = append(members, id)
+		words = append(words, id)
 	}
-	return f.client.SAdd(ctx, key, members...).Err()
+	return f.writer.Do(ctx, key, words...).Err()
 }

@@ -46,7 +46,7 @@ func (f *Filter) create(ctx context.Context, fill func() error) error {
 		return err
 	}
 	// If this fails it may still have been applied, so the shards must stay.
-	err = f.client.Eval(ctx, finishScript, []string{f.key(0)}, f.trailer(0, building), f.shardBytes(), f.trailer(0, ready)).Err()
+	err = f.writer.Do(ctx, f.key(0), "eval", finishScript, 1, f.key(0), f.trailer(0, building), f.shardBytes(), f.trailer(0, ready)).Err()
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (f *Filter) claimShards(ctx context.Context) (tried uint64, err error) {
 		if shard == 0 {
 			ttl = lease
 		}
-		ours, err := f.client.Eval(ctx, claimScript, []string{f.key(shard)}, f.trailer(shard, building), f.shardBytes(), ttl.Milliseconds()).Bool()
+		ours, err := f.writer.Do(ctx, f.key(shard), "eval", claimScript, 1, f.key(shard), f.trailer(shard, building), f.shardBytes(), ttl.Milliseconds()).Bool()
 		switch {
 		case err != nil:
 		case ours:

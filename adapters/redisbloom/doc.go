@@ -10,9 +10,10 @@
 //
 // Redis reads a missing string as zeros, which would say "never seen" of every
 // key. So each shard ends in a trailer that holds the filter's parameters and
-// a random ID, and every command checks it. A shard that was evicted, deleted
-// or replaced gives [ErrLost], not a wrong answer.
+// a random ID, and every command checks it. A shard that was deleted or
+// replaced gives [ErrLost], not a wrong answer.
 //
-// The filter remembers only as well as Redis does. A failover, or a restart
-// from an old snapshot, can lose the latest keys.
+// A Redis that may evict keys, or lose writes in a crash, is refused unless the
+// filter is given [adapters.AcceptDataLoss]. An add succeeds only once every
+// replica has it, so a failover loses nothing.
 package redisbloom

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 	"github.com/sysalgo/sysalgo/internal/murmur"
 )
@@ -38,6 +39,7 @@ const (
 // and any number of processes may use the same name.
 type Filter struct {
 	client redis.UniversalClient
+	writer redisclient.Writer
 	name   string
 	id     uint64 // random, so that a later filter of the same name is told apart
 	shape  bloomlayout.Shape
@@ -74,7 +76,7 @@ func (f *Filter) ContainsString(ctx context.Context, key string) (bool, error) {
 // once. Each key is added in one step, but the batch is not: after an error,
 // any of the keys may have been added, and dst is returned as it was.
 func (f *Filter) AddBatch(ctx context.Context, dst []bool, keys [][]byte) ([]bool, error) {
-	answers, err := f.batch(ctx, dst, keys, f.setBits)
+	answers, err := f.batch(ctx, dst, keys, f.setBits, f.writer.Send)
 	for i := len(dst); i < len(answers); i++ {
 		answers[i] = !answers[i]
 	}
@@ -85,7 +87,7 @@ func (f *Filter) AddBatch(ctx context.Context, dst []bool, keys [][]byte) ([]boo
 // as many round trips as [Filter.AddBatch]. After an error, dst is returned as
 // it was.
 func (f *Filter) ContainsBatch(ctx context.Context, dst []bool, keys [][]byte) ([]bool, error) {
-	return f.batch(ctx, dst, keys, f.getBits)
+	return f.batch(ctx, dst, keys, f.getBits, f.read)
 }
 
 // A request is the keys of one shard that one command serves.
@@ -98,17 +100,21 @@ type request struct {
 
 // A command makes the Redis command for a request, and sets its reply. The
 // reply is the shard's stamp, and then the value that each bit had.
-type command func(context.Context, *request) redis.Cmder
+type command func(context.Context, *request) redisclient.Command
 
 // batch appends to dst whether all the bits of each key were set.
-func (f *Filter) batch(ctx context.Context, dst []bool, keys [][]byte, build command) ([]bool, error) {
+func (f *Filter) batch(ctx context.Context, dst []bool, keys [][]byte, build command, send func(context.Context, ...redisclient.Command) error) ([]bool, error) {
 	if f.client == nil {
 		return dst, errZero
 	}
 	answers := append(dst, make([]bool, len(keys))...)
 	for start := 0; start < len(keys); start += keysPerTrip {
 		requests := f.group(keys[start:min(start+keysPerTrip, len(keys))])
-		if err := f.send(ctx, requests, build); err != nil {
+		commands := make([]redisclient.Command, len(requests))
+		for i, r := range requests {
+			commands[i] = build(ctx, r)
+		}
+		if err := send(ctx, commands...); err != nil {
 			return dst, f.fail(err)
 		}
 		for _, r := range requests {
@@ -145,19 +151,8 @@ func (f *Filter) group(keys [][]byte) []*request {
 	return requests
 }
 
-func (f *Filter) send(ctx context.Context, requests []*request, build command) error {
-	if len(requests) == 1 {
-		return f.client.Process(ctx, build(ctx, requests[0]))
-	}
-	_, err := f.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
-		for _, r := range requests {
-			if err := pipe.Process(ctx, build(ctx, r)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return err
+func (f *Filter) read(ctx context.Context, commands ...redisclient.Command) error {
+	return redisclient.Plain(ctx, f.client, commands...)
 }
 
 func (f *Filter) readReply(r *request, allSet []bool) error {
@@ -171,14 +166,15 @@ func (f *Filter) readReply(r *request, allSet []bool) error {
 	return nil
 }
 
-func (f *Filter) getBits(ctx context.Context, r *request) redis.Cmder {
+func (f *Filter) getBits(ctx context.Context, r *request) redisclient.Command {
 	args := make([]any, 0, 5+3*len(r.offsets))
-	args = append(args, "bitfield_ro", f.key(r.shard), "get", "i64", 8*f.shardBytes())
+	key := f.key(r.shard)
+	args = append(args, "bitfield_ro", key, "get", "i64", 8*f.shardBytes())
 	for _, offset := range r.offsets {
 		args = append(args, "get", "u1", offset)
 	}
 	r.reply = redis.NewIntSliceCmd(ctx, args...)
-	return r.reply
+	return redisclient.Command{Key: key, Cmd: r.reply}
 }
 
 // setScript checks the stamp before it writes, because a write would bring a
@@ -195,7 +191,7 @@ for i = 3, #ARGV do
 end
 return redis.call('bitfield', KEYS[1], unpack(args))`
 
-func (f *Filter) setBits(ctx context.Context, r *request) redis.Cmder {
+func (f *Filter) setBits(ctx context.Context, r *request) redisclient.Command {
 	args := make([]any, 0, 6+len(r.offsets))
 	args = append(args, "eval", setScript, 1, f.key(r.shard), 8*f.shardBytes(), f.stamp(r.shard))
 	for _, offset := range r.offsets {
@@ -203,7 +199,7 @@ func (f *Filter) setBits(ctx context.Context, r *request) redis.Cmder {
 	}
 	r.reply = redis.NewIntSliceCmd(ctx, args...)
 	r.reply.SetFirstKeyPos(3)
-	return sendOnce{r.reply}
+	return redisclient.Command{Key: f.key(r.shard), Cmd: sendOnce{r.reply}}
 }
 
 // sendOnce is a command that go-redis does not repeat after a network error.

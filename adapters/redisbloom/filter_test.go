@@ -16,6 +16,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
@@ -30,7 +31,7 @@ const (
 )
 
 func single(t testing.TB, args ...string) redis.UniversalClient {
-	return redistest.Connect(t, engine.Redis(t, args...).Addr)
+	return redistest.Connect(t, engine.Redis(t, append(engine.DurableRedis(), args...)...).Addr)
 }
 
 func TestFilter(t *testing.T) {
@@ -49,7 +50,7 @@ func TestFilter(t *testing.T) {
 			t.Run(name, func(t *testing.T) { test(t, client) })
 		}
 		t.Run("LostReply", func(t *testing.T) { testLostReply(t, addrs) })
-	})
+	}, engine.DurableRedis()...)
 }
 
 func numbered(first, n int) [][]byte {
@@ -246,7 +247,7 @@ func testLostReply(t *testing.T, addrs []string) {
 // A command that is not sent twice must still follow a Cluster's redirection.
 func TestShardsMove(t *testing.T) {
 	t.Parallel()
-	ctx, addrs := t.Context(), engine.RedisCluster(t).Addrs
+	ctx, addrs := t.Context(), engine.RedisCluster(t, engine.DurableRedis()...).Addrs
 	f := mustNew(t, redistest.Connect(t, addrs...), largeN, largeP)
 	local := newLocal(t, largeN, largeP, nil)
 	for i, n := range []int{1, 50} {
@@ -301,10 +302,14 @@ func TestCrashAndRestart(t *testing.T) {
 func TestEviction(t *testing.T) {
 	t.Parallel()
 	ctx, client := t.Context(), single(t, "--maxmemory", "6mb", "--maxmemory-policy", "allkeys-random")
-	f := mustNew(t, client, 1_000_000, 0.01)
+	_, err := New(ctx, client, "seen", 1_000_000, 0.01)
+	require.ErrorIs(t, err, adapters.ErrNotDurable)
+	require.Zero(t, client.DBSize(ctx).Val())
+	f, err := New(ctx, client, "seen", 1_000_000, 0.01, adapters.AcceptDataLoss)
+	require.NoError(t, err)
 	for i := 0; client.Exists(ctx, f.key(0)).Val() == 1; i++ {
 		require.NoError(t, client.SetRange(ctx, fmt.Sprint(i), 500_000, "x").Err())
 	}
-	_, err := f.ContainsString(ctx, "a")
+	_, err = f.ContainsString(ctx, "a")
 	require.ErrorIs(t, err, ErrLost)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 )
@@ -24,24 +25,27 @@ import (
 // Use [Open] where that would do harm.
 //
 // The client stays the caller's to close. A Ring, or a client that reads from
-// replicas or caches replies, is refused.
-func New(ctx context.Context, client redis.UniversalClient, name string, n uint64, p float64) (*Filter, error) {
+// replicas or caches replies, is refused. So is a Redis that is set to lose
+// data, with [adapters.ErrNotDurable].
+func New(ctx context.Context, client redis.UniversalClient, name string, n uint64, p float64, options ...adapters.Option) (*Filter, error) {
 	shape, err := bloomlayout.Size(n, p)
 	if err != nil {
 		return nil, fmt.Errorf("redisbloom: %w", err)
 	}
+	f, err := newHandle(ctx, client, name, options)
+	if err != nil {
+		return nil, err
+	}
 	for {
-		f, err := Open(ctx, client, name)
+		err := f.open(ctx)
 		if errors.Is(err, ErrNotFound) {
-			f = &Filter{client: client, name: name, shape: shape}
-			if err = f.create(ctx, nil); err != nil {
-				err = f.fail(err)
-			}
+			f.shape = shape
+			err = f.create(ctx, nil)
 		}
 		switch {
 		case errors.Is(err, ErrExists): // another server got there first
 		case err != nil:
-			return nil, err
+			return nil, f.fail(err)
 		case f.shape != shape:
 			return nil, f.fail(fmt.Errorf("%w: a filter for %d keys at error rate %v, not %d at %v", ErrMismatch, f.shape.Capacity, f.shape.Rate, n, p))
 		default:
@@ -51,30 +55,32 @@ func New(ctx context.Context, client redis.UniversalClient, name string, n uint6
 }
 
 // Open opens the named filter with the parameters that Redis holds, and checks
-// every shard, in two round trips. If the filter is being created or uploaded,
-// Open waits. It fails with [ErrNotFound], [ErrMismatch] or [ErrLost].
-func Open(ctx context.Context, client redis.UniversalClient, name string) (*Filter, error) {
-	f, err := newHandle(client, name)
+// every shard. If the filter is being created or uploaded, Open waits. It treats
+// the client as [New] does, and fails with [ErrNotFound], [ErrMismatch] or [ErrLost].
+func Open(ctx context.Context, client redis.UniversalClient, name string, options ...adapters.Option) (*Filter, error) {
+	f, err := newHandle(ctx, client, name, options)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.awaitTrailer(ctx); err != nil {
-		return nil, f.fail(err)
-	}
-	if err := f.checkShards(ctx); err != nil {
+	if err := f.open(ctx); err != nil {
 		return nil, f.fail(err)
 	}
 	return f, nil
 }
 
-func newHandle(client redis.UniversalClient, name string) (*Filter, error) {
-	if err := redisclient.Check(client); err != nil {
-		return nil, fmt.Errorf("redisbloom: %w", err)
-	}
+func newHandle(ctx context.Context, client redis.UniversalClient, name string, options []adapters.Option) (*Filter, error) {
 	if name == "" {
 		return nil, errors.New("redisbloom: the name is empty")
 	}
-	return &Filter{client: client, name: name}, nil
+	writer, err := redisclient.NewWriter(client, options)
+	if err == nil {
+		err = writer.Refusal(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("redisbloom: %w", err)
+	}
+	writer.Touch = true
+	return &Filter{client: client, writer: writer, name: name}, nil
 }
 
 // trailerScript tells a missing string from an empty one, as GETRANGE does not.
@@ -82,8 +88,9 @@ const trailerScript = `
 if redis.call('exists', KEYS[1]) == 0 then return false end
 return redis.call('getrange', KEYS[1], ARGV[1], -1)`
 
-// awaitTrailer reads the trailer of shard 0 until it says that the filter is ready.
-func (f *Filter) awaitTrailer(ctx context.Context) error {
+// open reads the trailer of shard 0 until it says that the filter is ready, and
+// then checks the other shards.
+func (f *Filter) open(ctx context.Context) error {
 	for {
 		trailer, err := f.client.Eval(ctx, trailerScript, []string{f.key(0)}, -trailerBytes).Text()
 		switch {
@@ -94,8 +101,10 @@ func (f *Filter) awaitTrailer(ctx context.Context) error {
 		case err != nil:
 			return err
 		}
-		if state, err := f.parseTrailer([]byte(trailer)); err != nil || state == ready {
+		if state, err := f.parseTrailer([]byte(trailer)); err != nil {
 			return err
+		} else if state == ready {
+			return f.checkShards(ctx)
 		}
 		select {
 		case <-ctx.Done():
@@ -107,8 +116,8 @@ func (f *Filter) awaitTrailer(ctx context.Context) error {
 
 // Delete removes the named filter, or what is left of it. A missing filter is
 // not an error. Open handles then fail with [ErrLost].
-func Delete(ctx context.Context, client redis.UniversalClient, name string) error {
-	f, err := newHandle(client, name)
+func Delete(ctx context.Context, client redis.UniversalClient, name string, options ...adapters.Option) error {
+	f, err := newHandle(ctx, client, name, options)
 	if err != nil {
 		return err
 	}
@@ -118,7 +127,7 @@ func Delete(ctx context.Context, client redis.UniversalClient, name string) erro
 	}
 	// Shard 0 goes last, so that the name stays taken until the rest have gone.
 	for _, key := range slices.Backward(keys) {
-		if err := client.Unlink(ctx, key).Err(); err != nil {
+		if err := f.writer.Do(ctx, key, "unlink", key).Err(); err != nil {
 			return f.fail(err)
 		}
 	}

@@ -76,7 +76,9 @@ func testBuilding(t *testing.T, client redis.UniversalClient) {
 	ctx := t.Context()
 	shape, err := bloomlayout.Size(100, 0.01)
 	require.NoError(t, err)
-	crashed := &Filter{client, t.Name(), 7, shape}
+	crashed, err := newHandle(ctx, client, t.Name(), nil)
+	require.NoError(t, err)
+	crashed.id, crashed.shape = 7, shape
 	_, err = crashed.claimShards(ctx)
 	require.NoError(t, err)
 	require.Positive(t, client.TTL(ctx, crashed.key(0)).Val())
@@ -92,7 +94,7 @@ func testBuilding(t *testing.T, client redis.UniversalClient) {
 
 	stopped, stop := context.WithCancel(ctx)
 	defer stop()
-	cancelled := &Filter{client: client, name: t.Name() + "2", shape: shape}
+	cancelled := &Filter{client: client, writer: crashed.writer, name: t.Name() + "2", shape: shape}
 	require.ErrorIs(t, cancelled.create(stopped, func() error { stop(); return stopped.Err() }), context.Canceled)
 	require.Zero(t, client.Exists(ctx, cancelled.key(0)).Val())
 }

@@ -84,9 +84,14 @@ if redis.call('getrange', KEYS[1], -#ARGV[1], -1) ~= ARGV[1] then return false e
 return redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3))`
 
 // guarded runs a command on a shard, if that still has the trailer of this
-// filter in the given state.
-func (f *Filter) guarded(ctx context.Context, shard uint64, state byte, command string, args ...any) *redis.Cmd {
-	cmd := f.client.Eval(ctx, guardScript, []string{f.key(shard)}, append([]any{f.trailer(shard, state), command}, args...)...)
+// filter in the given state. One that is ready is only read.
+func (f *Filter) guarded(ctx context.Context, shard uint64, state byte, command string, args ...any) (cmd *redis.Cmd) {
+	words := append([]any{"eval", guardScript, 1, f.key(shard), f.trailer(shard, state), command}, args...)
+	if state == ready {
+		cmd = f.client.Do(ctx, words...)
+	} else {
+		cmd = f.writer.Do(ctx, f.key(shard), words...)
+	}
 	if errors.Is(cmd.Err(), redis.Nil) {
 		cmd.SetErr(f.lost(shard))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/bloom"
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 )
@@ -41,8 +42,8 @@ func (f *Filter) pieces() iter.Seq[piece] {
 // meanwhile. It streams the bits, and no server sees them until all have
 // arrived. It fails with [ErrExists] if the name is taken: call [Delete] first,
 // or use a new name. After an error it removes what it wrote, if it can.
-func Upload(ctx context.Context, client redis.UniversalClient, name string, from *bloom.Filter) (*Filter, error) {
-	f, err := newHandle(client, name)
+func Upload(ctx context.Context, client redis.UniversalClient, name string, from *bloom.Filter, options ...adapters.Option) (*Filter, error) {
+	f, err := newHandle(ctx, client, name, options)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func BenchmarkGet(b *testing.B) {
-	ctx, client := b.Context(), redistest.Connect(b, engine.Redis(b).Addr)
+	ctx, client := b.Context(), redistest.Connect(b, engine.Redis(b, engine.DurableRedis()...).Addr)
 	s := open(b, client, "links:")
 	require.NoError(b, s.Create(ctx, record("aB3")))
 	b.Run("impl=sysalgo", func(b *testing.B) {

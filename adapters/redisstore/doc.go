@@ -7,13 +7,14 @@
 // so links spread over a Cluster's slots. A link with an owner also has an entry
 // in that owner's sorted set, from which List reads.
 //
-// Redis keeps links only if it is set up to:
+// The store refuses a Redis that lacks these settings, unless it is given
+// [adapters.AcceptDataLoss]:
 //
-//	maxmemory-policy noeviction
 //	appendonly yes
 //	appendfsync always
+//	no-appendfsync-on-rewrite no
+//	maxmemory-policy noeviction
 //
-// Any other policy deletes links when memory runs short. Replication is
-// asynchronous, so even with these settings a failover can lose the last links
-// and revocations that were acknowledged. [Store.WithReplicas] waits for replicas.
+// A write succeeds only once every replica has it, so a failover loses nothing.
+// While a replica is away, writes fail and reads go on.
 package redisstore

@@ -19,7 +19,7 @@ import (
 // plant puts a golden file's keys on a new server. Each line holds a key, its
 // expiry or -1, its type, and in hex its value or one of its members.
 func plant(t *testing.T, name string) redis.UniversalClient {
-	ctx, client := t.Context(), redistest.Connect(t, engine.Redis(t).Addr)
+	ctx, client := t.Context(), redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
 	file, err := os.ReadFile("testdata/" + name)
 	require.NoError(t, err)
 	for line := range strings.Lines(string(file)) {
@@ -55,7 +55,7 @@ func TestWritesWhatIsGolden(t *testing.T) {
 	t.Parallel()
 	for name, records := range map[string][]shortener.Record{"v1.keys": goldentest.V1(), "v2.keys": goldentest.V2()} {
 		ctx, want := t.Context(), plant(t, name)
-		got := redistest.Connect(t, engine.Redis(t).Addr)
+		got := redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
 		goldentest.Fill(t, open(t, got, "links:"), records)
 		want.Del(ctx, "links:#counter")
 		keys := want.Keys(ctx, "*").Val()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -67,8 +68,8 @@ redis.call('ZREMRANGEBYLEX', index, '(' .. entry, '(' .. entry:sub(1, -8) .. '\1
 
 // An indexing is the scripts for one kind of write to a record with an owner.
 type indexing struct {
-	joined script // on one server, writes the record and its entry
-	ahead  script // in a Cluster, writes the entry and returns it
+	joined redisclient.Script // on one server, writes the record and its entry
+	ahead  redisclient.Script // in a Cluster, writes the entry and returns it
 }
 
 // trimScript drops those that have ended of the entries that follow its first
@@ -110,9 +111,9 @@ func (s *Store) writeIndexed(ctx context.Context, r shortener.Record, alone func
 	}
 	entry, expiry := appendTime(append(position(r.Link), 0), r.KeepUntil), r.KeepUntil.Add(time.Hour).UnixMilli()
 	if _, ok := s.client.(*redis.ClusterClient); !ok {
-		return "", s.eval(ctx, how.joined, []string{key, index}, append(args, entry, expiry)...).Err()
+		return "", s.writer.Eval(ctx, how.joined, []string{key, index}, append(args, entry, expiry)...).Err()
 	}
-	if ahead, err = s.eval(ctx, how.ahead, []string{index}, entry, expiry).Text(); err != nil {
+	if ahead, err = s.writer.Eval(ctx, how.ahead, []string{index}, entry, expiry).Text(); err != nil {
 		return "", err
 	}
 	return ahead, alone().Err()

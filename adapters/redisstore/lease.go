@@ -17,7 +17,7 @@ func (s *Store) Lease(ctx context.Context, n uint64) (start uint64, err error) {
 	// The driver does not notice a cancellation while it waits for a reply.
 	// Its ReadTimeout ends a call that is left behind.
 	reply := make(chan *redis.Cmd, 1)
-	go func() { reply <- s.write(ctx, s.counter, "incrby", s.counter, n) }()
+	go func() { reply <- s.writer.Do(ctx, s.counter, "incrby", s.counter, n) }()
 
 	var end int64
 	select {

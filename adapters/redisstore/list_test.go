@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/shortener"
@@ -60,7 +61,7 @@ func testCrashMidway(t *testing.T, addrs []string) {
 	dying.AddHook(&f)
 	for commands, done := 0, false; !done; commands++ {
 		prefix := fmt.Sprint(t.Name(), commands, ":")
-		s, doomed := open(t, redistest.Connect(t, addrs...), prefix), open(t, dying, prefix)
+		s, doomed := open(t, redistest.Connect(t, addrs...), prefix), open(t, dying, prefix, adapters.AcceptDataLoss) // which sends each command through the fuse
 		agrees := func(code string, owners ...string) {
 			r, err := s.Get(ctx, code)
 			for _, owner := range owners {

@@ -12,6 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/records"
+	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -101,25 +102,16 @@ func (s *Store) primaries(ctx context.Context) (map[string]*redis.Client, error)
 // runID returns the random name that a server takes each time it starts.
 func runID(ctx context.Context, node *redis.Client) (string, error) {
 	info, err := node.Info(ctx, "server").Result()
-	_, rest, _ := strings.Cut(info, "run_id:")
-	id, _, _ := strings.Cut(rest, "\r")
-	return id, err
+	return redisclient.Field(info, "run_id"), err
 }
 
 // ownSlots returns the slots that a node serves, or an error if one is moving.
 func ownSlots(ctx context.Context, node *redis.Client) (string, error) {
-	const flagsField, firstSlotField = 2, 8
 	table, err := node.ClusterNodes(ctx).Result()
-	for line := range strings.Lines(table) {
-		fields := strings.Fields(line)
-		if len(fields) < firstSlotField || !strings.Contains(fields[flagsField], "myself") {
-			continue
-		}
-		slots := strings.Join(fields[firstSlotField:], " ")
-		if strings.Contains(slots, "[") {
-			return "", fmt.Errorf("slots are moving to or from %s", node.Options().Addr)
-		}
-		return slots, nil
+	self, _ := redisclient.Nodes(table)
+	slots := strings.Join(self.Slots, " ")
+	if strings.Contains(slots, "[") {
+		return "", fmt.Errorf("slots are moving to or from %s", node.Options().Addr)
 	}
-	return "", err
+	return slots, err
 }

@@ -25,7 +25,7 @@ func list(t *testing.T, s *Store, midway func()) (codes []string, err error) {
 
 func TestAllKeepsToItsPrefix(t *testing.T) {
 	t.Parallel()
-	client := redistest.Connect(t, engine.Redis(t).Addr)
+	client := redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
 	prefixes := []string{"a:", "a:b:", "ab:", "*:", "?:", "[a]:", `\a:`, ":"}
 	for i, prefix := range prefixes {
 		s := open(t, client, prefix)
@@ -51,7 +51,7 @@ func TestAllNoticesARestart(t *testing.T) {
 
 func TestAllNoticesMovingSlots(t *testing.T) {
 	t.Parallel()
-	ctx, cluster := t.Context(), engine.RedisCluster(t)
+	ctx, cluster := t.Context(), engine.RedisCluster(t, engine.DurableRedis()...)
 	s := open(t, redistest.Connect(t, cluster.Addrs...), "links:")
 	require.NoError(t, s.Create(ctx, record("a")))
 	from, to := redistest.Connect(t, cluster.Addrs[0]), redistest.Connect(t, cluster.Addrs[1])

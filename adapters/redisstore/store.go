@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/shortener"
 )
@@ -19,11 +20,9 @@ import (
 // Goroutines may share it, and any number of processes may use the same prefix.
 type Store struct {
 	client  redis.UniversalClient
+	writer  redisclient.Writer
 	prefix  string // of every link's key
 	counter string // the counter's key
-
-	replicas int           // how many must confirm a write
-	timeout  time.Duration // and how long they have
 }
 
 var (
@@ -36,11 +35,15 @@ var (
 // client stays the caller's to close.
 //
 // The client is a [redis.Client] or a [redis.ClusterClient]. One that reads from
-// replicas or caches replies is refused. New sends nothing to Redis, except to
-// ask where a Sentinel client leads. Set the client's ContextTimeoutEnabled, or
-// the driver ignores a context's deadline while it waits for a reply.
-func New(client redis.UniversalClient, prefix string) (*Store, error) {
-	if err := redisclient.Check(client); err != nil {
+// replicas or caches replies is refused. Set the client's ContextTimeoutEnabled,
+// or the driver ignores a context's deadline while it waits for a reply.
+//
+// A Redis that is set to lose data is refused with [adapters.ErrNotDurable]. New
+// waits up to five seconds for Redis. If it is down, New succeeds and the first
+// write makes the check.
+func New(client redis.UniversalClient, prefix string, options ...adapters.Option) (*Store, error) {
+	writer, err := redisclient.NewWriter(client, options)
+	if err != nil {
 		return nil, fmt.Errorf("redisstore: %w", err)
 	}
 	switch client.(type) {
@@ -51,7 +54,29 @@ func New(client redis.UniversalClient, prefix string) (*Store, error) {
 	if !strings.HasSuffix(prefix, ":") {
 		return nil, fmt.Errorf("redisstore: the prefix %q does not end in a colon", prefix)
 	}
-	return &Store{client: client, prefix: prefix, counter: prefix + "#counter"}, nil
+	ctx, cancel := context.WithTimeout(context.Background(), redisclient.StartTimeout)
+	defer cancel()
+	if err := writer.Refusal(ctx); err != nil {
+		return nil, fmt.Errorf("redisstore: %w", err)
+	}
+	return &Store{client: client, writer: writer, prefix: prefix, counter: prefix + "#counter"}, nil
+}
+
+// WithReplicas returns a store of the same links whose writes and leases wait
+// for n replicas, in place of all that the primary has had. If too few have
+// answered within timeout, the write is an error, though it may last. Keep
+// timeout below the client's ReadTimeout.
+//
+// With fewer than all, writes go on while a replica is down, and a failover
+// loses nothing only if it promotes one that answered. Redis prefers the one
+// that is furthest ahead, but does not promise it.
+func (s *Store) WithReplicas(n int, timeout time.Duration) (*Store, error) {
+	if n < 1 || timeout < time.Millisecond {
+		return nil, fmt.Errorf("redisstore: cannot wait %v for %d replicas: the least is 1ms for 1", timeout, n)
+	}
+	waiting := *s
+	waiting.writer.Replicas, waiting.writer.Timeout = n, timeout
+	return &waiting, nil
 }
 
 // Get returns the record with the code, or [shortener.ErrNotFound].
@@ -108,15 +133,15 @@ redis.call('SET', KEYS[1], ARGV[1], 'PXAT', ARGV[2])
 )
 
 var (
-	swapScript = newScript(swapLua + "return 1")
+	swapScript = redisclient.NewScript(swapLua + "return 1")
 
 	createOwned = indexing{
-		joined: newScript(createLua + indexLua + "return 1"),
-		ahead:  newScript(outlastLua + indexLua + "return entry"),
+		joined: redisclient.NewScript(createLua + indexLua + "return 1"),
+		ahead:  redisclient.NewScript(outlastLua + indexLua + "return entry"),
 	}
 	swapOwned = indexing{
-		joined: newScript(swapLua + indexLua + dropSoonerLua + dropLaterLua + "return 1"),
-		ahead:  newScript(outlastLua + indexLua + dropSoonerLua + "return entry"),
+		joined: redisclient.NewScript(swapLua + indexLua + dropSoonerLua + dropLaterLua + "return 1"),
+		ahead:  redisclient.NewScript(outlastLua + indexLua + dropSoonerLua + "return entry"),
 	}
 )
 
@@ -131,7 +156,7 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 		return err
 	}
 	key := s.prefix + r.Code
-	set := func() *redis.Cmd { return s.write(ctx, key, "set", key, value, "nx", "pxat", expiry(r)) }
+	set := func() *redis.Cmd { return s.writer.Do(ctx, key, "set", key, value, "nx", "pxat", expiry(r)) }
 	switch ahead, err := s.writeIndexed(ctx, r, set, createOwned, value, expiry(r)); {
 	case errors.Is(err, redis.Nil):
 		s.withdraw(ctx, r, ahead)
@@ -151,7 +176,7 @@ func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error 
 		return err
 	}
 	args := []any{value, expiry(r), binary.BigEndian.AppendUint64(nil, rev)}
-	swap := func() *redis.Cmd { return s.eval(ctx, swapScript, []string{s.prefix + r.Code}, args...) }
+	swap := func() *redis.Cmd { return s.writer.Eval(ctx, swapScript, []string{s.prefix + r.Code}, args...) }
 	switch _, err := s.writeIndexed(ctx, r, swap, swapOwned, args...); {
 	case errors.Is(err, redis.Nil):
 		return shortener.ErrConflict

@@ -9,6 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
@@ -17,8 +18,8 @@ import (
 	"github.com/sysalgo/sysalgo/shortener/storetest"
 )
 
-func open(t testing.TB, client redis.UniversalClient, prefix string) *Store {
-	s, err := New(client, prefix)
+func open(t testing.TB, client redis.UniversalClient, prefix string, options ...adapters.Option) *Store {
+	s, err := New(client, prefix, options...)
 	require.NoError(t, err)
 	return s
 }
@@ -57,14 +58,14 @@ func TestCrash(t *testing.T) {
 func TestCrashWithoutSaving(t *testing.T) {
 	t.Parallel()
 	server := engine.Redis(t)
-	s := open(t, redistest.Connect(t, server.Addr), "links:")
+	s := open(t, redistest.Connect(t, server.Addr), "links:", adapters.AcceptDataLoss)
 	require.ErrorContains(t, crashtest.Links(server, s), "was lost")
 	require.ErrorContains(t, crashtest.Leases(server, s), "leased twice")
 }
 
 func TestFullMemoryLosesNothing(t *testing.T) {
 	t.Parallel()
-	client := redistest.Connect(t, engine.Redis(t).Addr)
+	client := redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
 	s, kept := open(t, client, "links:"), record("kept")
 	require.NoError(t, s.Create(t.Context(), kept))
 	require.NoError(t, client.ConfigSet(t.Context(), "maxmemory", "1").Err())
@@ -76,11 +77,11 @@ func TestFullMemoryLosesNothing(t *testing.T) {
 }
 
 func TestOnTheWire(t *testing.T) {
-	redistest.OnBoth(t, func(t *testing.T, _ crashtest.Engine, addrs []string) {
+	onBoth(t, func(t *testing.T, _ crashtest.Engine, addrs []string) {
 		var wire wiretest.Wire
 		client := redistest.ConnectWith(t, redis.UniversalOptions{Addrs: addrs, Dialer: wire.DialContext})
-		require.NoError(t, client.ScriptLoad(t.Context(), swapScript.source).Err())
-		if len(addrs) == 1 { // a Cluster's client makes requests of its own
+		require.ErrorIs(t, open(t, client, "lost:").Swap(t.Context(), 0, record("a")), shortener.ErrConflict) // Redis learns the script
+		if len(addrs) == 1 {                                                                                  // a Cluster's client makes requests of its own
 			t.Run("one trip", func(t *testing.T) { wiretest.TestOneTrip(t, &wire, open(t, client, "trips:")) })
 		}
 		t.Run("a crash midway", func(t *testing.T) { testCrashMidway(t, addrs) })
@@ -105,7 +106,7 @@ func TestOnTheWire(t *testing.T) {
 
 func TestKeys(t *testing.T) {
 	t.Parallel()
-	ctx, client := t.Context(), redistest.Connect(t, engine.Redis(t).Addr)
+	ctx, client := t.Context(), redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
 	s, r := open(t, client, "links:"), record("aB3")
 	require.NoError(t, s.Create(ctx, r))
 	_, err := s.Lease(ctx, 1000)
@@ -130,7 +131,7 @@ func TestKeys(t *testing.T) {
 
 func TestNewRefuses(t *testing.T) {
 	t.Parallel()
-	client := redistest.Connect(t, engine.Redis(t).Addr)
+	client := redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
 	_, err := New(nil, "links:")
 	require.EqualError(t, err, "redisstore: the client is nil")
 	_, err = New(struct{ redis.UniversalClient }{client}, "links:")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/redisstore"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
@@ -25,7 +26,7 @@ func startRedis(s *measure.Session, args ...string) func(name string) table {
 	}
 
 	return func(name string) table {
-		store, err := redisstore.New(client, name+":")
+		store, err := redisstore.New(client, name+":", adapters.AcceptDataLoss)
 		s.Check(err)
 		empty, err := usedMemory()
 		s.Check(err)
@@ -59,7 +60,7 @@ func startCluster(s *measure.Session) func(name string) table {
 	client := redis.NewClusterClient(&redis.ClusterOptions{Addrs: engine.RedisCluster(s).Addrs})
 	s.Cleanup(func() { _ = client.Close() })
 	return func(name string) table {
-		store, err := redisstore.New(client, name+":")
+		store, err := redisstore.New(client, name+":", adapters.AcceptDataLoss)
 		s.Check(err)
 		return table{
 			store:     store,
@@ -75,7 +76,7 @@ func loadRedis(addr, name string, links []shortener.Record) error {
 	const writers = 16
 	client := redis.NewClient(&redis.Options{Addr: addr, PoolSize: writers})
 	defer client.Close()
-	store, err := redisstore.New(client, name+":")
+	store, err := redisstore.New(client, name+":", adapters.AcceptDataLoss)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/redisbitmap"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
@@ -20,9 +21,9 @@ func redisMemory(s *measure.Session) {
 	s.Check(err)
 	note := "MEMORY USAGE on Redis " + info["Server"]["redis_version"] + " with its default settings."
 
-	sets, err := redisbitmap.NewSparse(client, "set:")
+	sets, err := redisbitmap.NewSparse(client, "set:", adapters.AcceptDataLoss)
 	s.Check(err)
-	bits, err := redisbitmap.New(client, "bits:", 500_000_000)
+	bits, err := redisbitmap.New(client, "bits:", 500_000_000, adapters.AcceptDataLoss)
 	s.Check(err)
 	// add puts more IDs in both forms of key, and returns the bytes of each.
 	add := func(key string, ids []uint64) (inBits, inSet float64) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/redisbloom"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
@@ -18,9 +19,9 @@ func onRedis(s *measure.Session) {
 	client := redis.NewClient(&redis.Options{Addr: engine.Redis(s).Addr})
 	s.Cleanup(func() { _ = client.Close() })
 	n := uint64(s.Size(1_000_000, 10_000))
-	usual, err := redisbloom.New(ctx, client, "usual", n, rate)
+	usual, err := redisbloom.New(ctx, client, "usual", n, rate, adapters.AcceptDataLoss)
 	s.Check(err)
-	large, err := redisbloom.New(ctx, client, "large", 10*n, rate)
+	large, err := redisbloom.New(ctx, client, "large", 10*n, rate, adapters.AcceptDataLoss)
 	s.Check(err)
 
 	type batchCall func(*redisbloom.Filter, context.Context, []bool, [][]byte) ([]bool, error)

@@ -1,4 +1,5 @@
-// Package redisclient says which go-redis clients an adapter can trust.
+// Package redisclient says which go-redis clients and which servers an adapter
+// can trust, and sends the writes that must last.
 package redisclient
 
 import (
@@ -6,7 +7,6 @@ import (
 	"errors"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -44,7 +44,7 @@ func UsesSentinel(client redis.UniversalClient) bool {
 // leadsToReplica asks the server, since the driver keeps ReplicaOnly to itself.
 // Unlike ROLE and INFO, HELLO is open to every user.
 func leadsToReplica(client *redis.Client) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), StartTimeout)
 	defer cancel()
 	switch hello := client.Do(ctx, "hello").Val().(type) {
 	case map[any]any:

@@ -11,13 +11,15 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
+	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
 
-// Main runs the tests, with a server at $REDIS_URL for the Examples.
+// Main runs the tests, with a durable server at $REDIS_URL for the Examples.
 func Main(m *testing.M) {
-	logging.Disable() // the driver logs every dial that fails
-	exampletest.Main(m, "REDIS_URL", func(t engine.T) string { return engine.Redis(t).URL })
+	logging.Disable()                     // the driver logs every dial that fails
+	redisclient.CheckInterval = time.Hour // so that round trips can be counted
+	exampletest.Main(m, "REDIS_URL", func(t engine.T) string { return engine.Redis(t, engine.DurableRedis()...).URL })
 }
 
 // Shared returns a client of the server that Main started.
