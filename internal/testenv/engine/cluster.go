@@ -41,7 +41,10 @@ func RedisCluster(t T, args ...string) *Cluster {
 // and its URL names them. A node is taken for dead after timeout.
 func RedisClusterGroup(t T, timeout time.Duration, args ...string) *Group {
 	t.Helper()
-	args = slices.Concat(replicatedRedis, []string{"--cluster-node-timeout", millis(timeout), "--cluster-replica-validity-factor", "0"}, args)
+	args = slices.Concat(replicatedRedis, []string{
+		"--cluster-node-timeout", millis(timeout), "--cluster-replica-validity-factor", "0",
+		"--cluster-allow-replica-migration", "no", // or on a slow machine, the spare replica moves to a primary that has none yet
+	}, args)
 	c := RedisCluster(t, args...)
 	primaries := []*Server{c.Nodes[0], c.Nodes[0], c.Nodes[1], c.Nodes[2]}
 	for _, primary := range primaries {
