@@ -30,18 +30,20 @@ var errStandby = errors.New("the server is a standby, which may lack links and r
 
 // A server is what a connection leads to.
 type server struct {
-	started             string // the time, to the microsecond, which tells servers apart
-	standby, hasStandby bool
+	started                       string // the time, to the microsecond, which tells servers apart
+	standby, readOnly, hasStandby bool
 }
 
 func describe(ctx context.Context, conn *pgconn.PgConn) (server, error) {
-	const sql = "SELECT extract(epoch FROM pg_postmaster_start_time()), pg_is_in_recovery(), " + standbyAttached
+	const sql = "SELECT extract(epoch FROM pg_postmaster_start_time()), pg_is_in_recovery(), " +
+		"current_setting('transaction_read_only')::bool, " + standbyAttached
 	result := conn.ExecParams(ctx, sql, nil, nil, nil, nil).Read()
 	if result.Err != nil {
 		return server{}, result.Err
 	}
 	row := result.Rows[0]
-	return server{started: string(row[0]), standby: string(row[1]) == "t", hasStandby: string(row[2]) == "t"}, nil
+	is := func(column int) bool { return string(row[column]) == "t" }
+	return server{started: string(row[0]), standby: is(1), readOnly: is(2), hasStandby: is(3)}, nil
 }
 
 // A lastCheck is what a connection was last seen to lead to, and when.
@@ -136,7 +138,8 @@ func (p *primary) check(ctx context.Context, conn *pgconn.PgConn) error {
 	return err
 }
 
-// trustIfAlone trusts a server, unless an address in the URL leads to another primary.
+// trustIfAlone trusts a server, unless an address in the URL leads to another
+// that takes writes.
 func (p *primary) trustIfAlone(ctx context.Context, found server) error {
 	config := p.pool.Config()
 	if config.BeforeConnect != nil { // it may fetch the password
@@ -149,14 +152,14 @@ func (p *primary) trustIfAlone(ctx context.Context, found server) error {
 	dial.ConnectTimeout, dial.AfterConnect = hostTimeout, nil
 	dial.ValidateConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
 		other, err := describe(ctx, conn)
-		if err == nil && (other.standby || other.started == found.started) {
+		if err == nil && (other.readOnly || other.started == found.started) {
 			return errors.New("not another primary")
 		}
 		return err
 	}
 	if other, err := pgconn.ConnectConfig(ctx, dial); err == nil {
 		defer other.Close(ctx)
-		return fmt.Errorf("two hosts in the URL take writes (one is %s), so each may lack the other's links: "+
+		return fmt.Errorf("two hosts in the URL are primaries (one is %s), so each may lack the other's links: "+
 			"stop the old primary, or make it a standby", other.Conn().RemoteAddr())
 	}
 	p.trusted.Store(&found)

@@ -35,7 +35,7 @@ func TestOnlyThePrimaryAnswers(t *testing.T) {
 	old.Thaw()
 	await(t, idle, "SELECT NOT EXISTS (SELECT FROM pg_stat_replication)")
 
-	const twoPrimaries = "two hosts in the URL take writes"
+	const twoPrimaries = "two hosts in the URL are primaries"
 	_, err = idle.Get(ctx, "after")
 	require.ErrorContains(t, err, twoPrimaries)
 	_, err = New(ctx, connect(t, both), "links", adapters.AcceptDataLoss)
@@ -44,19 +44,18 @@ func TestOnlyThePrimaryAnswers(t *testing.T) {
 	_, err = busy.Get(ctx, "after")
 	require.ErrorContains(t, err, twoPrimaries)
 
+	// An old primary that has been made read-only is no rival, and is not read.
+	execute(t, old.URL, "ALTER SYSTEM SET default_transaction_read_only = on")
+	old.Restart()
+	_, err = New(ctx, connect(t, group.URL), "links")
+	require.ErrorContains(t, err, twoPrimaries)
+	open(t, both, "links")
+
 	old.Kill()
+	busy.primary.pool.Reset()
+	idle.primary.pool.Reset()
 	for _, s := range []*Store{busy, idle} {
 		_, err = s.Get(ctx, "after")
 		require.NoError(t, err)
 	}
-}
-
-func TestFallingBackToAStandby(t *testing.T) {
-	t.Parallel()
-	ctx, group := t.Context(), engine.PostgresGroup(t)
-	s := open(t, group.URL, "links") // the URL does not ask for a primary
-	group.Nodes[0].Kill()
-	s.primary.pool.Reset()
-	_, err := s.Get(ctx, "absent")
-	require.ErrorIs(t, err, errStandby)
 }

@@ -39,7 +39,7 @@ type Store struct {
 //
 // If PostgreSQL is set to lose commits in a crash or a failover, New and every
 // write fail with [adapters.ErrNotDurable], unless [adapters.AcceptDataLoss] is
-// given. Every call refuses a standby, and a URL in which two hosts take writes.
+// given. Every call refuses a standby, and a URL in which two hosts are primaries.
 //
 // The name is used exactly as given and may have up to 55 bytes. To choose a
 // schema, set the connection's search_path. The pool stays the caller's to close.

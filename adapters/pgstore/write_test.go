@@ -89,8 +89,13 @@ func TestStandbyAway(t *testing.T) {
 
 	standby.Restart()
 	require.NoError(t, links.Revoke(ctx, kept.Code))
+	either := open(t, group.URL, "links") // the URL does not ask for a primary
 	primary.Kill()
-	got, err := open(t, group.FailOver().URL, "links").Get(ctx, kept.Code)
+	either.primary.pool.Reset()
+	_, err = either.Get(ctx, kept.Code)
+	require.ErrorIs(t, err, errStandby)
+	group.FailOver()
+	got, err := either.Get(ctx, kept.Code)
 	require.NoError(t, err)
 	require.True(t, got.Revoked)
 }

@@ -1,14 +1,11 @@
 package crashtest
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -16,108 +13,80 @@ import (
 	"github.com/sysalgo/sysalgo/shortener/httpapi"
 )
 
-// Links crashes e while links are made and followed over HTTP, on a server for
-// each client. A client that is a Leaser supplies its server's counter too.
+// Links crashes e while links are made and followed, through a Shortener for
+// each client. A client that is a Leaser supplies its Shortener's counter too.
 //
 // It returns an error if an acknowledged link is lost, a code is given twice,
 // the outage reads as anything but 503, or service does not resume by itself.
 func Links(e Engine, clients ...shortener.Store) error {
-	sites := make([]site, len(clients))
+	servers := make([]*shortener.Shortener, len(clients))
 	for i, store := range clients {
+		c := shortener.Config{BaseURL: "https://sho.example"}
+		if l, ok := store.(shortener.Leaser); ok {
+			c.Strategy = shortener.CounterCodes(l, []byte("a key for the crash test"))
+		}
 		var err error
-		if sites[i], err = newSite(store); err != nil {
+		if servers[i], err = shortener.New(store, c); err != nil {
 			return err
 		}
 	}
 	var serial atomic.Int64
-	var latest atomic.Pointer[link]
-	made := make([][]link, workers)
-	newURL := func() string { return fmt.Sprint("https://example.com/", serial.Add(1)) }
+	shorten := func(s *shortener.Shortener) (shortener.Link, error) {
+		ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+		defer cancel()
+		l, err := s.Shorten(ctx, shortener.Request{URL: fmt.Sprint("https://example.com/", serial.Add(1))})
+		return l, asOutage(err)
+	}
+	var latest atomic.Pointer[shortener.Link]
+	made := make([][]shortener.Link, workers)
 
 	err := underLoad(e, func(w int) error {
-		l, err := sites[w%len(sites)].shorten(newURL())
+		l, err := shorten(servers[w%len(servers)])
 		if err != nil {
 			return err
 		}
 		made[w] = append(made[w], l)
 		latest.Store(&l)
-		other := sites[(w+1)%len(sites)]
-		if err := other.follow(l); err != nil {
+		other := servers[(w+1)%len(servers)]
+		if err := follow(other, l); err != nil {
 			return err
 		}
-		return other.follow(made[w][len(made[w])/2])
+		return follow(other, made[w][len(made[w])/2])
 	}, func() error {
-		if _, err := sites[0].shorten(newURL()); !errors.Is(err, errOutage) {
+		if _, err := shorten(servers[0]); !errors.Is(err, errOutage) {
 			return errors.Join(errors.New("crashtest: a write in an outage did not get 503"), err)
 		}
-		if err := sites[0].follow(*latest.Load()); !errors.Is(err, errOutage) {
+		if err := follow(servers[0], *latest.Load()); !errors.Is(err, errOutage) {
 			return errors.Join(errors.New("crashtest: a redirect in an outage did not get 503"), err)
 		}
 		return nil
 	})
-	if err != nil {
-		return err
+	// No two links have one URL, so a code that was given twice leads the wrong way for one.
+	deadline := time.Now().Add(patience)
+	for left := slices.Concat(made...); len(left) > 0 && err == nil; {
+		if err = follow(servers[0], left[0]); err == nil {
+			left = left[1:]
+		} else if errors.Is(err, errOutage) && time.Now().Before(deadline) {
+			err = nil
+		}
 	}
-	return sites[0].audit(slices.Concat(made...))
+	return err
 }
 
-type link struct{ Code, URL string }
-
-// A site is one server's handlers.
-type site struct{ api, redirects http.Handler }
-
-func newSite(store shortener.Store) (site, error) {
-	c := shortener.Config{BaseURL: "https://sho.example"}
-	if l, ok := store.(shortener.Leaser); ok {
-		c.Strategy = shortener.CounterCodes(l, []byte("a key for the crash test"))
-	}
-	s, err := shortener.New(store, c)
-	if err != nil {
-		return site{}, err
-	}
-	config := httpapi.Config{TrustCallers: true, Timeout: callTimeout, Logger: slog.New(slog.DiscardHandler)}
-	return site{httpapi.API(s, config), httpapi.Redirects(s, config)}, nil
-}
-
-func (s site) shorten(url string) (link, error) {
-	w := httptest.NewRecorder()
-	r := httptest.NewRequest(http.MethodPost, "/api/links", strings.NewReader(fmt.Sprintf(`{"url": %q}`, url)))
-	r.Header.Set("Content-Type", "application/json")
-	s.api.ServeHTTP(w, r)
-	if w.Code == http.StatusServiceUnavailable {
-		return link{}, errOutage
-	}
-	var l link
-	if err := json.Unmarshal(w.Body.Bytes(), &l); err != nil || w.Code != http.StatusCreated || l.URL != url {
-		return link{}, fmt.Errorf("crashtest: shortening %s got %d %s", url, w.Code, w.Body)
-	}
-	return l, nil
-}
-
-func (s site) follow(l link) error {
-	w := httptest.NewRecorder()
-	s.redirects.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/"+l.Code, nil))
-	if w.Code == http.StatusServiceUnavailable {
+// asOutage returns errOutage for an error that a server would send as a 503.
+func asOutage(err error) error {
+	if status, _ := httpapi.Status(http.Header{}, err); err != nil && status == http.StatusServiceUnavailable {
 		return errOutage
 	}
-	if to := w.Header().Get("Location"); w.Code != http.StatusFound || to != l.URL {
-		return fmt.Errorf("crashtest: the link %s to %s was lost: got %d %q", l.Code, l.URL, w.Code, to)
-	}
-	return nil
+	return err
 }
 
-// audit follows every link. No two have one URL, so a code that was given
-// twice leads the wrong way for one of them.
-func (s site) audit(links []link) error {
-	deadline := time.Now().Add(patience)
-	for _, l := range links {
-		err := s.follow(l)
-		for errors.Is(err, errOutage) && time.Now().Before(deadline) {
-			err = s.follow(l)
-		}
-		if err != nil {
-			return err
-		}
+func follow(s *shortener.Shortener, l shortener.Link) error {
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	defer cancel()
+	got, err := s.Resolve(ctx, l.Code)
+	if err = asOutage(err); got.URL != l.URL && !errors.Is(err, errOutage) {
+		return errors.Join(fmt.Errorf("crashtest: the link %s to %s was lost: got %q", l.Code, l.URL, got.URL), err)
 	}
-	return nil
+	return err
 }
