@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"net"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -14,33 +15,29 @@ type address struct{ url, scheme, hosts, path, shard string }
 
 var notInName = regexp.MustCompile(`[^0-9A-Za-z_]+`)
 
-// parseAddress does without net/url, which refuses some lists of hosts and
-// puts the password in its errors.
+// parseAddress does without url.Parse, which refuses some lists of hosts and
+// puts the password in its errors. It makes sure that every driver will agree on
+// where the password ends, because a driver's errors quote the rest of the URL.
 func parseAddress(text string) (address, error) {
-	if i := strings.IndexAny(text, "?#"); i >= 0 && strings.Contains(text[i:], "@") {
-		// Part of a password would be taken for the host, and printed.
-		return address{}, errors.New("in a password, write ? and # as %3F and %23; in an option, write @ as %40")
+	scheme, rest, _ := strings.Cut(text, "://")
+	at := strings.LastIndexByte(rest, '@')
+	user, rest := rest[:at+1], rest[at+1:]
+	if _, err := url.PathUnescape(text); err != nil || strings.ContainsAny(user, "/?#") {
+		return address{}, errors.New("in a password, write / ? # and % as %2F %3F %23 and %25; after the host, write @ as %40")
 	}
-	var a address
-	a.url, a.shard, _ = strings.Cut(text, "#")
-	scheme, rest, ok := strings.Cut(a.url, "://")
-	rest, _, _ = strings.Cut(rest, "?")
-	hosts, path, _ := strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], "/")
-	if !ok || hosts == "" {
+	user = strings.Replace(user, "@", "%40", strings.Count(user, "@")-1)
+	rest, shard, _ := strings.Cut(rest, "#")
+	place, _, _ := strings.Cut(rest, "?")
+	hosts, path, _ := strings.Cut(place, "/")
+	if hosts == "" || strings.ContainsAny(scheme, ":@=") {
 		return address{}, errors.New("a URL needs a scheme and a host, as in redis://HOST:PORT")
 	}
-	a.scheme, a.hosts, a.path = scheme, hosts, strings.TrimSuffix(path, "/")
+	a := address{url: scheme + "://" + user + rest, scheme: scheme, hosts: hosts, path: strings.TrimSuffix(path, "/"), shard: shard}
 	if a.shard == "" {
 		a.shard = notInName.ReplaceAllString(a.place(), "-")
 		a.shard = a.shard[:min(len(a.shard), shortener.MaxCodeBytes)]
 	}
 	return a, nil
-}
-
-// has reports whether the URL sets an option.
-func (a address) has(option string) bool {
-	_, query, _ := strings.Cut(a.url, "?")
-	return strings.Contains("&"+query, "&"+option+"=")
 }
 
 // eachHost returns the URL once for each of its hosts, with that host alone.

@@ -21,20 +21,26 @@ func TestParseAddress(t *testing.T) {
 	}
 }
 
+func TestAtSignInPasswordIsEscaped(t *testing.T) {
+	a, err := parseAddress("postgres://me:s@cr@t@a.example/db#east")
+	require.NoError(t, err)
+	require.Equal(t, "postgres://me:s%40cr%40t@a.example/db", a.url)
+}
+
 func TestSeveralHosts(t *testing.T) {
 	a, err := parseAddress("redis://me:a:1,b@a:1,b,[::1]/2?x=y&master_name=m#east")
 	require.NoError(t, err)
 	const user, rest = "redis://me:a:1,b@", "/2?x=y&master_name=m"
 	require.Equal(t, []string{user + "a:1" + rest, user + "b" + rest, user + "[::1]" + rest}, a.eachHost())
 	require.Equal(t, []string{"a:1", "b:7", "[::1]:7"}, a.addrs("7"))
-	require.True(t, a.has("x") && a.has("master_name") && !a.has("name") && !a.has("y"))
 }
 
 func FuzzParseAddress(f *testing.F) {
 	f.Add("postgres://me:secret@a.example/db?x=y")
 	f.Fuzz(func(t *testing.T, text string) {
 		if a, err := parseAddress(text); err == nil && !strings.Contains(text, "#") {
-			require.Equal(t, text, a.url)
+			require.Equal(t, strings.ReplaceAll(text, "@", "%40"), strings.ReplaceAll(a.url, "@", "%40"))
+			require.LessOrEqual(t, strings.Count(a.url, "@"), 1)
 			require.NotContains(t, a.place(), "@")
 			require.Regexp(t, `^[\w-]{1,64}$`, a.shard)
 			require.Len(t, a.eachHost(), len(a.addrs("1")))

@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/mongostore"
 	"github.com/sysalgo/sysalgo/shortener"
 )
@@ -25,10 +26,10 @@ const (
 
 // engines holds the connections that have been opened.
 type engines struct {
-	stderr   io.Writer
-	replicas int // that each write to Redis waits for
-	closers  []func()
-	redis    redis.UniversalClient // the first Redis, if there is one
+	stderr  io.Writer
+	options []adapters.Option // for every store
+	closers []func()
+	redis   redis.UniversalClient // the first Redis, if there is one
 }
 
 func (e *engines) close() {
@@ -82,5 +83,5 @@ func (e *engines) openMongo(ctx context.Context, a address) (*mongostore.Store, 
 		defer cancel()
 		_ = client.Disconnect(ctx)
 	})
-	return mongostore.New(ctx, client.Database(cmp.Or(a.path, "shortener")).Collection("links"))
+	return mongostore.New(ctx, client.Database(cmp.Or(a.path, "shortener")).Collection("links"), e.options...)
 }

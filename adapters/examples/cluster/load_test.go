@@ -26,32 +26,32 @@ type load interface {
 	// step does a worker's next piece of work, and reports whether every call
 	// was answered.
 	step(worker int) bool
-	// audit counts what was acknowledged and what went wrong, once the work has ended.
-	audit(t *testing.T) tally
+	// audit adds up what was acknowledged and what went wrong, once the work has ended.
+	audit(t *testing.T, sum *tally)
 }
 
 type tally struct {
-	made, revoked  int // acknowledged links or leases, and revocations
-	lost, revived  int // of those
-	twice, misread int // codes or numbers given twice; wrong answers for a link that was not lost
+	made, revoked, leased   int // acknowledged links, revocations and leases
+	lost, revived, reissued int // of those
+	misread                 int // wrong answers for a link that was not lost
 }
 
-// A runner keeps a load going.
+// A runner keeps loads going.
 type runner struct {
-	streaks    [workers]atomic.Int64 // steps that have succeeded in a row
+	streaks    []atomic.Int64 // for each worker of each load, the steps that have succeeded in a row
 	lastFailed atomic.Pointer[time.Time]
 	stop       func()
 }
 
-func startLoad(t *testing.T, l load) *runner {
+func startLoads(t *testing.T, loads []load) *runner {
 	ctx, cancel := context.WithCancel(t.Context())
 	var wg sync.WaitGroup
-	r := &runner{stop: func() { cancel(); wg.Wait() }}
+	r := &runner{streaks: make([]atomic.Int64, workers*len(loads)), stop: func() { cancel(); wg.Wait() }}
 	t.Cleanup(r.stop)
-	for w := range workers {
+	for w := range r.streaks {
 		wg.Go(func() {
 			for ; ctx.Err() == nil; time.Sleep(pause) {
-				if l.step(w) {
+				if loads[w/workers].step(w % workers) {
 					r.streaks[w].Add(1)
 				} else {
 					r.streaks[w].Store(0)
@@ -92,28 +92,32 @@ type trackedLink struct {
 	misread           bool
 }
 
+// Half of the workers try a revocation when they cannot make a link, so that an
+// outage meets both kinds of write.
 func (l *linkLoad) step(w int) bool {
 	here, there := l.sites[w%2], l.sites[1-w%2]
 	url := fmt.Sprint("https://example.com/", l.serial.Add(1))
 	made := here.post(url)
 	if made.status != http.StatusCreated {
+		if i := slices.IndexFunc(l.links[w], func(l *trackedLink) bool { return !l.revoking }); i >= 0 && w < workers/2 {
+			l.links[w][i].revoke(there, here)
+		}
 		return false
 	}
 	link := &trackedLink{code: made.code, url: url}
 	l.links[w] = append(l.links[w], link)
 	n := len(l.links[w])
 	older := l.links[w][n/2]
-	if !link.follow(there) || !older.follow(there) {
-		return false
-	}
-	if n%4 != 0 {
-		return true
-	}
-	link.revoking = true
+	return link.follow(there) && older.follow(there) && (n%4 != 0 || link.revoke(there, here))
+}
+
+// revoke revokes the link on one server, and follows it on the other.
+func (l *trackedLink) revoke(s, other site) bool {
+	l.revoking = true
 	for range 2 { // a client tries again, and the second answer must be as good as the first
-		link.revoked = link.revoked || there.send(http.MethodDelete, "/api/links/"+link.code, "").status == http.StatusNoContent
+		l.revoked = s.send(http.MethodDelete, "/api/links/"+l.code, "").status == http.StatusNoContent || l.revoked
 	}
-	return link.revoked && link.follow(here)
+	return l.revoked && l.follow(other)
 }
 
 // follow reports whether the server gave an answer, and notes a wrong one.
@@ -130,7 +134,7 @@ func (l *trackedLink) allows(r reply) bool {
 	return r.status == http.StatusGone && l.revoking || r.location == l.url && !l.revoked
 }
 
-func (l *linkLoad) audit(t *testing.T) (sum tally) {
+func (l *linkLoad) audit(t *testing.T, sum *tally) {
 	codes := map[string]bool{}
 	deadline := time.Now().Add(patience)
 	for i, link := range slices.Concat(l.links[:]...) {
@@ -140,8 +144,8 @@ func (l *linkLoad) audit(t *testing.T) (sum tally) {
 			r = l.sites[i%2].send(http.MethodGet, "/"+link.code, "")
 		}
 		switch {
-		case codes[link.code]:
-			sum.twice++
+		case codes[link.code]: // the link that had this code first is gone
+			sum.lost++
 		case link.revoked && r.location == link.url:
 			sum.revived++
 		case !link.allows(r):
@@ -154,7 +158,6 @@ func (l *linkLoad) audit(t *testing.T) (sum tally) {
 			sum.revoked++
 		}
 	}
-	return sum
 }
 
 // A leaseLoad calls two servers' leasers. Making links would not show their
@@ -165,7 +168,7 @@ type leaseLoad struct {
 }
 
 func (l *leaseLoad) step(w int) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	start, err := l.leasers[w%2].Lease(ctx, 1)
 	if err == nil {
@@ -174,8 +177,9 @@ func (l *leaseLoad) step(w int) bool {
 	return err == nil
 }
 
-func (l *leaseLoad) audit(*testing.T) tally {
+// A lease that the engine has lost shows as a number that is given twice.
+func (l *leaseLoad) audit(_ *testing.T, sum *tally) {
 	all := slices.Concat(l.starts[:]...)
 	slices.Sort(all)
-	return tally{made: len(all), twice: len(all) - len(slices.Compact(all))}
+	sum.leased, sum.reissued = len(all), len(all)-len(slices.Compact(all))
 }

@@ -1,7 +1,7 @@
 // Cluster is the example URL shortener on engines that several servers share.
 //
-//	go run ./examples/cluster -addr 127.0.0.1:8080 -store postgres://localhost/shortener
-//	go run ./examples/cluster -addr 127.0.0.1:8081 -store postgres://localhost/shortener
+//	go run ./examples/cluster -addr 127.0.0.1:8080 -store redis://127.0.0.1
+//	go run ./examples/cluster -addr 127.0.0.1:8081 -store redis://127.0.0.1
 //
 // A link made on one redirects on the other at once. docs/adapters.md
 // describes the flags.
@@ -16,13 +16,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/redislimit"
 	"github.com/sysalgo/sysalgo/internal/exampleserver"
 	"github.com/sysalgo/sysalgo/ratelimit"
@@ -35,14 +34,7 @@ const (
 	membersCode = ".members" // the record that marks a store as a shard
 )
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if err := run(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil && !errors.Is(err, flag.ErrHelp) {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
+func main() { exampleserver.Main(run) }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags := flag.NewFlagSet("cluster", flag.ContinueOnError)
@@ -52,8 +44,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags.Func("drain", "`URL` of a store for -rebalance to empty; may be repeated", appendTo(&drains))
 	rebalance := flags.Bool("rebalance", false, "move links to suit the -store flags, and exit; stop the servers first")
 	leaser := flags.String("leaser", "", "`URL` of a counter to make codes from, under the key $"+keyVariable+": zk://, redis:// or postgres://")
-	e := engines{stderr: stderr}
-	flags.IntVar(&e.replicas, "replicas", 0, "`number` of replicas that must confirm each write to Redis")
+	acceptLoss := flags.Bool("accept-data-loss", false, "use engines that may lose links in a crash, in a failover or when memory runs short")
 	var config shortener.Config
 	flags.IntVar(&config.CacheSize, "cache", 0, "`links` to keep in memory; a revocation elsewhere then lags by up to 10 seconds")
 	var options exampleserver.Options
@@ -66,6 +57,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return errors.New("-drain needs -rebalance")
 	}
 
+	e := engines{stderr: stderr}
+	if *acceptLoss {
+		e.options = []adapters.Option{adapters.AcceptDataLoss}
+	}
 	defer e.close()
 	shards, err := openShards(ctx, &e, "-store", stores)
 	if err != nil {
@@ -121,11 +116,19 @@ func openShards(ctx context.Context, e *engines, flagName string, urls []string)
 	for _, a := range addresses {
 		store, err := e.openStore(ctx, a)
 		if err != nil {
-			return nil, fmt.Errorf("%s %v: %w", flagName, a, err)
+			return nil, openError(flagName, a, err)
 		}
 		shards = append(shards, shortener.Shard{Name: a.shard, Store: store})
 	}
 	return shards, nil
+}
+
+// openError says which engine could not be opened, and leaves out its password.
+func openError(flagName string, a address, err error) error {
+	if errors.Is(err, adapters.ErrNotDurable) {
+		err = fmt.Errorf("%w\nTo use the engine as it is, add -accept-data-loss", err)
+	}
+	return fmt.Errorf("%s %v: %w", flagName, a, err)
 }
 
 // join returns one store over the shards. A lone store is used as it is,
@@ -150,7 +153,7 @@ func counterCodes(ctx context.Context, e *engines, url string) (shortener.Strate
 	}
 	leaser, err := e.openLeaser(ctx, a)
 	if err != nil {
-		return shortener.Strategy{}, fmt.Errorf("-leaser %v: %w", a, err)
+		return shortener.Strategy{}, openError("-leaser", a, err)
 	}
 	key := os.Getenv(keyVariable)
 	if key == "" {

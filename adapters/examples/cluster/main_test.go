@@ -10,6 +10,8 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,27 +21,31 @@ import (
 
 	"github.com/go-zookeeper/zk"
 	"github.com/redis/go-redis/v9/logging"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
+const token = "a-token-for-these-tests-alone"
+
 func TestMain(m *testing.M) {
 	exampletest.ParseFlags()
 	logging.Disable()
-	_ = os.Unsetenv("SHORTENER_TOKEN")
+	_ = os.Setenv("SHORTENER_TOKEN", token)
 	_ = os.Setenv(keyVariable, "a key for these tests alone")
 	m.Run()
 }
 
 // A site is a running server.
 type site struct {
-	t         *testing.T
-	url       string
-	transport *http.Transport // follows no redirect, so the links' URLs are never dialled
-	stop      func()
+	t          *testing.T
+	url, token string
+	transport  *http.Transport // follows no redirect, so the links' URLs are never dialled
+	stop       func()
 }
 
 func start(t *testing.T, args ...string) site {
@@ -48,11 +54,11 @@ func start(t *testing.T, args ...string) site {
 	r, w := io.Pipe()
 	done := make(chan error, 1)
 	go func() {
-		err := run(ctx, append([]string{"-addr", "127.0.0.1:0", "-rate", "0"}, args...), w, io.Discard)
+		err := run(ctx, append([]string{"-addr", "127.0.0.1:0"}, args...), w, io.Discard)
 		w.CloseWithError(err)
 		done <- err
 	}()
-	s := site{t: t, transport: new(http.Transport)}
+	s := site{t: t, token: token, transport: new(http.Transport)}
 	s.stop = sync.OnceFunc(func() {
 		s.transport.CloseIdleConnections()
 		cancel()
@@ -61,7 +67,8 @@ func start(t *testing.T, args ...string) site {
 	t.Cleanup(s.stop)
 	line, err := bufio.NewReader(r).ReadString('\n')
 	require.NoError(t, err)
-	s.url = strings.TrimSpace(strings.TrimPrefix(line, "Serving on "))
+	s.url = regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(line)
+	go func() { _, _ = io.Copy(io.Discard, r) }() // until the server ends
 	return s
 }
 
@@ -74,6 +81,7 @@ type reply struct {
 func (s site) send(method, path, body string) reply {
 	request, err := http.NewRequest(method, s.url+path, strings.NewReader(body))
 	require.NoError(s.t, err)
+	request.Header.Set("Authorization", "Bearer "+s.token)
 	response, err := s.transport.RoundTrip(request)
 	require.NoError(s.t, err)
 	defer response.Body.Close()
@@ -107,42 +115,52 @@ func (s site) requireRedirects(links map[string]string) {
 	}
 }
 
-func TestTwoServers(t *testing.T) {
-	t.Parallel()
-	for name, startEngine := range map[string]func(engine.T) []string{
-		"Redis": func(t engine.T) []string {
-			url := engine.Redis(t).URL
-			return []string{"-store", url, "-leaser", url}
-		},
-		"Cluster, named first by a node that is dead": func(t engine.T) []string {
-			dead := engine.Redis(t)
-			dead.Kill()
-			return []string{"-store", dead.URL + "," + engine.RedisCluster(t).Addrs[0]}
-		},
-		"PostgreSQL": func(t engine.T) []string {
-			url := engine.Postgres(t, engine.UnsyncedPostgres()...).URL
-			return []string{"-store", url, "-leaser", url}
-		},
-		"MongoDB": func(t engine.T) []string { return []string{"-store", engine.Mongo(t).URL} },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			args := startEngine(t)
-			a, b := start(t, args...), start(t, args...)
-			a.requireRedirects(b.shorten(20))
+func durableRedis(t *testing.T) *engine.Server { return engine.Redis(t, engine.DurableRedis()...) }
 
-			require.Equal(t, http.StatusNotFound, b.send(http.MethodGet, "/docs", "").status)
-			require.Equal(t, "docs", a.send(http.MethodPost, "/api/links", `{"url": "https://go.dev/", "alias": "docs"}`).code)
-			b.requireRedirects(map[string]string{"docs": "https://go.dev/"})
-			require.Equal(t, http.StatusNoContent, a.send(http.MethodDelete, "/api/links/docs", "").status)
-			require.Equal(t, http.StatusGone, b.send(http.MethodGet, "/docs", "").status)
-		})
-	}
+// startTwo starts two servers, and checks that each sees the other's writes at once.
+func startTwo(t *testing.T, args ...string) (a, b site) {
+	a, b = start(t, args...), start(t, args...)
+	a.requireRedirects(b.shorten(20))
+
+	require.Equal(t, http.StatusNotFound, b.send(http.MethodGet, "/docs", "").status)
+	require.Equal(t, "docs", a.send(http.MethodPost, "/api/links", `{"url": "https://go.dev/", "alias": "docs"}`).code)
+	b.requireRedirects(map[string]string{"docs": "https://go.dev/"})
+	require.Equal(t, http.StatusNoContent, a.send(http.MethodDelete, "/api/links/docs", "").status)
+	require.Equal(t, http.StatusGone, b.send(http.MethodGet, "/docs", "").status)
+	return a, b
+}
+
+// TestFailover starts two servers on each of the other engines.
+func TestTwoServersOnOneRedis(t *testing.T) {
+	t.Parallel()
+	url := durableRedis(t).URL
+	startTwo(t, "-store", url, "-leaser", url)
+}
+
+func TestClusterNamedFirstByADeadNode(t *testing.T) {
+	t.Parallel()
+	dead := engine.Redis(t)
+	dead.Kill()
+	startTwo(t, "-store", dead.URL+","+engine.RedisCluster(t, engine.DurableRedis()...).Addrs[0])
+}
+
+func TestTokenAndBlocklist(t *testing.T) {
+	t.Parallel()
+	list := filepath.Join(t.TempDir(), "blocklist.txt")
+	require.NoError(t, os.WriteFile(list, []byte("https://phishing.example/login\n"), 0o600))
+	s := start(t, "-store", durableRedis(t).URL, "-blocklist", list)
+	require.Equal(t, http.StatusBadRequest, s.post("https://phishing.example/login").status)
+	links := s.shorten(1)
+
+	s.token = ""
+	require.Equal(t, http.StatusUnauthorized, s.post("https://go.dev/").status)
+	require.Equal(t, http.StatusUnauthorized, s.send(http.MethodGet, "/api/links", "").status)
+	s.requireRedirects(links)
 }
 
 func TestServersShareTheRate(t *testing.T) {
 	t.Parallel()
-	args := []string{"-store", engine.Redis(t).URL, "-rate", "1"}
+	args := []string{"-store", durableRedis(t).URL, "-rate", "1"}
 	a, b := start(t, args...), start(t, args...)
 	require.Equal(t, http.StatusCreated, a.post("https://go.dev/").status)
 	require.Equal(t, http.StatusTooManyRequests, b.post("https://go.dev/").status)
@@ -167,7 +185,7 @@ func TestZooKeeperOutage(t *testing.T) {
 			s.shorten(1)
 		}
 	}
-	args := []string{"-store", engine.Redis(t).URL, "-leaser", keeper.URL + "/my/counter"}
+	args := []string{"-store", durableRedis(t).URL, "-leaser", keeper.URL + "/my/counter"}
 	a := start(t, args...)
 	awaitLease(a)
 	before := a.shorten(10)
@@ -186,8 +204,8 @@ func TestZooKeeperOutage(t *testing.T) {
 
 func TestShards(t *testing.T) {
 	t.Parallel()
-	ctx, redis := t.Context(), engine.Redis(t, engine.DurableRedis()...)
-	first, second := []string{"-store", redis.URL}, []string{"-store", engine.Postgres(t, engine.UnsyncedPostgres()...).URL + "#east"}
+	ctx, redis := t.Context(), durableRedis(t)
+	first, second := []string{"-store", redis.URL}, []string{"-store", engine.Postgres(t).URL + "#east"}
 	both := slices.Concat(first, second)
 	refused := func(args []string) {
 		t.Helper()
@@ -237,34 +255,65 @@ func TestShards(t *testing.T) {
 	start(t, second...).requireRedirects(links)
 }
 
-func TestRedisThatLosesDataIsNamed(t *testing.T) {
+func TestEngineThatLosesDataNeedsTheFlag(t *testing.T) {
 	t.Parallel()
-	durable := engine.Redis(t, engine.DurableRedis()...)
-	unsaved := engine.Redis(t)
-	evicting := engine.Redis(t, "--appendonly", "yes", "--maxmemory-policy", "volatile-lru")
-	var stderr strings.Builder
-	args := []string{"-rebalance", "-store", durable.URL, "-store", unsaved.URL, "-store", evicting.URL}
-	require.NoError(t, run(t.Context(), args, io.Discard, &stderr))
-	require.NotContains(t, stderr.String(), durable.URL)
-	require.Contains(t, stderr.String(), unsaved.URL+" can lose data")
-	require.Contains(t, stderr.String(), evicting.URL+" can lose data")
+	durable := durableRedis(t).URL
+	for setting, url := range map[string]string{
+		"appendonly": engine.Redis(t).URL,
+		"fsync":      engine.Postgres(t, "-c", "fsync=off").URL,
+	} {
+		for _, args := range [][]string{{"-store", url}, {"-store", durable, "-leaser", url}} {
+			err := run(t.Context(), append(args, "-addr", "127.0.0.1:0"), io.Discard, io.Discard)
+			require.ErrorIs(t, err, adapters.ErrNotDurable)
+			require.ErrorContains(t, err, setting)
+			require.ErrorContains(t, err, "-accept-data-loss")
+
+			s := start(t, append(args, "-accept-data-loss")...)
+			s.requireRedirects(s.shorten(1))
+		}
+	}
+}
+
+func TestPasswordsStayOutOfErrors(t *testing.T) {
+	t.Parallel()
+	down := engine.Redis(t)
+	down.Kill()
+	var urls []string
+	for _, scheme := range []string{"redis://", "postgres://", "mongodb://"} {
+		for _, password := range []string{"QQ", "1/QQ", "1?QQ", "1#QQ", "1@QQ", "1:QQ", "1,QQ", "1 QQ", "[QQ]", "%QQ", "QQ%00"} {
+			urls = append(urls, scheme+"me:"+password+"@"+down.Addr, scheme+"me:"+password+"@"+down.Addr+"/?no=option&ssl=perhaps",
+				scheme+down.Addr+"/?master_name=main&password="+password)
+		}
+	}
+	var wg sync.WaitGroup
+	for _, url := range urls {
+		wg.Go(func() { // together, since the drivers try again until the deadline
+			ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+			defer cancel()
+			var output strings.Builder
+			if err := run(ctx, []string{"-store", url}, &output, &output); assert.Error(t, err) {
+				assert.NotContains(t, output.String()+err.Error(), "QQ", url)
+			}
+		})
+	}
+	wg.Wait()
 }
 
 func TestBadFlags(t *testing.T) {
 	t.Parallel()
-	up, down := engine.Redis(t), engine.Redis(t)
+	up, down := durableRedis(t), engine.Redis(t)
 	down.Kill()
 	for want, args := range map[string][]string{
 		"-store is needed":        {},
 		"-drain needs -rebalance": {"-store", up.URL, "-drain", up.URL},
 		"needs a scheme":          {"-store", "me:secret@" + up.Addr},
-		"write ? and #":           {"-store", "redis://me:secret#1@" + up.Addr},
+		"write / ? #":             {"-store", "redis://me:secret#1@" + up.Addr},
 		"links are kept in":       {"-store", "zk://me:secret@" + up.Addr},
 		"a counter is kept in":    {"-store", up.URL, "-leaser", "mongodb://" + up.Addr},
 		"invalid port":            {"-store", "redis://me:secret@127.0.0.1:port"},
 		"nodes of a Cluster":      {"-store", up.URL + "," + up.Addr},
 		"replicas lag":            {"-store", up.URL + "?master_name=main&replica_only=true&password=secret"},
-		"for -1 replicas":         {"-store", up.URL, "-replicas", "-1"},
+		"belongs to no flag":      {"-store", up.URL, "postgres://me:secret@" + up.Addr},
 		"two shards are named":    {"-store", up.URL, "-store", up.URL + "/"},
 		"-store " + down.URL:      {"-store", "redis://me:secret@" + down.Addr},
 		"-store postgres://":      {"-store", "postgres://me:secret@" + down.Addr + "/db"},

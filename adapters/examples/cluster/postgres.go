@@ -36,7 +36,7 @@ func (e *engines) openPostgres(ctx context.Context, a address) (*pgstore.Store, 
 		return nil, err
 	}
 	e.closers = append(e.closers, pool.Close)
-	return pgstore.New(ctx, pool, "links")
+	return pgstore.New(ctx, pool, "links", e.options...)
 }
 
 // closeIfSilent pings an idle connection in the pool's stead. If that fails, it

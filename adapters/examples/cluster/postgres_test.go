@@ -13,7 +13,7 @@ import (
 
 func TestCloseIfSilent(t *testing.T) {
 	t.Parallel()
-	server := engine.Postgres(t, engine.UnsyncedPostgres()...)
+	server := engine.Postgres(t)
 	idle := func() pgxpool.ShouldPingParams {
 		conn, err := pgx.Connect(t.Context(), server.URL)
 		require.NoError(t, err)
