@@ -8,7 +8,5 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	exampletest.Main(m, "MONGODB_URI", func(t engine.T) string {
-		return engine.Mongo(t, "--setParameter", "enableTestCommands=1", "--setParameter", "ttlMonitorSleepSecs=1").URL
-	})
+	exampletest.Main(m, "MONGODB_URI", func(t engine.T) string { return engine.Mongo(t).URL })
 }

@@ -18,7 +18,6 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
-	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
@@ -89,11 +88,11 @@ func TestCrash(t *testing.T) {
 	require.NoError(t, crashtest.Links(server, open(t, connect(t, url)), open(t, connect(t, url))))
 }
 
-// TestServer is not parallel, since its faults reach every client of the package's server.
+// TestServer has a server of its own, since its faults reach every client.
 func TestServer(t *testing.T) {
-	ctx, url := t.Context(), exampletest.Address(t)
+	t.Parallel()
+	ctx, url := t.Context(), engine.Mongo(t, "--setParameter", "enableTestCommands=1", "--setParameter", "ttlMonitorSleepSecs=1").URL
 	db := connect(t, url)
-	require.NoError(t, db.Drop(ctx))
 
 	t.Run("the client's settings are overruled", func(t *testing.T) {
 		var sent []string
