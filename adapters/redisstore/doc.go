@@ -3,9 +3,8 @@
 //
 // Each link is one string under a prefix and its code. Redis drops it by itself
 // when the record's KeepUntil has passed. Get is a GET, Create is a SET with
-// NX, and Swap is a script that compares the revision. Each touches one key,
-// so links spread over a Cluster's slots. A link with an owner also has an entry
-// in that owner's sorted set, from which List reads.
+// NX, and Swap is a script that compares the revision. Links spread over a
+// Cluster's slots. Each also has an entry in a sorted set, from which List reads.
 //
 // The store refuses a Redis that lacks these settings, unless it is given
 // [adapters.AcceptDataLoss]:

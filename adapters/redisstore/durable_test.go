@@ -31,14 +31,14 @@ func within(s Store, timeout time.Duration) *Store {
 	return &s
 }
 
-func awaitReplicas(t *testing.T, primary redis.UniversalClient, n int) {
+func awaitReplicas(t testing.TB, primary redis.UniversalClient, n int) {
 	require.Eventually(t, func() bool {
 		return strings.Count(primary.Info(t.Context(), "replication").Val(), "state=online") == n
 	}, time.Minute, 10*time.Millisecond)
 }
 
 // replicated returns clients of a primary and of its n replicas.
-func replicated(t *testing.T, n int) (primary redis.UniversalClient, replicas []redis.UniversalClient) {
+func replicated(t testing.TB, n int) (primary redis.UniversalClient, replicas []redis.UniversalClient) {
 	args := append(engine.DurableRedis(), "--repl-diskless-sync-delay", "0")
 	primary = redistest.Connect(t, engine.Redis(t, args...).Addr)
 	for range n {
@@ -50,7 +50,7 @@ func replicated(t *testing.T, n int) (primary redis.UniversalClient, replicas []
 	return primary, replicas
 }
 
-func follow(t *testing.T, replica, primary redis.UniversalClient) {
+func follow(t testing.TB, replica, primary redis.UniversalClient) {
 	host, port, _ := strings.Cut(primary.(*redis.Client).Options().Addr, ":")
 	require.NoError(t, replica.Do(t.Context(), "replicaof", host, port).Err())
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A link is made, and Redis holds it under one key.
+// A link is made, and Redis holds it under the prefix and its code.
 func ExampleStore() {
 	ctx := context.Background()
 	options, err := redis.ParseURL(os.Getenv("REDIS_URL"))
@@ -35,6 +35,6 @@ func ExampleStore() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(links.ShortURL(link.Code), client.Keys(ctx, "links:*").Val())
-	// Output: https://sho.example/docs [links:docs]
+	fmt.Println(links.ShortURL(link.Code), client.Type(ctx, "links:docs").Val())
+	// Output: https://sho.example/docs string
 }

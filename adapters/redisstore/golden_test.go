@@ -13,11 +13,10 @@ import (
 	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
-	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // plant puts a golden file's keys on a new server. Each line holds a key, its
-// expiry or -1, its type, and in hex its value or one of its members.
+// expiry or -1, its type, and in hex its value or one of its members or fields.
 func plant(t *testing.T, name string) redis.UniversalClient {
 	ctx, client := t.Context(), redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
 	file, err := os.ReadFile("testdata/" + name)
@@ -27,9 +26,12 @@ func plant(t *testing.T, name string) redis.UniversalClient {
 		var expiry int64
 		_, err := fmt.Sscanf(line, "%s %d %s %x", &key, &expiry, &kind, &value)
 		require.NoError(t, err)
-		if kind == "zset" {
+		switch kind {
+		case "zset":
 			require.NoError(t, client.ZAdd(ctx, key, redis.Z{Member: value}).Err())
-		} else {
+		case "hash":
+			require.NoError(t, client.HSet(ctx, key, value, 1).Err())
+		default:
 			require.NoError(t, client.Set(ctx, key, value, 0).Err())
 		}
 		if expiry >= 0 {
@@ -49,22 +51,22 @@ func TestGoldenV2(t *testing.T) {
 	goldentest.TestHolds(t, open(t, plant(t, "v2.keys"), "links:"), goldentest.V2())
 }
 
-// A record with no owner and no edit has the release's bytes and no other key,
-// so old and new servers read, list and swap each other's.
-func TestWritesWhatIsGolden(t *testing.T) {
+// The third file holds the records of the other two, all indexed.
+func TestGoldenV3(t *testing.T) {
 	t.Parallel()
-	for name, records := range map[string][]shortener.Record{"v1.keys": goldentest.V1(), "v2.keys": goldentest.V2()} {
-		ctx, want := t.Context(), plant(t, name)
-		got := redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
-		goldentest.Fill(t, open(t, got, "links:"), records)
-		want.Del(ctx, "links:#counter")
-		keys := want.Keys(ctx, "*").Val()
-		require.ElementsMatch(t, keys, got.Keys(ctx, "*").Val())
-		for _, key := range keys {
+	records := append(goldentest.V2(), goldentest.V1()...)
+	ctx, want := t.Context(), plant(t, "v3.keys")
+	got := redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
+	goldentest.Fill(t, open(t, got, "links:"), records)
+	keys := want.Keys(ctx, "*").Val()
+	require.ElementsMatch(t, keys, got.Keys(ctx, "*").Val())
+	for _, key := range keys {
+		if key != "links:#indexed" { // which names the server
 			require.Equal(t, want.Dump(ctx, key).Val(), got.Dump(ctx, key).Val(), key)
-			require.Equal(t, want.Do(ctx, "pexpiretime", key).Val(), got.Do(ctx, "pexpiretime", key).Val(), key)
 		}
+		require.Equal(t, want.Do(ctx, "pexpiretime", key).Val(), got.Do(ctx, "pexpiretime", key).Val(), key)
 	}
+	goldentest.TestHolds(t, open(t, want, "links:"), records)
 }
 
 func TestDamagedRecords(t *testing.T) {

@@ -3,7 +3,9 @@ package redisstore
 import (
 	"context"
 	"encoding/hex"
+	"hash/crc32"
 	"math/rand/v2"
+	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -22,6 +24,10 @@ import (
 // dropped before its time unless another covers its record. So whatever fails, a
 // record has an entry. An entry may have no record, and List checks each.
 const entryTail = 1 + timeSize
+
+// The links with no owner may be the whole store, so their index is split into
+// parts, which a Cluster spreads over its nodes.
+const unownedParts = 16
 
 // One write in trimEvery drops the ended entries among trimSample. That keeps
 // them to about half of the index of an owner who never lists.
@@ -66,7 +72,7 @@ redis.call('ZREMRANGEBYLEX', index, '(' .. entry, '(' .. entry:sub(1, -8) .. '\1
 `
 )
 
-// An indexing is the scripts for one kind of write to a record with an owner.
+// An indexing is the scripts for one kind of write to a record.
 type indexing struct {
 	joined redisclient.Script // on one server, writes the record and its entry
 	ahead  redisclient.Script // in a Cluster, writes the entry and returns it
@@ -87,29 +93,36 @@ end
 return 1
 `)
 
-// indexKey spells the owner in hex, so that it can hold no colon or hash tag.
-func (s *Store) indexKey(owner string) string {
+// indexKey returns the key that holds a link's entry. It spells the owner in
+// hex, so that it can hold no colon or hash tag.
+func (s *Store) indexKey(owner, code string) string {
+	if owner == "" {
+		return s.unownedKey(int(crc32.Checksum([]byte(code), castagnoli) % unownedParts))
+	}
 	return s.prefix + "#owner#" + hex.EncodeToString([]byte(owner))
 }
+
+func (s *Store) unownedKey(part int) string { return s.prefix + "#unowned#" + strconv.Itoa(part) }
 
 // position returns what the entries of a link begin with.
 func position(l shortener.Link) []byte {
 	return append(appendTime(make([]byte, 0, timeSize+len(l.Code)+entryTail), l.Created), l.Code...)
 }
 
-// writeIndexed calls alone to write r, and gives r an entry if it has an owner.
+func entryOf(r shortener.Record) []byte { return appendTime(append(position(r.Link), 0), r.KeepUntil) }
+
+func indexExpiry(r shortener.Record) int64 { return r.KeepUntil.Add(time.Hour).UnixMilli() }
+
+// writeIndexed calls alone to write r, and gives r an entry in its index.
 // One server does both at once, by running how.joined with args instead. In a
 // Cluster the index is on a node of its own and is written first, and ahead is
 // the entry that it got.
 func (s *Store) writeIndexed(ctx context.Context, r shortener.Record, alone func() *redis.Cmd, how indexing, args ...any) (ahead string, err error) {
-	if r.Owner == "" {
-		return "", alone().Err()
-	}
-	key, index := s.prefix+r.Code, s.indexKey(r.Owner)
+	key, index := s.prefix+r.Code, s.indexKey(r.Owner, r.Code)
 	if rand.IntN(trimEvery) == 0 {
 		s.trim(ctx, index)
 	}
-	entry, expiry := appendTime(append(position(r.Link), 0), r.KeepUntil), r.KeepUntil.Add(time.Hour).UnixMilli()
+	entry, expiry := entryOf(r), indexExpiry(r)
 	if _, ok := s.client.(*redis.ClusterClient); !ok {
 		return "", s.writer.Eval(ctx, how.joined, []string{key, index}, append(args, entry, expiry)...).Err()
 	}
@@ -127,7 +140,7 @@ func (s *Store) withdraw(ctx context.Context, r shortener.Record, ahead string) 
 		return
 	}
 	if held, err := s.Get(ctx, r.Code); err == nil && (held.Owner != r.Owner || held.Created.UnixMilli() != r.Created.UnixMilli()) {
-		s.client.ZRem(ctx, s.indexKey(r.Owner), ahead)
+		s.client.ZRem(ctx, s.indexKey(r.Owner, r.Code), ahead)
 	}
 }
 

@@ -1,7 +1,6 @@
 package redisstore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,21 +8,28 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // List returns the owner's first n records that follow after, newest first. It
-// takes two round trips, and more if it meets entries whose records have gone.
+// takes two round trips, or three for the owner "", and more if it meets entries
+// whose records have gone.
 //
-// Links with no owner have no index: it would be one key on one node, as large
-// as the store. For the owner "", List reads every link, as [Store.All] does.
+// Links that were stored with no index are indexed first. If ctx ends before
+// that is done, the next call goes on from there.
 func (s *Store) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
-	switch {
-	case n <= 0 || after.Code != "" && after.Created.UnixMilli() < 0:
+	if n <= 0 || after.Code != "" && after.Created.UnixMilli() < 0 {
 		return nil, nil
-	case owner == "":
-		return s.listUnowned(ctx, after, n)
+	}
+	indexes := []string{s.indexKey(owner, "")}
+	if owner == "" {
+		if err := s.migrate(ctx); err != nil {
+			return nil, fmt.Errorf("redisstore: indexing links: %w", err)
+		}
+		indexes = make([]string, unownedParts)
+		for part := range indexes {
+			indexes[part] = s.unownedKey(part)
+		}
 	}
 	from := "+"
 	if after.Code != "" && after.Created.UnixMilli() <= maxMillis {
@@ -31,9 +37,7 @@ func (s *Store) List(ctx context.Context, owner string, after shortener.Link, n 
 	}
 	var page []shortener.Record
 	for count := min(n, pageSize); len(page) < n; count = min(2*count, pageSize) {
-		entries, err := s.client.ZRangeArgs(ctx, redis.ZRangeArgs{
-			Key: s.indexKey(owner), ByLex: true, Rev: true, Start: from, Stop: "-", Count: int64(count),
-		}).Result()
+		entries, err := s.entries(ctx, indexes, from, count)
 		if err != nil {
 			return nil, fmt.Errorf("redisstore: listing links: %w", err)
 		}
@@ -48,6 +52,22 @@ func (s *Store) List(ctx context.Context, owner string, after shortener.Link, n 
 	return page, nil
 }
 
+// entries returns the greatest count of the indexes' entries, starting at from.
+func (s *Store) entries(ctx context.Context, indexes []string, from string, count int) (entries []string, err error) {
+	pipe := s.client.Pipeline()
+	parts := make([]*redis.StringSliceCmd, len(indexes))
+	for i, index := range indexes {
+		parts[i] = pipe.ZRangeArgs(ctx, redis.ZRangeArgs{Key: index, ByLex: true, Rev: true, Start: from, Stop: "-", Count: int64(count)})
+	}
+	_, err = pipe.Exec(ctx)
+	for _, part := range parts {
+		entries = append(entries, part.Val()...)
+	}
+	slices.Sort(entries)
+	slices.Reverse(entries)
+	return entries[:min(count, len(entries))], err
+}
+
 // linkOf returns the position that an entry begins with.
 func linkOf(entry string) string { return entry[:max(0, len(entry)-entryTail)] }
 
@@ -58,11 +78,11 @@ func (s *Store) appendListed(ctx context.Context, page []shortener.Record, n int
 	codes := make([]string, len(entries))
 	for i, entry := range entries {
 		if len(entry) <= timeSize+entryTail {
-			return nil, fmt.Errorf("redisstore: the index %q: %w", s.indexKey(owner), frame.ErrCorrupt)
+			return nil, fmt.Errorf("redisstore: the index of the owner %q: %w", owner, shortener.ErrCorrupt)
 		}
 		codes[i] = linkOf(entry)[timeSize:]
 	}
-	var stale []any
+	stale := make(map[string][]any)
 	for i, get := range s.getAll(ctx, codes) {
 		if len(page) == n {
 			break
@@ -71,39 +91,14 @@ func (s *Store) appendListed(ctx context.Context, page []shortener.Record, n int
 		case err == nil && r.Owner == owner && r.Created.Equal(timeAt(entries[i], 0)):
 			page = append(page, r)
 		case err == nil || errors.Is(err, shortener.ErrNotFound):
-			stale = append(stale, entries[i])
+			index := s.indexKey(owner, codes[i])
+			stale[index] = append(stale[index], entries[i])
 		default:
 			return nil, err
 		}
 	}
-	if len(stale) > 0 {
-		s.trim(ctx, s.indexKey(owner), stale...)
+	for index, entries := range stale {
+		s.trim(ctx, index, entries...)
 	}
 	return page, nil
-}
-
-// listUnowned holds no more than 2n records at a time.
-func (s *Store) listUnowned(ctx context.Context, after shortener.Link, n int) ([]shortener.Record, error) {
-	var page []shortener.Record
-	cut := func() {
-		slices.SortFunc(page, func(a, b shortener.Record) int { return newestFirst(a.Link, b.Link) })
-		page = slices.CompactFunc(page, func(a, b shortener.Record) bool { return a.Code == b.Code }) // a scan may repeat itself
-		page = page[:min(n, len(page))]
-	}
-	for r, err := range s.All(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if r.Owner == "" && (after.Code == "" || newestFirst(after, r.Link) < 0) {
-			if page = append(page, r); len(page)/2 >= n {
-				cut()
-			}
-		}
-	}
-	cut()
-	return page, nil
-}
-
-func newestFirst(a, b shortener.Link) int {
-	return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(b.Code, a.Code))
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
-	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -93,7 +92,7 @@ func testCrashMidway(t *testing.T, addrs []string) {
 func testOneEntry(t *testing.T, s *Store) {
 	ctx, r := t.Context(), owned("a", "ann")
 	entries := func(owner string) []string {
-		entries, err := s.client.ZRange(ctx, s.indexKey(owner), 0, -1).Result()
+		entries, err := s.client.ZRange(ctx, s.indexKey(owner, ""), 0, -1).Result()
 		require.NoError(t, err)
 		return entries
 	}
@@ -122,28 +121,28 @@ func testOneEntry(t *testing.T, s *Store) {
 
 func TestPageReadsNoMoreThanItsLength(t *testing.T) {
 	t.Parallel()
-	ctx, client := t.Context(), redistest.Shared(t)
-	s, r := open(t, client, t.Name()+":"), owned("", "ann")
-	for i := range 300 { // all in one millisecond
-		r.Code = fmt.Sprint(1000 + i)
-		require.NoError(t, s.Create(ctx, r))
+	for owner, indexCommands := range map[string]int{"ann": 1, "": 1 + unownedParts} {
+		ctx, client := t.Context(), redistest.Shared(t)
+		s, r := open(t, client, t.Name()+owner+":"), owned("", owner)
+		for i := range 300 { // all in one millisecond
+			r.Code = fmt.Sprint(1000 + i)
+			require.NoError(t, s.Create(ctx, r))
+		}
+		var f fuse
+		client.AddHook(&f)
+		r.Code, f.left = "1150", indexCommands+10
+		page, err := s.List(ctx, owner, r.Link, 10)
+		require.NoError(t, err)
+		require.Equal(t, "1140", page[9].Code)
+		require.Zero(t, f.left)
 	}
-	_, err := s.List(ctx, "ann", shortener.Link{}, 1) // so that the connections are open
-	require.NoError(t, err)
-	var f fuse
-	client.AddHook(&f)
-	r.Code, f.left = "1150", 1+10
-	page, err := s.List(ctx, "ann", r.Link, 10)
-	require.NoError(t, err)
-	require.Equal(t, "1140", page[9].Code)
-	require.Zero(t, f.left)
 }
 
 func TestIndexDoesNotGrow(t *testing.T) {
 	t.Parallel()
 	ctx, client := t.Context(), redistest.Shared(t)
 	s := open(t, client, t.Name()+":")
-	size := func(owner string) int64 { return client.ZCard(ctx, s.indexKey(owner)).Val() }
+	size := func(owner string) int64 { return client.ZCard(ctx, s.indexKey(owner, "")).Val() }
 	// withEnded gives the owner one link that stays, and n newer ones that Redis drops at once.
 	withEnded := func(owner string, n int) shortener.Record {
 		kept := owned(owner, owner)
@@ -181,7 +180,7 @@ func TestIndexDoesNotGrow(t *testing.T) {
 			r.Code += "x"
 			require.NoError(t, s.Create(ctx, r))
 		}
-		require.Equal(t, longest.Add(time.Hour).UnixMilli(), client.PExpireTime(ctx, s.indexKey("dee")).Val().Milliseconds())
+		require.Equal(t, longest.Add(time.Hour).UnixMilli(), client.PExpireTime(ctx, s.indexKey("dee", "")).Val().Milliseconds())
 	})
 }
 
@@ -189,7 +188,7 @@ func TestDamagedIndex(t *testing.T) {
 	t.Parallel()
 	client := redistest.Shared(t)
 	s := open(t, client, t.Name()+":")
-	require.NoError(t, client.ZAdd(t.Context(), s.indexKey("ann"), redis.Z{Member: "short"}).Err())
+	require.NoError(t, client.ZAdd(t.Context(), s.indexKey("ann", ""), redis.Z{Member: "short"}).Err())
 	_, err := s.List(t.Context(), "ann", shortener.Link{}, 1)
-	require.ErrorIs(t, err, frame.ErrCorrupt)
+	require.ErrorIs(t, err, shortener.ErrCorrupt)
 }

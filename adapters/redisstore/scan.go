@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -30,28 +31,39 @@ var globQuoter = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`,
 // CLUSTER NODES, which the client's user must be allowed to call.
 func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
 	return records.All(func(yield func(shortener.Record, error) bool) {
-		if err := s.scan(ctx, yield); err != nil {
+		err := s.scan(ctx, nil, func(_ string, _ uint64, codes []string) error {
+			for i, get := range s.getAll(ctx, codes) {
+				// A key may have been dropped since the scan.
+				if r, err := decodeReply(codes[i], get); !errors.Is(err, shortener.ErrNotFound) && !yield(r, err) {
+					return errStopped
+				}
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
 			yield(shortener.Record{}, fmt.Errorf("redisstore: listing links: %w", err))
 		}
 	})
 }
 
-func (s *Store) scan(ctx context.Context, yield func(shortener.Record, error) bool) error {
+var errStopped = errors.New("the loop has ended")
+
+// scan calls page with each page of codes, and with the cursor that follows it,
+// which is 0 after a primary's last. It starts from the cursors that are given.
+func (s *Store) scan(ctx context.Context, cursors map[string]string, page func(primary string, cursor uint64, codes []string) error) error {
 	before, err := s.primaries(ctx)
 	if err != nil {
 		return err
 	}
-	for _, node := range before {
-		for cursor, first := uint64(0), true; first || cursor != 0; first = false {
+	for primary, node := range before {
+		cursor, err := strconv.ParseUint(cursors[primary], 10, 64)
+		for first := err != nil; first || cursor != 0; first = false {
 			var codes []string
-			if codes, cursor, err = s.codes(ctx, node, cursor); err != nil {
-				return err
+			if codes, cursor, err = s.codes(ctx, node, cursor); err == nil {
+				err = page(primary, cursor, codes)
 			}
-			for i, get := range s.getAll(ctx, codes) {
-				// A key may have been dropped since the scan.
-				if r, err := decodeReply(codes[i], get); !errors.Is(err, shortener.ErrNotFound) && !yield(r, err) {
-					return nil
-				}
+			if err != nil {
+				return err
 			}
 		}
 	}

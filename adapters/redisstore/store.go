@@ -39,8 +39,8 @@ var (
 // or the driver ignores a context's deadline while it waits for a reply.
 //
 // A Redis that is set to lose data is refused with [adapters.ErrNotDurable]. New
-// waits up to five seconds for Redis. If it is down, New succeeds and the first
-// write makes the check.
+// spends up to five seconds on that check, and on indexing any links that lack
+// it. If Redis is down, New succeeds and the first write makes the check.
 func New(client redis.UniversalClient, prefix string, options ...adapters.Option) (*Store, error) {
 	writer, err := redisclient.NewWriter(client, options)
 	if err != nil {
@@ -59,7 +59,9 @@ func New(client redis.UniversalClient, prefix string, options ...adapters.Option
 	if err := writer.Refusal(ctx); err != nil {
 		return nil, fmt.Errorf("redisstore: %w", err)
 	}
-	return &Store{client: client, writer: writer, prefix: prefix, counter: prefix + "#counter"}, nil
+	s := &Store{client: client, writer: writer, prefix: prefix, counter: prefix + "#counter"}
+	_ = s.migrate(ctx) // List finishes it, and reports what is in the way
+	return s, nil
 }
 
 // WithReplicas returns a store of the same links whose writes and leases wait
@@ -135,18 +137,18 @@ redis.call('SET', KEYS[1], ARGV[1], 'PXAT', ARGV[2])
 var (
 	swapScript = redisclient.NewScript(swapLua + "return 1")
 
-	createOwned = indexing{
+	createScripts = indexing{
 		joined: redisclient.NewScript(createLua + indexLua + "return 1"),
 		ahead:  redisclient.NewScript(outlastLua + indexLua + "return entry"),
 	}
-	swapOwned = indexing{
+	swapScripts = indexing{
 		joined: redisclient.NewScript(swapLua + indexLua + dropSoonerLua + dropLaterLua + "return 1"),
 		ahead:  redisclient.NewScript(outlastLua + indexLua + dropSoonerLua + "return entry"),
 	}
 )
 
 // Create adds r, or returns [shortener.ErrExists]. It takes one round trip, or
-// in a Cluster two if r has an owner.
+// in a Cluster two.
 //
 // The driver sends a write again when its reply is lost, so the record that
 // exists may be r itself. A Shortener sees this from the revision.
@@ -157,7 +159,7 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 	}
 	key := s.prefix + r.Code
 	set := func() *redis.Cmd { return s.writer.Do(ctx, key, "set", key, value, "nx", "pxat", expiry(r)) }
-	switch ahead, err := s.writeIndexed(ctx, r, set, createOwned, value, expiry(r)); {
+	switch ahead, err := s.writeIndexed(ctx, r, set, createScripts, value, expiry(r)); {
 	case errors.Is(err, redis.Nil):
 		s.withdraw(ctx, r, ahead)
 		return shortener.ErrExists
@@ -177,7 +179,7 @@ func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error 
 	}
 	args := []any{value, expiry(r), binary.BigEndian.AppendUint64(nil, rev)}
 	swap := func() *redis.Cmd { return s.writer.Eval(ctx, swapScript, []string{s.prefix + r.Code}, args...) }
-	switch _, err := s.writeIndexed(ctx, r, swap, swapOwned, args...); {
+	switch _, err := s.writeIndexed(ctx, r, swap, swapScripts, args...); {
 	case errors.Is(err, redis.Nil):
 		return shortener.ErrConflict
 	case err != nil:

@@ -80,16 +80,17 @@ func TestOnTheWire(t *testing.T) {
 	onBoth(t, func(t *testing.T, _ crashtest.Engine, addrs []string) {
 		var wire wiretest.Wire
 		client := redistest.ConnectWith(t, redis.UniversalOptions{Addrs: addrs, Dialer: wire.DialContext})
-		require.ErrorIs(t, open(t, client, "lost:").Swap(t.Context(), 0, record("a")), shortener.ErrConflict) // Redis learns the script
-		if len(addrs) == 1 {                                                                                  // a Cluster's client makes requests of its own
+		require.ErrorIs(t, open(t, client, "other:").Swap(t.Context(), 0, record("a")), shortener.ErrConflict) // Redis learns the script
+		if len(addrs) == 1 {                                                                                   // a Cluster's client makes requests of its own
 			t.Run("one trip", func(t *testing.T) { wiretest.TestOneTrip(t, &wire, open(t, client, "trips:")) })
 		}
 		t.Run("a crash midway", func(t *testing.T) { testCrashMidway(t, addrs) })
 		t.Run("one entry a link", func(t *testing.T) { testOneEntry(t, open(t, client, "entries:")) })
 		t.Run("a lost reply", func(t *testing.T) { wiretest.TestLostReply(t, &wire, open(t, client, "lost:")) })
 		t.Run("the driver repeats a write", func(t *testing.T) {
-			wire.LoseReply("twice", nil)
-			require.ErrorIs(t, open(t, client, "links:").Create(t.Context(), record("twice")), shortener.ErrExists)
+			s := open(t, client, "links:")
+			wire.LoseReply(record("twice").URL, nil)
+			require.ErrorIs(t, s.Create(t.Context(), record("twice")), shortener.ErrExists)
 		})
 		t.Run("a lease is cancelled while it waits", func(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
@@ -112,7 +113,7 @@ func TestKeys(t *testing.T) {
 	_, err := s.Lease(ctx, 1000)
 	require.NoError(t, err)
 
-	require.ElementsMatch(t, []string{"links:aB3", "links:#counter"}, client.Keys(ctx, "*").Val())
+	require.ElementsMatch(t, []string{"links:aB3", "links:#counter", "links:#indexed", s.indexKey("", "aB3")}, client.Keys(ctx, "*").Val())
 	require.Equal(t, "1000", client.Get(ctx, "links:#counter").Val())
 	require.Equal(t, r.KeepUntil.UnixMilli(), client.PExpireTime(ctx, "links:aB3").Val().Milliseconds())
 
@@ -125,7 +126,7 @@ func TestKeys(t *testing.T) {
 	for _, code := range []string{"plain", "list"} {
 		_, err = s.Get(ctx, code)
 		require.ErrorContains(t, err, code)
-		require.NotErrorIs(t, err, shortener.ErrNotFound)
+		require.ErrorIs(t, err, shortener.ErrCorrupt)
 	}
 }
 

@@ -7,22 +7,20 @@ import (
 	"time"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/records"
-	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // A value is laid out as follows. Numbers are big-endian, and times are Unix
 // milliseconds.
 //
-//	version  revision  flags  created  expires  keep until  URL  checksum
-//	1 byte   8         1      6        6        6           any  4
+//	version  revision  flags  created  expires  keep until
+//	1 byte   8         1      6        6        6
+//
+//	edited   origin  owner's length  owner  URL  checksum
+//	6 bytes  8       2               any    any  4
 //
 // The checksum is the CRC-32C of all that comes before it, then the code.
-//
-// A record with an owner or an edit has version 2, and these before its URL:
-//
-//	edited   origin  owner's length  owner
-//	6 bytes  8       2               any
+// Version 1, which is only read, lacks the four fields before the URL.
 const (
 	v1, v2 = 1, 2
 
@@ -67,13 +65,10 @@ func encode(r shortener.Record) ([]byte, error) {
 	}
 	// The code borrows the checksum's place, so that one pass covers both.
 	b := make([]byte, 0, ownerAt+len(r.Owner)+len(r.URL)+max(len(r.Code), checksumSize))
-	b = append(binary.BigEndian.AppendUint64(append(b, v1), r.Revision), flags)
+	b = append(binary.BigEndian.AppendUint64(append(b, v2), r.Revision), flags)
 	b = appendTime(appendTime(appendTime(b, r.Created), r.Expires), r.KeepUntil)
-	if !records.FitsV1(r) {
-		b[0] = v2
-		b = binary.BigEndian.AppendUint64(appendTime(b, edited), r.Origin)
-		b = append(binary.BigEndian.AppendUint16(b, uint16(len(r.Owner))), r.Owner...)
-	}
+	b = binary.BigEndian.AppendUint64(appendTime(b, edited), r.Origin)
+	b = append(binary.BigEndian.AppendUint16(b, uint16(len(r.Owner))), r.Owner...)
 	b = append(b, r.URL...)
 	return binary.BigEndian.AppendUint32(b, crc32.Checksum(append(b, r.Code...), castagnoli)), nil
 }
@@ -109,7 +104,7 @@ func decode(code, value string) (shortener.Record, error) {
 }
 
 func damaged(code, how string) (shortener.Record, error) {
-	return shortener.Record{}, fmt.Errorf("redisstore: the value of %q %s: %w", code, how, frame.ErrCorrupt)
+	return shortener.Record{}, fmt.Errorf("redisstore: the value of %q %s: %w", code, how, shortener.ErrCorrupt)
 }
 
 func appendTime(b []byte, t time.Time) []byte {

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
-	"github.com/sysalgo/sysalgo/adapters/internal/records"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -31,9 +30,6 @@ var golden = shortener.Record{
 }
 
 func TestGoldenValue(t *testing.T) {
-	value, err := encode(golden)
-	require.NoError(t, err)
-	require.Equal(t, goldenValue, string(value))
 	r, err := decode(golden.Code, goldenValue)
 	require.NoError(t, err)
 	require.Equal(t, golden, r)
@@ -67,6 +63,7 @@ func TestOwnerTooLong(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
+	f.Add(golden.Code, goldenValue[:len(goldenValue)-checksumSize])
 	for _, r := range append(goldentest.V2(), golden) {
 		value, err := encode(r)
 		require.NoError(f, err)
@@ -75,7 +72,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, code, body string) {
 		_, _ = decode(code, body)
 		value := binary.BigEndian.AppendUint32([]byte(body), crc32.Checksum([]byte(body+code), castagnoli))
-		if r, err := decode(code, string(value)); err == nil && (value[0] == v1) == records.FitsV1(r) {
+		if r, err := decode(code, string(value)); err == nil && value[0] == v2 {
 			again, err := encode(r)
 			require.NoError(t, err)
 			require.Equal(t, value, again)

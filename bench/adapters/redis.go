@@ -34,7 +34,7 @@ func startRedis(s *measure.Session, args ...string) func(name string) table {
 			store: store,
 			load:  func(links []shortener.Record) error { return loadRedis(addr, name, links) },
 			get: func(code string) (string, error) {
-				const head, checksum = 28, 4 // bytes around the URL
+				const head, checksum = 44, 4 // bytes around the URL
 				value, err := client.Get(ctx, name+":"+code).Result()
 				if err != nil {
 					return "", err

@@ -11,10 +11,6 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// FitsV1 reports whether the first version of a store's format can hold r.
-// Such a record is written in it, so that every release can read it.
-func FitsV1(r shortener.Record) bool { return r.Owner == "" && r.Edited.IsZero() && r.Origin == 0 }
-
 // EditedAt returns r.Edited as it is stored: the Unix epoch stands for never.
 func EditedAt(r shortener.Record) time.Time {
 	if r.Edited.IsZero() {
