@@ -16,9 +16,8 @@ import (
 // Goroutines may share it, and any number of processes may use the same
 // constructor and prefix.
 //
-// Every write can safely be repeated. After a lost reply go-redis sends the
-// command again, so Add, Remove and Delete may then report false for a change
-// that they made. The count is right either way.
+// If the reply to a write is lost, the call fails and the change may have been
+// made. Every write can safely be repeated.
 type Counter struct {
 	writer *redisclient.Writer
 	prefix string
@@ -77,7 +76,7 @@ func newWriter(client redis.UniversalClient, options []adapters.Option) (*redisc
 	if err != nil {
 		return nil, fmt.Errorf("redisbitmap: %w", err)
 	}
-	writer.Touch = true
+	writer.Touch, writer.Once = true, true
 	return &writer, nil
 }
 

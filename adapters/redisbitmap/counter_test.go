@@ -17,6 +17,7 @@ import (
 	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
+	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/adapters/redisbitmap"
 	"github.com/sysalgo/sysalgo/bitmap"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
@@ -49,6 +50,14 @@ func testAll(t *testing.T, _ crashtest.Engine, addrs []string) {
 	t.Run("largest ID", func(t *testing.T) { testLargestID(t, client, bits) })
 	t.Run("plain sets", func(t *testing.T) { testPlainSets(t, client, sets) })
 	t.Run("strings", func(t *testing.T) { testStrings(t, client) })
+	t.Run("lost reply", func(t *testing.T) {
+		var wire wiretest.Wire
+		c := must(redisbitmap.NewSparse(redistest.ConnectWith(t, redis.UniversalOptions{Addrs: addrs, Dialer: wire.DialContext}), "lost:"))
+		wire.LoseReply("lost:post", nil)
+		_, err := c.Add(t.Context(), "post", 7)
+		require.Error(t, err, "a second try would call a new reader old")
+		require.True(t, must(c.Contains(t.Context(), "post", 7)))
+	})
 	t.Run("golden", func(t *testing.T) { testGolden(t, client) })
 }
 

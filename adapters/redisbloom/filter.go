@@ -199,13 +199,8 @@ func (f *Filter) setBits(ctx context.Context, r *request) redisclient.Command {
 	}
 	r.reply = redis.NewIntSliceCmd(ctx, args...)
 	r.reply.SetFirstKeyPos(3)
-	return redisclient.Command{Key: f.key(r.shard), Cmd: sendOnce{r.reply}}
+	return redisclient.Command{Key: f.key(r.shard), Cmd: redisclient.Once{Cmder: r.reply}}
 }
-
-// sendOnce is a command that go-redis does not repeat after a network error.
-type sendOnce struct{ redis.Cmder }
-
-func (sendOnce) NoRetry() bool { return true }
 
 func (f *Filter) bitsPerKey() int { return int(f.shape.Probes) * bloomlayout.LineWords }
 

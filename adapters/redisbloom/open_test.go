@@ -13,6 +13,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/bloom"
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 )
@@ -112,9 +113,10 @@ func TestBeyondTheLargestRedisString(t *testing.T) {
 		t.Skip("Redis needs 600 MB")
 	}
 	t.Parallel()
-	f := mustNew(t, single(t), 430_000_000, 0.01)
+	f, err := New(t.Context(), single(t, "--appendonly", "no"), "large", 430_000_000, 0.01, adapters.AcceptDataLoss)
+	require.NoError(t, err)
 	require.Greater(t, f.shape.Lines()*bloomlayout.LineBytes, uint64(512<<20))
-	_, err := f.AddBatch(t.Context(), nil, numbered(0, 1000))
+	_, err = f.AddBatch(t.Context(), nil, numbered(0, 1000))
 	require.NoError(t, err)
 	found, err := f.ContainsBatch(t.Context(), nil, numbered(0, 2000))
 	require.NoError(t, err)

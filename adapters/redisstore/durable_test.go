@@ -60,6 +60,8 @@ func TestLaggingReplicaIsPromoted(t *testing.T) {
 	ctx := t.Context()
 	primary, replicas := replicated(t, 2)
 	lagging, s := replicas[0], open(t, primary, "links:")
+	_, err := New(lagging, "links:")
+	require.ErrorContains(t, err, "the server is a replica")
 	a, b := record("a"), record("b")
 	require.NoError(t, patient(s).Create(ctx, a))
 	require.NoError(t, patient(s).Create(ctx, b))
@@ -83,7 +85,7 @@ func TestLaggingReplicaIsPromoted(t *testing.T) {
 
 	require.NoError(t, links(open(t, primary, "links:", adapters.AcceptDataLoss)).Revoke(ctx, "b"))
 	promoted := open(t, lagging, "links:")
-	_, err := links(promoted).Resolve(ctx, "b")
+	_, err = links(promoted).Resolve(ctx, "b")
 	require.NoError(t, err, "without the wait, a revoked link works again")
 	require.NoError(t, waitFor(t, s, 1, 50*time.Second).Create(ctx, record("d")))
 

@@ -27,6 +27,7 @@ type Writer struct {
 	Replicas int           // how many must confirm a write; 0 means all that the primary has had
 	Timeout  time.Duration // and how long they have
 	Touch    bool          // a write may succeed and change nothing: see touchLua
+	Once     bool          // Do and Eval send their command as a [Once]
 
 	client  redis.UniversalClient
 	lossy   bool      // the caller accepts the loss of data
@@ -41,24 +42,27 @@ func NewWriter(client redis.UniversalClient, options []adapters.Option) (Writer,
 	return Writer{Timeout: 1500 * time.Millisecond, client: client, lossy: lossy, servers: new(sync.Map)}, Check(client)
 }
 
-// Refusal checks every primary, and returns an error only for one that is set to
-// lose data. One that does not answer is checked before the first write to it.
+// Refusal checks every primary, and returns an error if one is set to lose data,
+// or if the client leads to a replica. A server that does not answer is checked
+// before the first write to it.
 func (w *Writer) Refusal(ctx context.Context) error {
-	refusal := func(ctx context.Context, node redis.Cmdable, addr string) error {
-		if _, err := w.checked(ctx, node, addr, 0); errors.Is(err, adapters.ErrNotDurable) {
+	refusal := func(err error) error {
+		if errors.Is(err, adapters.ErrNotDurable) {
 			return err
 		}
 		return nil
 	}
-	cluster, ok := w.client.(*redis.ClusterClient)
-	if !ok || w.lossy {
-		return refusal(ctx, w.client, "")
+	if cluster, ok := w.client.(*redis.ClusterClient); ok && !w.lossy {
+		return refusal(cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
+			_, err := w.checked(ctx, node, node.Options().Addr, 0)
+			return refusal(err) // or an outage could hide another node's refusal
+		}))
 	}
-	err := cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error { return refusal(ctx, node, node.Options().Addr) })
-	if !errors.Is(err, adapters.ErrNotDurable) {
-		return nil
+	s, err := w.checked(ctx, w.client, "", 0)
+	if s.id != "" && !s.primary {
+		return errors.New("the server is a replica, which lags: connect to its primary")
 	}
-	return err
+	return refusal(err)
 }
 
 // checked returns a check of the server that is recent, and was made after the
@@ -98,10 +102,21 @@ type Command struct {
 	Cmd redis.Cmder
 }
 
+// Once is a command that is not sent again after a network error, because the
+// second answer would hide what the first had changed.
+type Once struct{ redis.Cmder }
+
+// NoRetry is how go-redis asks.
+func (Once) NoRetry() bool { return true }
+
 // Do sends one command that changes key.
 func (w *Writer) Do(ctx context.Context, key string, words ...any) *redis.Cmd {
 	cmd := redis.NewCmd(ctx, words...)
-	cmd.SetErr(w.Send(ctx, Command{key, cmd}))
+	write := Command{key, cmd}
+	if w.Once {
+		write.Cmd = Once{cmd}
+	}
+	cmd.SetErr(w.Send(ctx, write))
 	return cmd
 }
 
