@@ -84,6 +84,7 @@ type linkLoad struct {
 	sites  [2]site
 	serial atomic.Int64
 	links  [workers][]*trackedLink
+	failed [workers]bool // the worker's last step could not make a link
 }
 
 type trackedLink struct {
@@ -92,23 +93,25 @@ type trackedLink struct {
 	misread           bool
 }
 
-// Half of the workers try a revocation when they cannot make a link, so that an
-// outage meets both kinds of write.
+// Half of the workers try a revocation after a link that they could not make, so
+// that an outage meets both kinds of write.
 func (l *linkLoad) step(w int) bool {
 	here, there := l.sites[w%2], l.sites[1-w%2]
+	live := slices.IndexFunc(l.links[w], func(l *trackedLink) bool { return !l.revoking })
+	if l.failed[w] && w < workers/2 && live >= 0 {
+		l.failed[w] = false
+		return l.links[w][live].revoke(there, here)
+	}
 	url := fmt.Sprint("https://example.com/", l.serial.Add(1))
 	made := here.post(url)
-	if made.status != http.StatusCreated {
-		if i := slices.IndexFunc(l.links[w], func(l *trackedLink) bool { return !l.revoking }); i >= 0 && w < workers/2 {
-			l.links[w][i].revoke(there, here)
-		}
+	if l.failed[w] = made.status != http.StatusCreated; l.failed[w] {
 		return false
 	}
 	link := &trackedLink{code: made.code, url: url}
 	l.links[w] = append(l.links[w], link)
 	n := len(l.links[w])
 	older := l.links[w][n/2]
-	return link.follow(there) && older.follow(there) && (n%4 != 0 || link.revoke(there, here))
+	return link.follow(there) && older.follow(there) && (n%4 != 0 || older.revoke(there, here))
 }
 
 // revoke revokes the link on one server, and follows it on the other.
