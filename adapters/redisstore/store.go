@@ -15,9 +15,9 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A Store is a [shortener.Store] and a
-// [shortener.Leaser]. Make one with [New]: the zero Store does not work.
-// Goroutines may share it, and any number of processes may use the same prefix.
+// A Store is a [shortener.Store] and a [shortener.Leaser]. Make one with [New]:
+// the zero Store does not work. Goroutines may share it, and any number of
+// processes may use the same prefix.
 type Store struct {
 	client  redis.UniversalClient
 	writer  redisclient.Writer
@@ -39,8 +39,8 @@ var (
 // or the driver ignores a context's deadline while it waits for a reply.
 //
 // A Redis that is set to lose data is refused with [adapters.ErrNotDurable]. New
-// spends up to five seconds on that check, and on indexing any links that lack
-// it. If Redis is down, New succeeds and the first write makes the check.
+// spends up to five seconds on that check, and on indexing links that are in no
+// index. If Redis is down, New succeeds and the first write makes the check.
 func New(client redis.UniversalClient, prefix string, options ...adapters.Option) (*Store, error) {
 	writer, err := redisclient.NewWriter(client, options)
 	if err != nil {
