@@ -108,7 +108,7 @@ func TestFailover(t *testing.T) {
 
 func TestFailoverTable(t *testing.T) {
 	if !*table {
-		t.Skip("it needs -table, and a few minutes")
+		t.Skip("it needs -table, and about two minutes")
 	}
 	var rows []string
 	add := func(s setup, f fault) {
