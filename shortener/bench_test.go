@@ -19,7 +19,8 @@ func BenchmarkShorten(b *testing.B) {
 					b.Fatal(err)
 				}
 				if len(store.records) == len(urls) {
-					store.records, store.owners = nil, nil
+					store.records = nil
+					store.byOwner.Clear()
 				}
 			}
 		})

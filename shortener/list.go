@@ -63,22 +63,7 @@ func listWhere(ctx context.Context, store Store, owner string, after Link, n int
 	}
 }
 
-// A position is a link's place among its owner's. A list has the greatest first.
-type position struct {
-	created int64 // in Unix milliseconds
-	code    string
-}
-
-func positionOf(l Link) position { return position{l.Created.UnixMilli(), l.Code} }
-
-func (p position) compare(q position) int {
-	if p.created != q.created {
-		return cmp.Compare(p.created, q.created)
-	}
-	return strings.Compare(p.code, q.code)
-}
-
-// cursor writes l's position as text.
+// cursor returns text that marks l's place in a list.
 func cursor(l Link) string { return fmt.Sprintf("%d.%s", l.Created.UnixMilli(), l.Code) }
 
 // parseCursor returns a Link at the position that cursor wrote, or the zero Link for "".

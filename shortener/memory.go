@@ -2,12 +2,16 @@ package shortener
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"iter"
 	"maps"
 	"math"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/sysalgo/sysalgo/trie"
 )
 
 // A MemoryStore is a [Store], [Sweeper] and [Leaser] in a Go map. Its
@@ -16,8 +20,8 @@ import (
 type MemoryStore struct {
 	mu      sync.RWMutex
 	records map[string]Record
-	owners  map[string]*timeline
-	dropped int // since the maps were made
+	byOwner trie.Map[string] // each record's code, under its indexKey
+	dropped int              // since the map was made
 	counter uint64
 }
 
@@ -49,10 +53,10 @@ func (m *MemoryStore) Create(ctx context.Context, r Record) error {
 		return ErrExists
 	}
 	if m.records == nil {
-		m.records, m.owners = map[string]Record{}, map[string]*timeline{}
+		m.records = map[string]Record{}
 	}
 	m.records[r.Code] = r
-	m.index(&r)
+	m.byOwner.Set(indexKey(r.Owner, r.Link), r.Code)
 	return nil
 }
 
@@ -70,48 +74,37 @@ func (m *MemoryStore) Swap(ctx context.Context, rev uint64, r Record) error {
 	}
 	m.records[r.Code] = r
 	if old.Owner != r.Owner || !old.Created.Equal(r.Created) {
-		m.unindex(&old)
-		m.index(&r)
+		m.byOwner.Delete(indexKey(old.Owner, old.Link))
+		m.byOwner.Set(indexKey(r.Owner, r.Link), r.Code)
 	}
 	return nil
 }
 
-func (m *MemoryStore) index(r *Record) {
-	t := m.owners[r.Owner]
-	if t == nil {
-		t = new(timeline)
-		m.owners[r.Owner] = t
-	}
-	t.add(positionOf(r.Link))
+// indexKey returns a key that sorts links by owner, then by time and then by
+// code. The owner ends in 0xff, a byte that UTF-8 never has.
+func indexKey(owner string, l Link) string {
+	key := append(append(make([]byte, 0, 64), owner...), 0xff)
+	key = binary.BigEndian.AppendUint64(key, uint64(l.Created.UnixMilli())^1<<63)
+	return string(append(key, l.Code...))
 }
 
-func (m *MemoryStore) unindex(r *Record) {
-	t := m.owners[r.Owner]
-	if t.remove(positionOf(r.Link)); len(t.blocks) == 0 {
-		delete(m.owners, r.Owner)
-	}
-}
-
-// List returns a page of the owner's records, in time proportional to its
-// length and logarithmic in theirs.
-func (m *MemoryStore) List(ctx context.Context, owner string, after Link, n int) ([]Record, error) {
-	if err := ctx.Err(); err != nil || n <= 0 {
+// List returns a page of the owner's records, in time proportional to n.
+func (m *MemoryStore) List(ctx context.Context, owner string, after Link, n int) (page []Record, err error) {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	from := positionOf(after)
+	prefix, from := owner+"\xff", indexKey(owner, after)
 	if after.Code == "" {
-		from.created = math.MaxInt64
+		from = prefix + "\xff"
 	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	t := m.owners[owner]
-	if t == nil {
-		return nil, nil
-	}
-	page := make([]Record, 0, min(n, len(t.blocks)*blockSize))
-	for p := range t.before(from) {
-		if page = append(page, m.records[p.code]); len(page) == n {
+	for key, code := range m.byOwner.BackwardFrom(from) {
+		if len(page) >= n || !strings.HasPrefix(key, prefix) {
 			break
+		}
+		if key != from {
+			page = append(page, m.records[code])
 		}
 	}
 	return page, nil
@@ -156,7 +149,7 @@ func (m *MemoryStore) Sweep(ctx context.Context, now time.Time) (int, error) {
 		m.mu.Lock()
 		if r, ok := m.records[r.Code]; ok && !r.KeepUntil.After(now) {
 			delete(m.records, r.Code)
-			m.unindex(&r)
+			m.byOwner.Delete(indexKey(r.Owner, r.Link))
 			m.dropped++
 			dropped++
 		}
@@ -171,7 +164,7 @@ func (m *MemoryStore) shrink() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.dropped > len(m.records) {
-		m.records, m.owners, m.dropped = maps.Collect(maps.All(m.records)), maps.Collect(maps.All(m.owners)), 0
+		m.records, m.dropped = maps.Collect(maps.All(m.records)), 0
 	}
 }
 

@@ -209,7 +209,7 @@ func (s *ShardedStore) List(ctx context.Context, owner string, after Link, n int
 		return nil, err
 	}
 	all := slices.Concat(pages...)
-	slices.SortFunc(all, func(a, b Record) int { return positionOf(b.Link).compare(positionOf(a.Link)) })
+	slices.SortFunc(all, func(a, b Record) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(b.Code, a.Code)) })
 	return slices.Clone(all[:min(n, len(all))]), nil
 }
 
