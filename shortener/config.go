@@ -30,17 +30,16 @@ type Config struct {
 	TTL time.Duration
 	// MaxTTL is the most that a request or an edit may ask for. The default is no limit.
 	MaxTTL time.Duration
-	// Retention is how long a record is kept after its link expires. Until
-	// then its code is gone rather than unknown, and is not given out again.
-	// If an edit shortens its life, this still counts from the later expiry.
-	// The default is 365 days.
+	// Retention is how long a record is kept after its link expires. Until then
+	// its code gives [ErrGone], and is not given out again. If an edit shortens a
+	// link's life, this counts from the original expiry. The default is 365 days.
 	Retention time.Duration
 
 	// Schemes are allowed beside http and https, such as "mailto".
 	Schemes []string
-	// BlockedHosts may not be linked to, nor may their subdomains. One with a
-	// port, such as "localhost:8080", is refused as BaseURL is, so use that for
-	// the server's other addresses. Links that already exist are not affected.
+	// BlockedHosts may not be linked to, nor may their subdomains. An entry with a
+	// port, such as "localhost:8080", blocks only that server: use it for this
+	// server's other addresses. Links that already exist are not affected.
 	BlockedHosts []string
 	// Blocklist holds single URLs that may not be linked to. Links that already
 	// exist are not affected.
@@ -56,11 +55,11 @@ type Config struct {
 	// client's name. The default is no limit.
 	ResolveLimiter ratelimit.Limiter
 
-	// CacheSize is how many links to keep in memory, up to ten million. A cache
-	// pays only in front of a remote store. The default is none.
+	// CacheSize is how many links to keep in memory, up to ten million. A cache is
+	// useful only in front of a remote store. The default is no cache.
 	CacheSize int
-	// CacheTTL is how long a cached link is trusted, and so the longest that an
-	// edit or revocation by another Shortener can lag. The default is ten seconds.
+	// CacheTTL is how long a cached link is used. An edit or revocation by another
+	// Shortener can take this long to show. The default is ten seconds.
 	CacheTTL time.Duration
 }
 

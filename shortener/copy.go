@@ -21,10 +21,8 @@ const copyWriters = 64
 // Where both have a link, dst ends with the later state of it: a revocation, or
 // else the last edit or extension.
 //
-// Some records cannot be copied. Copy does the rest, and then returns an error:
-//
-//   - [ErrExists], if dst has another link under the code;
-//   - [ErrCorrupt], if the record is damaged.
+// If a record is damaged, or dst has another link under its code, Copy does the
+// rest and then returns [ErrCorrupt] or [ErrExists].
 func Copy(ctx context.Context, dst, src Store) (int, error) {
 	return eachLink(ctx, src, func(ctx context.Context, r Record) (bool, error) {
 		return true, merge(ctx, dst, r)
@@ -33,7 +31,7 @@ func Copy(ctx context.Context, dst, src Store) (int, error) {
 
 // merge makes dst hold r, or a later state of the same link.
 func merge(ctx context.Context, dst Store, r Record) error {
-	_, err := put(ctx, dst, r, func(held Record) (Record, error) {
+	_, err := upsert(ctx, dst, r, func(held Record) (Record, error) {
 		switch {
 		case !held.keptAt(time.Now()):
 			return r, nil
@@ -52,7 +50,7 @@ func merge(ctx context.Context, dst Store, r Record) error {
 	return err
 }
 
-// recordErrors are about one record, and say nothing of the next.
+// recordErrors concern one record, so they are no reason to stop.
 var recordErrors = [...]error{ErrExists, ErrCorrupt}
 
 // eachLink calls f, from many goroutines, on each link that store must still

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A Change is an edit of a link. A zero field stays as it is.
+// A Change is an edit of a link. What it leaves zero is not changed.
 type Change struct {
 	// URL is where the link leads from now on. It is cleaned and checked as a
 	// [Request]'s is.
@@ -20,14 +20,14 @@ type Change struct {
 	IfRevision uint64
 }
 
-// Update edits a link, with one read and one write, and returns it as it then
-// is. Edits that race are applied one after the other. A TTL brings back an
-// expired link whose record is still kept. One that shortens a link's life does
-// not free its code any sooner, so an old backup cannot undo the edit.
+// Update edits a link, with one read and one write, and returns the edited link.
+// Edits that race are applied one after the other. A new TTL brings back an
+// expired link whose record is still kept. A shorter TTL does not free the code
+// any sooner, so that copying in an old backup cannot undo the edit.
 //
 // It returns [ErrInvalid] for a URL or TTL that is refused, and for a shared
-// link, which others rely on. A revoked link is [ErrGone]. Update is not
-// rate-limited, and does not ask who owns the link: [Shortener.Inspect] tells.
+// link, because others rely on it. A revoked link is [ErrGone]. Update is not
+// rate-limited, and does not check the owner: read that with [Shortener.Inspect].
 func (s *Shortener) Update(ctx context.Context, code string, c Change) (Link, error) {
 	if s.store == nil {
 		return Link{}, errZeroShortener
@@ -82,14 +82,14 @@ func (s *Shortener) RevokeIf(ctx context.Context, code string, revision uint64) 
 	return err
 }
 
-// change amends the record with the code, and clears it from the cache.
-func (s *Shortener) change(ctx context.Context, code string, next amendment) (Link, error) {
+// change modifies the record with the code, and clears it from the cache.
+func (s *Shortener) change(ctx context.Context, code string, next modifier) (Link, error) {
 	if s.cache != nil {
 		defer s.cache.Forget(code) // even after an error: the write may have been applied
 	}
 	r, err := s.Inspect(ctx, code)
 	if err == nil {
-		r, err = amend(ctx, s.store, r, next)
+		r, err = modify(ctx, s.store, r, next)
 	}
 	return r.Link, err
 }

@@ -9,9 +9,8 @@ import (
 )
 
 var (
-	// ErrInvalid means that a request is refused for what it asks. The message
-	// of the error that wraps it gives the cause, and may be shown to whoever
-	// asked. It quotes their text, so escape it like any other.
+	// ErrInvalid means that a request is refused. The error that wraps it gives the
+	// cause, and may be shown to the user. It quotes the user's text, so escape it.
 	ErrInvalid = errors.New("shortener: invalid request")
 	// ErrGone means that a link has expired or has been revoked.
 	ErrGone = errors.New("shortener: link has expired or been revoked")

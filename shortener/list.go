@@ -15,14 +15,13 @@ import (
 // maxPage is the most records that one List returns.
 const maxPage = 1000
 
-// List returns up to n of the owner's records, and never more than 1,000. The
-// newest come first, and expired and revoked ones are among them. The owner ""
-// has the links that were made without one. It takes one call to the store.
+// List returns up to n of the owner's records, newest first, and never more than
+// 1,000. It includes expired and revoked links. Links with no owner are listed
+// under "". It takes one call to the store.
 //
-// For the first page, after is "". For each later one it is the next of the
-// page before, which is "" at the end. That text is fit for a URL, holds on any
-// server and does not go stale: a link that is there throughout is listed once,
-// whatever else comes and goes.
+// For the first page, after is "". For each later page, pass the next that the
+// last call returned; at the end, next is "". It is safe in a URL, works on any
+// server and never expires. A link that exists all the while is listed once.
 func (s *Shortener) List(ctx context.Context, owner, after string, n int) (page []Record, next string, err error) {
 	if s.store == nil {
 		return nil, "", errZeroShortener

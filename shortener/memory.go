@@ -42,7 +42,7 @@ func (m *MemoryStore) Get(ctx context.Context, code string) (Record, error) {
 	return r, nil
 }
 
-// Create adds r if its code is free, in logarithmic time.
+// Create adds r if its code is free.
 func (m *MemoryStore) Create(ctx context.Context, r Record) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -60,8 +60,7 @@ func (m *MemoryStore) Create(ctx context.Context, r Record) error {
 	return nil
 }
 
-// Swap replaces the record with r's code if its revision is rev, in
-// logarithmic time.
+// Swap replaces the record with r's code if its revision is rev.
 func (m *MemoryStore) Swap(ctx context.Context, rev uint64, r Record) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -158,8 +157,8 @@ func (m *MemoryStore) Sweep(ctx context.Context, now time.Time) (int, error) {
 	return dropped, nil
 }
 
-// shrink makes the maps anew if more records have left than remain. A Go map
-// keeps the room of its deleted keys.
+// shrink rebuilds the map if more records have left than remain, because a Go map
+// never gives memory back.
 func (m *MemoryStore) shrink() {
 	m.mu.Lock()
 	defer m.mu.Unlock()

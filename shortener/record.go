@@ -53,22 +53,21 @@ type Record struct {
 	// KeepUntil is the first instant at which the record may be dropped.
 	KeepUntil time.Time
 
-	// Owner is whose link it is, or "" if it is nobody's.
+	// Owner is the user whose link this is, or "" if it has no owner.
 	Owner string
 	// Edited is when the link was last edited, or zero if it never was. It
 	// grows with each edit, even if the clock does not.
 	Edited time.Time
-	// Origin is a hash of the URL that an edited link was made with, by which a
-	// copy from before the edit is known. Like Revision, it uses all 64 bits.
-	// It is zero if Edited is.
+	// Origin is a hash of the link's first URL, set at the first edit. [Copy] uses
+	// it to recognize a copy from before that edit. It uses all 64 bits.
 	Origin uint64
 }
 
 func (r *Record) liveAt(t time.Time) bool { return !r.Revoked && t.Before(r.Expires) }
 func (r *Record) keptAt(t time.Time) bool { return t.Before(r.KeepUntil) }
 
-// expire sets when the link ends. It never brings KeepUntil forward, so a record
-// outlasts every copy of its earlier states, and none can come back in its place.
+// expire sets when the link ends. It never makes KeepUntil earlier. The record
+// therefore outlasts any old copy of itself, which Copy could otherwise bring back.
 func (r *Record) expire(at time.Time, retention time.Duration) {
 	r.Expires, r.KeepUntil = at, later(r.KeepUntil, after(at, retention))
 }
@@ -89,7 +88,7 @@ func sameLink(a, b Record) bool {
 
 // compareStates orders the states of one link, the later one last. A revocation
 // is final, edits go by their time, and a shared link only ever lasts longer.
-// The URL parts two copies that were edited in the same millisecond.
+// The URL breaks a tie between two edits in the same millisecond.
 func compareStates(a, b Record) int {
 	switch {
 	case a.Revoked && !b.Revoked:

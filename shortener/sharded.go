@@ -18,16 +18,16 @@ import (
 // MaxShards is the most shards in a [ShardedStore], or in one [Rebalance].
 const MaxShards = 100
 
-// ErrMembers means that the shards hold links placed for other members than
-// those given. [Rebalance] mends that.
+// ErrMembers means that the links were placed for a different set of shards than
+// the one given. Call [Rebalance] to move them.
 var ErrMembers = errors.New("shortener: the shards need a rebalance")
 
 var errZeroSharded = errors.New("shortener: the zero ShardedStore is not usable; make one with OpenSharded")
 
 // A Shard is one member of a [ShardedStore].
 type Shard struct {
-	// Name decides which codes the shard owns, so it must outlast any change of
-	// address. It has the form of an alias.
+	// Name decides which codes the shard owns, so keep it when the shard's address
+	// changes. It may have ASCII letters, digits, '-' and '_'.
 	Name  string
 	Store Store
 	// Weight scales the shard's share of the codes. Zero means 1.
@@ -38,10 +38,10 @@ type Shard struct {
 // stores with a consistent hash ring.
 // Make one with [OpenSharded]. Goroutines may share it.
 //
-// Each record is in one shard. A shard that is down is an error for its own
-// codes, and the others go on. Finding a link takes one call to its shard. A
-// write or a miss takes a second, to see that the shard is still the owner: one
-// that was wiped or rebalanced gives [ErrMembers], never "not found".
+// Each record is in one shard. If a shard is down, only its own codes give errors.
+// Finding a link takes one call to its shard. A write or a miss takes a second
+// call, which checks that the shard has not been wiped or rebalanced. If it has,
+// the error is [ErrMembers], never "not found".
 //
 // It is not a [Leaser]. For [CounterCodes], lease from one of the shards.
 type ShardedStore struct {
@@ -51,20 +51,20 @@ type ShardedStore struct {
 	notes  map[string]string // what each shard's note must say
 }
 
-// OpenSharded returns a store over the shards, in any order. If they are all
-// empty, it notes the members in each. Otherwise each must already have a note
-// of exactly these names and weights, or the error is [ErrMembers]. Every shard
-// must be up.
+// OpenSharded returns a store over the shards, which may be in any order and must
+// all be up. If they are all empty, it writes a note of the members in each.
+// Otherwise their notes must have exactly these names and weights, or the error
+// is [ErrMembers].
 func OpenSharded(ctx context.Context, shards ...Shard) (*ShardedStore, error) {
 	s, err := newSharded(shards)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.adopt(ctx); err != nil {
+	if err := s.initNotes(ctx); err != nil {
 		return nil, err
 	}
 	for _, name := range s.names {
-		if err := s.confirm(ctx, name); err != nil {
+		if err := s.checkNote(ctx, name); err != nil {
 			return nil, err
 		}
 	}
@@ -123,8 +123,8 @@ func (s *ShardedStore) Get(ctx context.Context, code string) (Record, error) {
 	}
 	name := s.owner(code)
 	r, err := s.shards[name].Get(ctx, code)
-	if errors.Is(err, ErrNotFound) || err == nil && r.isRetired() {
-		if err := s.confirm(ctx, name); err != nil {
+	if errors.Is(err, ErrNotFound) || err == nil && r.isTombstone() {
+		if err := s.checkNote(ctx, name); err != nil {
 			return Record{}, err
 		}
 	}
@@ -146,7 +146,7 @@ func (s *ShardedStore) write(ctx context.Context, r Record, send func(Store) err
 		return errZeroSharded
 	}
 	name := s.owner(r.Code)
-	if err := s.confirm(ctx, name); err != nil {
+	if err := s.checkNote(ctx, name); err != nil {
 		return err
 	}
 	return inShard(name, send(s.shards[name]))
@@ -177,7 +177,7 @@ func (s *ShardedStore) All(ctx context.Context) iter.Seq2[Record, error] {
 				}
 			}
 			if failure == nil {
-				failure = s.confirm(ctx, name)
+				failure = s.checkNote(ctx, name)
 			}
 			failures = errors.Join(failures, failure)
 		}
@@ -201,7 +201,7 @@ func (s *ShardedStore) List(ctx context.Context, owner string, after Link, n int
 	for i, name := range s.names {
 		wg.Go(func() {
 			page, err := listWhere(ctx, s.shards[name], owner, after, n, func(r Record) bool { return s.belongs(name, r) })
-			pages[i], errs[i] = page, cmp.Or(inShard(name, err), s.confirm(ctx, name))
+			pages[i], errs[i] = page, cmp.Or(inShard(name, err), s.checkNote(ctx, name))
 		})
 	}
 	wg.Wait()

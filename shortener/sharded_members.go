@@ -9,7 +9,7 @@ import (
 )
 
 // Each shard holds a note of the members, as a record whose code no link can
-// have. Its URL is words: the shard's own name, a state, and the names of all
+// have. Its URL is a list of words: the shard's own name, a state, and the names of all
 // the shards that may hold links. The state is the ring's fingerprint, or one
 // of these.
 const (
@@ -31,39 +31,35 @@ func noteRecord(text string) Record {
 // readNote returns a shard's note, or the zero Record if it has none.
 func readNote(ctx context.Context, name string, store Store) (Record, error) {
 	r, err := store.Get(ctx, membersCode)
-	if errors.Is(err, ErrNotFound) || err == nil && r.isRetired() {
+	if errors.Is(err, ErrNotFound) || err == nil && r.isTombstone() {
 		return Record{}, nil
 	}
 	return r, inShard(name, err)
 }
 
 func writeNote(ctx context.Context, name string, store Store, note Record) error {
-	_, err := put(ctx, store, note, func(Record) (Record, error) { return note, nil })
+	_, err := upsert(ctx, store, note, func(Record) (Record, error) { return note, nil })
 	return inShard(name, err)
 }
 
-// expectNote returns ErrMembers unless a shard's note is want.
-func expectNote(ctx context.Context, name string, store Store, want string) error {
-	switch held, err := readNote(ctx, name, store); {
+// checkNote returns ErrMembers unless a shard still has the members that s was
+// opened with.
+func (s *ShardedStore) checkNote(ctx context.Context, name string) error {
+	switch held, err := readNote(ctx, name, s.shards[name]); {
 	case err != nil:
 		return err
 	case held.URL == "":
 		return fmt.Errorf("%w: shard %q has no note of its members, so it is new or has been wiped", ErrMembers, name)
-	case held.URL != want:
-		return fmt.Errorf("%w: shard %q has the note %q, not %q", ErrMembers, name, held.URL, want)
+	case held.URL != s.notes[name]:
+		return fmt.Errorf("%w: shard %q has the note %q, not %q", ErrMembers, name, held.URL, s.notes[name])
 	}
 	return nil
 }
 
-// confirm checks that a shard still has the members that s was opened with.
-func (s *ShardedStore) confirm(ctx context.Context, name string) error {
-	return expectNote(ctx, name, s.shards[name], s.notes[name])
-}
-
-// adopt gives a note to each shard that lacks one, if no shard has a link or
+// initNotes gives a note to each shard that lacks one, if no shard has a link or
 // another note. Servers that start together may all do so, and the next start
 // finishes what one left half done.
-func (s *ShardedStore) adopt(ctx context.Context) error {
+func (s *ShardedStore) initNotes(ctx context.Context) error {
 	var blank []string
 	for _, name := range s.names {
 		switch held, err := readNote(ctx, name, s.shards[name]); {
@@ -72,7 +68,7 @@ func (s *ShardedStore) adopt(ctx context.Context) error {
 		case held.URL == "":
 			blank = append(blank, name)
 		case held.URL != s.notes[name]:
-			return s.confirm(ctx, name)
+			return s.checkNote(ctx, name)
 		}
 	}
 	if len(blank) == 0 {
@@ -87,8 +83,8 @@ func (s *ShardedStore) adopt(ctx context.Context) error {
 	}
 	for _, name := range blank {
 		note := noteRecord(s.notes[name])
-		_, err := put(ctx, s.shards[name], note, func(held Record) (Record, error) {
-			if held.isRetired() {
+		_, err := upsert(ctx, s.shards[name], note, func(held Record) (Record, error) {
+			if held.isTombstone() {
 				return note, nil
 			}
 			return held, nil // another server came first

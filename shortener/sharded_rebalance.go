@@ -10,25 +10,24 @@ import (
 	"time"
 )
 
-// retiredAt is the KeepUntil of a record that a rebalance has removed.
-var retiredAt = time.Date(1990, 1, 1, 0, 0, 0, 0, time.UTC)
+// tombstoneTime is the KeepUntil of a record that a rebalance has removed.
+var tombstoneTime = time.Date(1990, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// retired returns what takes r's place until the store drops it.
-func retired(r Record) Record {
-	r.Revoked, r.KeepUntil = true, retiredAt
+// tombstone returns the record that replaces r until the store drops it.
+func tombstone(r Record) Record {
+	r.Revoked, r.KeepUntil = true, tombstoneTime
 	return r
 }
 
-func (r *Record) isRetired() bool { return r.KeepUntil.Equal(retiredAt) }
+func (r *Record) isTombstone() bool { return r.KeepUntil.Equal(tombstoneTime) }
 
-// Rebalance makes members the shards of a [ShardedStore], and empties those
-// that are leaving. It reads every record, moves only those whose shard
-// has changed, and returns how many it moved. It also shards a plain store, if
-// that is given as a member or as leaving.
+// Rebalance makes members the shards of a [ShardedStore], and empties those that
+// are leaving. It reads every record, moves only those whose shard has changed,
+// and returns how many it moved. To shard a plain store, give it in either list.
 //
-// Every present member must be in one list or the other. For a shard that is
-// lost for good, give an empty store in its name. Each store has one name. A
-// rebalance that is refused for any of these changes nothing.
+// Every current member must be in one of the lists, and no store may have two
+// names. Otherwise Rebalance fails and changes nothing. For a shard that is lost
+// for good, give an empty store under its name.
 //
 // Stop the servers first, and run one rebalance at a time. A server that is
 // left running gets [ErrMembers] for writes and for links that have moved.
@@ -58,7 +57,7 @@ func Rebalance(ctx context.Context, members []Shard, leaving ...Shard) (moved in
 			return true, move(ctx, stores[owner], stores[name], r)
 		})
 		if moved += n; err == nil {
-			_, err = sweep(ctx, stores[name], retiredAt)
+			_, err = sweep(ctx, stores[name], tombstoneTime)
 		}
 		if err != nil {
 			return moved, fmt.Errorf("shortener: moving links from shard %q: %w", name, err)
@@ -102,8 +101,8 @@ func beginMove(ctx context.Context, stores map[string]Store, names []string) err
 		}
 		written[text] = name
 	}
-	// Moving a record from a store to itself would remove it. Only a write tells
-	// one store under two names from a store and a copy of it.
+	// Moving a record from a store to itself would remove it. One store under two
+	// names shows itself here: its second note has replaced its first.
 	for _, name := range names {
 		note, err := readNote(ctx, name, stores[name])
 		switch other, ours := written[note.URL]; {
@@ -123,13 +122,13 @@ func beginMove(ctx context.Context, stores map[string]Store, names []string) err
 func restoreNotes(ctx context.Context, stores map[string]Store, notes map[string]Record) (err error) {
 	for name, note := range notes {
 		if note.URL == "" {
-			note = retired(noteRecord(noteText(name, stateLeft, nil)))
+			note = tombstone(noteRecord(noteText(name, stateLeft, nil)))
 		}
 		err = errors.Join(err, writeNote(ctx, name, stores[name], note))
 	}
 	for name, note := range notes {
 		if note.URL == "" {
-			_, failure := sweep(ctx, stores[name], retiredAt)
+			_, failure := sweep(ctx, stores[name], tombstoneTime)
 			err = errors.Join(err, inShard(name, failure))
 		}
 	}
@@ -138,11 +137,11 @@ func restoreNotes(ctx context.Context, stores map[string]Store, notes map[string
 
 // move writes r to dst, and then marks it in src to be dropped.
 func move(ctx context.Context, dst, src Store, r Record) error {
-	_, err := amend(ctx, src, r, func(held Record) (Record, error) {
+	_, err := modify(ctx, src, r, func(held Record) (Record, error) {
 		if !held.keptAt(time.Now()) {
 			return held, nil
 		}
-		return retired(held), merge(ctx, dst, held)
+		return tombstone(held), merge(ctx, dst, held)
 	})
 	if errors.Is(err, ErrNotFound) {
 		return nil // the engine has dropped it already

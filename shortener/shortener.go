@@ -25,11 +25,11 @@ var errZeroShortener = errors.New("shortener: the zero Shortener is not usable; 
 // [ErrConflict] or a [*LimitError]. Any other means that the store or a limiter
 // failed, and is meant for the operator's log.
 type Shortener struct {
-	store  Store
-	config Config
-	rules  *rules
-	coder  coder
-	cache  *linkcache.Cache[Link] // nil if there is none
+	store     Store
+	config    Config
+	rules     *rules
+	generator generator
+	cache     *linkcache.Cache[Link] // nil if there is none
 }
 
 // A Request asks for a link. Only URL is needed.
@@ -48,9 +48,9 @@ type Request struct {
 	// TTL is how long the link lives, rounded up to a millisecond. Zero means
 	// Config.TTL.
 	TTL time.Duration
-	// Owner is whose link it will be, for [Shortener.List]: any text of up to
-	// [MaxOwnerBytes]. A link with an owner is never shared, so where the
-	// Strategy would hash its URL it gets a random code.
+	// Owner is the user whose link it will be, for [Shortener.List]: any text of up
+	// to [MaxOwnerBytes]. A link with an owner is never shared with others, so it
+	// gets a random code under [MD5Codes] and [HMACCodes].
 	Owner string
 }
 
@@ -68,14 +68,14 @@ func New(store Store, c Config) (*Shortener, error) {
 	if s.rules, err = newRules(c); err != nil {
 		return nil, err
 	}
-	if s.coder, err = c.Strategy.newCoder(); err != nil {
+	if s.generator, err = c.Strategy.newGenerator(); err != nil {
 		return nil, err
 	}
 	if c.CacheSize > 0 {
 		s.cache = linkcache.New(linkcache.Source[Link]{
-			Load:    s.resolve,
-			Expires: func(l Link) time.Time { return l.Expires },
-			Denies:  func(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(err, ErrGone) },
+			Load:     s.resolve,
+			Expires:  func(l Link) time.Time { return l.Expires },
+			IsAbsent: func(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(err, ErrGone) },
 		}, c.CacheSize, c.CacheTTL)
 	}
 	return s, nil
@@ -120,7 +120,7 @@ func (s *Shortener) Shorten(ctx context.Context, r Request) (Link, error) {
 		ttl = 0
 	}
 	for attempt := range maxAttempts {
-		want.Code, want.Shared = s.coder(ctx, url, ttl, attempt)
+		want.Code, want.Shared = s.generator(ctx, url, ttl, attempt)
 		if want.Shared && want.Owner != "" {
 			want.Code, want.Shared = randomCode(), false
 		}
@@ -138,7 +138,7 @@ func (s *Shortener) Shorten(ctx context.Context, r Request) (Link, error) {
 // it makes that one last as long instead. Otherwise it returns ErrExists.
 func (s *Shortener) claim(ctx context.Context, want Record) (Link, error) {
 	want.Revision = randomUint64()
-	r, err := put(ctx, s.store, want, func(held Record) (Record, error) {
+	r, err := upsert(ctx, s.store, want, func(held Record) (Record, error) {
 		if !want.Shared || !held.Shared || held.URL != want.URL || !held.liveAt(time.Now()) {
 			return held, ErrExists
 		}
@@ -170,8 +170,8 @@ func (s *Shortener) ResolveFor(ctx context.Context, client, code string) (Link, 
 	return s.Resolve(ctx, code)
 }
 
-// Inspect returns the record with the code, also if its link has expired or
-// been revoked, or [ErrNotFound]. It takes one read, and never uses the cache.
+// Inspect returns the record with the code, even if its link has expired or been
+// revoked, or [ErrNotFound]. It takes one read, and never uses the cache.
 func (s *Shortener) Inspect(ctx context.Context, code string) (Record, error) {
 	if s.store == nil {
 		return Record{}, errZeroShortener

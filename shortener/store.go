@@ -7,8 +7,7 @@ import (
 	"time"
 )
 
-// The three definite answers that a [Store] gives, bare or wrapped. A
-// [Shortener] passes on the first two.
+// These are the definite answers of a [Store], which may wrap them.
 var (
 	// ErrNotFound means that no record has the code.
 	ErrNotFound = errors.New("shortener: no such link")
@@ -18,35 +17,31 @@ var (
 	ErrConflict = errors.New("shortener: record has changed")
 )
 
-// A Store keeps records by code. Goroutines may share it. The package
-// storetest checks an implementation against everything that is said here.
+// A Store keeps records by code. Goroutines may share it. The package storetest
+// checks an implementation against these rules.
 //
-// Each of Get, Create and Swap is atomic. A write that returned nil is as
-// durable as the engine can make it, and every client sees it at once, so
-// reads never go to a replica that lags.
+// Get, Create and Swap are atomic. Once a write has returned nil, every client
+// sees it, so reads must not go to a replica that lags.
 //
-// Nothing else proves that a record is durable. After any other answer it may
-// be there to read and yet be lost in a failover, so a caller that finds what
-// it meant to write swaps the record for itself, and goes by that answer. A
-// store therefore returns nil only once the engine has confirmed the write,
-// with every replica that it is set to wait for, even if no field changes.
+// A write returns nil only when the engine has made it durable, on every replica
+// that it is set to wait for. That holds even for a Swap that changes no field,
+// because callers use one to confirm a record that they have only read, and that
+// a failover could still lose.
 //
-// [ErrNotFound], [ErrExists] and [ErrConflict] are the engine's own definite
-// answers. Any other error means that the outcome is unknown, and an outage
-// or damage is always such an error. A call whose context is already done
-// returns an error that wraps the context's. A driver may send a write twice
-// and report ErrExists or ErrConflict for the second: the caller reads the
-// record, finds its own revision, and confirms it in the same way.
+// Return [ErrNotFound], [ErrExists] and [ErrConflict] only when the engine has
+// said so. Any other error, as in an outage, means that the outcome is unknown.
+// An error for damaged data wraps [ErrCorrupt], and one for a context that is
+// already done wraps the context's error. It is safe for a driver to send a write
+// twice and report ErrExists or ErrConflict: the caller reads the record back,
+// and recognizes its own revision.
 //
-// A store gives no meaning to any field but Code, Revision and KeepUntil. It
-// returns expired and revoked records like any other. It keeps a record at
-// least until KeepUntil. From then on it may drop the record at any moment,
-// even as it is written: by the engine's own expiry, or as a [Sweeper]. Until
-// it does, the record is present for all methods alike.
+// A store returns expired and revoked records like any others. It keeps a record
+// at least until KeepUntil. After that it may drop the record at any moment, by
+// the engine's own expiry or as a [Sweeper]. Until it does, all methods see it.
 //
-// There is no method to delete. A rebalance removes a record by swapping in
-// one whose KeepUntil is long past. A sharded store notes its members in each
-// shard as an ordinary record, under a code that starts with a dot.
+// There is no method to delete. [Rebalance] removes a record by swapping in one
+// whose KeepUntil is long past. A [ShardedStore] keeps the list of its members in
+// each shard as an ordinary record, under a code that starts with a dot.
 type Store interface {
 	// Get returns the record with the code, or ErrNotFound.
 	Get(ctx context.Context, code string) (Record, error)
@@ -80,8 +75,8 @@ type Store interface {
 	List(ctx context.Context, owner string, after Link, n int) ([]Record, error)
 }
 
-// A Sweeper is a [Store] that drops old records on request. A store whose
-// engine drops them unasked need not be one.
+// A Sweeper is a [Store] that drops old records on request. A store does not need
+// to be one if its engine expires records by itself.
 type Sweeper interface {
 	// Sweep drops the records whose KeepUntil is at or before now, and returns
 	// how many it dropped. For each record the test and the drop are one atomic
@@ -92,11 +87,11 @@ type Sweeper interface {
 
 // A Leaser hands out ranges of a counter. Goroutines may share it.
 type Leaser interface {
-	// Lease reserves the n numbers from start. No other call, by any client
-	// and even after a restart, is given one of them. The counter begins at
-	// zero, and gaps are allowed: after an error the range is abandoned.
+	// Lease reserves the n numbers from start. No other call is ever given one of
+	// them, by any client or after a restart. The counter begins at zero. Gaps are
+	// allowed, because the caller abandons the range after an error.
 	//
-	// It is an error, and the counter stays as it was, if n is zero or the
-	// counter would pass math.MaxInt64. Lease returns promptly once ctx is done.
+	// If n is zero or the counter would pass math.MaxInt64, Lease returns an error
+	// and leaves the counter as it was. It returns promptly once ctx is done.
 	Lease(ctx context.Context, n uint64) (start uint64, err error)
 }

@@ -28,14 +28,14 @@ const (
 // The zero Strategy is [RandomCodes]. A Strategy does not change, and may be
 // used in any number of Configs.
 type Strategy struct {
-	build func() (coder, error)
+	build func() (generator, error)
 }
 
-// A coder proposes a code for a link's attempt'th try, from 0, and says whether
-// others who ask for the same should share it. A ttl of 0 is the usual term.
-type coder func(ctx context.Context, url string, ttl time.Duration, attempt int) (code string, shared bool)
+// A generator proposes a code, and says whether others who ask for the URL should
+// share it. Attempts count from 0. A ttl of 0 is the default TTL.
+type generator func(ctx context.Context, url string, ttl time.Duration, attempt int) (code string, shared bool)
 
-func (s Strategy) newCoder() (coder, error) {
+func (s Strategy) newGenerator() (generator, error) {
 	if s.build != nil {
 		return s.build()
 	}
@@ -46,17 +46,18 @@ func (s Strategy) newCoder() (coder, error) {
 // coordination, and suits almost every service.
 func RandomCodes() Strategy { return Strategy{} }
 
-// MD5Codes derives the code from the MD5 of the URL, so that the same URL gets
-// the same link. Anyone who knows a URL can compute its code, and so learn
+// MD5Codes derives the code from the MD5 of the URL, so that everyone who asks for
+// a URL shares one link. Anyone who knows a URL can compute its code, and so learn
 // whether it has been shortened. [HMACCodes] prevents that.
 //
-// Each time the link is asked for, it lives a full term from then. A request
-// with its own TTL shares only with others that have that TTL, and an alias is
-// never shared. If the code holds another URL, or a link that is gone, the URL
-// is hashed again with a number. After 16 such codes it gets a random one. Once
-// a record that stood in its way is swept, the URL can get a second link.
+// Each request restarts the link's lifetime. A request with its own TTL shares a
+// link only with others that have that TTL, and an alias is never shared.
+//
+// If the code holds another URL, or a link that is gone, the URL is hashed again
+// with a counter. After 16 tries it gets a random code. Once the record that held
+// the first code is swept, the URL can get a second link there.
 func MD5Codes() Strategy {
-	return Strategy{func() (coder, error) { return hashCoder(md5.New), nil }}
+	return Strategy{func() (generator, error) { return hashGenerator(md5.New), nil }}
 }
 
 // HMACCodes is like [MD5Codes], but uses HMAC-SHA256, so that only holders of
@@ -64,8 +65,8 @@ func MD5Codes() Strategy {
 // every server.
 func HMACCodes(key []byte) Strategy {
 	key = slices.Clone(key)
-	return Strategy{func() (coder, error) {
-		return hashCoder(func() hash.Hash { return hmac.New(sha256.New, key) }), checkKey(key)
+	return Strategy{func() (generator, error) {
+		return hashGenerator(func() hash.Hash { return hmac.New(sha256.New, key) }), checkKey(key)
 	}}
 }
 
@@ -79,7 +80,7 @@ func HMACCodes(key []byte) Strategy {
 // link also gets a random code if its own is taken.
 func CounterCodes(l Leaser, key []byte) Strategy {
 	key = slices.Clone(key)
-	return Strategy{func() (coder, error) {
+	return Strategy{func() (generator, error) {
 		if l == nil {
 			return nil, errors.New("shortener: the Leaser is nil")
 		}
@@ -104,7 +105,7 @@ func checkKey(key []byte) error {
 	return nil
 }
 
-func hashCoder(newHash func() hash.Hash) coder {
+func hashGenerator(newHash func() hash.Hash) generator {
 	return func(_ context.Context, url string, ttl time.Duration, attempt int) (string, bool) {
 		if attempt >= hashProbes {
 			return randomCode(), false

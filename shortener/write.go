@@ -25,14 +25,15 @@ func get(ctx context.Context, store Store, code string) (Record, error) {
 	return Record{}, fmt.Errorf("shortener: reading %q: %w", code, err)
 }
 
-// An amendment returns what a record should become, or why it must stay. If it
-// changes the record and not the revision, a new revision is drawn.
-type amendment func(held Record) (Record, error)
+// A modifier returns what a record should become, or an error to leave it alone.
+// If it changes the record but not the revision, a new revision is drawn.
+type modifier func(held Record) (Record, error)
 
-// amend swaps held for what next makes of it, and starts over if another write
-// comes first. It writes even if nothing changes, since a record that was only
-// read may not be durable. It returns ErrNotFound if the record has gone.
-func amend(ctx context.Context, store Store, held Record, next amendment) (Record, error) {
+// modify is a compare-and-swap loop: it replaces held with next(held), and starts
+// over if another write comes first. It writes even if nothing changes, because a
+// record that was only read may not be durable. If the record has gone, it
+// returns ErrNotFound.
+func modify(ctx context.Context, store Store, held Record, next modifier) (Record, error) {
 	for {
 		r, err := next(held)
 		if err != nil {
@@ -43,18 +44,18 @@ func amend(ctx context.Context, store Store, held Record, next amendment) (Recor
 			r.Revision = randomUint64()
 		}
 		var won bool
-		if held, won, err = settle(ctx, store, r, &rev); won || err != nil {
+		if held, won, err = writeConfirmed(ctx, store, r, &rev); won || err != nil {
 			return held, err
 		}
 	}
 }
 
-// put creates r, or amends the record that has its code.
-func put(ctx context.Context, store Store, r Record, next amendment) (Record, error) {
+// upsert creates r, or modifies the record that has its code.
+func upsert(ctx context.Context, store Store, r Record, next modifier) (Record, error) {
 	for {
-		held, won, err := settle(ctx, store, r, nil)
+		held, won, err := writeConfirmed(ctx, store, r, nil)
 		if !won && err == nil {
-			held, err = amend(ctx, store, held, next)
+			held, err = modify(ctx, store, held, next)
 		}
 		if !errors.Is(err, ErrNotFound) {
 			return held, err
@@ -62,14 +63,13 @@ func put(ctx context.Context, store Store, r Record, next amendment) (Record, er
 	}
 }
 
-// settle writes r, over revision *old unless old is nil. It returns the record
-// that the store holds afterwards, and whether that is this write.
+// writeConfirmed writes r over revision *old, or creates it if old is nil. It
+// returns the record that the store then holds, and whether that is this write.
 //
-// No error from the write is taken at its word: a reply can be lost, and a
-// write that was sent twice collides with itself. Reading back shows whether it
-// was applied, but not that it will last, so it wins only by a write that
-// returns nil.
-func settle(ctx context.Context, store Store, r Record, old *uint64) (held Record, won bool, err error) {
+// An error does not prove that the write failed: a reply can be lost, and a write
+// that was sent twice collides with itself. So the record is read back. Finding r
+// there does not prove that it is durable, so r is then written again.
+func writeConfirmed(ctx context.Context, store Store, r Record, old *uint64) (held Record, won bool, err error) {
 	var failure error
 	for range maxSends {
 		if old == nil {
@@ -84,7 +84,7 @@ func settle(ctx context.Context, store Store, r Record, old *uint64) (held Recor
 		if !refused {
 			failure = err
 		} else if old != nil && *old == r.Revision {
-			r.Revision = randomUint64() // some engines take a swap that changes nothing for one that matched nothing
+			r.Revision = randomUint64() // some engines report a conflict for a swap that changes nothing
 		}
 
 		held, err = store.Get(ctx, r.Code)
@@ -104,7 +104,7 @@ func settle(ctx context.Context, store Store, r Record, old *uint64) (held Recor
 		}
 	}
 	if failure == nil {
-		failure = errors.New("the store refuses a write that nothing stands in the way of")
+		failure = errors.New("the store keeps refusing a write that conflicts with nothing")
 	}
 	return Record{}, false, fmt.Errorf("shortener: writing %q: %w", r.Code, failure)
 }

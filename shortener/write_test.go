@@ -174,7 +174,7 @@ func (stubbornStore) Swap(context.Context, uint64, Record) error { return ErrCon
 
 func TestStoreThatAlwaysConflicts(t *testing.T) {
 	s := newShortener(t, stubbornStore{NewMemoryStore()}, Config{})
-	require.ErrorContains(t, s.Revoke(t.Context(), shorten(t, s, Request{URL: page}).Code), "refuses a write")
+	require.ErrorContains(t, s.Revoke(t.Context(), shorten(t, s, Request{URL: page}).Code), "keeps refusing a write")
 }
 
 // A primary whose standby is away applies each write, and confirms none.

@@ -106,7 +106,7 @@ func Status(h http.Header, err error) (status int, message string) {
 	return http.StatusServiceUnavailable, "the service is unavailable: try again later"
 }
 
-// status is Status, and logs a failure unless the client caused it by leaving.
+// status is Status. It also logs a failure, unless the client has disconnected.
 func (s *service) status(w http.ResponseWriter, r *http.Request, err error) (int, string) {
 	status, message := Status(w.Header(), err)
 	if status >= http.StatusInternalServerError && r.Context().Err() == nil {

@@ -60,7 +60,7 @@ func (s *service) resolve(r *http.Request) (shortener.Link, error) {
 
 // Code returns the code that [Redirects] would look up for text that a person
 // has pasted: a short URL of s, with or without its scheme, or a path or a bare
-// code. For any other URL, it returns something that no link has as its code.
+// code. For any other URL, it returns text that is not a valid code.
 func Code(s *shortener.Shortener, text string) string {
 	text = cleanurl.Trim(text)
 	host, _ := splitHost(s.ShortURL(""))

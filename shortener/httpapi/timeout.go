@@ -8,7 +8,7 @@ import (
 
 // A timeout is the context that context.WithTimeout returns, but it sets its
 // timer only when somebody waits on it. A store that answers from memory never
-// does, and the timer would cost a good part of its redirect.
+// waits, and the timer would cost a good part of its redirect.
 type timeout struct {
 	parent   context.Context
 	deadline time.Time
@@ -38,7 +38,7 @@ func (t *timeout) Err() error {
 	return t.current(false).Err()
 }
 
-// current returns the context with the timer, or the parent if that can stand in.
+// current returns the context with the timer, or the parent if no timer is needed yet.
 func (t *timeout) current(needed bool) context.Context {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -97,27 +97,6 @@ func checkListChanges(t tester, e storeEngine) {
 	}
 }
 
-// checkListRace has writers race for each code while they list. Only the winner
-// may be listed, and a loser must not remove the winner from the list.
-func checkListRace(t tester, e storeEngine) {
-	clients, owners := [2]shortener.Store{e.Client, e.second()}, []string{"a", "b", ""}
-	var winners []shortener.Record
-	for round := range 10 {
-		records := slices.Repeat([]shortener.Record{record(fmt.Sprint("race", round), 1)}, racers)
-		errs := together(racers, func(i int) error {
-			s, r := clients[i%2], &records[i]
-			r.Revision, r.Owner = uint64(i), owners[i%3]
-			created := s.Create(t.ctx, *r)
-			if _, err := s.List(t.ctx, r.Owner, shortener.Link{}, 3); err != nil {
-				return fmt.Errorf("in List: %w", err)
-			}
-			return created
-		})
-		winners = append(winners, records[t.winner(errs, shortener.ErrExists)])
-	}
-	t.lists(e.Client, winners, 4, owners...)
-}
-
 // lists requires that the records are listed under their owners, n at a time,
 // and that nothing else is listed under those owners or the others.
 func (t tester) lists(s shortener.Store, records []shortener.Record, n int, others ...string) {

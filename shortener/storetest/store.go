@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -28,7 +29,6 @@ var storeChecks = []check[shortener.Store]{
 	{"ListOwners", checkListOwners},
 	{"ListPages", checkListPages},
 	{"ListChanges", checkListChanges},
-	{"ListRace", checkListRace},
 	{"Context", checkContext},
 	{"Reopen", checkReopen},
 	{"Outage", checkOutage},
@@ -145,22 +145,32 @@ func (t tester) winner(errs []error, lost error) int {
 	return winner
 }
 
-// entries returns a different record with the code for each racer.
+// entries returns a record for each racer. All have one code and one time.
 func entries(code string) []shortener.Record {
-	records := make([]shortener.Record, racers)
+	records := slices.Repeat([]shortener.Record{record(code, 0)}, racers)
 	for i := range records {
-		records[i] = record(code, uint64(2+i))
+		records[i].Revision, records[i].URL = uint64(2+i), fmt.Sprint(records[i].URL, i)
 	}
 	return records
 }
 
+// checkCreateRace has writers race for each code while they list. Only the winner
+// may be stored and listed, and a loser must not remove the winner from the list.
 func checkCreateRace(t tester, e storeEngine) {
-	clients := [2]shortener.Store{e.Client, e.second()}
+	clients, owners := [2]shortener.Store{e.Client, e.second()}, []string{"a", "b", ""}
+	var winners []shortener.Record
 	for round := range rounds {
 		records := entries(fmt.Sprint("race", round))
-		errs := together(racers, func(i int) error { return clients[i%2].Create(t.ctx, records[i]) })
-		t.holds(e.Client, records[t.winner(errs, shortener.ErrExists)])
+		errs := together(racers, func(i int) error {
+			records[i].Owner = owners[i%3]
+			created := clients[i%2].Create(t.ctx, records[i])
+			_, err := clients[i%2].List(t.ctx, owners[i%3], shortener.Link{}, 3)
+			return cmp.Or(err, created)
+		})
+		winners = append(winners, records[t.winner(errs, shortener.ErrExists)])
 	}
+	t.holds(e.Client, winners...)
+	t.lists(e.Client, winners, 4, owners...)
 }
 
 func checkSwapRace(t tester, e storeEngine) {

@@ -1,9 +1,9 @@
 // Package linkcache keeps the links that are used most in memory.
 //
-// The table and the choice of what stays are otter's. This package adds what a
-// shared load in otter does not give: a caller is never told that a link is
-// missing by a read that began before it asked, nor failed by one whose own
-// caller gave up.
+// otter holds the links and chooses which to evict. This package shares the reads
+// for a miss, because otter's own loader lacks two guarantees. A caller is never
+// told "not found" by a read that began before it asked. And it does not fail
+// just because the caller who started the read gave up.
 package linkcache
 
 import (
@@ -22,8 +22,8 @@ type Source[L any] struct {
 	Load func(ctx context.Context, code string) (L, error)
 	// Expires returns the first instant at which a link is gone.
 	Expires func(L) time.Time
-	// Denies reports whether an error from Load says that there is no live link.
-	Denies func(error) bool
+	// IsAbsent reports whether an error from Load says that there is no live link.
+	IsAbsent func(error) bool
 }
 
 // A Cache keeps live links. It keeps no other answer, so a link that another
@@ -41,7 +41,7 @@ type Cache[L any] struct {
 type entry[L any] struct {
 	link    L
 	expires time.Time
-	asked   time.Time // when the source was
+	asked   time.Time // when the read began
 }
 
 // A read is one call to Load, which concurrent misses share.
@@ -60,7 +60,7 @@ func New[L any](source Source[L], size int, ttl time.Duration) *Cache[L] {
 	})}
 }
 
-// Get returns what Load does, or did within the ttl.
+// Get returns the cached link if it is fresh, and otherwise what Load returns.
 func (c *Cache[L]) Get(ctx context.Context, code string) (link L, err error) {
 	for first := true; ; first = false {
 		now := time.Now()
@@ -88,7 +88,7 @@ func (c *Cache[L]) Get(ctx context.Context, code string) (link L, err error) {
 		}
 		// A read that began before this call may have missed a link that was
 		// made since. Any later read began after it, and can be believed.
-		outdated := first && c.source.Denies(r.err) || r.err == nil && !time.Now().Before(r.expires)
+		outdated := first && c.source.IsAbsent(r.err) || r.err == nil && !time.Now().Before(r.expires)
 		if r.answered && !outdated {
 			return r.link, r.err
 		}
@@ -108,7 +108,7 @@ func (c *Cache[L]) fetch(ctx context.Context, code string, r *read[L]) {
 		switch {
 		case r.answered && r.err == nil:
 			c.entries.Set(code, r.entry)
-		case c.source.Denies(r.err):
+		case c.source.IsAbsent(r.err):
 			c.entries.Invalidate(code)
 		}
 	}()

@@ -18,9 +18,9 @@ var errMissing = errors.New("missing")
 // newCache returns a cache whose links are strings that never expire.
 func newCache(size int, ttl time.Duration, load func(code string) (string, error)) *Cache[string] {
 	return New(Source[string]{
-		Load:    func(_ context.Context, code string) (string, error) { return load(code) },
-		Expires: func(string) time.Time { return time.Now().Add(time.Hour) },
-		Denies:  func(err error) bool { return errors.Is(err, errMissing) },
+		Load:     func(_ context.Context, code string) (string, error) { return load(code) },
+		Expires:  func(string) time.Time { return time.Now().Add(time.Hour) },
+		IsAbsent: func(err error) bool { return errors.Is(err, errMissing) },
 	}, size, ttl)
 }
 
