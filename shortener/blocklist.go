@@ -27,6 +27,9 @@ const (
 // read with the other columns attached, and so would block nothing.
 var tableHeader = regexp.MustCompile(`(?i)^"?url"?\s*[,;\t]|[,;\t]\s*"?url"?\s*([,;\t]|$)`)
 
+// quotedCell matches a quoted cell, up to its closing quote.
+var quotedCell = regexp.MustCompile(`^"([^"]|"")*`)
+
 // A Blocklist is a set of URLs that may not be shortened, such as a feed of
 // phishing pages. It is a Bloom filter, which takes 10 to 25 bytes for each URL.
 // It finds every listed URL, and mistakes another for one once in 10^12 times.
@@ -63,7 +66,6 @@ func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 		if line == "" {
 			continue
 		}
-		line, _, _ = strings.Cut(line, "\t")
 		u, err := cleanurl.Clean(line, anyScheme)
 		if err != nil {
 			if !hasWeb && tableHeader.Match(lines.Bytes()) {
@@ -113,12 +115,11 @@ func splitLines() bufio.SplitFunc {
 	}
 }
 
-// urlIn returns a line without a comment or fragment, and without the quotes
-// that a spreadsheet puts around a URL that has a comma.
+// urlIn returns a line's first cell, without a comment or fragment.
 func urlIn(line string) string {
-	line = cleanurl.Trim(line)
-	if len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"' {
-		line = strings.ReplaceAll(line[1:len(line)-1], `""`, `"`)
+	line, _, _ = strings.Cut(cleanurl.Trim(line), "\t")
+	if strings.HasPrefix(line, `"`) { // a spreadsheet quotes a URL that has a comma
+		line = strings.ReplaceAll(quotedCell.FindString(line)[1:], `""`, `"`)
 	}
 	line, _, _ = strings.Cut(line, "#")
 	return line

@@ -58,6 +58,7 @@ func TestBlocklistFilesAsPeopleSaveThem(t *testing.T) {
 		"comments":         "# id,url,date\n  #" + page + "\n" + a + " # " + page + "\n" + b + "#top",
 		"a title":          "Phishing pages\nUpdated: 1 March\nurl\n" + a + "\n" + b,
 		"quotes":           a + "\n\"" + b + "\"\n",
+		"quoted cells":     `"` + a + `","2026"` + "\n" + `"` + b + `";"2026"`,
 		"a date after tab": a + "\t2026-03-01\n" + b + "\t2026-03-02",
 		"repeats":          a + "\n" + b + "\n" + a,
 		"refused URLs":     "example.com\nhttps://u:p@example.com/\n\x00\xff\n" + a + "\nhttp://\n" + b,

@@ -2,9 +2,11 @@ package shortener
 
 import (
 	"context"
+	"fmt"
 	"testing"
 	"testing/synctest"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 )
@@ -133,4 +135,46 @@ func TestOneCallerGivesUp(t *testing.T) {
 			require.NoError(t, errs[1-quitter])
 		})
 	}
+}
+
+func echo(_ context.Context, code string) (Link, error) { return Link{Code: code}, nil }
+
+func TestCacheIsBounded(t *testing.T) {
+	c := newCache(echo, 10, time.Hour)
+	for i := range 1000 {
+		_, _ = c.get(t.Context(), fmt.Sprint(i))
+	}
+	require.Equal(t, 10, c.entries.EstimatedSize())
+	require.Empty(t, c.reads)
+}
+
+func TestNoRequestIsKeptAlive(t *testing.T) {
+	c, request := newCache(echo, 1, time.Hour), "code?a-long-query"
+	_, _ = c.get(t.Context(), request[:4])
+	require.Equal(t, 1, c.entries.EstimatedSize())
+	for code, e := range c.entries.All() {
+		require.NotSame(t, unsafe.StringData(request), unsafe.StringData(code))
+		require.NotSame(t, unsafe.StringData(request), unsafe.StringData(e.link.Code))
+	}
+}
+
+func TestLinkThatHasGoneIsDropped(t *testing.T) {
+	var answer error
+	c := newCache(func(context.Context, string) (Link, error) { return Link{}, answer }, 1, 0)
+	for _, step := range []struct {
+		answer error
+		held   int
+	}{{nil, 1}, {ErrGone, 0}} {
+		answer = step.answer
+		_, err := c.get(t.Context(), "a")
+		require.Equal(t, answer, err)
+		require.Equal(t, step.held, c.entries.EstimatedSize())
+	}
+}
+
+func TestPanicStrandsNobody(t *testing.T) {
+	c := newCache(func(context.Context, string) (Link, error) { panic("in the store") }, 1, time.Hour)
+	require.Panics(t, func() { _, _ = c.get(t.Context(), "a") })
+	require.Empty(t, c.reads)
+	require.Zero(t, c.entries.EstimatedSize())
 }

@@ -85,7 +85,7 @@ func (s *Shortener) RevokeIf(ctx context.Context, code string, revision uint64) 
 // change modifies the record with the code, and clears it from the cache.
 func (s *Shortener) change(ctx context.Context, code string, next modifier) (Link, error) {
 	if s.cache != nil {
-		defer s.cache.Forget(code) // even after an error: the write may have been applied
+		defer s.cache.forget(code) // even after an error: the write may have been applied
 	}
 	r, err := s.Inspect(ctx, code)
 	if err == nil {

@@ -127,6 +127,22 @@ func ExampleBlocklist() {
 	// Output: shortener: invalid request: URL "https://FILES.example/login.html#top" is on the blocklist
 }
 
+// A test can look at the records that the code under test has stored.
+func ExampleMemoryStore() {
+	ctx, store := context.Background(), shortener.NewMemoryStore()
+	s, err := shortener.New(store, shortener.Config{BaseURL: "https://sho.rt"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := s.Shorten(ctx, shortener.Request{URL: "https://go.dev/", Alias: "go", TTL: time.Hour}); err != nil {
+		log.Fatal(err)
+	}
+	for r, err := range store.All(ctx) {
+		fmt.Println(r.Code, r.URL, r.Expires.Sub(r.Created), err)
+	}
+	// Output: go https://go.dev/ 1h0m0s <nil>
+}
+
 func ExampleHMACCodes() {
 	key := []byte("0123456789abcdef") // use secret random bytes
 	s, err := shortener.New(shortener.NewMemoryStore(), shortener.Config{

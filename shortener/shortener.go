@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
-	"github.com/sysalgo/sysalgo/shortener/internal/linkcache"
 )
 
 // maxAttempts bounds the codes tried for one link. With 1.8 billion links, a
@@ -29,7 +28,7 @@ type Shortener struct {
 	config    Config
 	rules     *rules
 	generator generator
-	cache     *linkcache.Cache[Link] // nil if there is none
+	cache     *cache // nil if there is none
 }
 
 // A Request asks for a link. Only URL is needed.
@@ -72,11 +71,7 @@ func New(store Store, c Config) (*Shortener, error) {
 		return nil, err
 	}
 	if c.CacheSize > 0 {
-		s.cache = linkcache.New(linkcache.Source[Link]{
-			Load:     s.resolve,
-			Expires:  func(l Link) time.Time { return l.Expires },
-			IsAbsent: func(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(err, ErrGone) },
-		}, c.CacheSize, c.CacheTTL)
+		s.cache = newCache(s.resolve, c.CacheSize, c.CacheTTL)
 	}
 	return s, nil
 }
@@ -155,7 +150,7 @@ func (s *Shortener) claim(ctx context.Context, want Record) (Link, error) {
 // expired or revoked one. It is not rate-limited.
 func (s *Shortener) Resolve(ctx context.Context, code string) (Link, error) {
 	if s.cache != nil && isCode(code) {
-		return s.cache.Get(ctx, code)
+		return s.cache.get(ctx, code)
 	}
 	return s.resolve(ctx, code)
 }
@@ -179,7 +174,14 @@ func (s *Shortener) Inspect(ctx context.Context, code string) (Record, error) {
 	if !isCode(code) {
 		return Record{}, ErrNotFound
 	}
-	return get(ctx, s.store, code)
+	r, err := s.store.Get(ctx, code)
+	switch {
+	case err == nil:
+		return r, nil
+	case errors.Is(err, ErrNotFound):
+		return Record{}, ErrNotFound
+	}
+	return Record{}, fmt.Errorf("shortener: reading %q: %w", code, err)
 }
 
 // Sweep drops the records that are past their retention, and returns how many

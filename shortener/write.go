@@ -13,18 +13,6 @@ import (
 // maxSends bounds how often one write is sent while its outcome is unknown.
 const maxSends = 4
 
-// get is Store.Get with the code added to a failure.
-func get(ctx context.Context, store Store, code string) (Record, error) {
-	r, err := store.Get(ctx, code)
-	switch {
-	case err == nil:
-		return r, nil
-	case errors.Is(err, ErrNotFound):
-		return Record{}, ErrNotFound
-	}
-	return Record{}, fmt.Errorf("shortener: reading %q: %w", code, err)
-}
-
 // A modifier returns what a record should become, or an error to leave it alone.
 // If it changes the record but not the revision, a new revision is drawn.
 type modifier func(held Record) (Record, error)
