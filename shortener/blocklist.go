@@ -31,7 +31,7 @@ var tableHeader = regexp.MustCompile(`(?i)^"?url"?\s*[,;\t]|[,;\t]\s*"?url"?\s*(
 var quotedCell = regexp.MustCompile(`^"([^"]|"")*`)
 
 // A Blocklist is a set of URLs that may not be shortened, such as a feed of
-// phishing pages. It is a Bloom filter, which takes 10 to 25 bytes for each URL.
+// phishing pages. It is a Bloom filter, of about 10 to 20 bytes for each URL.
 // It finds every listed URL, and mistakes another for one once in 10^12 times.
 //
 // The letter case of the scheme and host makes no difference, nor does the
