@@ -64,6 +64,7 @@ func TestIdleConnectionsAreBounded(t *testing.T) {
 			} else {
 				idle[i] = dial("/")
 				requireAnswer(idle[i])
+				synctest.Wait() // until it is idle again, which settles the order
 			}
 		}
 		time.Sleep(time.Second)
