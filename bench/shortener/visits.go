@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/examples/shortener/site"
 	"github.com/sysalgo/sysalgo/geohash"
-	"github.com/sysalgo/sysalgo/internal/exampleserver"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/visits"
 )
@@ -37,13 +37,13 @@ func visitLog(links int, spread float64) []visits.Visit {
 
 // exampleServer starts the server that the examples run, and returns its address.
 func exampleServer(s *measure.Session, store shortener.Store) string {
-	options := exampleserver.Options{Addr: "127.0.0.1:0", Visits: filepath.Join(s.TempDir(), "visits")}
+	options := site.Options{Addr: "127.0.0.1:0", Visits: filepath.Join(s.TempDir(), "visits")}
 	unswept := struct{ shortener.Store }{store} // or the day's sweep would run into the races
 	ctx, stop := context.WithCancel(context.Background())
 	greeting, stdout := io.Pipe()
 	var running sync.WaitGroup
 	running.Go(func() {
-		stdout.CloseWithError(exampleserver.Run(ctx, options, unswept, shortener.Config{}, stdout, os.Stderr))
+		stdout.CloseWithError(site.Run(ctx, options, unswept, shortener.Config{}, stdout, os.Stderr))
 	})
 	s.Cleanup(func() { stop(); running.Wait() })
 	var url string

@@ -16,17 +16,17 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/sysalgo/sysalgo/internal/exampleserver"
+	"github.com/sysalgo/sysalgo/examples/shortener/site"
 	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/boltstore"
 )
 
-func main() { exampleserver.Main(run) }
+func main() { site.Main(run) }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags := flag.NewFlagSet("shortener", flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	var options exampleserver.Options
+	var options site.Options
 	flags.StringVar(&options.Database, "db", "links.db", "`file` that holds the links")
 	if err := options.Parse(flags, args); err != nil {
 		return err
@@ -41,7 +41,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	err = exampleserver.Run(ctx, options, store, shortener.Config{}, stdout, stderr)
+	err = site.Run(ctx, options, store, shortener.Config{}, stdout, stderr)
 	return errors.Join(err, store.Close())
 }
 

@@ -23,7 +23,7 @@ import (
 
 	"github.com/sysalgo/sysalgo/adapters"
 	"github.com/sysalgo/sysalgo/adapters/redislimit"
-	"github.com/sysalgo/sysalgo/internal/exampleserver"
+	"github.com/sysalgo/sysalgo/examples/shortener/site"
 	"github.com/sysalgo/sysalgo/ratelimit"
 	"github.com/sysalgo/sysalgo/shortener"
 )
@@ -34,7 +34,7 @@ const (
 	membersCode = ".members" // the record that marks a store as a shard
 )
 
-func main() { exampleserver.Main(run) }
+func main() { site.Main(run) }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags := flag.NewFlagSet("cluster", flag.ContinueOnError)
@@ -47,7 +47,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	acceptLoss := flags.Bool("accept-data-loss", false, "use engines that may lose links in a crash, in a failover or when memory runs short")
 	var config shortener.Config
 	flags.IntVar(&config.CacheSize, "cache", 0, "`links` to keep in memory; a revocation elsewhere then lags by up to 10 seconds")
-	var options exampleserver.Options
+	var options site.Options
 	switch err := options.Parse(flags, args); {
 	case err != nil:
 		return err
@@ -92,7 +92,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		}
 		options.Rate = 0 // or the server would put a limiter of its own in its place
 	}
-	return exampleserver.Run(ctx, options, store, config, stdout, stderr)
+	return site.Run(ctx, options, store, config, stdout, stderr)
 }
 
 func appendTo(list *[]string) func(string) error {

@@ -1,6 +1,6 @@
 //go:build browser
 
-package exampleserver
+package site
 
 import (
 	"bufio"

@@ -1,6 +1,6 @@
-// Package exampleserver is the URL shortener that the examples run, on whichever
+// Package site is the URL shortener that the examples run, on whichever
 // store they open: redirects, the API, and a page for people.
-package exampleserver
+package site
 
 import (
 	"cmp"
