@@ -23,8 +23,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
 const writers = 32
@@ -169,7 +167,13 @@ func TestKilledUnderLoad(t *testing.T) {
 }
 
 func TestKilledUnderLoadOfRealURLs(t *testing.T) {
-	surviveKills(t, strings.Split(strings.TrimSpace(string(dataset.Read(t, "urls/real.txt"))), "\n"))
+	data := os.Getenv("SYSALGO_DATA")
+	if data == "" {
+		t.Skip("set SYSALGO_DATA to a folder that holds urls/real.txt")
+	}
+	urls, err := os.ReadFile(filepath.Join(data, "urls", "real.txt"))
+	require.NoError(t, err)
+	surviveKills(t, strings.Split(strings.TrimSpace(string(urls)), "\n"))
 }
 
 func TestRateLockAndShutdown(t *testing.T) {

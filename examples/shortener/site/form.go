@@ -43,7 +43,7 @@ func readForm(values url.Values) form {
 	}
 }
 
-func refusal(format string, args ...any) error {
+func invalidf(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", shortener.ErrInvalid, fmt.Sprintf(format, args...))
 }
 
@@ -56,11 +56,11 @@ func (f form) ttl() (time.Duration, error) {
 	ttl := time.Until(day.Add(lastMinute))
 	switch {
 	case err != nil:
-		return 0, refusal("the last day %.40q is not a date like 2030-12-31", f.Expires)
+		return 0, invalidf("the last day %.40q is not a date like 2030-12-31", f.Expires)
 	case ttl <= 0:
-		return 0, refusal("the last day, %s, is already over in UTC", f.Expires)
+		return 0, invalidf("the last day, %s, is already over in UTC", f.Expires)
 	case day.After(time.Now().AddDate(maxYears, 0, 0)):
-		return 0, refusal("the last day, %s, is more than %d years away", f.Expires, maxYears)
+		return 0, invalidf("the last day, %s, is more than %d years away", f.Expires, maxYears)
 	}
 	return ttl, nil
 }
@@ -85,15 +85,15 @@ func (s *site) create(ctx context.Context, f form, client string) (code string, 
 	}
 
 	// Copies of one form take turns, and each looks first, so only one is charged to the rate limit.
-	turn := &s.turns[digest[0]]
-	turn.Lock()
-	defer turn.Unlock()
-	if made, err := s.isMade(ctx, f, request.Alias); made || err != nil {
+	lock := &s.formLocks[digest[0]]
+	lock.Lock()
+	defer lock.Unlock()
+	if made, err := s.isStored(ctx, f, request.Alias); made || err != nil {
 		return request.Alias, err
 	}
 	link, err := s.links.Shorten(ctx, request)
 	if errors.Is(err, shortener.ErrExists) {
-		if made, err := s.isMade(ctx, f, request.Alias); made || err != nil { // by another server
+		if made, err := s.isStored(ctx, f, request.Alias); made || err != nil { // by another server
 			return request.Alias, err
 		}
 		if f.Alias == "" { // the code is another link's, by chance
@@ -104,8 +104,8 @@ func (s *site) create(ctx context.Context, f form, client string) (code string, 
 	return link.Code, err
 }
 
-// isMade reports whether the code holds the very link that the form asks for.
-func (s *site) isMade(ctx context.Context, f form, code string) (bool, error) {
+// isStored reports whether the code holds the very link that the form asks for.
+func (s *site) isStored(ctx context.Context, f form, code string) (bool, error) {
 	held, err := s.links.Inspect(ctx, code)
 	if errors.Is(err, shortener.ErrNotFound) {
 		return false, nil
@@ -113,15 +113,15 @@ func (s *site) isMade(ctx context.Context, f form, code string) (bool, error) {
 		return false, err
 	}
 	sameDay := f.Expires == "" || f.Expires == held.Expires.Format(time.DateOnly)
-	if stateOf(held) != live || !sameDay || held.URL != asStored(ctx, f.URL) {
+	if stateOf(held) != live || !sameDay || held.URL != normalizeURL(ctx, f.URL) {
 		return false, nil
 	}
 	return true, s.store.Swap(ctx, held.Revision, held) // only a write shows that it is durable
 }
 
-// asStored returns a URL as a link would hold it, or "" if none could. It asks
+// normalizeURL returns a URL as a link would hold it, or "" if none could. It asks
 // a Shortener of its own, so that the rules stay in one place.
-func asStored(ctx context.Context, typed string) string {
+func normalizeURL(ctx context.Context, typed string) string {
 	scratch, err := shortener.New(shortener.NewMemoryStore(), shortener.Config{BaseURL: "http://scratch.invalid"})
 	if err != nil {
 		return ""
@@ -140,7 +140,7 @@ func (s *site) edit(ctx context.Context, f form) error {
 	target := cmp.Or(f.URL, " ") // a blank is refused, where "" would mean no change
 	_, err = s.links.Update(ctx, f.Code, shortener.Change{URL: target, TTL: ttl, IfRevision: f.Revision})
 	if errors.Is(err, shortener.ErrConflict) {
-		if made, err := s.isMade(ctx, f, f.Code); made || err != nil { // the form was sent twice
+		if made, err := s.isStored(ctx, f, f.Code); made || err != nil { // the form was sent twice
 			return err
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -20,7 +19,7 @@ const (
 	minTokenBytes = 16
 )
 
-// Options are the settings that every example server has.
+// Options are the settings of a server.
 type Options struct {
 	Addr       string
 	BaseURL    string
@@ -97,17 +96,13 @@ func keptToken(path string) (string, error) {
 // createPrivate makes a file that only this user can read, whole or not at all.
 // If another process makes it first, that file stays.
 func createPrivate(path, content string) error {
-	f, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
-	if err != nil {
+	draft := path + "." + rand.Text()
+	if _, err := writeFile(draft, os.O_CREATE|os.O_EXCL, strings.NewReader(content)); err != nil {
 		return err
 	}
-	defer os.Remove(f.Name())
-	_, err = f.WriteString(content)
-	if err = cmp.Or(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(f.Name(), path); err == nil || errors.Is(err, fs.ErrExist) {
+	defer os.Remove(draft)
+	if err := os.Link(draft, path); err == nil || errors.Is(err, fs.ErrExist) {
 		return nil
 	}
-	return os.Rename(f.Name(), path) // the file system has no hard links
+	return rename(draft, path) // the file system has no hard links
 }

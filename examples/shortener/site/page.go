@@ -49,7 +49,7 @@ func (s *site) show(w http.ResponseWriter, r *http.Request) {
 			render(w, http.StatusGone, "link", v)
 		}
 	case v.Query == "" && !query.Has("after"):
-		s.glance(ctx, v)
+		s.listNewest(ctx, v)
 		render(w, http.StatusOK, "home", v)
 	case v.Query != "" && !query.Has("after") && s.inspect(ctx, v, s.codeIn(r, v.Query)) == nil:
 		render(w, http.StatusOK, "link", v)
@@ -86,7 +86,7 @@ func (s *site) submit(w http.ResponseWriter, r *http.Request) {
 	case "remove":
 		screen, flag, err = "remove", "&saved", s.links.Revoke(ctx, f.Code)
 	default:
-		screen, err = "home", refusal("the page has no action %.40q", action)
+		screen, err = "home", invalidf("the page has no action %.40q", action)
 	}
 	if err == nil {
 		w.Header().Set("Location", "?code="+f.Code+flag)
@@ -97,7 +97,7 @@ func (s *site) submit(w http.ResponseWriter, r *http.Request) {
 	status := s.explain(w, v, err)
 	// The form is shown again even if the store cannot say what goes around it.
 	if screen == "home" {
-		s.glance(ctx, v)
+		s.listNewest(ctx, v)
 	} else {
 		_ = s.inspect(ctx, v, f.Code)
 	}
@@ -125,7 +125,7 @@ func (s *site) explain(w http.ResponseWriter, v *view, err error) (status int) {
 	status, v.Problem = httpapi.Status(w.Header(), err)
 	if limited, ok := errors.AsType[*shortener.LimitError](err); ok {
 		wait := (limited.Decision.RetryAfter + time.Second - 1) / time.Second
-		v.Problem = fmt.Sprintf("you are making links too quickly: wait %s, and send this again", counted(int(wait), "second"))
+		v.Problem = fmt.Sprintf("you are making links too quickly: wait %s, and send this again", plural(int(wait), "second"))
 	}
 	if errors.Is(err, shortener.ErrConflict) {
 		status, v.Problem = http.StatusConflict, "nothing was saved, because the link has changed since this form was opened. "+

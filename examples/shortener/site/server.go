@@ -1,5 +1,6 @@
-// Package site is the URL shortener that the examples run, on whichever
-// store they open: redirects, the API, and a page for people.
+// Package site is a whole URL shortener on any store: redirects, the API, a page
+// for people, the login and the saved visits. It is an example to copy and
+// change, and uses only the library's public packages. docs/server.md is its manual.
 package site
 
 import (
@@ -98,15 +99,15 @@ func Run(ctx context.Context, o Options, store shortener.Store, c shortener.Conf
 	if err != nil {
 		return err
 	}
-	greet(stdout, local, o.Token, tokenFile)
+	printAddress(stdout, local, o.Token, tokenFile)
 
-	var chores sync.WaitGroup
+	var background sync.WaitGroup
 	ctx, cancel := context.WithCancel(ctx)
-	chores.Go(func() { sweep(ctx, links, handler.visits, logger) })
-	chores.Go(func() { handler.visits.keepSaving(ctx) })
+	background.Go(func() { sweep(ctx, links, handler.visits, logger) })
+	background.Go(func() { handler.visits.keepSaving(ctx) })
 	err = serve(ctx, listener, handler, logger)
 	cancel()
-	chores.Wait()
+	background.Wait()
 	handler.visits.save() // the last requests have ended, so this has every visit
 	return err
 }
@@ -120,9 +121,9 @@ func readBlocklist(path string) (*shortener.Blocklist, error) {
 	return shortener.ReadBlocklist(f)
 }
 
-// greet tells how to reach the server. It shows the token only if that is kept
+// printAddress tells how to reach the server. It shows the token only if that is kept
 // in a file: whoever gave one knows it, and may not want it in a log.
-func greet(w io.Writer, address, token, tokenFile string) {
+func printAddress(w io.Writer, address, token, tokenFile string) {
 	open, bearer := "it in a browser and give the token as the password,", "$"+tokenVariable
 	if tokenFile != "" {
 		open = "this address, which signs the browser in:\n  " + address + "/?token=" + url.QueryEscape(token)

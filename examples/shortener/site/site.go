@@ -25,8 +25,8 @@ type site struct {
 	visits  *visitLog
 	base    *url.URL // its path ends in a slash
 
-	turns      [256]sync.Mutex // of forms that make links, by a byte of their hash
-	backupTurn chan struct{}
+	formLocks  [256]sync.Mutex // of forms that make links, by a byte of their hash
+	backupSlot chan struct{}
 
 	wrongTokens   atomic.Uint64
 	wrongTokenLog *ratelimit.TokenBucket // so that guesses cannot flood the log
@@ -39,7 +39,7 @@ func newSite(links *shortener.Shortener, store shortener.Store, o Options, logge
 	if err != nil {
 		return nil, err
 	}
-	s := &site{options: o, links: links, store: store, logger: logger, base: base, backupTurn: make(chan struct{}, 1)}
+	s := &site{options: o, links: links, store: store, logger: logger, base: base, backupSlot: make(chan struct{}, 1)}
 	if s.wrongTokenLog, err = ratelimit.NewTokenBucket(ratelimit.Limit{Count: 6, Per: time.Minute}); err != nil {
 		return nil, err
 	}

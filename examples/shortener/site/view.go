@@ -16,21 +16,21 @@ import (
 
 var (
 	//go:embed web/*.html
-	screenFiles embed.FS
+	templateFiles embed.FS
 	//go:embed web/style.css
 	style string
 	//go:embed web/page.js
 	script string
 
-	screens = template.Must(template.New("").Funcs(template.FuncMap{
-		"style":   func() template.CSS { return template.CSS(style) },
-		"script":  func() template.JS { return template.JS(script) },
-		"nonce":   rand.Text,
-		"counted": counted,
-		"figure":  figure,
-		"day":     func(t time.Time) string { return t.Format("2 Jan 2006") },
-		"moment":  func(t time.Time) string { return t.Format("2 January 2006, 15:04 MST") },
-	}).ParseFS(screenFiles, "web/*.html"))
+	templates = template.Must(template.New("").Funcs(template.FuncMap{
+		"style":  func() template.CSS { return template.CSS(style) },
+		"script": func() template.JS { return template.JS(script) },
+		"nonce":  rand.Text,
+		"plural": plural,
+		"figure": figure,
+		"day":    func(t time.Time) string { return t.Format("2 Jan 2006") },
+		"moment": func(t time.Time) string { return t.Format("2 January 2006, 15:04 MST") },
+	}).ParseFS(templateFiles, "web/*.html"))
 
 	// The policy lets the browser use that style and script, and nothing else.
 	policy = fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+
@@ -66,21 +66,15 @@ type row struct {
 	State    state
 }
 
-// VisitsText is the number of visits, as far as it is known.
-func (r row) VisitsText() string { return figure(r.Visits, r.AtLeast.Visits) }
-
-// VisitorsText is the number of visitors, as far as it is known.
-func (r row) VisitorsText() string { return figure(r.Visitors, r.AtLeast.Visitors) }
-
 // figure writes a count that may be only a lower bound.
 func figure(n uint64, atLeast bool) string {
 	switch {
 	case !atLeast:
-		return grouped(n)
+		return withCommas(n)
 	case n == 0:
 		return "unknown"
 	}
-	return "at least " + grouped(n)
+	return "at least " + withCommas(n)
 }
 
 // A state is a word for people, and a class in the style sheet.
@@ -113,7 +107,7 @@ func render[T *view | notice](w http.ResponseWriter, status int, screen string, 
 	h.Set("Content-Security-Policy", policy)
 	h.Set("Referrer-Policy", "same-origin")
 	w.WriteHeader(status)
-	_ = screens.ExecuteTemplate(w, screen+".html", data) // fails only if the client has left
+	_ = templates.ExecuteTemplate(w, screen+".html", data) // fails only if the client has left
 }
 
 func hashSource(text string) string {
@@ -121,17 +115,17 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// grouped writes n with commas between the thousands.
-func grouped[T int | uint64](n T) string {
+// withCommas writes n with commas between the thousands.
+func withCommas[T int | uint64](n T) string {
 	if n < 1000 {
 		return fmt.Sprint(n)
 	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+	return fmt.Sprintf("%s,%03d", withCommas(n/1000), n%1000)
 }
 
-func counted(n int, noun string) string {
+func plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return grouped(n) + " " + noun
+	return withCommas(n) + " " + noun
 }

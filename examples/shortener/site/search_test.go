@@ -26,17 +26,17 @@ func listed(t *testing.T, send client, query string) (codes []string, pages int)
 	return codes, pages
 }
 
-// A slowLister takes a second for each page.
-type slowLister struct{ *shortener.MemoryStore }
+// A slowStore takes a second for each page.
+type slowStore struct{ *shortener.MemoryStore }
 
-func (s slowLister) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
+func (s slowStore) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
 	time.Sleep(time.Second)
 	return s.MemoryStore.List(ctx, owner, after, n)
 }
 
 func TestListAndSearchMissNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := siteOn(t, slowLister{shortener.NewMemoryStore()}, "https://sho.rt", Options{})
+		s := siteOn(t, slowStore{shortener.NewMemoryStore()}, "https://sho.rt", Options{})
 		var all, rare []string
 		for i := range 2*searchBatch + 10 {
 			target := "https://example.com/"
@@ -62,10 +62,10 @@ func TestListAndSearchMissNothing(t *testing.T) {
 	})
 }
 
-// A scanningLister needs longer for a page than a store is given for a link.
-type scanningLister struct{ *shortener.MemoryStore }
+// A scanningStore needs longer for a page than a store is given for a link.
+type scanningStore struct{ *shortener.MemoryStore }
 
-func (s scanningLister) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
+func (s scanningStore) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
 	select {
 	case <-ctx.Done():
 	case <-time.After(2 * storeTimeout):
@@ -75,7 +75,7 @@ func (s scanningLister) List(ctx context.Context, owner string, after shortener.
 
 func TestASlowListDoesNotHoldUpTheForm(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		send := clientOf(siteOn(t, scanningLister{shortener.NewMemoryStore()}, "https://sho.rt", Options{}))
+		send := clientOf(siteOn(t, scanningStore{shortener.NewMemoryStore()}, "https://sho.rt", Options{}))
 		send.post("url", "https://example.com/", "alias", "x")
 		start := time.Now()
 		requirePage(t, send("GET /", ""), http.StatusOK, `id="make"`, `href="?after="`)
@@ -129,8 +129,8 @@ func TestLookingUpReadsAsARedirectDoes(t *testing.T) {
 	}
 }
 
-func TestGrouped(t *testing.T) {
+func TestWithCommas(t *testing.T) {
 	for n, want := range map[int]string{0: "0", 999: "999", 1000: "1,000", 12_005_060: "12,005,060"} {
-		require.Equal(t, want, grouped(n))
+		require.Equal(t, want, withCommas(n))
 	}
 }

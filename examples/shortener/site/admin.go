@@ -55,8 +55,8 @@ func (s *site) serveBackup(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	select {
-	case s.backupTurn <- struct{}{}:
-		defer func() { <-s.backupTurn }()
+	case s.backupSlot <- struct{}{}:
+		defer func() { <-s.backupSlot }()
 	case <-time.After(storeTimeout):
 		w.Header().Set("Retry-After", "30")
 		http.Error(w, "another backup is being sent: try again later", http.StatusServiceUnavailable)

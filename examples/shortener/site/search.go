@@ -16,7 +16,7 @@ const (
 	pageLinks     = 25
 	searchBatch   = 250
 	searchTime    = 2 * time.Second // then the page offers to go on
-	glanceTime    = 2 * time.Second
+	newestTimeout = 2 * time.Second
 	listTimeout   = writeTimeout - 2*storeTimeout
 	maxCellsShown = 10
 )
@@ -43,10 +43,10 @@ func (s *site) inspect(ctx context.Context, v *view, code string) error {
 	return nil
 }
 
-// glance puts the newest links into v, if the store gives them quickly. The form
+// listNewest puts the newest links into v, if the store gives them quickly. The form
 // above them is of use either way.
-func (s *site) glance(ctx context.Context, v *view) {
-	ctx, cancel := context.WithTimeout(ctx, glanceTime)
+func (s *site) listNewest(ctx context.Context, v *view) {
+	ctx, cancel := context.WithTimeout(ctx, newestTimeout)
 	defer cancel()
 	_ = s.list(ctx, v, "") // the page offers to try again, which reports the failure
 }
