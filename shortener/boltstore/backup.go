@@ -16,13 +16,14 @@ import (
 // that copy. So a slow w holds nothing up, and w gets nothing that Open would
 // refuse. A damaged record is copied as it is. Each call keeps its copy until it
 // returns, so a server should send one backup at a time.
-func (s *Store) WriteTo(w io.Writer) (int64, error) {
+func (s *Store) WriteTo(w io.Writer) (n int64, err error) {
+	defer func() { err = s.describe(err) }()
 	if err := s.failed(); err != nil {
-		return 0, s.describe(err)
+		return 0, err
 	}
-	spool, err := os.CreateTemp(folderOf(s.fullPath), draftPattern)
+	spool, err := os.CreateTemp(folderOf(s.fullPath), tempPattern)
 	if err != nil {
-		return 0, s.describe(err)
+		return 0, err
 	}
 	// Without a name it cannot outlive a crash. Windows wants it closed first.
 	if os.Remove(spool.Name()) != nil {
@@ -30,21 +31,20 @@ func (s *Store) WriteTo(w io.Writer) (int64, error) {
 	}
 	defer spool.Close()
 	if err := s.copyTo(spool); err != nil {
-		return 0, s.describe(err)
+		return 0, err
 	}
 	// A DB closes its file, so this one lasts until the copy has been sent.
 	db, err := bolt.Open(spool.Name(), 0, &bolt.Options{
-		ReadOnly: true, PageSize: pageSize, OpenFile: func(string, int, fs.FileMode) (*os.File, error) { return spool, nil },
+		ReadOnly: true, OpenFile: func(string, int, fs.FileMode) (*os.File, error) { return spool, nil },
 	})
 	if err != nil {
-		return 0, s.describe(err)
+		return 0, err
 	}
 	defer db.Close()
 	if err := checkCopy(spool, db); err != nil {
-		return 0, s.describe(err)
+		return 0, err
 	}
-	n, err := io.Copy(w, spool)
-	return n, s.describe(err)
+	return io.Copy(w, spool)
 }
 
 // copyTo copies the latest commit to an empty file, and rewinds that. While its
@@ -66,14 +66,6 @@ func (s *Store) copyTo(file *os.File) error {
 // checkCopy returns the error that Open would refuse a file with. db reads it.
 func checkCopy(file *os.File, db *bolt.DB) (err error) {
 	defer catchDamage(&err, debug.SetPanicOnFault(true))
-	t, err := checkFile(file)
-	if err != nil {
-		return err
-	}
-	return db.View(func(tx *bolt.Tx) error {
-		if _, err := checkBuckets(tx, t); err != nil {
-			return err
-		}
-		return new(log).load(tx.Bucket(logBucket))
-	})
+	_, err = checkFile(file, db)
+	return err
 }

@@ -49,7 +49,6 @@ func TestBackupAmongWrites(t *testing.T) {
 	const n = 60
 	path := tempPath(t)
 	s := open(t, path)
-	s.log.roundBytes = 2 << 10
 	var written atomic.Int64
 	var writer sync.WaitGroup
 	defer writer.Wait()
@@ -92,24 +91,25 @@ func TestStalledBackupHoldsNothingUp(t *testing.T) {
 	require.Equal(t, 10, countRecords(t, open(t, fileOf(t, append(start, rest...)))))
 }
 
-// The damage comes while the store is open, and it serves on from memory.
-func TestNoBackupThatOpenWouldRefuse(t *testing.T) {
-	for name, key := range map[string]func(*Store) []byte{
-		"a key in the log": func(s *Store) []byte { return s.log.entries[1].logKey() },
-		"the version":      func(*Store) []byte { return versionKey },
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := openFast(t, tempPath(t))
-			add(t, s, records(0, 3)...)
-			file, err := os.OpenFile(s.path, os.O_WRONLY, 0)
-			require.NoError(t, err)
-			_, err = file.Write(bytes.ReplaceAll(readFile(t, s.path), key(s), flipped(key(s), len(key(s))-1)))
-			require.NoError(t, errors.Join(err, file.Close()))
+// damage changes bytes of the file under an open store.
+func damage(t *testing.T, s *Store, from, to []byte) {
+	t.Helper()
+	data := readFile(t, s.path)
+	require.True(t, bytes.Contains(data, from))
+	file, err := os.OpenFile(s.path, os.O_WRONLY, 0)
+	require.NoError(t, err)
+	_, err = file.Write(bytes.ReplaceAll(data, from, to))
+	require.NoError(t, errors.Join(err, file.Close()))
+}
 
-			n, err := s.WriteTo(io.Discard)
-			require.ErrorIs(t, err, ErrCorrupt)
-			require.Zero(t, n)
-		})
+func TestNoBackupThatOpenWouldRefuse(t *testing.T) {
+	for _, key := range [][]byte{versionKey, digestKey} {
+		s := openFast(t, tempPath(t))
+		fill(t, s, 3)
+		damage(t, s, key, flipped(key, len(key)-1))
+		n, err := s.WriteTo(io.Discard)
+		require.ErrorIs(t, err, ErrCorrupt)
+		require.Zero(t, n)
 	}
 }
 

@@ -33,7 +33,7 @@ func BenchmarkCreate(b *testing.B) {
 		}
 		run("sysalgo", func(s *Store, r shortener.Record) error { return s.Create(b.Context(), r) })
 		run("commit-each", func(s *Store, r shortener.Record) error {
-			return s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(linksBucket).Put(encode(r)) })
+			return s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(linksBucket).Put(keyValue(r)) })
 		})
 	}
 }

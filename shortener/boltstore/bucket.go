@@ -11,26 +11,29 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// The file has four buckets. Every value in them is sealed: it ends in the
+// The file has three buckets. Every value in them ends in a checksum: the
 // CRC-32C of its key and the rest of itself. docs/formats.md has the details.
 var (
 	linksBucket = []byte("links") // records by code
 	indexBucket = []byte("index") // codes by owner and age
-	logBucket   = []byte("log")   // the latest writes, which overrule those two
 	metaBucket  = []byte("meta")  // these keys:
 
 	versionKey = []byte("version")
 	counterKey = []byte("counter")
-	tallyKey   = []byte("tally")
+	digestKey  = []byte("tally")
 )
 
 const (
-	firstVersion = 1 // it has no index, log or tally
-	version      = 2
-
+	version     = 3
 	sumBytes    = 4
 	numberBytes = 8
+
+	// appendFill is how full bbolt leaves a page that it splits, where keys mostly come in order.
+	appendFill = 0.9
 )
+
+// A pair is a key and its value.
+type pair struct{ key, value []byte }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -45,12 +48,18 @@ func storedSum(value []byte) uint32 {
 	return binary.LittleEndian.Uint32(value[len(value)-sumBytes:])
 }
 
-func seal(key, content []byte) []byte {
+func withChecksum(key, content []byte) []byte {
 	return binary.LittleEndian.AppendUint32(content, checksum(key, content))
 }
 
-// unseal checks a value, and returns content of at least minBytes.
-func unseal(key, value []byte, minBytes int) ([]byte, error) {
+// isSound reports whether a value ends in the right checksum.
+func isSound(key, value []byte) bool {
+	n := len(value) - sumBytes
+	return n >= 0 && storedSum(value) == checksum(key, value[:n])
+}
+
+// verify checks a value, and returns its content, which has at least minBytes.
+func verify(key, value []byte, minBytes int) ([]byte, error) {
 	n := len(value) - sumBytes
 	if n < minBytes || storedSum(value) != checksum(key, value[:n]) {
 		return nil, fmt.Errorf("%w: record %s fails its checksum", ErrCorrupt, quote(key))
@@ -64,7 +73,7 @@ func quote(key []byte) string {
 }
 
 func getNumber(meta *bolt.Bucket, key []byte) (uint64, error) {
-	content, err := unseal(key, meta.Get(key), numberBytes)
+	content, err := verify(key, meta.Get(key), numberBytes)
 	if err != nil {
 		return 0, err
 	}
@@ -72,5 +81,5 @@ func getNumber(meta *bolt.Bucket, key []byte) (uint64, error) {
 }
 
 func putNumber(meta *bolt.Bucket, key []byte, n uint64) error {
-	return meta.Put(key, seal(key, binary.LittleEndian.AppendUint64(nil, n)))
+	return meta.Put(key, withChecksum(key, binary.LittleEndian.AppendUint64(nil, n)))
 }

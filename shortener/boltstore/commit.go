@@ -7,21 +7,21 @@ import (
 	"runtime/debug"
 )
 
-// A write is one caller's part of a commit.
-type write struct {
+// A queuedWrite is one caller's part of a commit.
+type queuedWrite struct {
 	ctx   context.Context
-	apply func(*txn) error // an error refuses this write alone
+	apply func(*txn) error // an error refuses this write alone, and must come before any change
 	err   error
 	done  chan struct{} // closed once err is final
 }
 
-// update queues a write and waits for a commit to carry it. If no commit is
+// write queues a write and waits for a commit to carry it. If no commit is
 // under way, the caller makes one. After ctx is done, apply may still be running.
-func (s *Store) update(ctx context.Context, apply func(*txn) error) error {
+func (s *Store) write(ctx context.Context, apply func(*txn) error) error {
 	if err := s.ready(ctx); err != nil {
 		return s.describe(err)
 	}
-	w := &write{ctx: ctx, apply: apply, done: make(chan struct{})}
+	w := &queuedWrite{ctx: ctx, apply: apply, done: make(chan struct{})}
 	s.mu.Lock()
 	s.queue = append(s.queue, w)
 	s.mu.Unlock()
@@ -30,20 +30,20 @@ func (s *Store) update(ctx context.Context, apply func(*txn) error) error {
 	case <-ctx.Done():
 		return s.describe(ctx.Err())
 	case <-w.done:
-	case s.turn <- struct{}{}:
+	case s.writeLock <- struct{}{}:
 		select {
 		case <-w.done: // the last commit carried it
 		default:
 			s.commitQueue()
 		}
-		<-s.turn
+		<-s.writeLock
 	}
 	return s.describe(w.err)
 }
 
-// commitQueue commits every queued write. The caller holds the turn.
+// commitQueue commits every queued write. The caller holds the write lock.
 func (s *Store) commitQueue() {
-	var group []*write
+	var group []*queuedWrite
 	err := s.damage
 	if err == nil {
 		err = s.commit(&group)
@@ -64,10 +64,7 @@ func (s *Store) commitQueue() {
 }
 
 // commit applies queued writes in one transaction, and adds them to *group.
-func (s *Store) commit(group *[]*write) (err error) {
-	if err := s.failed(); err != nil {
-		return err
-	}
+func (s *Store) commit(group *[]*queuedWrite) (err error) {
 	s.readers.pause()
 	defer s.readers.resume()
 	defer catchDamage(&err, debug.SetPanicOnFault(true))
@@ -80,37 +77,29 @@ func (s *Store) commit(group *[]*write) (err error) {
 	if err := s.checkUnchanged(tx); err != nil {
 		return err
 	}
-	t := newTxn(tx, s.stamp, &s.log)
-	owed := 0
-	if s.log.owed >= s.log.stepBytes() {
-		owed, s.log.owed = s.log.owed, 0 // even if this fails, so that a smaller commit is tried next
-		if err := t.file(owed); err != nil {
-			return err
-		}
-	}
-	if changed := s.applyQueue(t, group); !changed && owed == 0 {
-		return nil
+	t := newTxn(tx, s.digest)
+	if changed := s.applyQueue(t, group); !changed || t.err != nil {
+		return t.err
 	}
 
 	id, size := uint64(tx.ID()), tx.Size()
-	if t.stamp.Commit != unsure {
-		t.stamp.Commit = id
+	if t.digest.Commit != invalidDigest {
+		t.digest.Commit = id
 	}
-	if err := putStamp(t.meta, t.stamp); err != nil {
+	if err := putDigest(t.meta, t.digest); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {
-		s.distrust(err)
+		s.checkFailedCommit(err)
 		return err
 	}
-	s.lastCommit, s.stamp = id, t.stamp
-	s.log.publish(t)
+	s.lastCommit, s.digest = id, t.digest
 	return s.checkPath(size)
 }
 
 // applyQueue applies queued writes, adds them to *group, and reports whether
 // any was accepted.
-func (s *Store) applyQueue(t *txn, group *[]*write) (changed bool) {
+func (s *Store) applyQueue(t *txn, group *[]*queuedWrite) (changed bool) {
 	for len(*group) < fullGroup {
 		// The writers of the last commit have only just woken. If they get to
 		// run, those with more to write join this commit and not the next.
@@ -135,26 +124,10 @@ func (s *Store) applyQueue(t *txn, group *[]*write) (changed bool) {
 // fullGroup is the size at which a commit stops looking for more writes.
 const fullGroup = 1024
 
-func (s *Store) takeQueue() []*write {
+func (s *Store) takeQueue() []*queuedWrite {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	writes := s.queue
 	s.queue = nil
 	return writes
-}
-
-// noChange is a write that only makes a commit happen.
-func noChange(*txn) error { return nil }
-
-// fileLog files every write that had returned when it was called.
-func (s *Store) fileLog(ctx context.Context) error {
-	_, end := s.log.serials()
-	for {
-		if start, _ := s.log.serials(); start >= end {
-			return nil
-		}
-		if err := s.update(ctx, func(t *txn) error { return t.file(4 * s.log.stepBytes()) }); err != nil {
-			return err
-		}
-	}
 }

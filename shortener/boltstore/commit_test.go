@@ -24,7 +24,7 @@ func TestWritersShareACommit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := open(t, tempPath(t))
 		before := commits(t, s)
-		s.turn <- struct{}{} // as if a commit were under way
+		s.writeLock <- struct{}{} // as if a commit were under way
 		impatient, cancel := context.WithCancel(t.Context())
 		errs := make([]error, 66)
 		var wg sync.WaitGroup
@@ -36,7 +36,7 @@ func TestWritersShareACommit(t *testing.T) {
 		synctest.Wait()
 		cancel()
 		synctest.Wait()
-		<-s.turn
+		<-s.writeLock
 		wg.Wait()
 
 		require.Equal(t, before+1, commits(t, s))
@@ -57,12 +57,12 @@ func TestWritersShareACommit(t *testing.T) {
 func TestCommitThatIsReadableButNotSynced(t *testing.T) {
 	s := open(t, tempPath(t))
 	fill(t, s, 1)
-	s.distrust(os.ErrInvalid) // failed before its header was written
+	s.checkFailedCommit(os.ErrInvalid) // failed before its header was written
 	_, err := s.Get(t.Context(), record(0).Code)
 	require.NoError(t, err)
 
 	s.lastCommit--
-	s.distrust(os.ErrInvalid)
+	s.checkFailedCommit(os.ErrInvalid)
 	_, err = s.Get(t.Context(), record(0).Code)
 	require.ErrorIs(t, err, os.ErrInvalid)
 	require.ErrorContains(t, s.Create(t.Context(), record(1)), "must be reopened")

@@ -2,10 +2,10 @@ package boltstore
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,11 +32,13 @@ func sample(tb testing.TB) []byte {
 	return inUse(readFile(tb, path))
 }
 
+// A bbolt file starts with two meta pages. Each has the number of pages in use.
+const metaPages, pagesInUseAt = 2, 56
+
 // inUse cuts off the pages that a file has not yet used.
 func inUse(data []byte) []byte {
-	first, _ := page(data).header()
-	second, _ := page(data[pageSize:]).header()
-	return data[:max(first.Pages, second.Pages)*pageSize]
+	first, second := binary.NativeEndian.Uint64(data[pagesInUseAt:]), binary.NativeEndian.Uint64(data[pageSize+pagesInUseAt:])
+	return data[:max(first, second)*pageSize]
 }
 
 // survive opens a damaged sample. Every call must give the right answer or
@@ -112,22 +114,11 @@ func TestLostPages(t *testing.T) {
 	}
 }
 
-func TestLoopInTheTree(t *testing.T) {
-	data := sample(t)
-	for id := range len(data) / pageSize {
-		if p := page(data[id*pageSize:]); p.kind() == branchPage {
-			native.PutUint64(p[contentsAt+slotBytes+branchChildAt:], uint64(id))
-		}
-	}
-	require.True(t, survive(t, tempPath(t), data, false))
-}
-
-// A backup has a log and no free list, as a file has after a crash.
+// A backup has no free list, as a file has after a crash.
 func TestFlippedBitsInABackup(t *testing.T) {
 	t.Parallel()
 	s, path := openFast(t, tempPath(t)), tempPath(t)
-	fill(t, s, sampleRecords/2)
-	add(t, s, sampled[sampleRecords/2:sampleRecords]...)
+	fill(t, s, sampleRecords)
 	data, rng := backup(t, s), rand.New(rand.NewPCG(3, 4))
 	require.False(t, survive(t, path, data, true))
 	for range 100 {
@@ -145,20 +136,17 @@ func flipped(b []byte, at int) []byte {
 
 func TestOneDamagedRecordStopsNothing(t *testing.T) {
 	t.Parallel()
-	const n, bad = 3 * pageRecords, pageRecords + 1 // where a scan must find its place again
+	const n, bad = 3 * batchRecords, batchRecords + 1 // where a scan must find its place again
 	s := openFast(t, tempPath(t))
 	add(t, s, records(0, n)...)
-	logged := backup(t, s)
-	require.NoError(t, s.fileLog(t.Context()))
-	filed := backup(t, s)
-	key, value := encode(record(bad))
-	pair := slices.Concat(key, value)
+	whole := backup(t, s)
+	key, value := keyValue(record(bad))
+	both := slices.Concat(key, value)
 	for name, data := range map[string][]byte{
-		"URL":        bytes.ReplaceAll(filed, value, flipped(value, plainURLAt)),
-		"checksum":   bytes.ReplaceAll(filed, value, flipped(value, len(value)-1)),
-		"lower key":  bytes.ReplaceAll(filed, pair, flipped(pair, 0)),
-		"higher key": bytes.ReplaceAll(filed, pair, flipped(pair, 1)),
-		"in the log": bytes.ReplaceAll(logged, value, flipped(value, plainURLAt)),
+		"URL":        bytes.ReplaceAll(whole, value, flipped(value, plainURLAt)),
+		"checksum":   bytes.ReplaceAll(whole, value, flipped(value, len(value)-1)),
+		"lower key":  bytes.ReplaceAll(whole, both, flipped(both, 0)),
+		"higher key": bytes.ReplaceAll(whole, both, flipped(both, 1)),
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := fileOf(t, data)
@@ -179,13 +167,29 @@ func TestOneDamagedRecordStopsNothing(t *testing.T) {
 			dropped, err := s.Sweep(t.Context(), record(n).KeepUntil)
 			require.ErrorIs(t, err, ErrCorrupt)
 			left, _ := collect(t, s)
-			require.Equal(t, n-1, dropped+len(left))
-			if strings.HasSuffix(name, "key") {
-				require.Less(t, len(left), 60, "no more than its neighbours")
-			} else {
-				require.Empty(t, left)
-			}
+			require.Equal(t, n-1, dropped)
+			require.Empty(t, left)
 		})
+	}
+}
+
+// Open has had no chance to put these keys in order.
+func TestKeyDamagedWhileOpen(t *testing.T) {
+	t.Parallel()
+	const n = 2 * batchRecords
+	s := openFast(t, tempPath(t))
+	fill(t, s, n)
+	for bad := batchRecords - 3; bad < batchRecords+12; bad++ {
+		for at := range 2 { // lower, and higher
+			both := slices.Concat(keyValue(record(bad)))
+			damage(t, s, both, flipped(both, at))
+			got, err := collect(t, s)
+			require.ErrorIs(t, err, ErrCorrupt)
+			require.True(t, slices.Equal(append(records(0, bad), records(bad+1, n)...), got))
+			_, err = s.Get(t.Context(), record(bad).Code)
+			require.ErrorIs(t, err, ErrCorrupt)
+			damage(t, s, flipped(both, at), both)
+		}
 	}
 }
 

@@ -3,11 +3,7 @@
 // A write returns once it is on disk. Syncing the disk is most of its cost, so
 // writes share commits: while one commit is under way the writers that arrive
 // queue up, and one of them then commits the whole queue. There is no timer,
-// so a lone writer never waits for company.
-//
-// A commit adds its writes to a log within the file, and later commits file
-// them by code and by owner, many at a time. The log has up to about 4 MiB of
-// records, which the store also holds in memory.
+// so a lone writer never waits for others.
 //
 // bbolt has no checksums on its pages. This package adds one to each record,
 // and checks the file's structure when it opens it, so that damage is an error

@@ -7,14 +7,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime"
 	"runtime/debug"
 
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/sysalgo/sysalgo/shortener"
 )
+
+// ErrCorrupt means that the file is damaged, cut short or of another kind. It is
+// the same error as [shortener.ErrCorrupt].
+var ErrCorrupt = shortener.ErrCorrupt
 
 var errZero = errors.New("boltstore: the zero Store has no file; make one with Open")
 
@@ -38,40 +40,6 @@ func (s *Store) fail(err error) error {
 	return err
 }
 
-// fullPath returns a path that means the same whatever the working folder.
-func fullPath(path string) (string, error) {
-	if runtime.GOOS == "windows" {
-		return filepath.Abs(path)
-	}
-	if filepath.IsAbs(path) {
-		return path, nil
-	}
-	dir, err := os.Getwd()
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	return dir + "/" + path, err // filepath.Abs would take "link/.." to be "."
-}
-
-// followLinks returns the path that a symbolic link leads to, even if there is
-// no file there yet. The links must not form a loop.
-func followLinks(fullPath string) string {
-	target, err := os.Readlink(fullPath)
-	switch {
-	case err != nil:
-		return fullPath
-	case filepath.IsAbs(target):
-		return followLinks(target)
-	}
-	return followLinks(folderOf(fullPath) + target)
-}
-
-// folderOf is filepath.Dir, but leaves "link/.." alone.
-func folderOf(fullPath string) string {
-	dir, _ := filepath.Split(fullPath)
-	return dir
-}
-
 // Ping returns an error if the store is closed, or if its file has been deleted,
 // replaced or overwritten since Open. A health check should call it, because Get
 // goes on reading a deleted file. It waits for any commit, and writes nothing.
@@ -83,11 +51,8 @@ func (s *Store) Ping(ctx context.Context) (err error) {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	}
-	if err := s.failed(); err != nil {
-		return err
+	case s.writeLock <- struct{}{}:
+		defer func() { <-s.writeLock }()
 	}
 	defer catchDamage(&err, debug.SetPanicOnFault(true))
 	tx, err := s.begin(true)
@@ -124,30 +89,36 @@ func (s *Store) checkUnchanged(tx *bolt.Tx) error {
 		return err
 	}
 	if uint64(tx.ID()) == s.lastCommit+1 {
-		if saved, err := getStamp(tx.Bucket(metaBucket)); err != nil || saved.Tally == s.stamp.Tally {
+		if saved, err := getDigest(tx.Bucket(metaBucket)); err != nil || saved == s.digest {
 			return err
 		}
 	}
 	return s.fail(fmt.Errorf("%w: the file was overwritten while it was open", ErrCorrupt))
 }
 
-// distrust fails the store for good if a failed commit can be read all the same.
-// That happens when only its last sync failed.
-func (s *Store) distrust(cause error) {
-	if s.failed() != nil {
-		return
-	}
-	tx, err := s.begin(false)
-	if err != nil {
-		return
-	}
-	defer tx.Rollback() //nolint:errcheck // it is open and wrote nothing
-	if uint64(tx.ID()) > s.lastCommit {
+// checkFailedCommit fails the store for good if a failed commit can be read all
+// the same. That happens when only its last sync failed.
+func (s *Store) checkFailedCommit(cause error) {
+	if s.latestCommit() > s.lastCommit {
 		_ = s.fail(fmt.Errorf("a commit may not have reached the disk, so the file must be reopened: %w", cause))
 	}
 }
 
+// latestCommit returns the transaction that a reader sees now, or 0 if none can read.
+func (s *Store) latestCommit() uint64 {
+	tx, err := s.begin(false)
+	if err != nil {
+		return 0
+	}
+	defer tx.Rollback() //nolint:errcheck // it is open and wrote nothing
+	return uint64(tx.ID())
+}
+
+// begin begins a transaction, unless the store has failed.
 func (s *Store) begin(writable bool) (tx *bolt.Tx, err error) {
+	if err := s.failed(); err != nil {
+		return nil, err
+	}
 	defer func() {
 		if recover() != nil { // and bbolt still holds its locks
 			err = s.fail(fmt.Errorf("%w: the file lost its header while it was open", ErrCorrupt))

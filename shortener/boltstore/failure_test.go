@@ -40,7 +40,7 @@ func TestFileThatHasGone(t *testing.T) {
 
 func TestFileDeletedDuringACommit(t *testing.T) {
 	s := open(t, tempPath(t))
-	require.ErrorContains(t, s.update(t.Context(), func(*txn) error { return os.Remove(s.path) }), "deleted")
+	require.ErrorContains(t, s.write(t.Context(), func(*txn) error { return os.Remove(s.path) }), "deleted")
 }
 
 func TestFileOverwrittenWhileOpen(t *testing.T) {

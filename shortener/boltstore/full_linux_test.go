@@ -35,6 +35,9 @@ func inOwnProcess(t *testing.T) bool {
 	if os.Getenv("BOLTSTORE_TEST_CHILD") != "" {
 		return true
 	}
+	if testing.Short() {
+		t.Skip("it starts a process")
+	}
 	t.Parallel()
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
 	cmd.Env = append(os.Environ(), "BOLTSTORE_TEST_CHILD=1")
@@ -72,7 +75,7 @@ func TestMigrationOnAFullDisk(t *testing.T) {
 	path := fileOf(t, inUse(readFile(t, "testdata/v1.db")))
 	withBolt(t, path, func(tx *bolt.Tx) (err error) {
 		for _, r := range records(40, 3000) {
-			err = errors.Join(err, tx.Bucket(linksBucket).Put(encode(r)))
+			err = errors.Join(err, tx.Bucket(linksBucket).Put(keyValue(r)))
 		}
 		return err
 	})
@@ -83,9 +86,9 @@ func TestMigrationOnAFullDisk(t *testing.T) {
 	freeSpace()
 	require.ErrorContains(t, err, "file too large")
 	withBolt(t, path, func(tx *bolt.Tx) error {
-		require.NotNil(t, tx.Bucket(indexBucket), "the migration had begun")
+		require.NotNil(t, tx.Bucket(metaBucket).Get(digestKey), "the migration had begun")
 		v, err := getNumber(tx.Bucket(metaBucket), versionKey)
-		require.EqualValues(t, firstVersion, v)
+		require.EqualValues(t, 1, v)
 		return err
 	})
 	checkStore(t, open(t, path), records(0, 3000))
@@ -96,7 +99,7 @@ func TestFullDiskAndADamagedKey(t *testing.T) {
 	if !inOwnProcess(t) {
 		return
 	}
-	key, value := encode(record(50))
+	key, value := keyValue(record(50))
 	s := open(t, fileOf(t, bytes.ReplaceAll(sample(t), slices.Concat(key, value), slices.Concat([]byte("z000050"), value))))
 	require.NoError(t, s.Create(t.Context(), record(200)))
 	freeSpace := limitSpace(t, 0)
@@ -115,7 +118,6 @@ func TestFullDisk(t *testing.T) {
 	s, err := shortener.New(store, shortener.Config{BaseURL: "https://sho.rt"})
 	require.NoError(t, err)
 
-	store.log.roundBytes = 32 << 10
 	freeSpace := limitSpace(t, 512<<10)
 	request := shortener.Request{URL: "https://example.com/" + strings.Repeat("x", 8000)}
 	var made []shortener.Link

@@ -8,80 +8,89 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/sysalgo/sysalgo/shortener/boltstore/internal/pagecheck"
 )
 
 var errEmpty = fmt.Errorf("%w: the file is empty, as after a restore that failed; restore a backup, or delete the file to start with no links", ErrCorrupt)
 
-// findings are what Open needs to know of a file that it will accept.
+// findings are what Open needs to know of a file that it accepts.
 type findings struct {
-	commit     uint64 // the latest
-	needsIndex bool
-	disordered bool // some key is out of its place
+	pagecheck.Report
+	needsRebuild bool
 }
 
-// inspect checks a file before bbolt may write to it. It changes none that it
-// refuses, and gives a free list to one that lacks it.
-func inspect(path string) (found findings, err error) {
+// inspect checks the file at path, and does not change it.
+func inspect(path string) (findings, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return found, err
+		return findings{}, err
 	}
 	defer file.Close()
 	switch info, err := file.Stat(); {
 	case err != nil:
-		return found, err
+		return findings{}, err
 	case info.IsDir():
-		return found, errors.New("it is a folder; name a file")
+		return findings{}, errors.New("it is a folder; name a file")
 	case info.Size() == 0:
-		return found, errEmpty
+		return findings{}, errEmpty
 	}
-
-	db, openErr := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: lockWait, PageSize: pageSize})
-	if errors.Is(openErr, bolterrors.ErrTimeout) {
-		return found, openErr
-	}
+	db, openErr := openToRead(path)
 	if openErr == nil {
-		defer db.Close()
+		defer db.Close() // until then, its lock keeps writers out
+		return checkFile(file, db)
 	}
-	// With the lock held, no other process has the file open to write.
-	t, err := checkFile(file)
-	if err := cmp.Or(err, openErr); err != nil {
-		return found, err
+	if errors.Is(openErr, bolterrors.ErrTimeout) {
+		return findings{}, openErr
 	}
-	if t.header.Commit <= firstCommit {
-		return found, errEmpty
+	_, _, err = checkPages(file) // which says more than bbolt does about damage
+	return findings{}, cmp.Or(err, openErr)
+}
+
+func checkPages(file *os.File) (report pagecheck.Report, values digest, err error) {
+	info, err := file.Stat()
+	if err == nil {
+		report, err = pagecheck.Check(file, info.Size(), values.add)
 	}
-	err = db.View(func(tx *bolt.Tx) (err error) {
-		found.needsIndex, err = checkBuckets(tx, t)
+	return report, values, err
+}
+
+// checkFile checks that a file is a whole store of links. db reads the same file.
+func checkFile(file *os.File, db *bolt.DB) (findings, error) {
+	report, values, err := checkPages(file)
+	if err != nil {
+		return findings{}, err
+	}
+	found := findings{Report: report, needsRebuild: true}
+	err = db.View(func(tx *bolt.Tx) error {
+		v, err := checkVersion(tx)
+		if err != nil || v == 1 || tx.Bucket(indexBucket) == nil {
+			return err // there is no digest to go by
+		}
+		differs, err := checkDigest(tx, values, report.HasFreeList)
+		found.needsRebuild = differs || v < version
 		return err
 	})
-	if err != nil {
-		return found, err
-	}
-	if !t.hasFreeList() {
-		err = t.saveFreeList()
-	}
-	found.commit, found.disordered = t.header.Commit, t.disordered
 	return found, err
 }
 
-// checkBuckets checks that a file is a whole store of links.
-func checkBuckets(tx *bolt.Tx, t *tree) (needsIndex bool, err error) {
+// checkVersion returns the file's version, if it has the buckets of one.
+func checkVersion(tx *bolt.Tx) (uint64, error) {
+	if name, _ := tx.Cursor().First(); name == nil {
+		return 0, errEmpty
+	}
 	meta := tx.Bucket(metaBucket)
 	if meta == nil || tx.Bucket(linksBucket) == nil {
-		return false, fmt.Errorf("%w: this bbolt file is not a store of links", ErrCorrupt)
+		return 0, fmt.Errorf("%w: this bbolt file is not a store of links", ErrCorrupt)
 	}
-	switch v, err := getNumber(meta, versionKey); {
+	v, err := getNumber(meta, versionKey)
+	switch {
 	case err != nil:
-		return false, err
-	case v == firstVersion:
-		return true, nil
-	case v != version:
-		return false, fmt.Errorf("the file has version %d, and this release reads up to %d", v, version)
-	case tx.Bucket(logBucket) == nil:
-		return false, fmt.Errorf("%w: the log is missing", ErrCorrupt)
-	case tx.Bucket(indexBucket) == nil:
-		return true, nil
+		return 0, err
+	case v == 0 || v > version:
+		return 0, fmt.Errorf("the file has version %d, and this release reads up to %d", v, version)
+	case v == 2 && tx.Bucket(logBucket) == nil:
+		return 0, fmt.Errorf("%w: the log is missing", ErrCorrupt)
 	}
-	return checkTally(tx, t)
+	return v, nil
 }

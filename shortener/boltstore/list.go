@@ -1,6 +1,7 @@
 package boltstore
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -8,39 +9,32 @@ import (
 	"math"
 	"time"
 
-	bolt "go.etcd.io/bbolt"
-
 	"github.com/sysalgo/sysalgo/shortener"
 )
+
+var errIndex = fmt.Errorf("%w: the index of owners is damaged", ErrCorrupt)
 
 // A key in the index is the length of the owner, the owner, the time of making
 // and the code, so a list is a run of keys read backwards. Both numbers are
 // big-endian, and the time has its sign bit flipped, so that they sort as bytes.
 const ownerLengthBytes = 2
 
-func indexKey[S string | []byte](owner S, created int64, code S) string {
-	key := make([]byte, 0, 128) // most fit, and then it stays on the stack
+func indexKey[S string | []byte](owner S, created int64, code S) []byte {
+	key := make([]byte, 0, ownerLengthBytes+len(owner)+numberBytes+len(code))
 	key = append(binary.BigEndian.AppendUint16(key, uint16(len(owner))), owner...)
 	key = binary.BigEndian.AppendUint64(key, uint64(created^math.MinInt64))
-	return string(append(key, code...))
+	return append(key, code...)
 }
 
-func (b body) indexKey(code []byte) string {
-	return indexKey(b.owner(), int64(b.number(createdAt)), code)
-}
-
-// codeIn returns the code in an index key.
-func codeIn(key string) string {
-	owner := int(binary.BigEndian.Uint16([]byte(key[:ownerLengthBytes])))
-	return key[ownerLengthBytes+owner+numberBytes:]
+// indexEntry returns a record's key in the index, whose value is only a checksum.
+func (b body) indexEntry(code []byte) pair {
+	key := indexKey(b.owner(), int64(b.number(createdAt)), code)
+	return pair{key, withChecksum(key, nil)}
 }
 
 // List returns the first n records of the owner that follow after, newest
 // first, as [shortener.Store] describes. It costs about a Get for each.
 func (s *Store) List(ctx context.Context, owner string, after shortener.Link, n int) ([]shortener.Record, error) {
-	if n <= 0 {
-		return nil, nil
-	}
 	if err := s.ready(ctx); err != nil || len(owner) > shortener.MaxOwnerBytes {
 		return nil, s.describe(err)
 	}
@@ -52,71 +46,34 @@ func (s *Store) List(ctx context.Context, owner string, after shortener.Link, n 
 		}
 	}
 
-	logged := s.log.between(low, high, n)
 	var page []shortener.Record
-	err := s.view(ctx, func(r reader) error {
+	err := s.read(ctx, func(r reader) error {
+		// As in find, the keys just outside the run must be sound too.
 		index := r.tx.Bucket(indexBucket).Cursor()
-		filed, err := seekBelow(index, high)
-		for err == nil && len(page) < n {
-			last := len(logged) - 1
-			if last >= 0 && logged[last].indexKey >= filed {
-				e := logged[last]
-				if logged = logged[:last]; e.indexKey == filed {
-					filed, err = stepBelow(index, filed)
-				}
-				page = append(page, body(e.value[:len(e.value)-sumBytes]).record(e.code))
-				continue
+		if key, value := index.Seek(high); key != nil && (!isSound(key, value) || bytes.Compare(key, high) < 0) {
+			return errIndex
+		}
+		for key, value := index.Prev(); key != nil && len(page) < n; key, value = index.Prev() {
+			if !isSound(key, value) || bytes.Compare(key, high) >= 0 {
+				return errIndex
 			}
-			if filed < low {
+			if bytes.Compare(key, low) < 0 {
 				break
 			}
-			if page, err = appendFiled(page, r.links, filed); err == nil {
-				filed, err = stepBelow(index, filed)
+			code := key[len(low):]
+			b, err := find(r.links, code)
+			if errors.Is(err, shortener.ErrNotFound) || err == nil && string(b.owner()) != owner {
+				return errIndex
 			}
+			if err != nil {
+				return err
+			}
+			page, high = append(page, b.record(string(code))), key
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return page, nil
 }
-
-// appendFiled appends the record that an index key stands for. It has none if
-// a sweep has dropped the record, and has not yet come to the key.
-func appendFiled(page []shortener.Record, links *bolt.Cursor, key string) ([]shortener.Record, error) {
-	code := codeIn(key)
-	b, err := find(links, []byte(code))
-	if err == nil && b.indexKey([]byte(code)) == key {
-		return append(page, b.record(code)), nil
-	}
-	if errors.Is(err, shortener.ErrNotFound) {
-		err = nil
-	}
-	return page, err
-}
-
-// seekBelow moves to the last key below high, and returns it, or "". As in find,
-// the keys on both sides of the place must be sound.
-func seekBelow(index *bolt.Cursor, high string) (string, error) {
-	if key, value := index.Seek([]byte(high)); key != nil {
-		if _, err := unseal(key, value, 0); err != nil || string(key) < high {
-			return "", errIndex
-		}
-	}
-	return stepBelow(index, high)
-}
-
-// stepBelow moves back to a key that must be below high, and returns it, or "".
-func stepBelow(index *bolt.Cursor, high string) (string, error) {
-	key, value := index.Prev()
-	if key == nil {
-		return "", nil
-	}
-	if _, err := unseal(key, value, 0); err != nil || string(key) >= high {
-		return "", errIndex
-	}
-	return string(key), nil
-}
-
-var errIndex = fmt.Errorf("%w: the index of owners is damaged", ErrCorrupt)

@@ -3,7 +3,6 @@ package boltstore
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"runtime/debug"
@@ -11,29 +10,28 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
-
-	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
-// ErrCorrupt means that the file is damaged, cut short or of another kind.
-var ErrCorrupt = frame.ErrCorrupt
+const (
+	pageSize = 4096                   // of a new file; bbolt's default depends on the machine
+	lockWait = 100 * time.Millisecond // bbolt's default is for ever
+)
 
 var errInUse = errors.New("the file is in use by another process")
-
-const lockWait = 100 * time.Millisecond // bbolt's default is for ever
 
 // Open opens the store at path. If there is no file, it makes one that only its
 // owner can read, whole or not at all.
 //
 // It fails at once if another process has the file, and with [ErrCorrupt] if
 // the file is empty, its structure is damaged or it is a torn copy. To find that
-// out it reads the whole file once. A file of an earlier version is migrated,
-// and the release that wrote it then refuses it.
+// out it reads the whole file. A file of an earlier version is migrated, and the
+// release that wrote it then refuses it. If damage has put a key out of order,
+// Open copies the records to a new file, and keeps the old one as path+".damaged".
 func Open(path string) (*Store, error) {
 	if path == "" {
 		return nil, errors.New("boltstore: the path is empty; name a file")
 	}
-	s := &Store{path: path, turn: make(chan struct{}, 1)}
+	s := &Store{path: path, writeLock: make(chan struct{}, 1)}
 	if err := s.open(); err != nil {
 		if errors.Is(err, bolterrors.ErrTimeout) {
 			err = errInUse
@@ -47,138 +45,102 @@ func Open(path string) (*Store, error) {
 }
 
 func (s *Store) open() (err error) {
+	defer catchDamage(&err, debug.SetPanicOnFault(true))
 	if s.fullPath, err = fullPath(s.path); err != nil {
 		return err
 	}
-	if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) {
-		if err := create(followLinks(s.fullPath)); err != nil {
+	found, err := prepare(s.fullPath)
+	if err != nil {
+		return err
+	}
+	if s.db, err = openToWrite(s.fullPath); err != nil {
+		return err
+	}
+	if s.file, err = os.Stat(s.fullPath); err != nil {
+		return err
+	}
+	if s.latestCommit() != found.Commit {
+		return errInUse // it got in after the inspection
+	}
+	if found.needsRebuild {
+		if err := rebuild(s.db); err != nil {
 			return err
 		}
 	}
-	defer catchDamage(&err, debug.SetPanicOnFault(true))
-	found, err := inspect(s.path)
-	if err != nil {
-		return err
-	}
-	if s.db, err = openToWrite(s.path); err != nil {
-		return err
-	}
-	if s.file, err = os.Stat(s.path); err != nil {
-		return err
-	}
-	if err := s.load(found); err != nil {
-		return err
-	}
-	// Without a saved list, bbolt undoes a failed commit by a walk that panics at a damaged key.
-	s.db.NoFreelistSync = !found.disordered
-	if s.stamp.Commit != s.lastCommit {
-		// The tally is right, so it should stop looking like that of a file that
-		// another program has changed. A full disk is no reason not to serve.
-		s.stamp.Commit = s.lastCommit
-		_ = s.update(context.Background(), noChange)
-	}
-	s.log.reckon() // last, so that reads need not wait for a round to catch up
-	return nil
-}
-
-// load brings the file that was inspected up to date, and reads its log and tally.
-func (s *Store) load(found findings) error {
-	s.readers.pause() // since the commits here are not the queue's
-	defer s.readers.resume()
-	err := s.db.View(func(tx *bolt.Tx) error {
-		if uint64(tx.ID()) != found.commit {
-			return errInUse // it got in after the inspection
-		}
-		return s.log.load(tx.Bucket(logBucket))
-	})
-	if err == nil && found.needsIndex {
-		err = s.reindex()
-	}
-	if err != nil {
-		return err
-	}
-	return s.db.View(func(tx *bolt.Tx) (err error) {
+	err = s.db.View(func(tx *bolt.Tx) (err error) {
 		s.lastCommit = uint64(tx.ID())
-		s.stamp, err = getStamp(tx.Bucket(metaBucket))
+		s.digest, err = getDigest(tx.Bucket(metaBucket))
 		return err
 	})
+	if err == nil && s.digest.Commit != s.lastCommit {
+		// Save the digest again, or a later tear would pass for another program's
+		// change. A full disk is no reason not to serve.
+		_ = s.write(context.Background(), func(*txn) error { return nil })
+	}
+	return err
 }
 
-// create makes a store under another name, and then gives it its own, so that a
-// crash leaves either a whole store or none.
-func create(path string) error {
-	draft, err := os.CreateTemp(folderOf(path), draftPattern)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	if err := draft.Close(); err != nil {
-		return err
-	}
-	db, err := openToWrite(draft.Name())
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(db.Update(initialize), db.Close()); err != nil {
-		return err
-	}
-	// Unlike a rename, a link spares a file that another process has just made.
-	if os.Link(draft.Name(), path) != nil {
-		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) { // this file system has no links
-			if err := os.Rename(draft.Name(), path); err != nil {
-				return err
-			}
+// prepare sees to it that the file at path is one that bbolt may write to.
+func prepare(path string) (findings, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := create(followLinks(path)); err != nil {
+			return findings{}, err
 		}
 	}
-	syncFolderOf(path)
-	return nil
-}
-
-// draftPattern names the files that a store keeps for a moment beside its own.
-const draftPattern = ".boltstore-*"
-
-// syncFolderOf puts a new file's name on disk. Not every system can sync a folder.
-func syncFolderOf(path string) {
-	if dir, err := os.Open(folderOf(path)); err == nil {
-		_, _ = dir.Sync(), dir.Close()
+	found, err := inspect(path)
+	if err != nil || !found.Disordered {
+		return found, err
 	}
+	if err := repair(followLinks(path), found.Commit); err != nil {
+		return findings{}, err
+	}
+	return inspect(path)
 }
 
-// openToWrite opens a file that has been inspected.
-func openToWrite(path string) (*bolt.DB, error) {
-	return bolt.Open(path, 0o600, &bolt.Options{
-		Timeout: lockWait, PageSize: pageSize, FreelistType: bolt.FreelistMapType, NoStatistics: true,
+func create(path string) error {
+	fill := func(db *bolt.DB) error { return db.Update(initialize) }
+	return writeBeside(path, fill, func(temp string) error {
+		_ = os.Link(temp, path) // unlike a rename, it spares a file that another process has just made
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			return os.Rename(temp, path) // this file system has no links
+		}
+		return nil
 	})
 }
 
 func initialize(tx *bolt.Tx) error {
-	if err := createBuckets(tx); err != nil {
-		return err
-	}
-	meta := tx.Bucket(metaBucket)
-	return errors.Join(putNumber(meta, versionKey, version), putNumber(meta, counterKey, 0), putStamp(meta, stamp{Commit: uint64(tx.ID())}))
-}
-
-func createBuckets(tx *bolt.Tx) error {
-	for _, name := range [][]byte{linksBucket, indexBucket, logBucket, metaBucket} {
-		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
-			return fmt.Errorf("bucket %s: %w", name, err)
+	for _, name := range [][]byte{linksBucket, indexBucket, metaBucket} {
+		if _, err := tx.CreateBucket(name); err != nil {
+			return err
 		}
 	}
-	return nil
+	meta := tx.Bucket(metaBucket)
+	return errors.Join(putNumber(meta, versionKey, version), putNumber(meta, counterKey, 0), putDigest(meta, digest{Commit: uint64(tx.ID())}))
 }
 
-// Close waits for the commits under way, files the latest writes in their
-// places, and releases the file. Later calls fail.
+func openToRead(path string) (*bolt.DB, error) {
+	return bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: lockWait})
+}
+
+// openToWrite opens a file that is new or has been inspected.
+//
+// By default bbolt saves its whole list of free pages in every commit, which
+// after a large sweep is most of the commit. A store saves it only in Close.
+// After a crash, bbolt finds the free pages again by walking the tree.
+func openToWrite(path string) (*bolt.DB, error) {
+	return bolt.Open(path, 0o600, &bolt.Options{
+		Timeout: lockWait, PageSize: pageSize, NoFreelistSync: true, FreelistType: bolt.FreelistMapType, NoStatistics: true,
+	})
+}
+
+// Close waits for the commits under way, and releases the file. Later calls fail.
 func (s *Store) Close() error {
 	if s.db == nil {
-		return s.describe(s.failed())
+		return errZero
 	}
-	// Nothing is lost if these fail. The last commit saves the free list, and
-	// leaves every write under both headers, so that either is enough.
-	ctx := context.Background()
-	_ = s.fileLog(ctx)
-	_ = s.update(ctx, func(*txn) error { s.db.NoFreelistSync = false; return nil })
+	// Nothing is lost if this commit fails. It saves the free list, and leaves
+	// every write under both of bbolt's meta pages, so that either is enough.
+	_ = s.write(context.Background(), func(*txn) error { s.db.NoFreelistSync = false; return nil })
 	return s.describe(s.release())
 }
 
@@ -186,8 +148,8 @@ func (s *Store) release() error {
 	if s.stuck.Load() {
 		return s.failed()
 	}
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
+	s.writeLock <- struct{}{}
+	defer func() { <-s.writeLock }()
 	_ = s.fail(bolterrors.ErrDatabaseNotOpen)
 	s.readers.pause() // for good: bbolt waits for every transaction
 	return s.db.Close()

@@ -17,10 +17,10 @@ func TestOpenRefusals(t *testing.T) {
 	_, err := Open(path)
 	require.EqualError(t, err, "boltstore: "+path+": the file is in use by another process")
 
-	require.NoError(t, s.update(t.Context(), func(t *txn) error { return putNumber(t.meta, versionKey, 3) }))
+	require.NoError(t, s.write(t.Context(), func(t *txn) error { return putNumber(t.meta, versionKey, 4) }))
 	require.NoError(t, s.Close())
 	_, err = Open(path)
-	require.ErrorContains(t, err, "version 3")
+	require.ErrorContains(t, err, "version 4")
 
 	_, err = Open("")
 	require.ErrorContains(t, err, "path is empty")

@@ -38,7 +38,7 @@ const (
 )
 
 // encode returns r's key and value in the links bucket.
-func encode(r shortener.Record) (key, value []byte) {
+func encode(r shortener.Record) pair {
 	var flags byte
 	if r.Shared {
 		flags |= sharedFlag
@@ -65,17 +65,20 @@ func encode(r shortener.Record) (key, value []byte) {
 		b = binary.LittleEndian.AppendUint16(b, uint16(len(r.Owner)))
 		b = append(b, r.Owner...)
 	}
-	key = []byte(r.Code)
-	return key, seal(key, append(b, r.URL...))
+	key := []byte(r.Code)
+	return pair{key, withChecksum(key, append(b, r.URL...))}
 }
+
+// body returns the body of a record that encode made.
+func (p pair) body() body { return p.value[:len(p.value)-sumBytes] }
 
 // bodyOf checks a record's value, and returns its body.
 func bodyOf(key, value []byte) (body, error) {
-	unsealed, err := unseal(key, value, plainURLAt)
+	content, err := verify(key, value, plainURLAt)
 	if err != nil {
 		return nil, err
 	}
-	b := body(unsealed)
+	b := body(content)
 	if b.has(extendedFlag) && (len(b) < ownerAt || len(b) < b.urlAt()) {
 		return nil, fmt.Errorf("%w: record %s is cut short", ErrCorrupt, quote(key))
 	}

@@ -9,12 +9,12 @@ import (
 
 func FuzzRecord(f *testing.F) {
 	for i := range 2 {
-		key, value := encode(owned(4 + i)) // one plain and one not
+		key, value := keyValue(owned(4 + i)) // one plain and one not
 		f.Add(key, value)
 	}
 	f.Fuzz(func(t *testing.T, key, value []byte) {
-		if _, err := unseal(key, value, 0); err != nil {
-			value = seal(key, slices.Clone(value))
+		if _, err := verify(key, value, 0); err != nil {
+			value = withChecksum(key, slices.Clone(value))
 		}
 		b, err := bodyOf(key, value)
 		if err != nil {
@@ -23,9 +23,9 @@ func FuzzRecord(f *testing.F) {
 			return
 		}
 		r := b.record(string(key))
-		again, err := bodyOf(encode(r))
+		again, err := bodyOf(keyValue(r))
 		require.NoError(t, err)
 		require.Equal(t, r, again.record(r.Code))
-		require.Equal(t, r.Code, codeIn(b.indexKey(key)))
+		require.Equal(t, indexKey(r.Owner, r.Created.UnixMilli(), r.Code), b.indexEntry(key).key)
 	})
 }

@@ -15,25 +15,24 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A Store is a [shortener.Store], [shortener.Sweeper] and
-// [shortener.Leaser] in a file. Make one with [Open]; the zero Store gives only
-// errors. Goroutines may share it, and it starts none. Get, Create and Swap take
-// time logarithmic in the number of records.
+// A Store is a [shortener.Store], [shortener.Sweeper] and [shortener.Leaser] in a
+// file. Make one with [Open]; the zero Store gives only errors. Goroutines may
+// share it, and it starts none. Get, Create and Swap take time logarithmic in the
+// number of records.
 type Store struct {
 	db       *bolt.DB
 	path     string      // as it was given
 	fullPath string      // from the root
 	file     fs.FileInfo // what the path led to at Open
 
-	readers readers
-	log     log
+	readers readerPool
 
 	mu    sync.Mutex
-	queue []*write
+	queue []*queuedWrite
 
-	turn       chan struct{} // holds a token while a writer commits, and guards the next four
-	lastCommit uint64        // its number
-	stamp      stamp         // what it saved
+	writeLock  chan struct{} // holds a token while a writer commits, and guards the next four
+	lastCommit uint64        // its transaction
+	digest     digest        // what it saved
 	lastGroup  int           // how many writes it had
 	damage     error         // why writing is no longer safe
 
@@ -50,14 +49,7 @@ var _ interface {
 
 // Get returns the record with the code.
 func (s *Store) Get(ctx context.Context, code string) (r shortener.Record, err error) {
-	if e, ok := s.log.get(code); ok && s.ready(ctx) == nil {
-		b, err := e.body()
-		if err != nil {
-			return r, s.describe(err)
-		}
-		return b.record(code), nil
-	}
-	err = s.view(ctx, func(in reader) error {
+	err = s.read(ctx, func(in reader) error {
 		b, err := find(in.links, []byte(code))
 		if err == nil {
 			r = b.record(code)
@@ -69,57 +61,54 @@ func (s *Store) Get(ctx context.Context, code string) (r shortener.Record, err e
 
 // Create adds r if its code is free, and returns once it is on disk.
 func (s *Store) Create(ctx context.Context, r shortener.Record) error {
-	e, err := entryFor(r)
-	if err != nil {
+	if err := checkLengths(r); err != nil {
 		return s.describe(err)
 	}
-	return s.update(ctx, func(t *txn) error {
-		switch _, err := t.find(e.code); {
+	p := encode(r)
+	return s.write(ctx, func(t *txn) error {
+		switch _, err := find(t.links.Cursor(), p.key); {
 		case err == nil:
 			return shortener.ErrExists
 		case !errors.Is(err, shortener.ErrNotFound):
 			return err
 		}
-		return t.append(e)
+		t.add(p)
+		return nil
 	})
 }
 
 // Swap replaces the record with r's code if its revision is rev, and returns
 // once it is on disk.
 func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
-	e, err := entryFor(r)
-	if err != nil {
+	if err := checkLengths(r); err != nil {
 		return s.describe(err)
 	}
-	return s.update(ctx, func(t *txn) error {
-		old, err := t.find(e.code)
+	p := encode(r)
+	return s.write(ctx, func(t *txn) error {
+		old, err := find(t.links.Cursor(), p.key)
 		switch {
 		case errors.Is(err, shortener.ErrNotFound), err == nil && old.number(revisionAt) != rev:
 			return shortener.ErrConflict
 		case err != nil:
 			return err
 		}
-		if key := old.indexKey([]byte(e.code)); key != e.indexKey {
-			if err := t.delete(t.index, []byte(key)); err != nil {
-				return err
-			}
-		}
-		return t.append(e)
+		t.replace(old, p)
+		return nil
 	})
 }
 
-// entryFor refuses a record that the log would take and the other buckets would not.
-func entryFor(r shortener.Record) (*entry, error) {
+// checkLengths refuses a record that would make a whole commit fail.
+func checkLengths(r shortener.Record) error {
 	if r.Code == "" || len(r.Code) > bolt.MaxKeySize/2 || len(r.Owner) > shortener.MaxOwnerBytes {
-		return nil, fmt.Errorf("cannot keep a record with a code of %d bytes and an owner of %d", len(r.Code), len(r.Owner))
+		return fmt.Errorf("cannot keep a record with a code of %d bytes and an owner of %d", len(r.Code), len(r.Owner))
 	}
-	return newEntry(encode(r)), nil
+	return nil
 }
 
 // Lease reserves n numbers, and returns once that is on disk.
 func (s *Store) Lease(ctx context.Context, n uint64) (uint64, error) {
 	var start uint64
-	err := s.update(ctx, func(t *txn) (err error) {
+	err := s.write(ctx, func(t *txn) (err error) {
 		if start, err = getNumber(t.meta, counterKey); err != nil {
 			return err
 		}

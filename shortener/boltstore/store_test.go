@@ -62,14 +62,17 @@ func record(i int) shortener.Record {
 	}
 }
 
-// add writes records in one commit, which leaves them in the log.
+func keyValue(r shortener.Record) (key, value []byte) {
+	p := encode(r)
+	return p.key, p.value
+}
+
+// add writes records in one commit.
 func add(tb testing.TB, s *Store, records ...shortener.Record) {
 	tb.Helper()
-	require.NoError(tb, s.update(tb.Context(), func(t *txn) error {
+	require.NoError(tb, s.write(tb.Context(), func(t *txn) error {
 		for _, r := range records {
-			if err := t.append(newEntry(encode(r))); err != nil {
-				return err
-			}
+			t.add(encode(r))
 		}
 		return nil
 	}))
@@ -83,18 +86,16 @@ func records(start, end int) (rs []shortener.Record) {
 	return rs
 }
 
-// fill adds records 0 to n-1, and files them.
+// fill adds records 0 to n-1.
 func fill(tb testing.TB, s *Store, n int) {
 	tb.Helper()
 	add(tb, s, records(0, n)...)
-	require.NoError(tb, s.fileLog(tb.Context()))
 }
 
 func engine[C any](t *testing.T, as func(*Store) C) storetest.Engine[C] {
 	t.Parallel()
 	path := tempPath(t)
 	s := open(t, path)
-	s.log.roundBytes = 8 << 10 // so that the checks meet every stage of a round
 	return storetest.Engine[C]{
 		Client: as(s),
 		Reopen: func() C {
@@ -121,7 +122,6 @@ func TestLeaser(t *testing.T) {
 // from growing or closing.
 func TestReadsAmongWrites(t *testing.T) {
 	ctx, s := t.Context(), openFast(t, tempPath(t))
-	s.log.roundBytes = 64 << 10
 	var written atomic.Int64
 	fill(t, s, 1)
 	var readers sync.WaitGroup

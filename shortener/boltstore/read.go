@@ -18,10 +18,10 @@ type reader struct {
 	epoch uint64
 }
 
-// readers keeps read transactions for the next call, because beginning one
+// A readerPool keeps read transactions for the next call, because beginning one
 // costs about as much as a lookup. None is kept across a commit: it would miss
 // the writes, and bbolt would wait for it before growing the file.
-type readers struct {
+type readerPool struct {
 	mu     sync.Mutex
 	idle   []reader
 	epoch  uint64 // changes when a pause ends
@@ -29,7 +29,7 @@ type readers struct {
 }
 
 // take returns an idle reader, or one that has only its epoch.
-func (p *readers) take() reader {
+func (p *readerPool) take() reader {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	n := len(p.idle)
@@ -42,7 +42,7 @@ func (p *readers) take() reader {
 }
 
 // keep takes r back, unless there has been a pause since it was taken.
-func (p *readers) keep(r reader) bool {
+func (p *readerPool) keep(r reader) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.pauses > 0 || r.epoch != p.epoch || len(p.idle) == maxIdle {
@@ -53,7 +53,7 @@ func (p *readers) keep(r reader) bool {
 }
 
 // pause ends the idle transactions, and keeps none until resume.
-func (p *readers) pause() {
+func (p *readerPool) pause() {
 	p.mu.Lock()
 	idle := p.idle
 	p.idle = nil
@@ -64,15 +64,15 @@ func (p *readers) pause() {
 	}
 }
 
-func (p *readers) resume() {
+func (p *readerPool) resume() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.pauses--
 	p.epoch++
 }
 
-// view calls f with a reader that sees every commit that has ended.
-func (s *Store) view(ctx context.Context, f func(reader) error) (err error) {
+// read calls f with a reader that sees every commit that has ended.
+func (s *Store) read(ctx context.Context, f func(reader) error) (err error) {
 	defer func() { err = s.describe(err) }()
 	if err := s.ready(ctx); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package boltstore
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"math/rand/v2"
@@ -44,7 +45,7 @@ func checkStore(t *testing.T, s *Store, want []shortener.Record) {
 	for i, r := range want {
 		got, err := s.Get(t.Context(), r.Code)
 		equal(want[i:i+1], []shortener.Record{got}, err)
-		keys[indexKey(r.Owner, r.Created.UnixMilli(), r.Code)] = true
+		keys[string(indexKey(r.Owner, r.Created.UnixMilli(), r.Code))] = true
 	}
 
 	slices.SortFunc(want, func(a, b shortener.Record) int {
@@ -65,7 +66,7 @@ func checkStore(t *testing.T, s *Store, want []shortener.Record) {
 		for err := range tx.Check() {
 			t.Error(err)
 		}
-		require.Equal(t, len(s.log.entries), tx.Bucket(logBucket).Stats().KeyN)
+		require.Nil(t, tx.Bucket(logBucket))
 		return tx.Bucket(indexBucket).ForEach(func(key, _ []byte) error {
 			if !keys[string(key)] {
 				t.Errorf("the index has %q, and no record does", key)
@@ -75,18 +76,12 @@ func checkStore(t *testing.T, s *Store, want []shortener.Record) {
 	}))
 }
 
-// Random writes go through many short rounds. Now and then the store is swept,
-// closed, or carried on from the file as a crash would leave it.
+// Writes are random. Now and then the store is swept, closed, or
+// carried on from the file as a crash would leave it.
 func TestAgainstAMap(t *testing.T) {
 	t.Parallel()
 	ctx, rng, model := t.Context(), rand.New(rand.NewPCG(1, 2)), make(map[string]shortener.Record)
-	var s *Store
-	start := func(path string) {
-		s = openFast(t, path)
-		s.log.roundBytes = 2 << 10
-	}
-	start(tempPath(t))
-	midRound := 0
+	s := openFast(t, tempPath(t))
 	for step := range 1500 {
 		r := owned(rng.IntN(1000))
 		r.Code, r.Revision, r.Created = record(rng.IntN(80)).Code, rng.Uint64(), record(rng.IntN(4)).Created
@@ -103,10 +98,6 @@ func TestAgainstAMap(t *testing.T) {
 		if step%20 > 0 {
 			continue
 		}
-		if len(s.log.round.entries) > 0 {
-			midRound++
-		}
-		require.Less(t, s.log.bytes, 4*s.log.roundBytes)
 		switch rng.IntN(8) {
 		case 0:
 			before, now := len(model), record(rng.IntN(500)).KeepUntil
@@ -116,60 +107,22 @@ func TestAgainstAMap(t *testing.T) {
 			require.Equal(t, before-len(model), dropped)
 		case 1:
 			require.NoError(t, s.Close())
-			start(s.path)
-			require.Empty(t, s.log.entries)
+			s = openFast(t, s.path)
 		case 2:
-			start(fileOf(t, readFile(t, s.path)))
+			s = openFast(t, fileOf(t, readFile(t, s.path)))
 		}
 		checkStore(t, s, slices.Collect(maps.Values(model)))
 	}
-	require.Greater(t, midRound, 20)
 }
 
-// A program may be killed, or exit without Close, long before a round would end.
-func TestLogStaysShortIfTheStoreIsNeverClosed(t *testing.T) {
-	t.Parallel()
-	const each = roundBytes / 4 / shortener.MaxURLBytes
-	path, url := tempPath(t), strings.Repeat("x", shortener.MaxURLBytes)
-	var want []shortener.Record
-	for range 12 {
-		s := openFast(t, path)
-		for range each {
-			r := owned(len(want))
-			r.URL = url
-			require.NoError(t, s.Create(t.Context(), r))
-			want = append(want, r)
-		}
-		require.Less(t, s.log.bytes, 2*roundBytes+4*s.log.stepBytes())
-		require.NoError(t, s.release())
-	}
-	checkStore(t, open(t, path), want)
-}
-
-// A round ends part of the way through a step, and what is left over must not add up.
-func TestLogStaysShortOverManyRounds(t *testing.T) {
-	t.Parallel()
-	s, rng := openFast(t, tempPath(t)), rand.New(rand.NewPCG(1, 2))
-	s.log.roundBytes = 4 << 10
-	for n := 0; n < 4000; {
-		group := records(n, n+1+rng.IntN(16))
-		add(t, s, group...)
-		n += len(group)
-		require.Less(t, s.log.bytes, 3*s.log.roundBytes, "after %d records", n)
-	}
-}
-
-func FuzzEntry(f *testing.F) {
-	e := newEntry(encode(owned(5)))
-	f.Add(e.logKey(), seal(e.logKey(), e.value))
-	f.Fuzz(func(t *testing.T, key, value []byte) {
-		e, err := parseEntry(key, value)
-		if err != nil {
-			require.ErrorIs(t, err, ErrCorrupt)
-			return
-		}
-		require.Equal(t, key, e.logKey())
-		_, err = e.body()
-		require.Equal(t, err != nil, e.indexKey == "")
-	})
+// A key of the index is damaged, so a sweep cannot find it to delete it.
+func TestDamagedIndexIsRebuiltOnceAWriteMeetsIt(t *testing.T) {
+	key := encode(record(0)).body().indexEntry([]byte(record(0).Code)).key
+	s := openFast(t, fileOf(t, bytes.ReplaceAll(sample(t), key, flipped(key, len(key)-1))))
+	_, err := s.List(t.Context(), "", shortener.Link{}, sampleRecords)
+	require.ErrorIs(t, err, ErrCorrupt)
+	_, err = s.Sweep(t.Context(), record(0).KeepUntil)
+	require.NoError(t, err)
+	require.NoError(t, s.Close())
+	checkStore(t, open(t, s.path), records(1, sampleRecords))
 }

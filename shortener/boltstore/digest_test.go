@@ -32,7 +32,7 @@ func tornCopies(t *testing.T, path string, commit func([]shortener.Record)) {
 		n += more
 		counts = append(counts, n)
 		data := inUse(readFile(t, path))
-		headers = append(headers, slices.Clone(data[:headerPages*pageSize]))
+		headers = append(headers, slices.Clone(data[:metaPages*pageSize]))
 		for then := max(0, now-11); then <= now-2; then++ {
 			copy(data, headers[then])
 			overwrite(t, copyPath, data)
@@ -57,7 +57,6 @@ func tornCopies(t *testing.T, path string, commit func([]shortener.Record)) {
 func TestTornCopy(t *testing.T) {
 	t.Parallel()
 	s := openFast(t, tempPath(t))
-	s.log.roundBytes = 4 << 10
 	tornCopies(t, s.path, func(rs []shortener.Record) { add(t, s, rs...) })
 }
 
@@ -70,7 +69,7 @@ func TestTornCopyOfTheFirstVersion(t *testing.T) {
 	tornCopies(t, path, func(rs []shortener.Record) {
 		require.NoError(t, db.Update(func(tx *bolt.Tx) (err error) {
 			for _, r := range rs {
-				err = errors.Join(err, tx.Bucket(linksBucket).Put(encode(r)))
+				err = errors.Join(err, tx.Bucket(linksBucket).Put(keyValue(r)))
 			}
 			return err
 		}))
@@ -79,10 +78,10 @@ func TestTornCopyOfTheFirstVersion(t *testing.T) {
 
 // One leaf from a later commit leaves a tree that is well formed and in order.
 func TestOneLeafFromAnotherMoment(t *testing.T) {
-	key, value := encode(record(50))
+	key, value := keyValue(record(50))
 	later := record(50)
 	later.Revoked = true
-	_, laterValue := encode(later)
+	_, laterValue := keyValue(later)
 	_, err := Open(fileOf(t, bytes.ReplaceAll(sample(t), slices.Concat(key, value), slices.Concat(key, laterValue))))
 	require.ErrorIs(t, err, ErrCorrupt)
 	require.ErrorContains(t, err, "different moments")
@@ -97,15 +96,16 @@ func TestTornHeader(t *testing.T) {
 	for n := 30; n < 32; n++ { // each header in turn
 		before := readFile(t, s.path)
 		add(t, s, record(n))
-		after, at := readFile(t, s.path), int(s.lastCommit%headerPages)*pageSize
+		after, at := readFile(t, s.path), int(s.lastCommit%metaPages)*pageSize
 		for _, rest := range [][]byte{before[at:][:pageSize], make([]byte, pageSize)} {
 			for _, written := range []int{0, 40, 70, 76} {
 				data := slices.Clone(after)
 				copy(data[at+written:], rest[written:])
 				path := fileOf(t, data)
 				torn := openFast(t, path)
-				checkStore(t, torn, records(0, n))
+				require.Equal(t, n, countRecords(t, torn))
 				require.NoError(t, torn.Create(t.Context(), record(n)))
+				checkStore(t, torn, records(0, n+1)) // that commit has mended the header
 				require.NoError(t, torn.Close())
 				require.Equal(t, n+1, countRecords(t, openFast(t, path)))
 			}
@@ -115,12 +115,12 @@ func TestTornHeader(t *testing.T) {
 
 func TestEitherHeaderOfAClosedFileIsEnough(t *testing.T) {
 	whole := sample(t)
-	for id := range headerPages {
+	for id := range metaPages {
 		data := slices.Clone(whole)
 		clear(data[id*pageSize:][:pageSize])
 		require.Equal(t, sampleRecords, countRecords(t, open(t, fileOf(t, data))))
 	}
-	clear(whole[:headerPages*pageSize])
+	clear(whole[:metaPages*pageSize])
 	_, err := Open(fileOf(t, whole))
 	require.ErrorIs(t, err, ErrCorrupt)
 }
