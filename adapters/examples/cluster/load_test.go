@@ -81,7 +81,7 @@ func (r *runner) awaitService(t *testing.T, n int64) {
 
 // A linkLoad makes links on one server, follows them on the other, and revokes some.
 type linkLoad struct {
-	sites  [2]site
+	sites  [2]instance
 	serial atomic.Int64
 	links  [workers][]*trackedLink
 	failed [workers]bool // the worker's last step could not make a link
@@ -115,7 +115,7 @@ func (l *linkLoad) step(w int) bool {
 }
 
 // revoke revokes the link on one server, and follows it on the other.
-func (l *trackedLink) revoke(s, other site) bool {
+func (l *trackedLink) revoke(s, other instance) bool {
 	l.revoking = true
 	for range 2 { // a client tries again, and the second answer must be as good as the first
 		l.revoked = s.send(http.MethodDelete, "/api/links/"+l.code, "").status == http.StatusNoContent || l.revoked
@@ -124,7 +124,7 @@ func (l *trackedLink) revoke(s, other site) bool {
 }
 
 // follow reports whether the server gave an answer, and notes a wrong one.
-func (l *trackedLink) follow(s site) bool {
+func (l *trackedLink) follow(s instance) bool {
 	r := s.send(http.MethodGet, "/"+l.code, "")
 	if r.status == http.StatusServiceUnavailable {
 		return false

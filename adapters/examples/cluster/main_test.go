@@ -40,15 +40,15 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// A site is a running server.
-type site struct {
+// An instance is a running server.
+type instance struct {
 	t          *testing.T
 	url, token string
 	transport  *http.Transport // follows no redirect, so the links' URLs are never dialled
 	stop       func()
 }
 
-func start(t *testing.T, args ...string) site {
+func start(t *testing.T, args ...string) instance {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	r, w := io.Pipe()
@@ -58,7 +58,7 @@ func start(t *testing.T, args ...string) site {
 		w.CloseWithError(err)
 		done <- err
 	}()
-	s := site{t: t, token: token, transport: new(http.Transport)}
+	s := instance{t: t, token: token, transport: new(http.Transport)}
 	s.stop = sync.OnceFunc(func() {
 		s.transport.CloseIdleConnections()
 		cancel()
@@ -78,7 +78,7 @@ type reply struct {
 	location, code string
 }
 
-func (s site) send(method, path, body string) reply {
+func (s instance) send(method, path, body string) reply {
 	request, err := http.NewRequest(method, s.url+path, strings.NewReader(body))
 	require.NoError(s.t, err)
 	request.Header.Set("Authorization", "Bearer "+s.token)
@@ -92,12 +92,12 @@ func (s site) send(method, path, body string) reply {
 	return reply{response.StatusCode, response.Header.Get("Location"), link.Code}
 }
 
-func (s site) post(url string) reply {
+func (s instance) post(url string) reply {
 	return s.send(http.MethodPost, "/api/links", fmt.Sprintf(`{"url": %q}`, url))
 }
 
 // shorten makes n links, and returns their URLs by code.
-func (s site) shorten(n int) map[string]string {
+func (s instance) shorten(n int) map[string]string {
 	links := map[string]string{}
 	for i := range n {
 		url := fmt.Sprint("https://example.com/", i)
@@ -109,7 +109,7 @@ func (s site) shorten(n int) map[string]string {
 	return links
 }
 
-func (s site) requireRedirects(links map[string]string) {
+func (s instance) requireRedirects(links map[string]string) {
 	for code, url := range links {
 		require.Equal(s.t, reply{status: http.StatusFound, location: url}, s.send(http.MethodGet, "/"+code, ""))
 	}
@@ -118,7 +118,7 @@ func (s site) requireRedirects(links map[string]string) {
 func durableRedis(t *testing.T) *engine.Server { return engine.Redis(t, engine.DurableRedis()...) }
 
 // startTwo starts two servers, and checks that each sees the other's writes at once.
-func startTwo(t *testing.T, args ...string) (a, b site) {
+func startTwo(t *testing.T, args ...string) (a, b instance) {
 	a, b = start(t, args...), start(t, args...)
 	a.requireRedirects(b.shorten(20))
 
@@ -178,7 +178,7 @@ func TestZooKeeperOutage(t *testing.T) {
 		return next
 	}
 	// A server does without a lease that is slow, and asks again later.
-	awaitLease := func(s site) {
+	awaitLease := func(s instance) {
 		deadline := time.Now().Add(2 * time.Minute)
 		for was := counter(); counter() <= was; time.Sleep(50 * time.Millisecond) {
 			require.True(t, time.Now().Before(deadline), "no range was leased")
