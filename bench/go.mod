@@ -9,26 +9,21 @@ require (
 	github.com/armon/go-radix v1.0.0
 	github.com/bits-and-blooms/bitset v1.30.0
 	github.com/bits-and-blooms/bloom/v3 v3.7.2
-	github.com/blevesearch/vellum v1.2.1
 	github.com/buraksezer/consistent v1.1.0
 	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/coregx/ahocorasick v0.3.1
 	github.com/dgryski/go-rendezvous v0.0.0-20200823014737-9f7001d12a5f
 	github.com/go-chi/httprate v0.16.1
 	github.com/go-redis/redis_rate/v10 v10.0.1
-	github.com/go-zookeeper/zk v1.0.4
 	github.com/golang/geo v0.0.0-20261029132150-f51d36688936
 	github.com/golang/groupcache v0.0.0-20241129210726-2c02b8208cf8
-	github.com/hashicorp/go-immutable-radix/v2 v2.1.0
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/juju/ratelimit v1.0.2
-	github.com/kelindar/bitmap v1.5.5
 	github.com/maypok86/otter/v2 v2.4.0
 	github.com/mmcloughlin/geohash v0.10.0
 	github.com/parquet-go/parquet-go v0.33.0
 	github.com/paulmach/orb v0.14.0
 	github.com/redis/go-redis/v9 v9.24.0
-	github.com/sajari/fuzzy v1.0.0
 	github.com/sysalgo/sysalgo v0.0.0-00010101000000-000000000000
 	github.com/sysalgo/sysalgo/adapters v0.0.0-00010101000000-000000000000
 	github.com/seiflotfy/cuckoofilter v0.0.0-20240715131351-a2f2c23f1771
@@ -44,17 +39,15 @@ require (
 	golang.org/x/sys v0.50.0
 	golang.org/x/text v0.44.0
 	golang.org/x/time v0.16.0
+	stathat.com/c/consistent v1.0.0
 )
 
 require (
-	github.com/blevesearch/mmap-go v1.2.0 // indirect
 	github.com/d4l3k/messagediff v1.2.1 // indirect
 	github.com/dgryski/go-metro v0.0.0-20200812162917-85c65e2d0165 // indirect
-	github.com/hashicorp/golang-lru/v2 v2.0.0 // indirect
 	github.com/jackc/pgpassfile v1.0.0 // indirect
 	github.com/jackc/pgservicefile v0.0.0-20240606120523-5a60cdf6a761 // indirect
 	github.com/jackc/puddle/v2 v2.2.3 // indirect
-	github.com/kelindar/simd v1.2.0 // indirect
 	github.com/klauspost/compress v1.20.5 // indirect
 	github.com/klauspost/cpuid/v2 v2.4.0 // indirect
 	github.com/kr/text v0.2.0 // indirect

@@ -1,119 +1,46 @@
-// Package adaptersbench measures the link stores and the ZooKeeper leaser on
-// real servers, beside the bare driver calls that do the same work. It also
-// sizes the stores, for docs/scaling.md.
+// Package adaptersbench measures the adapters on real servers over loopback. Each
+// server of links is set to keep every write through a crash.
 package adaptersbench
 
 import (
 	"context"
-	"fmt"
 
+	"github.com/sysalgo/sysalgo/bench/internal/links"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// Suite holds a group for each engine, and a long one that lists a million links.
-var Suite = measure.Suite{Name: "adapters", Groups: []measure.Group{
-	{Name: "redis", Run: func(s *measure.Session) { compare(s, "Redis", startRedis(s)) }},
-	{Name: "postgres", Run: func(s *measure.Session) { compare(s, "PostgreSQL", startPostgres(s)) }},
-	{Name: "mongodb", Run: func(s *measure.Session) { compare(s, "MongoDB", startMongo(s)) }},
-	{Name: "durableredis", Run: func(s *measure.Session) { compareIndex(s, "DurableRedis", startRedis(s, engine.DurableRedis()...)) }},
-	{Name: "cluster", Run: func(s *measure.Session) { compareIndex(s, "RedisCluster", startCluster(s)) }},
-	{Name: "zookeeper", Run: compareLeases},
-	{Name: "bbolt", Run: sizeBolt},
-	{Name: "listredis", Long: true, Run: func(s *measure.Session) { compareLists(s, "Redis", startRedis(s)) }},
-	{Name: "listcluster", Long: true, Run: func(s *measure.Session) { compareLists(s, "RedisCluster", startCluster(s)) }},
-	{Name: "listpostgres", Long: true, Run: func(s *measure.Session) { compareLists(s, "PostgreSQL", startPostgres(s)) }},
-	{Name: "listmongodb", Long: true, Run: func(s *measure.Session) { compareLists(s, "MongoDB", startMongo(s)) }},
+// Suite holds the races. It has no bar, because most of each time is the engine's.
+var Suite = measure.Suite{Name: "adapters", NoBar: true, Groups: []measure.Group{
+	{Name: "redislimit", Run: redisLimit},
+	{Name: "redis", Run: redisLinks},
+	{Name: "postgres", Run: postgresLinks},
+	{Name: "mongodb", Run: mongoLinks},
+	{Name: "bbolt", Run: boltLinks},
 }}
 
-const (
-	target = 1.2 // times the bare driver call
-	bare   = "the bare call"
-	method = " Calls go one at a time over loopback, in turns of four. The figure is the median ratio of 1,000 pairs of turns."
-)
+const bareName = "the bare driver"
 
 var ctx = context.Background()
 
-// A table is one store, with the driver calls that a program would make if it
-// did without the adapter.
-type table struct {
-	store shortener.Store
-
-	load   func([]shortener.Record) error // in bulk
-	get    func(code string) (url string, err error)
-	create func(shortener.Record) error
-	size   func() (space, error)
-
-	// dropIndex drops the index of owners. It is nil if links with no owner
-	// have none, and so are listed by a scan.
-	dropIndex func() error
-
-	createNote, sizeNote string
-	indexLost            string // why the index costs more than its target
-}
-
-// compare makes the same comparisons on every engine. open makes a new table.
-func compare(s *measure.Session, engine string, open func(name string) table) {
-	urls := loadURLs(s)
-	links := records(urls, s.Size(sampleLinks, 1000))
-	tenth := links[:len(links)/10]
-	fill := func(name string, links []shortener.Record) (table, space) {
-		t := open(name)
-		s.Check(t.load(links))
-		used, err := t.size()
-		s.Check(err)
-		return t, used
+// fill has the writers make 100,000 links, and reports the space that they take.
+// The sizes in docs/scaling.md are worked out from this figure.
+func fill(s *measure.Session, engine string, store shortener.Store, writers int, usedBytes func() float64) (links.Service, []shortener.Link) {
+	_, ours := links.Ours(store)
+	all := ours.Fill(s, s.Size(100_000, 200), writers)
+	n, urlBytes := float64(len(all)), 0
+	for _, link := range all {
+		urlBytes += len(link.URL)
 	}
-	large, largeSpace := fill("links", links)
-	small, smallSpace := fill("tenth", tenth)
-	reportSize(s, engine, large.sizeNote, links, largeSpace, smallSpace)
-
-	ours := resolver(s, large)
-	paired(s, measure.Figure{
-		Name: "Resolve/engine=" + engine, AtMost: target, Brief: true,
-		Note: "Shortener.Resolve, with no cache. The bare call takes only the link's URL, and checks nothing." + method,
-	}, reading(links, 0, ours), caller{bare, reading(links, len(links)/4, large.get)})
-	paired(s, measure.Figure{
-		Name: "Resolve/engine=" + engine + "/growth", Note: "100,000 links against 10,000. Both fit in memory.",
-	}, reading(links, len(links)/2, ours), caller{"the smaller store", reading(tenth, 0, resolver(s, small))})
-
-	short, fresh := newShortener(s, large), records(urls, pairedCalls(s))
-	paired(s, measure.Figure{
-		Name: "Shorten/engine=" + engine, AtMost: target,
-		Note: "Shortener.Shorten also checks the URL and draws a code. " + large.createNote,
-		Lost: "Shorten also checks the URL and draws a code, which the bare call does not.",
-	}, func(i int) error {
-		_, err := short.Shorten(ctx, shortener.Request{URL: fresh[i].URL})
-		return err
-	}, caller{bare, func(i int) error { return large.create(fresh[i]) }})
-
-	compareIndex(s, engine, open)
+	s.Figure("Space/engine="+engine, "bytes a link", usedBytes()/n, measure.Others{"the URL alone": float64(urlBytes) / n})
+	return ours, all
 }
 
-func newShortener(s *measure.Session, t table) *shortener.Shortener {
-	short, err := shortener.New(t.store, shortener.Config{BaseURL: "https://sho.example"})
-	s.Check(err)
-	return short
-}
-
-func resolver(s *measure.Session, t table) func(code string) (string, error) {
-	short := newShortener(s, t)
-	return func(code string) (string, error) {
-		link, err := short.Resolve(ctx, code)
-		return link.URL, err
-	}
-}
-
-// reading returns a call that reads and checks the links in turn. Each starts
-// at a place of its own, so that none warms a cache for another.
-func reading(links []shortener.Record, start int, get func(code string) (string, error)) func(int) error {
-	return func(i int) error {
-		want := &links[(start+i)%len(links)]
-		url, err := get(want.Code)
-		if err == nil && url != want.URL {
-			err = fmt.Errorf("%s leads to %q, not %q", want.Code, url, want.URL)
-		}
-		return err
-	}
+// raceStore sizes a store, and then times it one call at a time.
+func raceStore(s *measure.Session, engine string, store shortener.Store, usedBytes func() float64, bare links.Service) {
+	const writers = 64
+	ours, all := fill(s, engine, store, writers, usedBytes)
+	few, calls := bare.Fill(s, len(all)/100, writers), s.Size(20, 2)
+	s.Race("Resolve/engine="+engine, ours.Resolving(all, calls), bare.Resolving(few, calls).ForScale())
+	s.Race("Shorten/engine="+engine, ours.Shortening(calls, 1), bare.Shortening(calls, 1).ForScale())
 }

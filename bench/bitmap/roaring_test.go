@@ -10,6 +10,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bitmap"
 )
 
@@ -20,10 +21,10 @@ func everyForm(r *rand.Rand, blocks int) (ids []uint64) {
 		id, longest := r.Uint64N(math.MaxUint32-2<<16), 1+r.Uint64N(1<<r.IntN(6))
 		for range 1 << r.IntN(13) / longest {
 			run := 1 + r.Uint64N(longest)
-			ids, id = append(ids, generate(int(run), func(i uint64) uint64 { return id + i })...), id+run+1+r.Uint64N(3)
+			ids, id = append(ids, input.Make(int(run), func(i int) uint64 { return id + uint64(i) })...), id+run+1+r.Uint64N(3)
 		}
 		if id = r.Uint64N(1<<16) << 16; r.IntN(4) == 0 {
-			ids = append(ids, generate(4096+r.IntN(2), func(i uint64) uint64 { return id + 2*i })...)
+			ids = append(ids, input.Make(4096+r.IntN(2), func(i int) uint64 { return id + 2*uint64(i) })...)
 		}
 	}
 	slices.Sort(ids)

@@ -1,159 +1,120 @@
 package bitmapbench
 
 import (
+	"math"
 	"math/rand/v2"
 
-	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/bitmap"
 )
 
-// goals are the targets against roaring64, and in bytes an ID.
-type goals struct{ add, contains, bytes float64 }
+const roaring64Name = "roaring64"
 
-// A set is one implementation. Each has loops of its own, so that no call for
-// a single ID goes through an interface.
-type set interface {
-	count() uint64
-	hits(queries []uint64) uint64
+func fillOurs(ids []uint64) *bitmap.Bitmap {
+	b := new(bitmap.Bitmap)
+	for _, id := range ids {
+		b.Add(id)
+	}
+	return b
 }
 
-type (
-	ourSet       struct{ *bitmap.Bitmap }
-	roaringSet   struct{ *roaring64.Bitmap }
-	roaring32Set struct{ *roaring.Bitmap }
-	flatSet      struct{ *bitset.BitSet }
-	mapSet       map[uint64]struct{}
-)
-
-type contender struct {
-	name, lesser string
-	build        func(ids []uint64) set
+func fillRoaring64(ids []uint64) *roaring64.Bitmap {
+	b := roaring64.New()
+	for _, id := range ids {
+		b.Add(id)
+	}
+	return b
 }
 
-func contenders(w workload) []contender {
-	all := []contender{
-		{name: "sysalgo", build: func(ids []uint64) set { return ourSet{buildOurs(ids)} }},
-		{name: "roaring64", build: func(ids []uint64) set { return roaringSet{buildRoaring(ids)} }},
+func fillMap(ids []uint64) map[uint64]bool {
+	m := map[uint64]bool{}
+	for _, id := range ids {
+		m[id] = true
 	}
-	if w.n <= 1_000_000 { // beyond that it takes seconds to fill
-		all = append(all, contender{name: "Go map", lesser: "keeps no order", build: func(ids []uint64) set {
-			m := mapSet{}
-			for _, id := range ids {
-				m[id] = struct{}{}
-			}
-			return m
-		}})
-	}
-	if w.users == 0 {
-		return all
-	}
-	return append(all,
-		contender{name: "roaring (32-bit)", build: func(ids []uint64) set {
-			b := roaring.New()
-			for _, id := range ids {
-				b.Add(uint32(id))
-			}
-			return roaring32Set{b}
-		}},
-		contender{name: "flat bitset", lesser: uncompressed, build: func(ids []uint64) set {
-			b := bitset.New(uint(w.users))
-			for _, id := range ids {
-				b.Set(uint(id))
-			}
-			return flatSet{b}
-		}},
-	)
+	return m
 }
 
-func (s ourSet) count() uint64       { return s.Count() }
-func (s roaringSet) count() uint64   { return s.GetCardinality() }
-func (s roaring32Set) count() uint64 { return s.GetCardinality() }
-func (s flatSet) count() uint64      { return uint64(s.Count()) }
-func (s mapSet) count() uint64       { return uint64(len(s)) }
-
-func (s ourSet) hits(queries []uint64) (n uint64) {
-	for _, id := range queries {
-		n += one(s.Contains(id))
+// add fills a set one ID at a time, in random order.
+func add(s *measure.Session) {
+	race := func(name string, ids []uint64, forScale measure.Entrant) {
+		s.Race("Add/"+name,
+			measure.Build(measure.Ours, len(ids), func() *bitmap.Bitmap { return fillOurs(ids) }, (*bitmap.Bitmap).Count).WantAll(),
+			measure.Build(roaring64Name, len(ids), func() *roaring64.Bitmap { return fillRoaring64(ids) }, (*roaring64.Bitmap).GetCardinality),
+			forScale.ForScale())
 	}
-	return n
+	for _, c := range []struct {
+		name  string
+		users int
+	}{{"1M-of-5M", 5_000_000}, {"1M-of-500M", 500_000_000}} {
+		ids := ascending(s.Size(1_000_000, 2000), uint64(s.Size(c.users, c.users/500)), 1)
+		greatest, ids := ids[len(ids)-1], shuffled(ids)
+		race(c.name, ids, measure.Build(flatName, len(ids), func() *bitset.BitSet { return fillFlat(ids, greatest) },
+			func(b *bitset.BitSet) uint64 { return uint64(b.Count()) }))
+	}
+
+	// There are few of these, because the peer takes quadratic time to add them.
+	const name, mapName = "50k-random-64-bit", "Go map"
+	ids := input.Distinct(s.Size(50_000, 2000), 1, (*rand.Rand).Uint64)
+	buildMap := func() map[uint64]bool { return fillMap(ids) }
+	race(name, ids, measure.Build(mapName, len(ids), buildMap, func(m map[uint64]bool) uint64 { return uint64(len(m)) }))
+
+	ours, ourSize := measure.Heap(len(ids), func() *bitmap.Bitmap { return fillOurs(ids) })
+	peer, peerSize := measure.Heap(len(ids), func() *roaring64.Bitmap { return fillRoaring64(ids) })
+	m, mapSize := measure.Heap(len(ids), buildMap)
+	s.Figure("Memory/"+name, "bytes an ID", ourSize, measure.Others{roaring64Name: peerSize, mapName: mapSize})
+	asked := queries(ids, math.MaxUint64, len(ids))
+	s.Race("Contains/"+name,
+		measure.Count(measure.Ours, asked, ours.Contains).NoAlloc(),
+		measure.Count(roaring64Name, asked, peer.Contains),
+		measure.Count(mapName, asked, func(id uint64) bool { return m[id] }).ForScale())
 }
 
-func (s roaringSet) hits(queries []uint64) (n uint64) {
-	for _, id := range queries {
-		n += one(s.Contains(id))
-	}
-	return n
-}
-
-func (s roaring32Set) hits(queries []uint64) (n uint64) {
-	for _, id := range queries {
-		n += one(s.Contains(uint32(id)))
-	}
-	return n
-}
-
-func (s flatSet) hits(queries []uint64) (n uint64) {
-	for _, id := range queries {
-		n += one(s.Test(uint(id)))
-	}
-	return n
-}
-
-func (s mapSet) hits(queries []uint64) (n uint64) {
-	for _, id := range queries {
-		_, ok := s[id]
-		n += one(ok)
-	}
-	return n
-}
-
-// single reports Add, Contains and memory on one workload.
-func single(s *measure.Session, w workload, g goals) {
-	ids := w.ids(1)
-	queries := w.queries(rand.New(rand.NewPCG(0, 2)), ids, s.Size(500_000, 2000))
-	var adds, finds []measure.Entrant
-	var sizes []measure.Value
-	for _, c := range contenders(w) {
-		built, size := measure.Heap(func() set { return c.build(ids) })
-		sizes = append(sizes, measure.Value{Name: c.name, Value: size / float64(w.n)})
-		adds = append(adds, measure.Entrant{Name: c.name, Lesser: c.lesser, Run: func() uint64 { return c.build(ids).count() }})
-		finds = append(finds, measure.Entrant{Name: c.name, Lesser: c.lesser, Run: func() uint64 { return built.hits(queries) }})
-	}
-	adds[1].Target, finds[1].Target = g.add, g.contains
-	floor := oneRead(int(sizes[0].Value*float64(w.n)), len(queries))
-
-	s.Figure(measure.Figure{Name: "memory/" + w.name, Unit: "bytes an ID", Ours: sizes[0].Value, AtMost: g.bytes, Brief: w.users == 0, Others: sizes[1:]})
-	s.Race(measure.Race{
-		Name: "Contains/" + w.name, Ops: len(queries), NoAlloc: true, Lost: searchReason,
-		Note: "Half of the queries are members. The floor reads one random word from as much memory as the set takes.",
-		Ours: finds[0], Others: append(finds[1:], floor),
-	})
-	s.Race(measure.Race{
-		Name: "Add/" + w.name, Ops: w.n, Brief: w.users == 0, Lost: searchReason,
-		Note: "One ID at a time, in random order, from empty, and one count at the end. Only the flat bitset is told the largest ID.",
-		Ours: adds[0], Others: adds[1:],
-	})
-}
-
-// oneRead is the floor of a lookup in a structure of the given size.
-func oneRead(bytes, ops int) measure.Entrant {
-	words := make([]uint64, max(bytes/8, 1))
-	for i := range words {
-		words[i] = uint64(i) // or every page is the system's one page of zeros
-	}
-	at := make([]uint32, ops)
-	r := rand.New(rand.NewPCG(0, 3))
-	for i := range at {
-		at[i] = r.Uint32N(uint32(len(words)))
-	}
-	return measure.Entrant{Name: "one random read", Role: measure.Floor, Ops: ops, Run: func() (sum uint64) {
-		for _, i := range at {
-			sum += words[i]
+// counter races a Counter against a map of the peer's sets, which has no lock.
+func counter(s *measure.Session) {
+	const readers = 5
+	posts := s.Size(100_000, 200)
+	ids := shuffled(ascending(readers*posts, 500_000_000, 1))
+	ours := func() *bitmap.Counter[int] {
+		c := new(bitmap.Counter[int])
+		for i, id := range ids {
+			c.Add(i%posts, id)
 		}
-		return sum
-	}}
+		return c
+	}
+	theirs := func() map[int]*roaring64.Bitmap {
+		m := map[int]*roaring64.Bitmap{}
+		for i, id := range ids {
+			b := m[i%posts]
+			if b == nil {
+				b = roaring64.New()
+				m[i%posts] = b
+			}
+			b.Add(id)
+		}
+		return m
+	}
+	keys := input.Indexes(posts)
+	s.Race("Counter.Add/100k-posts-of-5",
+		measure.Build(measure.Ours, len(ids), ours, func(c *bitmap.Counter[int]) uint64 { return measure.Each("", keys, c.Count).Answer() }).WantAll(),
+		measure.Build(roaring64Name, len(ids), theirs, func(m map[int]*roaring64.Bitmap) uint64 {
+			return measure.Each("", keys, func(post int) uint64 { return m[post].GetCardinality() }).Answer()
+		}))
+	_, ourSize := measure.Heap(posts, ours)
+	_, theirSize := measure.Heap(posts, theirs)
+	s.Figure("Memory/100k-posts-of-5", "bytes a post", ourSize, measure.Others{roaring64Name: theirSize})
+}
+
+// growth keeps one ID in 500.
+func growth(s *measure.Session) {
+	among := func(name string, n int) measure.Entrant {
+		ids := ascending(n, 500*uint64(n), 1)
+		members := input.Convert(input.Even(s.Size(100_000, 100), n), func(i int) uint64 { return ids[i] })
+		return measure.Count(name, members, bitmap.Of(ids...).Contains).WantAll()
+	}
+	n := s.Size(1_000_000, 1000)
+	s.Growth("Contains", among("10M IDs", 10*n), among("1M IDs", n))
 }

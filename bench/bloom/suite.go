@@ -1,19 +1,91 @@
-// Package bloombench compares package bloom with other Bloom filters, and its
-// Redis adapter with the bare driver.
+// Package bloombench races package bloom against other filters, at an error rate
+// of 1%. Each filter has its own false positives, so an answer is held to that
+// rate, and is not compared with ours.
 package bloombench
 
-import "github.com/sysalgo/sysalgo/bench/internal/measure"
+import (
+	"encoding/binary"
+	"fmt"
 
-// Suite holds the comparisons.
+	"github.com/sysalgo/sysalgo/bench/internal/input"
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+)
+
+// Suite holds the races.
 var Suite = measure.Suite{Name: "bloom", Groups: []measure.Group{
 	{Name: "keys", Run: keyByKey},
 	{Name: "batches", Run: batches},
 	{Name: "shared", Run: shared},
+	{Name: "kinds", Run: kinds},
 	{Name: "growing", Run: growing},
 	{Name: "window", Run: window},
-	{Name: "kinds", Run: kinds},
-	{Name: "rates", Run: rates},
-	{Name: "growth", Run: growth},
-	{Name: "redis", Run: onRedis},
-	{Name: "billion", Run: billion, Long: true},
 }}
+
+const rate = 0.01
+
+// makeKeys returns n keys, side by side in memory, that are numbered from first.
+func makeKeys(first, n int, appendKey func(text []byte, number int) []byte) [][]byte {
+	text := make([]byte, 0, n*len(appendKey(nil, first)))
+	return input.Make(n, func(i int) []byte {
+		start := len(text)
+		text = appendKey(text, first+i)
+		return text[start:]
+	})
+}
+
+// ids returns keys of 16 bytes, the size of a UUID.
+func ids(first, n int) [][]byte {
+	return makeKeys(first, n, func(text []byte, number int) []byte {
+		return binary.BigEndian.AppendUint64(append(text, "request:"...), uint64(number))
+	})
+}
+
+// urls returns pages that a crawler might meet: real URLs, each with a number of its own.
+func urls(first, n int) [][]byte {
+	sites := input.URLs()
+	return makeKeys(first, n, func(text []byte, number int) []byte {
+		return fmt.Appendf(text, "%s?p=%d", sites[number%len(sites)], number)
+	})
+}
+
+// A filter is one library's filter. Only ours reports whether a key was new.
+type filter struct {
+	name     string
+	clear    func()
+	add      func(key []byte) bool
+	contains func(key []byte) bool
+}
+
+// adding starts each run on an empty filter. Its answer counts the keys that are then present.
+func (f filter) adding(goroutines int, keys [][]byte) measure.Entrant {
+	return f.calling(goroutines, keys, f.add).Before(f.clear).Then(f.present(1, keys).Answer).WantAll()
+}
+
+func (f filter) present(goroutines int, keys [][]byte) measure.Entrant {
+	return f.calling(goroutines, keys, f.contains).WantAll()
+}
+
+// absent allows five times the rate, since a peer that grows does not keep to it.
+func (f filter) absent(keys [][]byte) measure.Entrant {
+	return f.calling(1, keys, f.contains).Between(0, uint64(5*rate*float64(len(keys))))
+}
+
+func (f filter) calling(goroutines int, keys [][]byte, call func([]byte) bool) measure.Entrant {
+	if goroutines == 1 {
+		return measure.Count(f.name, keys, call)
+	}
+	return measure.Parallel(f.name, goroutines, keys, func(key []byte) uint64 { return measure.One(call(key)) })
+}
+
+// fill leaves f holding just these keys.
+func (f filter) fill(keys [][]byte) {
+	f.clear()
+	for _, key := range keys {
+		f.add(key)
+	}
+}
+
+// percent returns the share of the keys that f reports present.
+func (f filter) percent(keys [][]byte) float64 {
+	return 100 * float64(f.present(1, keys).Answer()) / float64(len(keys))
+}

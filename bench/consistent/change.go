@@ -1,86 +1,63 @@
 package consistentbench
 
 import (
+	"slices"
+
 	burak "github.com/buraksezer/consistent"
 	"github.com/golang/groupcache/consistenthash"
 
+	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/consistent"
 )
 
-const changeNote = "Ours has its default of 512 points a node unless the row says, buraksezer/consistent its default of 20, and groupcache 160. " +
-	"The peers change in place, which holds up their readers; we copy every point to a new snapshot. go-rendezvous is left out: it has no ring to build."
+// probes are the keys by which a change of the fleet is seen.
+var probes = userKeys(input.Indexes(100_000))
 
-// change times changes of membership.
+// owned returns the number of probes that belong to one of the nodes.
+func owned(get owner, nodes []string) uint64 {
+	return measure.Count("", probes, func(key string) bool { return slices.Contains(nodes, get(key)) }).Answer()
+}
+
+// changing returns an entrant that makes a change for each name. Its answer is the
+// number of probes that those names then own, which must be near their share.
+func changing(name string, names []string, share float64, change func(name string), get func() owner) measure.Entrant {
+	fair := uint64(share * float64(len(probes)))
+	return measure.Each(name, names, func(name string) uint64 {
+		change(name)
+		return 0
+	}).Then(func() uint64 { return owned(get(), names) }).Between(fair/4, fair*3)
+}
+
+func adding(name string, nodes, more []string) measure.Entrant {
+	var ring *consistent.Ring
+	start, share := newRing(nodes), float64(len(more))/float64(len(nodes)+len(more))
+	add := func(name string) { _ = ring.Add(consistent.Node{Name: name}) } // a failure shows in the answer
+	return changing(name, more, share, add, func() owner { return ringOwner(ring) }).Before(func() { ring = start.Clone() })
+}
+
+// change has a quarter of the fleet come or go, one node at a time.
 func change(s *measure.Session) {
-	names := fleet(0, s.Size(100, 10))
-	s.Race(measure.Race{
-		Name: "New/nodes=100", Note: changeNote, Ops: 1, Brief: true,
-		Lost: "It hashes and sorts over three times as many points, which is what evens the load.",
-		Ours: measure.Entrant{Run: func() uint64 { return uint64(newRing(s, names).Len()) }},
-		Others: []measure.Entrant{
-			{Name: groupcacheName, Differs: true, Run: func() uint64 { return uint64(len(newGroupcache(names).Get("key"))) }},
-			{Name: burakName, Differs: true, Run: func() uint64 { return uint64(len(newBurak(names).LocateKey(nil).String())) }},
-		},
-	})
+	nodes := fleet(0, s.Size(100, 8))
+	more, leaving := fleet(1, len(nodes)/4), nodes[:len(nodes)/4]
 
-	// A quarter of the fleet comes or goes, so that the time includes a new layout.
-	more := fleet(1, len(names)/4)
-	var start, ring *consistent.Ring
-	var gc *consistenthash.Map
-	var bk *burak.Consistent
-	resetRing, resetBurak := func() { ring = start.Clone() }, func() { bk = newBurak(names) }
-	for _, c := range []struct {
-		points int
-		suffix string
-	}{{groupcachePoints, "/points=160"}, {0, ""}} {
-		start = ringWith(s, consistent.Config{Points: c.points}, names)
-		s.Race(measure.Race{
-			Name: "Add/nodes=100" + c.suffix, Note: changeNote, Ops: len(more), Headline: c.points == 0, Brief: true, Lost: copyReason,
-			Ours: measure.Entrant{Reset: resetRing, Run: each(more, func(name string) { s.Check(ring.Add(consistent.Node{Name: name})) })},
-			Others: []measure.Entrant{
-				{Name: groupcacheName, Reset: func() { gc = newGroupcache(names) }, Run: each(more, func(name string) { gc.Add(name) })},
-				{Name: burakName, Lesser: burakLesser, Target: 1, Reset: resetBurak, Run: each(more, func(name string) { bk.Add(member(name)) })},
-			},
-		})
-	}
-	leaving := names[:len(more)]
-	s.Race(measure.Race{
-		Name: "Remove/nodes=100", Note: changeNote, Ops: len(leaving), Brief: true, Lost: copyReason,
-		Ours: measure.Entrant{Reset: resetRing, Run: each(leaving, func(name string) { ring.Remove(name) })},
-		Others: []measure.Entrant{
-			{Name: burakName, Lesser: burakLesser, Reset: resetBurak, Run: each(leaving, func(name string) { bk.Remove(name) })},
-		},
-	})
-}
+	all := uint64(len(probes))
+	s.Race("New/nodes=100",
+		measure.Build(measure.Ours, 1, func() *consistent.Ring { return newRing(nodes) },
+			func(r *consistent.Ring) uint64 { return owned(ringOwner(r), nodes) }).Want(all),
+		measure.Build(groupcacheName, 1, func() *consistenthash.Map { return newGroupcache(nodes) },
+			func(m *consistenthash.Map) uint64 { return owned(m.Get, nodes) }))
 
-const copyReason = "A change copies all the points, 512 a node by default, so that readers need no lock; the peer edits 20 a node in place."
+	var peer *burak.Consistent
+	peerOwner, newPeer := func() owner { return burakOwner(peer) }, func() { peer = newBurak(nodes) }
+	s.Race("Add/nodes=100",
+		adding(measure.Ours, nodes, more),
+		changing(burakName, more, 0.2, func(name string) { peer.Add(member(name)) }, peerOwner).Before(newPeer))
 
-// each returns a loop that makes one change for each name.
-func each(names []string, change func(name string)) func() uint64 {
-	return func() uint64 {
-		for _, name := range names {
-			change(name)
-		}
-		return uint64(len(names))
-	}
-}
-
-func addOne(s *measure.Session, ring *consistent.Ring) func() uint64 {
-	return func() uint64 {
-		clone := ring.Clone()
-		s.Check(clone.Add(consistent.Node{Name: "new"}))
-		return uint64(clone.Len())
-	}
-}
-
-func diffOne(s *measure.Session, ring *consistent.Ring) func() uint64 {
-	larger := ring.Clone()
-	s.Check(larger.Add(consistent.Node{Name: "new"}))
-	return func() (moves uint64) {
-		for range consistent.Diff(ring.Snapshot(), larger.Snapshot()) {
-			moves++
-		}
-		return moves
-	}
+	var ring *consistent.Ring
+	start := newRing(nodes)
+	s.Race("Remove/nodes=100",
+		changing(measure.Ours, leaving, 0, func(name string) { ring.Remove(name) }, func() owner { return ringOwner(ring) }).
+			Before(func() { ring = start.Clone() }),
+		changing(burakName, leaving, 0, func(name string) { peer.Remove(name) }, peerOwner).Before(newPeer))
 }

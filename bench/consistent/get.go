@@ -2,172 +2,114 @@ package consistentbench
 
 import (
 	"fmt"
+	"maps"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/cespare/xxhash/v2"
+	"github.com/dgryski/go-rendezvous"
+	"github.com/golang/groupcache/consistenthash"
+	stathat "stathat.com/c/consistent"
+
+	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/consistent"
-	"github.com/sysalgo/sysalgo/internal/murmur"
 )
 
-const getNote = "Each library places keys by its own rule, so the owners differ. Ours has its default of 512 points a node, and groupcache 160. " +
-	"groupcache hashes with its default CRC-32, and the other peers with xxHash. " +
-	"buraksezer/consistent looks up one of a few fixed partitions (271, or 2,711 for 1,000 nodes)."
+// placing returns an entrant that finds the owner of each key, by its index. The
+// answer counts the keys that went to one of the nodes, and to the same one each
+// time. It is 0 if most nodes got no key.
+func placing(name string, goroutines int, nodes, keys []string, get func(i int) string) measure.Entrant {
+	owners := make([]string, len(keys))
+	return measure.Parallel(name, goroutines, input.Indexes(len(keys)), func(i int) uint64 {
+		owners[i] = get(i)
+		return 0
+	}).Then(func() (placed uint64) {
+		last, used, sorted := map[string]string{}, map[string]bool{}, slices.Sorted(slices.Values(nodes))
+		for i, key := range keys {
+			last[key], used[owners[i]] = owners[i], true
+		}
+		for i, key := range keys {
+			_, known := slices.BinarySearch(sorted, owners[i])
+			placed += measure.One(known && owners[i] == last[key] && len(used) > len(nodes)/2)
+		}
+		return placed
+	}).WantAll()
+}
+
+// getting is not inlined, because the compiler inlines nothing in a closure that it has copied.
+//
+//go:noinline
+func getting(name string, goroutines int, nodes, keys []string) measure.Entrant {
+	ring := newRing(nodes)
+	return placing(name, goroutines, nodes, keys, func(i int) string {
+		owner, _ := ring.Get(keys[i])
+		return owner
+	}).NoAlloc()
+}
 
 func get(s *measure.Session) {
-	even := userKeys(s.Size(1<<17, 100))
-	zipf := skewed(userKeys(s.Size(1<<20, 100)), len(even))
-	for _, c := range []struct {
-		nodes, cores int
-		kind         string
-		keys         []string
-	}{{100, 1, "zipf", zipf}, {100, 2, "zipf", zipf}, {100, 1, "even", even}, {1000, 1, "zipf", zipf}, {1000, 1, "even", even}} {
-		names, keys, raw, cores := fleet(0, s.Size(c.nodes, 10)), c.keys, asBytes(c.keys), c.cores
-		ring, gc, bk, rv := newRing(s, names), newGroupcache(names), newBurak(names), newRendezvous(names)
-		s.Race(measure.Race{
-			Name: fmt.Sprintf("Get/nodes=%d/keys=%s/cores=%d", c.nodes, c.kind, cores), Note: getNote,
-			Ops: cores * len(keys), Procs: cores, NoAlloc: true, Headline: cores == 1 && c.kind == "zipf", Brief: true,
-			Lost: "The peer's few partitions stay in the cache, and half a million points do not.",
-			Ours: measure.Entrant{Run: onCores(cores, getAll(ring, keys))},
-			Others: []measure.Entrant{
-				{Name: groupcacheName, Differs: true, Run: onCores(cores, func() (sum uint64) {
-					for _, key := range keys {
-						sum += uint64(len(gc.Get(key)))
-					}
-					return sum
-				})},
-				{Name: burakName, Lesser: burakLesser, Differs: true, Run: onCores(cores, func() (sum uint64) {
-					for _, key := range raw {
-						sum += uint64(len(bk.LocateKey(key).(member)))
-					}
-					return sum
-				})},
-				{Name: rendezvousName, Differs: true, Run: onCores(cores, func() (sum uint64) {
-					for _, key := range keys {
-						sum += uint64(len(rv.Lookup(key)))
-					}
-					return sum
-				})},
-				{Name: "one hash", Role: measure.Floor, Run: onCores(cores, hashAll(keys))},
-			},
-		})
-	}
-}
-
-// getAll returns a loop over Get. If it were inlined, the compiler would
-// inline nothing inside its copy of the closure.
-//
-//go:noinline
-func getAll(ring *consistent.Ring, keys []string) func() uint64 {
-	return func() (sum uint64) {
-		for _, key := range keys {
-			name, _ := ring.Get(key)
-			sum += uint64(len(name))
+	const users = 1 << 20
+	n := s.Size(1<<17, 1000)
+	for _, traffic := range []struct {
+		name  string
+		users []int
+	}{{"skewed", input.Skewed(n, users)}, {"even", input.Even(n, users)}} {
+		keys := userKeys(traffic.users)
+		raw := input.Convert(keys, func(key string) []byte { return []byte(key) }) // for the peer, which takes bytes
+		for _, c := range []struct{ nodes, goroutines int }{{100, 1}, {100, 2}, {1000, 1}} {
+			nodes := fleet(0, s.Size(c.nodes, 10))
+			peer := newBurak(nodes)
+			s.Race(fmt.Sprintf("Get/nodes=%d/keys=%s/goroutines=%d", c.nodes, traffic.name, c.goroutines),
+				getting(measure.Ours, c.goroutines, nodes, keys),
+				placing(burakName, c.goroutines, nodes, keys, func(i int) string { return string(peer.LocateKey(raw[i]).(member)) }))
 		}
-		return sum
-	}
-}
-
-// hashAll returns a loop over the hash alone.
-//
-//go:noinline
-func hashAll(keys []string) func() uint64 {
-	return func() (sum uint64) {
-		for _, key := range keys {
-			h, _ := murmur.SumString(key)
-			sum += h
-		}
-		return sum
-	}
-}
-
-// onCores does the whole of run in each of several goroutines at once.
-func onCores(cores int, run func() uint64) func() uint64 {
-	if cores == 1 {
-		return run
-	}
-	return func() uint64 {
-		var sum atomic.Uint64
-		var wg sync.WaitGroup
-		for range cores {
-			wg.Go(func() { sum.Add(run()) })
-		}
-		wg.Wait()
-		return sum.Load()
 	}
 }
 
 func replicas(s *measure.Session) {
-	names, keys := fleet(0, 100), userKeys(s.Size(1<<16, 100))
-	ring, bk := newRing(s, names), newBurak(names)
-	few := asBytes(keys[:min(len(keys), 1000)])
-	floor := measure.Entrant{Name: "one hash", Role: measure.Floor, Run: hashAll(keys)}
+	nodes, keys := fleet(0, s.Size(100, 10)), userKeys(input.Indexes(s.Size(1<<16, 1000)))
+	ring, peer, found := newRing(nodes), stathat.New(), make([]string, 0, 3)
+	peer.Set(nodes)
+	third := func(three []string) string {
+		if three[0] == three[1] || three[0] == three[2] || three[1] == three[2] {
+			return "a node twice"
+		}
+		return three[2]
+	}
+	s.Race("AppendReplicas/n=3/nodes=100",
+		placing(measure.Ours, 1, nodes, keys, func(i int) string { return third(ring.AppendReplicas(found, keys[i], 3)) }).NoAlloc(),
+		placing("stathat/consistent", 1, nodes, keys, func(i int) string { return third(measure.Must(peer.GetN(keys[i], 3))) }))
+}
 
-	found := make([]string, 0, 3)
-	s.Race(measure.Race{
-		Name: "AppendReplicas/n=3/nodes=100", Ops: len(keys), NoAlloc: true, Brief: true,
-		Note: "The nodes differ. The peer sorts its members on each call, and is timed on fewer keys.",
-		Ours: measure.Entrant{Run: func() (sum uint64) {
+// balance counts the keys of the busiest of 100 nodes, as a mean over several fleets.
+func balance(s *measure.Session) {
+	const nodes = 100
+	fleets, keys := s.Size(5, 1), userKeys(input.Indexes(s.Size(500_000, 1000)))
+	busiest := func(build func(names []string) owner) (mean float64) {
+		for id := range fleets {
+			get, loads := build(fleet(id, nodes)), map[string]int{}
 			for _, key := range keys {
-				found = ring.AppendReplicas(found[:0], key, 3)
-				sum += uint64(len(found[2]))
+				loads[get(key)]++
 			}
-			return sum
-		}},
-		Others: []measure.Entrant{{Name: burakName, Differs: true, Ops: len(few), Run: func() (sum uint64) {
-			for _, key := range few {
-				members, err := bk.GetClosestN(key, 3)
-				s.Check(err)
-				sum += uint64(len(members[2].(member)))
-			}
-			return sum
-		}}, floor},
+			mean += float64(slices.Max(slices.Collect(maps.Values(loads)))) * nodes / float64(len(keys)*fleets)
+		}
+		return mean
+	}
+	s.Figure("Busiest/nodes=100", "times the mean", busiest(func(names []string) owner { return ringOwner(newRing(names)) }), measure.Others{
+		groupcacheName:          busiest(func(names []string) owner { return newGroupcache(names).Get }),
+		burakName:               busiest(func(names []string) owner { return burakOwner(newBurak(names)) }),
+		"dgryski/go-rendezvous": busiest(func(names []string) owner { return rendezvous.New(names, xxhash.Sum64String).Lookup }),
 	})
 
-	s.Race(measure.Race{
-		Name: "Candidates/first/nodes=100", Ops: len(keys), NoAlloc: true, Brief: true,
-		Ours:   measure.Entrant{Run: firstCandidates(ring.Snapshot(), keys)},
-		Others: []measure.Entrant{{Name: "Get", Role: measure.Floor, Run: getAll(ring, keys)}},
-	})
-
-	s.Race(measure.Race{
-		Name: "Acquire+Release/nodes=100", Ops: len(keys), NoAlloc: true,
-		Ours: measure.Entrant{Run: serve(s, ring, keys)}, Others: []measure.Entrant{floor},
-	})
-	s.Race(measure.Race{
-		Name: "Acquire+Release/one-hot-key", Ops: len(keys), NoAlloc: true,
-		Note:   "One key fills most nodes, and the walk passes them all.",
-		Ours:   measure.Entrant{Run: serve(s, ring, slices.Repeat(keys[:1], len(keys)))},
-		Others: []measure.Entrant{{Name: "distinct keys", Role: measure.Self, Run: serve(s, ring, keys)}},
-	})
+	names := fleet(0, nodes)
+	_, ours := measure.Heap(nodes, func() *consistent.Ring { return newRing(names) })
+	_, groupcache := measure.Heap(nodes, func() *consistenthash.Map { return newGroupcache(names) })
+	s.Figure("Memory/nodes=100", "bytes a node", ours, measure.Others{groupcacheName: groupcache})
 }
 
-//go:noinline
-func firstCandidates(s *consistent.Snapshot, keys []string) func() uint64 {
-	return func() (sum uint64) {
-		for _, key := range keys {
-			for name := range s.Candidates(key) {
-				sum += uint64(len(name))
-				break
-			}
-		}
-		return sum
-	}
-}
-
-// serve keeps a thousand requests in progress, ending the oldest for each new one.
-func serve(s *measure.Session, ring *consistent.Ring, keys []string) func() uint64 {
-	bounded, err := consistent.NewBounded(ring, 1.25)
-	s.Check(err)
-	var held [1000]string
-	return func() (sum uint64) {
-		for i, key := range keys {
-			slot := &held[i%len(held)]
-			bounded.Release(*slot)
-			*slot, _ = bounded.Acquire(key)
-			sum += uint64(len(*slot))
-		}
-		return sum
-	}
+func growth(s *measure.Session) {
+	keys := userKeys(input.Indexes(s.Size(1<<17, 1000)))
+	large, tenth := fleet(0, s.Size(10_000, 20)), fleet(0, s.Size(1000, 2))
+	s.Growth("Get", getting("10,000 nodes", 1, large, keys), getting("1,000 nodes", 1, tenth, keys))
+	s.Growth("Add", adding("10,000 nodes", large, fleet(1, 1)), adding("1,000 nodes", tenth, fleet(1, 1)))
 }

@@ -1,7 +1,6 @@
 package matcherbench
 
 import (
-	"encoding/csv"
 	"strings"
 	"unicode"
 
@@ -10,84 +9,46 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/trie"
 )
 
-// chatConfig is what a chat filter asks for.
-var chatConfig = trie.MatcherConfig{Fold: true, WholeWords: true, Unspaced: true}
-
-func accented(text string) string { return strings.ReplaceAll(text, "e", "é") }
-
-func folding(s *measure.Session) {
-	words, prose := corpus(s)
+func fold(s *measure.Session) {
 	chain := transform.Chain(norm.NFKD, runes.Remove(runes.In(unicode.Mn)), cases.Fold(), norm.NFC)
 	byChain := func(text string) string {
 		folded, _, err := transform.String(chain, text)
-		if err != nil {
-			s.Check(err)
-		}
-		return folded
+		return measure.Must(folded, err)
 	}
 
+	// Fold makes more letters equal than the chain does, such as ø and o. Names that
+	// have one are left out, so that both do the same work.
 	var names []string
-	for _, name := range placeNames(s, words) {
-		if trie.Fold(name) == byChain(name) {
+	places := input.Places(s)
+	for i := 0; i < len(places); i += 5 {
+		if name := places[i].Name; trie.Fold(name) == byChain(name) {
 			names = append(names, name)
 		}
 	}
-	each := func(fold func(string) string) func() uint64 {
-		return func() (size uint64) {
-			for _, name := range names {
-				size += uint64(len(fold(name)))
-			}
-			return size
-		}
+	if len(names) < len(places)/5*9/10 {
+		s.Fatalf("Fold agrees with x/text on only %d of %d names", len(names), len(places)/5)
 	}
-	s.Race(measure.Race{
-		Name: "Fold, a place name", Ops: len(names), Brief: true,
-		Note:   "The chain is NFKD, marks removed, case folding and NFC. Names that it folds otherwise, such as those with ø or ł, are left out.",
-		Ours:   measure.Entrant{Run: each(trie.Fold)},
-		Others: []measure.Entrant{{Name: "a chain of x/text transformers", Run: each(byChain)}},
-	})
+	s.Race("Fold/place-names",
+		measure.Each(measure.Ours, names, func(name string) uint64 { return uint64(len(trie.Fold(name))) }),
+		measure.Each("x/text", names, func(name string) uint64 { return uint64(len(byChain(name))) }))
 
-	patterns := unnested(words[:s.Size(len(words), 2000)])[:1000]
-	m, peer, text := newMatcher(s, patterns, trie.MatcherConfig{Fold: true}), newPeer(s, patterns), accented(prose)
-	s.Race(measure.Race{
-		Name: "All with Fold, 1000 words, a byte of accented text", Ops: len(text), NoAlloc: true, Brief: true,
-		Ours: measure.Entrant{Run: func() (sum uint64) {
-			for match := range m.All(text) {
-				sum += digest(match.Pattern, 0, 0)
-			}
-			return sum
-		}},
-		Others: []measure.Entrant{{Name: "x/text, then " + peerName, Lesser: "loses the offsets", Run: func() (sum uint64) {
-			for _, match := range peer.FindAll([]byte(byChain(text)), -1) {
-				sum += digest(match.PatternID, 0, 0)
-			}
-			return sum
-		}}},
-	})
-}
-
-// placeNames returns every fifth name in the list of places or, without
-// SYSALGO_DATA, words of which some have an accent.
-func placeNames(s *measure.Session, words []string) (names []string) {
-	n := s.Size(30_000, 500)
-	list, ok := read(s, "geo/places.csv")
-	if !ok {
-		for _, w := range words[:n] {
-			names = append(names, strings.ToUpper(w[:1])+strings.ReplaceAll(w[1:], "u", "ü"))
+	_, unnested := dictionary(s)
+	text := strings.ReplaceAll(input.Prose(s), "e", "é")
+	m, peer := measure.Must(trie.NewMatcher(unnested[:1000], trie.MatcherConfig{Fold: true})), newPeer(unnested[:1000])
+	s.Race("All/words=1000/accented", measure.Loop(measure.Ours, len(text), func() (sum uint64) {
+		for match := range m.All(text) {
+			sum += digest(match.Pattern, 0, 0)
 		}
-		return names
-	}
-	rows := csv.NewReader(strings.NewReader(list))
-	for i := range 5 * n {
-		row, err := rows.Read()
-		s.Check(err)
-		if i%5 == 4 {
-			names = append(names, row[0])
+		return sum
+	}).NoAlloc(), measure.Loop("x/text and "+peerName+" (no offsets)", len(text), func() (sum uint64) {
+		for _, match := range peer.FindAll([]byte(byChain(text)), -1) {
+			sum += digest(match.PatternID, 0, 0)
 		}
-	}
-	return names
+		return sum
+	}))
 }

@@ -1,188 +1,107 @@
 package quadtreebench
 
 import (
+	"cmp"
+	"fmt"
 	"math"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/geo"
 	"github.com/tidwall/rtree"
 
 	"github.com/sysalgo/sysalgo/bench/internal/geodata"
+	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/quadtree"
 )
 
-const k = 10
+const k = 10 // neighbours asked for
 
+type hit = quadtree.Hit[quadtree.Point, int]
+
+// search races on a million points, which were inserted one by one.
 func search(s *measure.Session) {
-	centers := geodata.Places(s)
-	points := scatter(centers, s.Size(1_000_000, 5000), 2, 3)
-	queries := scatter(centers, s.Size(10_000, 200), 2, 4)
-	tree, globe, orbTree, rTree := fillTree(s, points), fillGlobe(s, points), fillOrb(s, points), fillRTree(points)
-
-	var found []orb.Pointer
-	orbNearest := func() (sum uint64) {
-		for _, q := range queries {
-			found = orbTree.KNearest(found, orb.Point{q.X, q.Y}, k)
-			for _, it := range found {
-				sum += uint64(it.(*orbItem).value)
-			}
-		}
-		return sum
+	points, queries := nearTowns(s, 1_000_000, 3), nearTowns(s, 5000, 4)
+	tree, orbTree, rTree := fillTree(s, points), fillOrb(s, points), fillRTree(points)
+	globe := new(quadtree.Globe[int])
+	for i, p := range points {
+		s.Check(globe.Insert(latLon(p), i))
 	}
-	rtreeNearest := func() (sum uint64) {
-		for _, q := range queries {
-			at, left := [2]float64{q.X, q.Y}, k
-			rTree.Nearby(rtree.BoxDist[float64, int](at, at, nil), func(_, _ [2]float64, v int, _ float64) bool {
-				sum += uint64(v)
-				left--
-				return left > 0
-			})
-		}
-		return sum
-	}
-	miss := cacheMiss(len(points))
-	const inserted = "Every tree holds 1M points, inserted one by one."
-	s.Race(measure.Race{
-		Name: "Tree, 10 nearest", Note: inserted, Ops: len(queries), NoAlloc: true, Headline: true,
-		Ours: measure.Entrant{Run: treeNearest(s, tree, queries)},
-		Others: []measure.Entrant{
-			{Name: orbName, Run: orbNearest, Target: 4},
-			{Name: rtreeName, Run: rtreeNearest, Target: 4},
-			miss,
-		},
-	})
-	s.Race(measure.Race{
-		Name: "Globe, 10 nearest", Ops: len(queries), NoAlloc: true, Brief: true,
-		Note: "Globe ranks by great circles and returns meters. The peers rank by flat degrees, so their answers differ.",
-		Ours: measure.Entrant{Run: globeNearest(s, globe, queries)},
-		Others: []measure.Entrant{
-			{Name: orbName, Run: orbNearest, Lesser: "flat degrees", Target: 3, Differs: true},
-			{Name: rtreeName, Run: rtreeNearest, Lesser: "flat degrees", Target: 3, Differs: true},
-			miss,
-		},
-	})
 
-	for _, size := range []struct {
-		name    string
+	hits, places, items := make([]hit, 0, k), make([]quadtree.Hit[quadtree.LatLon, int], 0, k), make([]orb.Pointer, 0, k)
+	flat := measure.Each(measure.Ours, queries, func(q orb.Point) uint64 {
+		return sumHits(measure.Must(tree.AppendNearest(hits[:0], xy(q), k, math.Inf(1), nil)))
+	})
+	orbNearest := func(q orb.Point) uint64 { return sumItems(orbTree.KNearest(items, q, k)) }
+	s.Race("Nearest/Tree/k=10", flat.NoAlloc(), measure.Each(orbName, queries, orbNearest))
+
+	// By great circles, the nearest are no farther than the farthest that orb finds.
+	model := measure.Each("", queries, func(q orb.Point) uint64 {
+		distance := func(p orb.Point) float64 { return geo.DistanceHaversine(q, p) }
+		reach := slices.Max(input.Convert(orbTree.KNearest(items, q, k), func(it orb.Pointer) float64 { return distance(it.Point()) }))
+		return sumHits(appendWithin(nil, rTree, around(q, reach), reach, distance)[:k])
+	})
+	s.Race("Nearest/Globe/k=10",
+		measure.Each(measure.Ours, queries, func(q orb.Point) uint64 {
+			return sumHits(measure.Must(globe.AppendNearest(places, latLon(q), k, math.Inf(1), nil)))
+		}).Want(model.Answer()).NoAlloc(),
+		measure.Each(orbName+" (flat degrees)", queries, orbNearest).Want(flat.Answer()))
+
+	for _, c := range []struct {
 		km      float64
-		queries []point
-	}{{"10 km", 10, queries}, {"200 km", 200, queries[:len(queries)/40]}} {
-		rects := make([]quadtree.Rect, len(size.queries))
-		for i, q := range size.queries {
-			half := size.km / 2 * geodata.DegreesPerKM
-			rects[i] = quadtree.Rect{Min: point{X: q.X - half, Y: q.Y - half}, Max: point{X: q.X + half, Y: q.Y + half}}
-		}
-		orbRects := func(each func([]orb.Pointer) uint64) func() uint64 {
-			return func() (sum uint64) {
-				for _, r := range rects {
-					found = orbTree.InBound(found, orb.Bound{Min: orb.Point{r.Min.X, r.Min.Y}, Max: orb.Point{r.Max.X, r.Max.Y}})
-					sum += each(found)
-				}
-				return sum
-			}
-		}
-		s.Race(measure.Race{
-			Name: "InRect, " + size.name + " wide", Note: inserted, Ops: len(rects), NoAlloc: true, Brief: size.km == 10,
-			Ours: measure.Entrant{Run: func() (sum uint64) {
-				for _, r := range rects {
-					for _, v := range tree.InRect(r) {
-						sum += uint64(v)
-					}
-				}
-				return sum
-			}},
-			Others: []measure.Entrant{
-				{Name: orbName, Target: 1.2, Run: orbRects(sumValues)},
-				{Name: rtreeName, Target: 1.2, Run: func() (sum uint64) {
-					for _, r := range rects {
-						rTree.Search([2]float64{r.Min.X, r.Min.Y}, [2]float64{r.Max.X, r.Max.Y}, func(_, _ [2]float64, v int) bool {
-							sum += uint64(v)
-							return true
-						})
-					}
-					return sum
-				}},
-				miss,
-			},
-		})
-		if size.km == 10 { // too few points for Count to skip any
-			continue
-		}
-		s.Race(measure.Race{
-			Name: "Count, " + size.name + " wide", Note: "The peers have no count, so they visit each point.", Ops: len(rects), NoAlloc: true,
-			Ours: measure.Entrant{Run: func() (count uint64) {
-				for _, r := range rects {
-					count += uint64(tree.Count(r))
-				}
-				return count
-			}},
-			Others: []measure.Entrant{
-				{Name: orbName, Run: orbRects(func(found []orb.Pointer) uint64 { return uint64(len(found)) })},
-				{Name: rtreeName, Run: func() (count uint64) {
-					for _, r := range rects {
-						rTree.Search([2]float64{r.Min.X, r.Min.Y}, [2]float64{r.Max.X, r.Max.Y}, func(_, _ [2]float64, _ int) bool {
-							count++
-							return true
-						})
-					}
-					return count
-				}},
-			},
-		})
+		queries []orb.Point
+	}{{10, queries}, {200, queries[:len(queries)/10]}} {
+		boxes := input.Convert(c.queries, func(q orb.Point) orb.Bound { return square(q, c.km/2) })
+		s.Race(fmt.Sprintf("InRect/width=%vkm", c.km),
+			measure.Each(measure.Ours, boxes, func(b orb.Bound) uint64 { return sumInTree(tree, b) }).NoAlloc(),
+			measure.Each(rtreeName, boxes, func(b orb.Bound) uint64 { return sumInRTree(rTree, b) }))
 	}
-	within(s, tree, orbTree, rTree, queries[:len(queries)/5])
-	churn(s, tree, orbTree, rTree, queries)
+
+	const km, radius = 20, 20 * geodata.DegreesPerKM
+	few := queries[:len(queries)/4]
+	s.Race("AppendWithin/radius=20km",
+		measure.Each(measure.Ours, few, func(q orb.Point) uint64 {
+			hits = measure.Must(tree.AppendWithin(hits[:0], xy(q), radius))
+			return sumHits(hits) + sumHits(hits[:len(hits)/2]) // so that the order matters
+		}).NoAlloc(),
+		measure.Each(rtreeName, few, func(q orb.Point) uint64 {
+			hits = appendWithin(hits[:0], rTree, square(q, km), radius, func(p orb.Point) float64 {
+				return math.Sqrt((p[0]-q[0])*(p[0]-q[0]) + (p[1]-q[1])*(p[1]-q[1]))
+			})
+			return sumHits(hits) + sumHits(hits[:len(hits)/2])
+		}))
 }
 
-func sumValues(found []orb.Pointer) (sum uint64) {
-	for _, it := range found {
-		sum += uint64(it.(*orbItem).value)
-	}
-	return sum
+// appendWithin appends the points in a box that are within the radius, nearest first.
+func appendWithin(dst []hit, t *rtree.RTreeG[int], box orb.Bound, radius float64, distance func(orb.Point) float64) []hit {
+	t.Search(box.Min, box.Max, func(p, _ [2]float64, v int) bool {
+		if d := distance(p); d <= radius {
+			dst = append(dst, hit{Point: xy(p), Value: v, Distance: d})
+		}
+		return true
+	})
+	slices.SortFunc(dst, func(a, b hit) int { return cmp.Compare(a.Distance, b.Distance) })
+	return dst
 }
 
-func treeNearest(s *measure.Session, t *quadtree.Tree[int], queries []point) func() uint64 {
-	buf := make([]quadtree.Hit[point, int], 0, k)
-	return func() (sum uint64) {
-		for _, q := range queries {
-			hits, err := t.AppendNearest(buf, q, k, math.Inf(1), nil)
-			s.Check(err)
-			for _, hit := range hits {
-				sum += uint64(hit.Value)
-			}
-		}
-		return sum
+// around returns a box that holds every point within so many meters of p.
+func around(p orb.Point, meters float64) orb.Bound {
+	box := geo.NewBoundAroundPoint(p, 1.01*meters)
+	if box.Min[0] > box.Max[0] { // it crosses the antimeridian
+		box.Min[0], box.Max[0] = -180, 180
 	}
+	return box
 }
 
-func globeNearest(s *measure.Session, g *quadtree.Globe[int], queries []point) func() uint64 {
-	buf := make([]quadtree.Hit[quadtree.LatLon, int], 0, k)
-	return func() (sum uint64) {
-		for _, q := range queries {
-			hits, err := g.AppendNearest(buf, latLon(q), k, math.Inf(1), nil)
-			s.Check(err)
-			for _, hit := range hits {
-				sum += uint64(hit.Value)
-			}
-		}
-		return sum
+func growth(s *measure.Session) {
+	points, hits := nearTowns(s, 10_000_000, 3), make([]hit, 0, k)
+	nearest := func(name string, points []orb.Point) measure.Entrant {
+		tree := loadTree(s, points)
+		return measure.Count(name, points[:s.Size(10_000, 100)], func(p orb.Point) bool {
+			found := measure.Must(tree.AppendNearest(hits, xy(p), k, math.Inf(1), nil))
+			return len(found) == k && found[0].Point == xy(p)
+		}).WantAll()
 	}
-}
-
-// cacheMiss follows a random cycle through as many bytes as a tree of n points takes.
-func cacheMiss(n int) measure.Entrant {
-	const steps = 100_000
-	lines := make([][8]uint64, n*40/64)
-	order := rand.New(rand.NewPCG(5, 5)).Perm(len(lines))
-	for i, line := range order {
-		lines[line][0] = uint64(order[(i+1)%len(order)])
-	}
-	var at uint64
-	return measure.Entrant{Name: "one cache miss", Role: measure.Floor, Ops: steps, Run: func() uint64 {
-		for range steps {
-			at = lines[at][0]
-		}
-		return at
-	}}
+	s.Growth("Nearest/Tree/k=10", nearest("10M points", points), nearest("1M points", points[:len(points)/10]))
 }

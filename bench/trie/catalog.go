@@ -1,78 +1,34 @@
 package triebench
 
 import (
-	"encoding/csv"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"runtime"
-	"strconv"
 
+	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 	"github.com/sysalgo/sysalgo/trie"
 )
 
-// placeNames returns names with their populations, and a note on where they are from.
-func placeNames(s *measure.Session) (places []trie.Suggestion, source string) {
-	size := s.Size(155_210, 2000)
-	path, ok := dataset.Path("geo/places.csv")
-	if !ok {
-		name := func(r *rand.Rand) string { return madeUpWord(r) + " " + madeUpWord(r) }
-		return zipfWeighted(distinct(size, name)), "The names are generated, because SYSALGO_DATA is not set."
+// newCatalog weights each place by its population.
+func newCatalog(places []input.Place) *trie.Catalog[int] {
+	c := new(trie.Catalog[int])
+	for id, p := range places {
+		c.Set(id, p.Name, p.Population)
 	}
-	f, err := os.Open(path)
-	s.Check(err)
-	defer f.Close()
-	rows := csv.NewReader(f)
-	_, err = rows.Read() // the header
-	s.Check(err)
-	for range size {
-		row, err := rows.Read()
-		s.Check(err)
-		population, err := strconv.ParseUint(row[4], 10, 64)
-		s.Check(err)
-		places = append(places, trie.Suggestion{Word: row[0], Weight: population})
-	}
-	return places, "The names are those of GeoNames' cities1000, weighted by population."
+	return c
 }
 
-func raceCatalog(s *measure.Session) {
-	places, source := placeNames(s)
-	row := func(work string) string { return fmt.Sprintf("%s/places=%d", work, len(places)) }
-	c, size := measure.Heap(func() *trie.Catalog[int] {
-		c := new(trie.Catalog[int])
-		for id, p := range places {
-			c.Set(id, p.Word, p.Weight)
-		}
-		return c
-	})
-	runtime.KeepAlive(places)
-	s.Figure(measure.Figure{Name: row("CatalogMemory"), Unit: "bytes an item", Brief: true, Ours: size / float64(len(places))})
+func catalog(s *measure.Session) {
+	places := input.Places(s)
+	c, size := measure.Heap(len(places), func() *trie.Catalog[int] { return newCatalog(places) })
+	s.Figure("Memory/Catalog/places", "bytes an item", size, nil)
 
-	d := trie.NewDict(trie.Fold)
-	for _, p := range places {
-		d.Add(p.Word, p.Weight)
+	// A query is the first two to six letters of a name, so it must find a place at least as large.
+	typing := func(c *trie.Catalog[int]) measure.Entrant {
+		return measure.Count(fmt.Sprint(c.Len(), " places"), input.Even(s.Size(2000, 20), c.Len()), func(id int) bool {
+			name := []rune(places[id].Name)
+			found := c.Complete(string(name[:min(len(name), 2+id%5)]), 0, shown)
+			return len(found) > 0 && found[0].Weight >= places[id].Population
+		}).WantAll()
 	}
-	r := rand.New(rand.NewPCG(7, 7))
-	typed := make([]string, s.Size(2000, 20))
-	for i := range typed {
-		name := []rune(places[r.IntN(len(places))].Word)
-		typed[i] = string(name[:min(len(name), 1+i%6)])
-	}
-	dict := asking(typed, func(q string) []trie.Suggestion { return d.Complete(q, shown) })
-	dict.Name, dict.Role, dict.Within = "Dict.Complete", measure.Self, 3
-	s.Race(measure.Race{
-		Name: row("Catalog"), Ops: len(typed), Brief: true,
-		Note: source + " Each search asks for the best 10, from the first one to six letters of a name.",
-		Ours: measure.Entrant{Run: func() (sum uint64) {
-			for _, q := range typed {
-				for _, found := range c.Complete(q, 0, shown) {
-					sum = mix(sum+found.Weight, found.Title, found.ID)
-				}
-			}
-			return sum
-		}},
-		Others: []measure.Entrant{dict},
-	})
+	s.Growth("Catalog.Complete/k=10", typing(c), typing(newCatalog(places[:len(places)/10])))
 }

@@ -1,311 +1,192 @@
 package triebench
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"os"
 	"strings"
 
 	radix "github.com/armon/go-radix"
-	iradix "github.com/hashicorp/go-immutable-radix/v2"
 	"github.com/tidwall/btree"
 
+	"github.com/sysalgo/sysalgo/bench/internal/input"
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/trie"
 )
 
-// A batch is keys in both forms, so that no contender pays to convert them.
-type batch struct {
-	text  []string
-	bytes [][]byte
-}
-
-func newBatch(keys []string) batch {
-	b := batch{text: keys, bytes: make([][]byte, len(keys))}
-	all := []byte(strings.Join(keys, ""))
-	for i, key := range keys {
-		b.bytes[i], all = all[:len(key):len(key)], all[len(key):]
-	}
-	return b
-}
-
-// A contender is one library's map. Each function works through a batch in a
-// loop of its own, and returns a digest of the answers. It is nil if the
-// library lacks the operation.
-type contender struct {
-	name, lesser                 string
-	set, get, scan, longest, del func(batch) uint64
-	// fork sets the keys in a snapshot of the map, and takes a further snapshot
-	// before every nth. Then getForked reads from the last of those.
-	fork      func(b batch, n int) uint64
-	getForked func(batch) uint64
-}
-
 const (
-	sysalgo = iota
-	goRadix
-	immutableRadix
-	bTree
-	goMap
+	btreeName = "tidwall/btree"
+	radixName = "armon/go-radix"
+	mapName   = "Go map"
 )
 
-// contenders make empty maps.
-var contenders = [...]func() contender{sysalgo: newOurs, goRadix: newRadix, immutableRadix: newImmutable, bTree: newBTree, goMap: newGoMap}
+// manyWords returns Debian's wamerican-insane in random order, or as many made-up words.
+func manyWords(s *measure.Session) []string {
+	n := s.Size(663_473, 3000)
+	data, err := os.ReadFile("/usr/share/dict/american-english-insane")
+	if err != nil {
+		return input.Distinct(n, 1, input.Word)
+	}
+	return input.Sample(strings.Fields(string(data)), n, 1)
+}
 
-// lightestFirst is the order in which to fill them. Weighing one takes garbage
-// collections, which go through all those before it.
-var lightestFirst = [...]int{sysalgo, goMap, bTree, goRadix, immutableRadix}
+// shopURLs returns made-up URLs that share long prefixes.
+func shopURLs(s *measure.Session) []string {
+	sections := []string{"articles", "catalogue/items", "downloads", "users/profiles"}
+	return input.Distinct(s.Size(500_000, 3000), 1, func(r *rand.Rand) string {
+		return fmt.Sprintf("https://www.shop%02d.example.com/%s/%d/%02d/%s",
+			r.IntN(100), sections[r.IntN(len(sections))], 2015+r.IntN(10), 1+r.IntN(12), input.Word(r))
+	})
+}
 
-func newOurs() contender {
-	m := new(trie.Map[int])
-	var forked *trie.Map[int]
-	return contender{
-		name: "sysalgo",
-		fork: func(b batch, n int) uint64 {
-			live := m.Snapshot()
-			for i, key := range b.text {
-				if i%n == 0 {
-					forked = live.Snapshot()
-				}
-				live.Set(key, i)
-			}
-			return uint64(live.Len() + forked.Len())
-		},
-		getForked: func(b batch) (sum uint64) {
-			for _, key := range b.text {
-				v, _ := forked.Get(key)
-				sum += uint64(v)
-			}
-			return sum
-		},
-		set: func(b batch) uint64 {
-			for i, key := range b.text {
-				m.Set(key, i)
-			}
-			return uint64(m.Len())
-		},
-		get: func(b batch) (sum uint64) {
-			for _, key := range b.text {
-				v, _ := m.Get(key)
-				sum += uint64(v)
-			}
-			return sum
-		},
-		scan: func(b batch) (sum uint64) {
-			for _, prefix := range b.text {
-				for key, v := range m.Prefix(prefix) {
-					sum = mix(sum, key, v)
-				}
-			}
-			return sum
-		},
-		longest: func(b batch) (sum uint64) {
-			for _, s := range b.text {
-				key, v, _ := m.LongestPrefix(s)
-				sum = mix(sum, key, v)
-			}
-			return sum
-		},
-		del: func(b batch) uint64 {
-			for _, key := range b.text {
-				m.Delete(key)
-			}
-			return uint64(m.Len())
-		},
+// A store is the calls that every map has.
+type store struct {
+	name   string
+	set    func(key string, v int)
+	get    func(key string) int // 0 if it is absent
+	delete func(key string)
+}
+
+func ourStore(name string, m *trie.Map[int]) store {
+	return store{
+		name, func(key string, v int) { m.Set(key, v) },
+		func(key string) int { v, _ := m.Get(key); return v },
+		func(key string) { m.Delete(key) },
 	}
 }
 
-// mix adds an entry to a digest that depends on the order. It reads the key's
-// last byte, so that a scan pays for fetching the keys that it yields.
-func mix[K string | []byte](sum uint64, key K, v int) uint64 {
-	if len(key) > 0 {
-		sum += uint64(key[len(key)-1])
-	}
-	return 3*sum + uint64(v)
+// fill sets copies of the keys, so that the size includes the bytes that a map keeps.
+// It returns the bytes a key.
+func (st store) fill(keys []string) float64 {
+	_, size := measure.Heap(len(keys), func() store {
+		for i, key := range keys {
+			st.set(strings.Clone(key), i+1)
+		}
+		return st
+	})
+	return size
 }
 
-func newRadix() contender {
-	t := radix.New()
-	return contender{
-		name: "armon/go-radix",
-		set: func(b batch) uint64 {
-			for i, key := range b.text {
-				t.Insert(key, i)
-			}
-			return uint64(t.Len())
-		},
-		get: func(b batch) (sum uint64) {
-			for _, key := range b.text {
-				if v, ok := t.Get(key); ok {
-					sum += uint64(v.(int))
-				}
-			}
-			return sum
-		},
-		scan: func(b batch) (sum uint64) {
-			for _, prefix := range b.text {
-				t.WalkPrefix(prefix, func(key string, v any) bool {
-					sum = mix(sum, key, v.(int))
-					return false
-				})
-			}
-			return sum
-		},
-		longest: func(b batch) (sum uint64) {
-			for _, s := range b.text {
-				key, boxed, _ := t.LongestPrefix(s)
-				v, _ := boxed.(int)
-				sum = mix(sum, key, v)
-			}
-			return sum
-		},
-		del: func(b batch) uint64 {
-			for _, key := range b.text {
-				t.Delete(key)
-			}
-			return uint64(t.Len())
-		},
-	}
+func (st store) getting(keys []string) measure.Entrant {
+	return measure.Each(st.name, keys, func(key string) uint64 { return uint64(st.get(key)) })
 }
 
-func newImmutable() contender {
-	t := iradix.New[int]()
-	var forked *iradix.Tree[int]
-	return contender{
-		name: "hashicorp/go-immutable-radix",
-		fork: func(b batch, n int) uint64 {
-			txn := t.Txn()
-			for i, key := range b.bytes {
-				if i%n == 0 {
-					forked = txn.CommitOnly()
-					txn = forked.Txn()
-				}
-				txn.Insert(key, i)
-			}
-			return uint64(txn.CommitOnly().Len() + forked.Len())
-		},
-		getForked: func(b batch) (sum uint64) {
-			for _, key := range b.bytes {
-				v, _ := forked.Get(key)
-				sum += uint64(v)
-			}
-			return sum
-		},
-		set: func(b batch) uint64 {
-			txn := t.Txn()
-			for i, key := range b.bytes {
-				txn.Insert(key, i)
-			}
-			t = txn.CommitOnly()
-			return uint64(t.Len())
-		},
-		get: func(b batch) (sum uint64) {
-			for _, key := range b.bytes {
-				v, _ := t.Get(key)
-				sum += uint64(v)
-			}
-			return sum
-		},
-		scan: func(b batch) (sum uint64) {
-			for _, prefix := range b.bytes {
-				t.Root().WalkPrefix(prefix, func(key []byte, v int) bool {
-					sum = mix(sum, key, v)
-					return false
-				})
-			}
-			return sum
-		},
-		longest: func(b batch) (sum uint64) {
-			for _, s := range b.bytes {
-				key, v, _ := t.Root().LongestPrefix(s)
-				sum = mix(sum, key, v)
-			}
-			return sum
-		},
-		del: func(b batch) uint64 {
-			txn := t.Txn()
-			for _, key := range b.bytes {
-				txn.Delete(key)
-			}
-			t = txn.CommitOnly()
-			return uint64(t.Len())
-		},
+// changing returns entrants that add the keys and delete them. Each undoes the other's
+// work before a run, and answers with the number of the keys that are there after it.
+func (st store) changing(keys []string) (_, _ measure.Entrant) {
+	set := measure.Each(st.name, keys, func(key string) uint64 { st.set(key, 1); return 0 })
+	remove := measure.Each(st.name, keys, func(key string) uint64 { st.delete(key); return 0 })
+	held := st.getting(keys).Answer
+	return set.Before(func() { remove.Answer() }).Then(held).WantAll(), remove.Before(func() { set.Answer() }).Then(held).Want(0)
+}
+
+// raceMaps races the maps when they hold the keys. Prefixes of the length wide have
+// hundreds of keys or more, and those of the length narrow have a few.
+func raceMaps(s *measure.Session, name string, keys []string, wide, narrow int) {
+	m, b, r, plain := new(trie.Map[int]), new(btree.Map[string, int]), radix.New(), map[string]int{}
+	ours := ourStore(measure.Ours, m)
+	goMap := store{
+		mapName, func(key string, v int) { plain[key] = v },
+		func(key string) int { return plain[key] },
+		func(key string) { delete(plain, key) },
+	}
+	bTree := store{
+		btreeName, func(key string, v int) { b.Set(key, v) },
+		func(key string) int { v, _ := b.Get(key); return v },
+		func(key string) { b.Delete(key) },
+	}
+	goRadix := store{
+		radixName, func(key string, v int) { r.Insert(key, v) },
+		func(key string) int { boxed, _ := r.Get(key); v, _ := boxed.(int); return v },
+		func(key string) { r.Delete(key) },
+	}
+	s.Figure("Memory/Map/"+name, "bytes a key", ours.fill(keys),
+		measure.Others{mapName: goMap.fill(keys), btreeName: bTree.fill(keys), radixName: goRadix.fill(keys)})
+
+	present := input.Sample(keys, 30_000, 5)
+	s.Race("Get/"+name, ours.getting(present).NoAlloc(), bTree.getting(present), goRadix.getting(present), goMap.getting(present).ForScale())
+	racePrefix(s, "Prefix/short/"+name, m, b, r, prefixes(keys, 100, wide))
+	racePrefix(s, "Prefix/long/"+name, m, b, r, prefixes(keys, 5000, narrow))
+
+	absent := input.Convert(input.Sample(keys, s.Size(20_000, 200), 7), func(key string) string { return key + "/more" })
+	s.Race("LongestPrefix/"+name,
+		measure.Each(measure.Ours, absent, func(text string) uint64 {
+			key, v, _ := m.LongestPrefix(text)
+			return mix(0, key, v)
+		}).NoAlloc(),
+		measure.Each(radixName, absent, func(text string) uint64 {
+			key, v, _ := r.LongestPrefix(text)
+			return mix(0, key, v.(int))
+		}))
+
+	fewer := keys[:len(keys)/10]
+	tenth := ourStore(fmt.Sprint(len(fewer), " keys"), new(trie.Map[int]))
+	tenth.fill(fewer)
+	finding := func(st store, keys []string) measure.Entrant {
+		return measure.Count(st.name, input.Sample(keys, 30_000, 9), func(key string) bool { return st.get(key) > 0 }).WantAll()
+	}
+	s.Growth("Get/"+name, finding(ourStore(fmt.Sprint(len(keys), " keys"), m), keys), finding(tenth, fewer))
+
+	var sets, deletes [4]measure.Entrant
+	for i, st := range []store{ours, bTree, goRadix, goMap} {
+		sets[i], deletes[i] = st.changing(absent)
+	}
+	s.Race("Set/"+name, sets[0], sets[1], sets[2], sets[3].ForScale())
+	s.Race("Delete/"+name, deletes[0], deletes[1], deletes[2], deletes[3].ForScale())
+
+	fresh := input.Convert(absent[:len(absent)/4], func(key string) string { return key + "~" })
+	for _, every := range []int{1, 1000} {
+		s.Race(fmt.Sprintf("Snapshot/Set/every=%d/%s", every, name),
+			snapshotting(measure.Ours, m, (*trie.Map[int]).Snapshot, fresh, every),
+			snapshotting(btreeName, b, (*btree.Map[string, int]).Copy, fresh, every))
 	}
 }
 
-func newBTree() contender {
-	t := new(btree.Map[string, int])
-	var forked *btree.Map[string, int]
-	return contender{
-		name: "tidwall/btree",
-		fork: func(b batch, n int) uint64 {
-			live := t.Copy()
-			for i, key := range b.text {
-				if i%n == 0 {
-					forked = live.Copy()
-				}
-				live.Set(key, i)
-			}
-			return uint64(live.Len() + forked.Len())
-		},
-		getForked: func(b batch) (sum uint64) {
-			for _, key := range b.text {
-				v, _ := forked.Get(key)
-				sum += uint64(v)
-			}
-			return sum
-		},
-		set: func(b batch) uint64 {
-			for i, key := range b.text {
-				t.Set(key, i)
-			}
-			return uint64(t.Len())
-		},
-		get: func(b batch) (sum uint64) {
-			for _, key := range b.text {
-				v, _ := t.Get(key)
-				sum += uint64(v)
-			}
-			return sum
-		},
-		scan: func(b batch) (sum uint64) {
-			for _, prefix := range b.text {
-				t.Ascend(prefix, func(key string, v int) bool {
-					if !strings.HasPrefix(key, prefix) {
-						return false
-					}
-					sum = mix(sum, key, v)
-					return true
-				})
-			}
-			return sum
-		},
-		del: func(b batch) uint64 {
-			for _, key := range b.text {
-				t.Delete(key)
-			}
-			return uint64(t.Len())
-		},
-	}
+func prefixes(keys []string, n, length int) []string {
+	return input.Convert(input.Sample(keys, n, 6), func(key string) string { return key[:min(len(key), length)] })
 }
 
-func newGoMap() contender {
-	m := map[string]int{}
-	return contender{
-		name: "Go map", lesser: "keeps no order",
-		set: func(b batch) uint64 {
-			for i, key := range b.text {
-				m[key] = i
+// racePrefix counts a whole scan as one operation.
+func racePrefix(s *measure.Session, name string, m *trie.Map[int], b *btree.Map[string, int], r *radix.Tree, prefixes []string) {
+	s.Race(name, measure.Each(measure.Ours, prefixes, func(prefix string) (sum uint64) {
+		for key, v := range m.Prefix(prefix) {
+			sum = mix(sum, key, v)
+		}
+		return sum
+	}).NoAlloc(), measure.Each(btreeName, prefixes, func(prefix string) (sum uint64) {
+		b.Ascend(prefix, func(key string, v int) bool {
+			if !strings.HasPrefix(key, prefix) {
+				return false
 			}
-			return uint64(len(m))
-		},
-		get: func(b batch) (sum uint64) {
-			for _, key := range b.text {
-				sum += uint64(m[key])
+			sum = mix(sum, key, v)
+			return true
+		})
+		return sum
+	}), measure.Each(radixName, prefixes, func(prefix string) (sum uint64) {
+		r.WalkPrefix(prefix, func(key string, v any) bool {
+			sum = mix(sum, key, v.(int))
+			return false
+		})
+		return sum
+	}))
+}
+
+type sharingMap interface {
+	Set(key string, v int) (int, bool)
+	Len() int
+}
+
+// snapshotting adds the keys to a snapshot of m, and takes a further snapshot before
+// every so many. The answer holds the keys gained by the map and by its last snapshot.
+func snapshotting[M sharingMap](name string, m M, snapshot func(M) M, keys []string, every int) measure.Entrant {
+	return measure.Loop(name, len(keys), func() uint64 {
+		live, last := snapshot(m), m
+		for i, key := range keys {
+			if i%every == 0 {
+				last = snapshot(live)
 			}
-			return sum
-		},
-		del: func(b batch) uint64 {
-			for _, key := range b.text {
-				delete(m, key)
-			}
-			return uint64(len(m))
-		},
-	}
+			live.Set(key, i)
+		}
+		return uint64(live.Len()-m.Len())<<32 | uint64(last.Len()-m.Len())
+	})
 }

@@ -1,19 +1,22 @@
-// Package triebench compares trie.Map with other ordered maps, and trie.Dict
-// with other ways to complete and correct a word.
+// Package triebench races trie.Map against other ordered maps, and trie.Dict and
+// trie.Catalog against other ways to complete and correct a word.
 package triebench
 
 import "github.com/sysalgo/sysalgo/bench/internal/measure"
 
-// Suite holds the comparisons.
+// Suite holds the races.
 var Suite = measure.Suite{Name: "trie", Groups: []measure.Group{
-	{Name: "words", Run: func(s *measure.Session) { raceReads(s, wordKeys(s)) }},
-	{Name: "words-set", Run: func(s *measure.Session) { raceSet(s, wordKeys(s)) }},
-	{Name: "urls", Run: func(s *measure.Session) { raceReads(s, urlKeys(s)) }},
-	{Name: "urls-set", Run: func(s *measure.Session) { raceSet(s, urlKeys(s)) }},
-	{Name: "dict", Run: raceDict},
-	{Name: "correct", Run: raceCorrect},
-	{Name: "correct-others", Run: raceOtherSpellers},
-	{Name: "catalog", Run: raceCatalog},
-	{Name: "map-growth", Run: mapGrowth},
-	{Name: "dict-growth", Run: dictGrowth},
+	{Name: "words", Run: func(s *measure.Session) { raceMaps(s, "words", manyWords(s), 3, 7) }},
+	{Name: "urls", Run: func(s *measure.Session) { raceMaps(s, "urls", shopURLs(s), 43, 56) }},
+	{Name: "dict", Run: dict},
+	{Name: "catalog", Run: catalog},
 }}
+
+// mix adds an entry to an answer that depends on the order. It reads the key's
+// last byte, so that a scan pays for fetching the keys that it yields.
+func mix(sum uint64, key string, v int) uint64 {
+	if key != "" {
+		sum += uint64(key[len(key)-1])
+	}
+	return 3*sum + uint64(v)
+}

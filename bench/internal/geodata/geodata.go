@@ -3,63 +3,24 @@
 package geodata
 
 import (
-	"bytes"
-	"encoding/csv"
 	"math"
 	"math/rand/v2"
-	"os"
-	"strconv"
 
 	"github.com/golang/geo/s2"
 	"github.com/paulmach/orb"
 	"github.com/tidwall/geojson"
 	"github.com/tidwall/geojson/geometry"
 
+	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
-	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
 // DegreesPerKM is the latitude that a kilometer spans.
 const DegreesPerKM = 1 / 111.195
 
-func read(s *measure.Session, name string) ([]byte, bool) {
-	path, ok := dataset.Path(name)
-	if !ok {
-		return nil, false
-	}
-	data, err := os.ReadFile(path)
-	s.Check(err)
-	return data, true
-}
-
-func regions(n int) []orb.Point {
-	rng := rand.New(rand.NewPCG(1, 1))
-	centers := make([]orb.Point, n)
-	for i := range centers {
-		centers[i] = orb.Point{rng.Float64()*320 - 160, rng.Float64()*110 - 45}
-	}
-	return centers
-}
-
-// Places returns about 150,000 towns, or a few of them for a small session.
+// Places returns the positions of the towns.
 func Places(s *measure.Session) []orb.Point {
-	data, ok := read(s, "geo/places.csv")
-	if !ok {
-		return Scatter(regions(300), s.Size(150_000, 5000), 200, 2)
-	}
-	rows := csv.NewReader(bytes.NewReader(data))
-	_, err := rows.Read() // the header
-	s.Check(err)
-	points := make([]orb.Point, s.Size(bytes.Count(data, []byte("\n"))-1, 5000))
-	for i := range points {
-		row, err := rows.Read()
-		s.Check(err)
-		for axis, column := range [2]int{3, 2} {
-			points[i][axis], err = strconv.ParseFloat(row[column], 64)
-			s.Check(err)
-		}
-	}
-	return points
+	return input.Convert(input.Places(s), func(p input.Place) orb.Point { return orb.Point{p.Lon, p.Lat} })
 }
 
 // Scatter returns n points, each about km from a random centre.
@@ -79,15 +40,15 @@ func Scatter(centers []orb.Point, n int, km float64, seed uint64) []orb.Point {
 // Map returns the areas of "countries" or "provinces", or a few of them for a
 // small session.
 func Map(s *measure.Session, name string) (areas []orb.MultiPolygon) {
-	data, ok := read(s, "geo/"+name+".geojson")
+	data, ok := input.Read("geo/" + name + ".geojson")
 	if !ok {
 		rng := rand.New(rand.NewPCG(2, 2))
-		for _, center := range regions(s.Size(150, 4)) {
+		for _, center := range Scatter(Places(s), s.Size(150, 4), 0, 2) {
 			areas = append(areas, orb.MultiPolygon{{Coast(rng, center, 1+8*rng.Float64(), 20+rng.IntN(300))}})
 		}
 		return areas
 	}
-	collection, err := geojson.Parse(string(data), &geojson.ParseOptions{})
+	collection, err := geojson.Parse(data, &geojson.ParseOptions{})
 	s.Check(err)
 	for _, feature := range collection.(*geojson.FeatureCollection).Base() {
 		var area orb.MultiPolygon

@@ -1,19 +1,23 @@
 package measure
 
 import (
+	"maps"
 	"math"
-	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
 
-// Test runs every race of the suite once at its small size, and checks that
-// the entrants agree.
+// Test runs every race of the suite at its small size, and checks the answers.
 func Test(t *testing.T, suite Suite) {
 	for _, g := range suite.Groups {
 		t.Run(g.Name, func(t *testing.T) {
 			s := &Session{host: t, small: true}
-			s.race = func(r Race) { s.Check(r.check()) }
+			s.race = func(r race) {
+				if err := r.check(); err != nil {
+					t.Error(err)
+				}
+			}
 			s.figure = func(f Figure) {
 				if math.IsNaN(f.Ours) || math.IsInf(f.Ours, 0) {
 					t.Errorf("%s is %v", f.Name, f.Ours)
@@ -24,47 +28,47 @@ func Test(t *testing.T, suite Suite) {
 	}
 }
 
-// Benchmark runs the suite as benchmarks named GROUP/RACE/impl=ENTRANT.
+// Benchmark runs the suite as benchmarks named GROUP/ROW/impl=ENTRANT.
 func Benchmark(b *testing.B, suite Suite) {
 	for _, g := range suite.Groups {
-		if g.Long {
-			continue
-		}
 		b.Run(g.Name, func(b *testing.B) {
 			s := &Session{host: b}
-			s.race = func(r Race) { b.Run(r.Name, r.benchmark) }
+			s.race = func(r race) { b.Run(r.name, r.benchmark) }
 			s.figure = func(f Figure) { b.Run(f.Name, f.benchmark) }
 			g.Run(s)
 		})
 	}
 }
 
-func (r Race) benchmark(b *testing.B) {
+func (r race) benchmark(b *testing.B) {
 	if err := r.check(); err != nil {
 		b.Fatal(err)
 	}
-	for _, e := range r.entrants() {
-		b.Run(impl(e.Name), func(b *testing.B) {
+	for _, e := range r.entrants {
+		b.Run(impl(e.name), func(b *testing.B) {
+			var nanos float64
 			for b.Loop() {
-				if e.Reset != nil {
-					b.StopTimer()
-					e.Reset()
-					b.StartTimer()
-				}
-				runtime.KeepAlive(e.Run())
+				nanos += e.turn()
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(e.Ops), "ns/op")
+			b.ReportMetric(nanos/float64(b.N), "ns/op")
 		})
 	}
 }
 
 func (f Figure) benchmark(b *testing.B) {
-	for _, v := range append([]Value{{"sysalgo", f.Ours}}, f.Others...) {
-		b.Run(impl(v.Name), func(b *testing.B) {
+	report := func(name string, value float64) {
+		b.Run(impl(name), func(b *testing.B) {
 			b.ReportMetric(0, "ns/op") // a zero hides the column
-			b.ReportMetric(v.Value, strings.ReplaceAll(f.Unit, " ", "-"))
+			b.ReportMetric(value, strings.ReplaceAll(f.Unit, " ", "-"))
 		})
+	}
+	report(Ours, f.Ours)
+	for _, name := range slices.Sorted(maps.Keys(f.Others)) {
+		report(name, f.Others[name])
 	}
 }
 
-func impl(name string) string { return "impl=" + strings.ReplaceAll(name, "/", "-") }
+func impl(name string) string {
+	name, _, _ = strings.Cut(name, " (")
+	return "impl=" + strings.ReplaceAll(name, "/", "-")
+}

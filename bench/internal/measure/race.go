@@ -1,103 +1,135 @@
 package measure
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 )
 
 const (
-	sampleTime = 30 * time.Millisecond // an entrant repeats its Run for this long in each round
-	raceTime   = 3 * time.Second       // a race stops after this long, once it has minRounds
-	minRounds  = 5
-	maxRounds  = 11
+	turnTime  = 25 * time.Millisecond // an entrant repeats its run for this long in each round
+	raceTime  = 2 * time.Second       // a race stops after this long, once it has had minRounds
+	minRounds = 5
 )
 
-func (r Race) entrants() []Entrant {
-	all := append([]Entrant{r.Ours}, r.Others...)
-	for i := range all {
-		all[i].Ops = cmp.Or(all[i].Ops, r.Ops)
-	}
-	return all
+type race struct {
+	name     string
+	entrants []Entrant // ours first
+	growth   bool
 }
 
-func (e Entrant) reset() {
-	if e.Reset != nil {
-		e.Reset()
-	}
-}
-
-// check runs each entrant once, which also warms it up, and compares answers.
-func (r Race) check() error {
+// check runs each entrant, which also warms it up. It fails if an answer is wrong
+// or could not have been, or if an entrant allocates that should not.
+func (r race) check() error {
+	first := r.entrants[0]
 	var ours uint64
-	for i, e := range r.entrants() {
-		e.reset()
-		digest := e.Run()
-		switch {
-		case e.Ops <= 0:
-			return fmt.Errorf("%s: Ops is not set", r.Name)
-		case i == 0:
-			ours = digest
-		case e.Differs && r.Note == "":
-			return fmt.Errorf("%s: no note says how %s differs", r.Name, e.Name)
-		case e.Role == Peer && !e.Differs && digest != ours:
-			return fmt.Errorf("%s: %s answers %d, and %s answers %d", r.Name, e.Name, digest, r.Ours.Name, ours)
+	compared := first.bounded
+	for i, e := range r.entrants {
+		got := e.Answer()
+		if i == 0 {
+			ours = got
 		}
+		switch {
+		case e.ops <= 0:
+			return fmt.Errorf("%s: %s has no operations", r.name, e.name)
+		case e.bounded && (got < e.least || got > e.most):
+			return fmt.Errorf("%s: %s answers %d, which is outside [%d, %d]", r.name, e.name, got, e.least, e.most)
+		case !e.bounded && got != ours:
+			return fmt.Errorf("%s: %s answers %d, and %s answers %d", r.name, e.name, got, first.name, ours)
+		case !e.bounded && got == 0:
+			return fmt.Errorf("%s: %s answers 0, as it would if it did nothing", r.name, e.name)
+		case e.noAlloc && !raceDetector() && e.allocates():
+			return fmt.Errorf("%s: %s allocates", r.name, e.name)
+		}
+		compared = compared || i > 0 && !e.bounded
+	}
+	if !compared {
+		return fmt.Errorf("%s: nothing checks the answer of %s", r.name, first.name)
 	}
 	return nil
 }
 
-// time samples the entrants turn about. A different one opens each round.
-func (r Race) time() raceResult {
-	entrants := r.entrants()
-	nanos := make([][]float64, len(entrants))
-	allocs := make([][]float64, len(entrants))
-	runtime.GC()
-	start := time.Now()
-	for round := 0; round < maxRounds && (round < minRounds || time.Since(start) < raceTime); round++ {
-		for turn := range entrants {
-			i := (round + turn) % len(entrants)
-			ns, n := entrants[i].sample()
-			nanos[i], allocs[i] = append(nanos[i], ns), append(allocs[i], n)
+// allocates reports whether e's operations allocate. A long run may allocate a
+// few times to start its goroutines. The count is the whole process's, so e has
+// three tries.
+func (e Entrant) allocates() bool {
+	for range 3 {
+		e.before()
+		start := memStats().Mallocs
+		e.run()
+		if memStats().Mallocs-start <= uint64(min(8, e.ops/10)) {
+			return false
 		}
 	}
-	result := raceResult{Name: r.Name, Note: r.Note, NoAlloc: r.NoAlloc, Headline: r.Headline, Brief: r.Brief, Lost: r.Lost}
-	for i, e := range entrants {
-		result.Times = append(result.Times, timing{
-			Name: e.Name, Lesser: e.Lesser, Role: e.Role, Target: e.Target, Within: e.Within,
-			Nanos: median(nanos[i]), Allocs: median(allocs[i]),
-		})
-	}
-	return result
+	return true
 }
 
-// sample returns the nanoseconds and allocations of one operation.
-func (e Entrant) sample() (nanos, allocs float64) {
-	var first, before, after runtime.MemStats
+// raceDetector reports whether the race detector is on. It empties sync.Pools at
+// random, so that code which uses one allocates.
+func raceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// A Timing is the result of a race.
+type Timing struct {
+	Name     string
+	Growth   bool
+	Entrants []Time // ours first
+}
+
+// A Time is one entrant's result. Both numbers are medians over the rounds.
+type Time struct {
+	Name     string
+	Nanos    float64 // for one operation
+	Ratio    float64 // its time over ours in the same round
+	ForScale bool
+}
+
+// time gives the entrants turns for up to so many rounds. A different one opens each round.
+func (r race) time(rounds int) Timing {
+	nanos := make([][]float64, len(r.entrants))
+	runtime.GC()
+	start := time.Now()
+	for round := 0; round < rounds && (round < minRounds || time.Since(start) < raceTime); round++ {
+		for turn := range r.entrants {
+			i := (round + turn) % len(r.entrants)
+			nanos[i] = append(nanos[i], r.entrants[i].turn())
+		}
+	}
+	t := Timing{Name: r.name, Growth: r.growth}
+	for i, e := range r.entrants {
+		ratios := slices.Clone(nanos[i])
+		for round := range ratios {
+			ratios[round] /= nanos[0][round]
+		}
+		t.Entrants = append(t.Entrants, Time{e.name, Median(nanos[i]), Median(ratios), e.forScale})
+	}
+	return t
+}
+
+// turn returns the nanoseconds of one operation.
+func (e Entrant) turn() float64 {
 	var spent time.Duration
-	var runs, mallocs uint64
-	runtime.ReadMemStats(&first)
-	for begun := time.Now(); runs == 0 || time.Since(begun) < sampleTime; runs++ {
-		e.reset()
-		runtime.ReadMemStats(&before)
+	runs, allocated := 0, memStats().TotalAlloc
+	for begun := time.Now(); runs == 0 || time.Since(begun) < turnTime; runs++ {
+		e.before()
 		start := time.Now()
-		runtime.KeepAlive(e.Run())
+		e.run()
 		spent += time.Since(start)
-		runtime.ReadMemStats(&after)
-		mallocs += after.Mallocs - before.Mallocs
 	}
 	// Collect now if this entrant's garbage may have begun a collection that
 	// would run during the next one's turn.
-	if after.TotalAlloc-first.TotalAlloc > 1<<20 && after.HeapAlloc > after.NextGC/4*3 {
+	if m := memStats(); m.TotalAlloc-allocated > 1<<20 && m.HeapAlloc > m.NextGC/4*3 {
 		runtime.GC()
 	}
-	ops := float64(runs) * float64(e.Ops)
-	return float64(spent) / ops, float64(mallocs) / ops
+	return float64(spent) / float64(runs) / float64(e.ops)
 }
 
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[len(values)/2] + values[(len(values)-1)/2]) / 2
+// Median returns the median of one or more values.
+func Median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
