@@ -21,12 +21,11 @@ var prefixMasks = func() (masks [MaxChars + 1]uint64) { //nolint:unused // the l
 	return masks
 }()
 
-// encodeOnStack jumps to encodePlain for bad input and for points on or next to a
-// grid line.
-func encodeOnStack(p LatLon, chars int) (h Hash, err error)
+// encode jumps to encodePlain for bad input and for points on or next to a grid line.
+func encode(p LatLon, chars int) (h Hash, err error)
 
 // encodeGroups encodes points in groups of four, and returns how many it did.
-// It stops at a group with a point that encodeOnStack would hand on. The caller has
+// It stops at a group with a point that encode would hand on. The caller has
 // checked chars, and that dst is as long as points.
 //
 //go:noescape

@@ -2,8 +2,11 @@
 
 #include "textflag.h"
 
-// Every routine maps a coordinate to t = 16.5 + lat/180 or 16.5 + lon/360. For a
-// point on the globe t is in [16, 17], and its bits are
+// Both routines first compare the length with fastChars, and run no vector
+// instruction unless that passes.
+//
+// Each maps a coordinate to t = 16.5 + lat/180 or 16.5 + lon/360. For a point on
+// the globe t is in [16, 17], and its bits are
 //
 //	0x4030 | 30 bits of row or column | 18 bits of fraction
 //
@@ -26,93 +29,42 @@ PAIR(pairBytes, $0x0703060205010400, $0x0f0b0e0a0d090c08) // byte i of a row bes
 PAIR(nibble, $0x0f0f0f0f0f0f0f0f, $0x0f0f0f0f0f0f0f0f)
 PAIR(spreadNibble, $0x1514111005040100, $0x5554515045444140)
 PAIR(oneTwo, $0x0201020102010201, $0x0201020102010201)
-PAIR(axisBits, $0x5555555555555550, $0xaaaaaaaaaaaaaaa0) // rowBits, colBits
 
-// ESTIMATE takes the latitude in X0, the longitude in X1 and the length in AX, and
-// changes none of them. It leaves the row and the column side by side in X2, or
-// jumps to plain.
-#define ESTIMATE \
-	LEAQ        -1(AX), BX; \
-	CMPQ        BX, ·fastChars(SB); \
-	JAE         plain; \
-	VUNPCKLPD   X1, X0, X2; \
-	VMOVUPD     offset<>(SB), X3; \
-	VFMADD132PD scale<>(SB), X3, X2; \
-	VPCMPEQW    prefix<>(SB), X2, X3; \
-	VPMOVMSKB   X3, BX; \
-	CMPL        BX, $0xc0c0; \
-	JNE         plain; \
-	VPSHUFB     gather<>(SB), X2, X2
+// func encode(p LatLon, chars int) (h Hash, err error)
+TEXT ·encode(SB), NOSPLIT, $0-48
+	PCALIGN $64
+	MOVQ    chars+16(FP), AX
+	LEAQ    -1(AX), BX
+	CMPQ    BX, ·fastChars(SB)
+	JAE     plain
 
-// SQUARE and DEPOSIT each interleave them into BX. A carry-less square moves bit i
-// to bit 2i.
-#define SQUARE \
-	VPCLMULQDQ $0, X2, X2, X2; \
-	VMOVQ      X2, BX; \
-	VPEXTRQ    $1, X2, DX; \
+	// The caller stored the two floats one at a time, so one wide load would stall.
+	VMOVSD      p_Lat+0(FP), X0
+	VMOVHPD     p_Lon+8(FP), X0, X0
+	VMOVUPD     offset<>(SB), X1
+	VFMADD132PD scale<>(SB), X1, X0
+	VPCMPEQW    prefix<>(SB), X0, X1
+	VPMOVMSKB   X1, BX
+	CMPL        BX, $0xc0c0
+	JNE         plain
+
+	// Interleave the row and the column: a carry-less square moves bit i to bit 2i.
+	VPSHUFB    gather<>(SB), X0, X0
+	VPCLMULQDQ $0, X0, X0, X0
+	VMOVQ      X0, BX
+	VPEXTRQ    $1, X0, DX
 	LEAQ       (BX)(DX*2), BX
 
-#define DEPOSIT \
-	VMOVQ X2, BX; \
-	RORXQ $34, BX, DX; \
-	SHRL  $2, BX; \
-	PDEPQ axisBits<>+0(SB), BX, BX; \
-	PDEPQ axisBits<>+8(SB), DX, DX; \
-	ORQ   DX, BX
-
-// FINISH leaves the word of the Hash in AX.
-#define FINISH \
-	LEAQ ·prefixMasks(SB), DX; \
-	ANDQ (DX)(AX*8), BX; \
+	LEAQ ·prefixMasks(SB), DX
+	ANDQ (DX)(AX*8), BX
 	ORQ  BX, AX
-
-// func encodeOnStack(p LatLon, chars int) (h Hash, err error)
-TEXT ·encodeOnStack(SB), NOSPLIT, $0-48
-	PCALIGN $64
-	VMOVSD  p_Lat+0(FP), X0
-	VMOVSD  p_Lon+8(FP), X1
-	MOVQ    chars+16(FP), AX
-	ESTIMATE
-	SQUARE
-	FINISH
-	MOVQ    AX, h_word+24(FP)
-	MOVQ    $0, err_itable+32(FP)
-	MOVQ    $0, err_data+40(FP)
+	MOVQ AX, h_word+24(FP)
+	MOVQ $0, err_itable+32(FP)
+	MOVQ $0, err_data+40(FP)
 	RET
 
 plain:
 	JMP ·encodePlain(SB)
-
-// IN_REGISTERS is the body of a routine that Go calls as it calls its own
-// functions: see encode_registers_amd64.go. The error is in BX and CX.
-#define IN_REGISTERS(interleave) \
-	PCALIGN $64; \
-	ESTIMATE; \
-	interleave; \
-	FINISH; \
-	XORL    BX, BX; \
-	XORL    CX, CX; \
-	RET; \
-plain: \
-	MOVQ    ·plainFunc(SB), DX; \
-	MOVQ    (DX), BX; \
-	JMP     BX
-
-// FUNC_VALUE sets a variable of func type, which points to a code address.
-#define FUNC_VALUE(variable, closure, code) \
-	DATA  closure<>(SB)/8, $code<>(SB); \
-	GLOBL closure<>(SB), RODATA|NOPTR, $8; \
-	DATA  variable(SB)/8, $closure<>(SB); \
-	GLOBL variable(SB), NOPTR, $8
-
-TEXT square<>(SB), NOSPLIT|NOFRAME, $0
-	IN_REGISTERS(SQUARE)
-
-TEXT deposit<>(SB), NOSPLIT|NOFRAME, $0
-	IN_REGISTERS(DEPOSIT)
-
-FUNC_VALUE(·encodeBySquare, squareClosure, square)
-FUNC_VALUE(·encodeByDeposit, depositClosure, deposit)
 
 // func encodeGroups(dst []Hash, points []LatLon, chars int) (n int)
 TEXT ·encodeGroups(SB), NOSPLIT, $0-64
