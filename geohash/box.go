@@ -13,7 +13,7 @@ type Box struct{ South, West, North, East float64 }
 // Contains reports whether p is a valid point in b. Longitudes 180 and -180
 // count as the two edges of the map, as they do in [Encode].
 func (b Box) Contains(p LatLon) bool {
-	if !p.valid() || !(b.South <= p.Lat && p.Lat <= b.North) {
+	if !onGlobe(p) || !(b.South <= p.Lat && p.Lat <= b.North) {
 		return false
 	}
 	west, east := b.meridians()
@@ -41,7 +41,7 @@ func wrap(lon float64) float64 {
 
 func (b Box) check() error {
 	for _, lat := range [...]float64{b.South, b.North} {
-		if err := (LatLon{Lat: lat}).check(); err != nil {
+		if err := checkPoint(LatLon{Lat: lat}); err != nil {
 			return err
 		}
 	}

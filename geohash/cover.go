@@ -30,7 +30,7 @@ const (
 // across more one-character cells than that. It then gets an error, since the
 // only cover would be the whole world.
 func CoverCircle(center LatLon, meters float64, maxCells int) ([]Hash, error) {
-	if err := center.check(); err != nil {
+	if err := checkPoint(center); err != nil {
 		return nil, err
 	}
 	if !(meters >= 0) { // written this way to catch NaN

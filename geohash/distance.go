@@ -13,7 +13,7 @@ const slack = 1e-6
 // 6,371,008.8 m. That is within 0.6% of the distance on the real, flattened
 // Earth. It returns NaN if either point is invalid.
 func Distance(a, b LatLon) float64 {
-	if !a.valid() || !b.valid() {
+	if !onGlobe(a) || !onGlobe(b) {
 		return math.NaN()
 	}
 	return sphere.Distance(a.Lat, a.Lon, b.Lat, b.Lon)
@@ -70,7 +70,7 @@ func nearestLat(lat, lon, south, north float64) float64 {
 // if meters is NaN or if lat is invalid. [Encode] refuses that length and
 // [Hash.Truncate] turns it into the whole world, so neither reveals the position.
 func CharsFor(meters, lat float64) int {
-	if !(LatLon{Lat: lat}).valid() {
+	if !onGlobe(LatLon{Lat: lat}) {
 		return 0
 	}
 	narrowing := math.Cos(lat * sphere.Degree)

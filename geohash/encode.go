@@ -8,13 +8,14 @@ import (
 )
 
 // A LatLon is a point on the globe, with Lat in [-90, 90] and Lon in [-180, 180].
-type LatLon struct{ Lat, Lon float64 }
+// It is the same type as quadtree.LatLon.
+type LatLon = struct{ Lat, Lon float64 }
 
-func (p LatLon) valid() bool {
+func onGlobe(p LatLon) bool {
 	return p.Lat >= -90 && p.Lat <= 90 && p.Lon >= -180 && p.Lon <= 180
 }
 
-func (p LatLon) check() error {
+func checkPoint(p LatLon) error {
 	if err := sphere.Check(p.Lat, p.Lon); err != nil {
 		return fmt.Errorf("geohash: %w", err)
 	}
@@ -34,8 +35,8 @@ func encodePlain(p LatLon, chars int) (Hash, error) {
 	if chars < 1 || chars > MaxChars {
 		return Hash{}, checkChars(chars)
 	}
-	if !p.valid() {
-		return Hash{}, p.check()
+	if !onGlobe(p) {
+		return Hash{}, checkPoint(p)
 	}
 	return cellAt(rowOf(p.Lat), colOf(p.Lon), chars), nil
 }
@@ -53,7 +54,7 @@ func AppendEncoded(dst []Hash, points []LatLon, chars int) ([]Hash, error) {
 		i += encodeGroups(hashes[i:], points[i:], chars)
 		for end := min(i+plainRun, len(points)); i < end; i++ {
 			p := points[i]
-			if !p.valid() {
+			if !onGlobe(p) {
 				return dst, fmt.Errorf("geohash: point %d: %w", i, sphere.Check(p.Lat, p.Lon))
 			}
 			hashes[i] = cellAt(rowOf(p.Lat), colOf(p.Lon), chars)

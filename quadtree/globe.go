@@ -26,7 +26,7 @@ type Globe[T comparable] struct {
 
 // Insert adds v at p, in O(depth) time. It returns an error if p is off the globe.
 func (g *Globe[T]) Insert(p LatLon, v T) error {
-	at, err := p.check()
+	at, err := checkLatLon(p)
 	if err != nil {
 		return fmt.Errorf("quadtree: %w", err)
 	}
@@ -39,14 +39,14 @@ func (g *Globe[T]) Insert(p LatLon, v T) error {
 // position is off the globe it adds none, and the error counts items from 0.
 // While it runs it needs two to three times the memory of the items.
 func (g *Globe[T]) Load(items iter.Seq2[LatLon, T]) error {
-	return load(&g.index, &world, items, LatLon.check)
+	return load(&g.index, &world, items, checkLatLon)
 }
 
 // Delete removes one item with exactly the coordinates p and a value equal to v,
 // and reports whether there was one. It takes amortised O(depth) time, however
 // many values share p. Cells that become nearly empty merge and free their memory.
 func (g *Globe[T]) Delete(p LatLon, v T) bool {
-	return g.index.remove(&g.index.root, p.point(), v)
+	return g.index.remove(&g.index.root, toPoint(p), v)
 }
 
 // Len returns the number of items, in constant time.
@@ -75,7 +75,7 @@ func (g *Globe[T]) InBox(b Box) iter.Seq2[LatLon, T] {
 // points only in the cells that the edges of p cross, so its time follows the
 // number of those plus the number of items.
 func (g *Globe[T]) InPolygon(p *Polygon) iter.Seq2[LatLon, T] {
-	return func(yield func(LatLon, T) bool) { g.walk(p.Bounds(), p.region(), yield) }
+	return func(yield func(LatLon, T) bool) { g.walk(Box(p.region().Bounds()), p.region(), yield) }
 }
 
 // walk yields the items in b that are also in the shape, if there is one.
@@ -130,7 +130,7 @@ func (g *Globe[T]) Nearest(p LatLon, k int) ([]Hit[LatLon, T], error) {
 // that keep refuses and for each that ties with the last hit. It allocates
 // nothing if dst has room.
 func (g *Globe[T]) AppendNearest(dst []Hit[LatLon, T], p LatLon, k int, radius float64, keep func(T) bool) ([]Hit[LatLon, T], error) {
-	origin, err := p.check()
+	origin, err := checkLatLon(p)
 	if err != nil {
 		return dst, fmt.Errorf("quadtree: %w", err)
 	}

@@ -176,7 +176,7 @@ func TestSearchesPrune(t *testing.T) {
 	var plant func(*node[int])
 	plant = func(n *node[int]) {
 		for i := range n.items {
-			n.items[i].point = empty.point()
+			n.items[i].point = toPoint(empty)
 		}
 		for q := 0; n.branch != nil && q < 4; q++ {
 			plant(&n.branch.kids[q])
@@ -193,7 +193,7 @@ func TestSearchesAllocateNothing(t *testing.T) {
 	tree, globe, tracker := newTree(t, world), new(Globe[int]), new(Tracker[int])
 	for i := range 2000 {
 		p := anywhere(rng)
-		require.NoError(t, tree.Insert(p.point(), i))
+		require.NoError(t, tree.Insert(toPoint(p), i))
 		require.NoError(t, globe.Insert(p, i))
 		require.NoError(t, tracker.Set(i, p))
 	}

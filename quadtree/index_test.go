@@ -231,7 +231,7 @@ func TestPileDeletesTheRightValueInLinearTime(t *testing.T) {
 		if g.Insert(other, v) != nil || !g.Delete(spot, v) || g.Delete(spot, v) || !g.Delete(other, v) {
 			t.Fatalf("value %d was not deleted exactly once", v)
 		}
-		meter.read(&g.index, spot.point())
+		meter.read(&g.index, toPoint(spot))
 		if i == n-1000 {
 			var left []int
 			for _, v := range g.All() {

@@ -7,8 +7,8 @@ import (
 )
 
 // A LatLon is a position on the Earth, in degrees: latitude from -90 to 90 and
-// longitude from -180 to 180. It converts to and from the geohash package's LatLon.
-type LatLon struct{ Lat, Lon float64 }
+// longitude from -180 to 180. It is the same type as geohash.LatLon.
+type LatLon = struct{ Lat, Lon float64 }
 
 // A Box is the positions between two parallels and two meridians, in degrees,
 // edges included. It runs east from West, so West > East crosses the
@@ -23,11 +23,11 @@ type Box struct{ South, West, North, East float64 }
 // world is the bounds of every Globe.
 var world = Rect{Point{-180, -90}, Point{180, 90}}
 
-func (p LatLon) point() Point { return Point{p.Lon, p.Lat} }
+func toPoint(p LatLon) Point { return Point{p.Lon, p.Lat} }
 
 func toLatLon(p Point) LatLon { return LatLon{p.Y, p.X} }
 
-func (p LatLon) check() (Point, error) { return p.point(), sphere.Check(p.Lat, p.Lon) }
+func checkLatLon(p LatLon) (Point, error) { return toPoint(p), sphere.Check(p.Lat, p.Lon) }
 
 // rects returns b as two rectangles that do not overlap. Either may be empty.
 func (b Box) rects() [2]Rect {

@@ -30,7 +30,7 @@ func TestBoundsNeverPruneAHit(t *testing.T) {
 				box = box.with(crowd(rng).point())
 			}
 			var m metric
-			m.startOnGround(from.point(), inf)
+			m.startOnGround(toPoint(from), inf)
 			m.setLimit(m.rank(p))
 			m.focus()
 			if m.flat(p.X-from.Lon, p.Y-from.Lat) > m.cut || m.flat(m.gaps(&box)) > m.cut || m.rankBound(&box) > m.limit {

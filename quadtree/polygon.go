@@ -53,7 +53,7 @@ func (p *Polygon) region() *region.Polygon {
 //
 // It typically takes O(log n) time, and looks at no edge unless one is near. At
 // worst, among many long edges that lie close together, it takes O(n).
-func (p *Polygon) Contains(at LatLon) bool { return p.region().Contains(region.Point(at)) }
+func (p *Polygon) Contains(at LatLon) bool { return p.region().Contains(at) }
 
 // Bounds returns the box around the rings, in constant time. Its longitudes are
 // within ±180, so West > East if the rings run across the antimeridian.

@@ -49,7 +49,7 @@ func checkObject[K comparable](id K, p LatLon) error {
 	if id != id { // true of a NaN, which could never be found again
 		return fmt.Errorf("ID %v is not equal to itself", id)
 	}
-	_, err := p.check()
+	_, err := checkLatLon(p)
 	return err
 }
 
@@ -61,12 +61,12 @@ func (t *Tracker[K]) put(id K, p LatLon) (old LatLon, moved bool) {
 	old, moved = t.positions[id]
 	t.positions[id] = p
 	if moved {
-		if old == p || t.globe.index.moveInPlace(old.point(), p.point(), id) {
+		if old == p || t.globe.index.moveInPlace(toPoint(old), toPoint(p), id) {
 			return old, true
 		}
 		t.globe.Delete(old, id)
 	}
-	t.globe.index.insert(&world, p.point(), id)
+	t.globe.index.insert(&world, toPoint(p), id)
 	t.peak = max(t.peak, len(t.positions))
 	return old, moved
 }
@@ -81,7 +81,7 @@ func (t *Tracker[K]) Load(items iter.Seq2[LatLon, K]) error {
 		if err := checkObject(id, p); err != nil {
 			return fmt.Errorf("quadtree: item %d: %w", len(objects), err)
 		}
-		objects = append(objects, item[K]{p.point(), id})
+		objects = append(objects, item[K]{toPoint(p), id})
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -99,7 +99,7 @@ func (t *Tracker[K]) Load(items iter.Seq2[LatLon, K]) error {
 	t.positions, t.peak = positions, max(len(objects), len(positions))
 	objects = objects[:0]
 	for id, p := range positions {
-		objects = append(objects, item[K]{p.point(), id})
+		objects = append(objects, item[K]{toPoint(p), id})
 	}
 	t.globe.index = index[K]{root: build(world, objects)}
 	return nil
@@ -167,7 +167,7 @@ func (t *Tracker[K]) InBox(b Box) iter.Seq2[LatLon, K] {
 
 // InPolygon is [Globe.InPolygon], but copies its results as InBox does.
 func (t *Tracker[K]) InPolygon(p *Polygon) iter.Seq2[LatLon, K] {
-	return func(yield func(LatLon, K) bool) { yieldEach(t.copyArea(p.Bounds(), p.region()), yield) }
+	return func(yield func(LatLon, K) bool) { yieldEach(t.copyArea(Box(p.region().Bounds()), p.region()), yield) }
 }
 
 func (t *Tracker[K]) copyArea(b Box, shape *region.Polygon) (items []item[K]) {
@@ -177,7 +177,7 @@ func (t *Tracker[K]) copyArea(b Box, shape *region.Polygon) (items []item[K]) {
 		items = make([]item[K], 0, t.globe.Count(b))
 	}
 	t.globe.walk(b, shape, func(p LatLon, id K) bool {
-		items = append(items, item[K]{p.point(), id})
+		items = append(items, item[K]{toPoint(p), id})
 		return true
 	})
 	return items

@@ -208,7 +208,7 @@ func TestLoopsStop(t *testing.T) {
 	tree, globe, tracker := newTree(t, world), new(Globe[int]), new(Tracker[int])
 	for i := range 3600 {
 		p := LatLon{float64(i%90) - 45, float64(i)/10 - 180}
-		require.NoError(t, tree.Insert(p.point(), i))
+		require.NoError(t, tree.Insert(toPoint(p), i))
 		require.NoError(t, globe.Insert(p, i))
 		require.NoError(t, tracker.Set(i, p))
 	}

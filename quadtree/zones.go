@@ -155,7 +155,7 @@ func (z *Zones[K]) All() iter.Seq2[K, *Polygon] {
 // position, and looks at edges only where one is near. It allocates nothing if dst
 // has room.
 func (z *Zones[K]) AppendAt(dst []K, at LatLon) []K {
-	if !world.holds(at.point()) {
+	if !world.holds(toPoint(at)) {
 		return dst
 	}
 	row, col := zoneRow(at.Lat), zoneCol(at.Lon)
@@ -203,7 +203,7 @@ func (z *Zones[K]) prefetch(row, col uint32) {
 // appendContaining asks the entries' polygons about a position.
 func appendContaining[K comparable](dst []K, entries []*zoneEntry[K], at LatLon) []K {
 	for _, e := range entries {
-		if e.shape.Contains(region.Point(at)) {
+		if e.shape.Contains(at) {
 			dst = append(dst, e.id)
 		}
 	}

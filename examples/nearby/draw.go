@@ -95,7 +95,7 @@ func (v view) drawRim(b *bytes.Buffer, meters float64) {
 			switch {
 			case math.Abs(p.Lat) > 90 || math.Abs(r*dx) > width/2:
 				out = r
-			case geohash.Distance(geohash.LatLon(v.center), p) > meters:
+			case geohash.Distance(v.center, p) > meters:
 				out, found = r, true
 			default:
 				in = r

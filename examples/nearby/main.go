@@ -68,7 +68,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		return err
 	}
 	for _, hit := range hits {
-		cell, err := geohash.Encode(geohash.LatLon(hit.Point), 7)
+		cell, err := geohash.Encode(hit.Point, 7)
 		if err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ type Polygon struct {
 
 // NewPolygon copies and indexes parts, each of which is a list of rings. A ring
 // may repeat its first point at the end.
-func NewPolygon[P ~struct{ Lat, Lon float64 }](parts ...[][]P) (*Polygon, error) {
+func NewPolygon(parts ...[][]Point) (*Polygon, error) {
 	vertices, rings := 0, 0
 	for _, part := range parts {
 		for _, ring := range part {
@@ -51,9 +51,7 @@ func NewPolygon[P ~struct{ Lat, Lon float64 }](parts ...[][]P) (*Polygon, error)
 	for i, part := range parts {
 		for j, ring := range part {
 			start := len(p.vertices)
-			for _, v := range ring {
-				p.vertices = append(p.vertices, Point(v))
-			}
+			p.vertices = append(p.vertices, ring...)
 			if err := p.closeRing(start); err != nil {
 				if len(parts) > 1 {
 					return nil, fmt.Errorf("part %d: ring %d: %w", i, j, err)

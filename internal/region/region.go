@@ -21,8 +21,8 @@ const (
 	Inside
 )
 
-// A Point converts to and from both packages' LatLon.
-type Point struct{ Lat, Lon float64 }
+// A Point is both packages' LatLon.
+type Point = struct{ Lat, Lon float64 }
 
 // A Box is the points between two parallels and two meridians, edges included.
 // West > East crosses the antimeridian. It converts to and from both packages' Box.

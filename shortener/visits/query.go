@@ -117,7 +117,7 @@ func (s *Stats) visitsNear(p geohash.LatLon, meters float64) (map[string]uint64,
 	if err != nil {
 		return nil, err
 	}
-	hits, err := s.globe.AppendWithin(nil, quadtree.LatLon(p), meters)
+	hits, err := s.globe.AppendWithin(nil, p, meters)
 	if err != nil {
 		return nil, err
 	}

@@ -111,7 +111,7 @@ type tally struct {
 	visits uint64
 }
 
-func (t *tally) point() quadtree.LatLon { return quadtree.LatLon(t.cell.Center()) }
+func (t *tally) point() quadtree.LatLon { return t.cell.Center() }
 
 // New returns an empty Stats.
 func New(c Config) (*Stats, error) {
