@@ -36,7 +36,7 @@ func CoverCircle(center LatLon, meters float64, maxCells int) ([]Hash, error) {
 	if !(meters >= 0) { // written this way to catch NaN
 		return nil, fmt.Errorf("geohash: radius %v is not a number of at least 0", meters)
 	}
-	return cover(newDisc(center, meters), maxCells)
+	return cover(newCircle(center, meters), maxCells)
 }
 
 // CoverBox is [CoverCircle] for the points that b contains.
@@ -102,7 +102,7 @@ func cover(r region.Region, maxCells int) ([]Hash, error) {
 type split struct {
 	cell            Hash
 	touched, filled uint32  // a bit for each child
-	worth           float64 // area shed for each cell added
+	gain            float64 // area shed for each cell added
 }
 
 func newSplit(r region.Region, h Hash) *split {
@@ -112,18 +112,18 @@ func newSplit(r region.Region, h Hash) *split {
 	// A child on the region's edge sheds nothing yet, but a later split may.
 	shed := float64(fanOut-bits.OnesCount32(s.touched)) + float64(bits.OnesCount32(s.touched&^s.filled))/8
 	childArea := float64(rows) * float64(cols) * cosDeg(h.Center().Lat)
-	s.worth = shed * childArea / max(float64(s.added()), 0.5)
+	s.gain = shed * childArea / max(float64(s.added()), 0.5)
 	return s
 }
 
 // added returns how many cells the split adds to a cover.
 func (s *split) added() int { return bits.OnesCount32(s.touched) - 1 }
 
-// splitQueue is a heap with the split of greatest worth on top.
+// splitQueue is a heap with the split of greatest gain on top.
 type splitQueue []*split
 
 func (q splitQueue) Len() int           { return len(q) }
-func (q splitQueue) Less(i, j int) bool { return q[i].worth > q[j].worth }
+func (q splitQueue) Less(i, j int) bool { return q[i].gain > q[j].gain }
 func (q splitQueue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
 func (q *splitQueue) Push(s any)        { *q = append(*q, s.(*split)) }
 

@@ -198,7 +198,7 @@ func FuzzCoverCircle(f *testing.F) {
 	f.Fuzz(func(t *testing.T, lat1, lon1, lat2, lon2 float64, extra uint8) {
 		center, p, maxCells := LatLon{lat1, lon1}, LatLon{lat2, lon2}, polarCells+int(extra)
 		cells, err := CoverCircle(center, Distance(center, p), maxCells)
-		require.Equal(t, center.valid() && p.valid(), err == nil)
+		require.Equal(t, onGlobe(center) && onGlobe(p), err == nil)
 		if err == nil {
 			checkShape(t, cells, maxCells)
 			require.True(t, covers(t, cells, p))

@@ -6,8 +6,8 @@ import (
 	"github.com/sysalgo/sysalgo/internal/sphere"
 )
 
-// slack, in meters, widens bounds by far more than rounding can move a distance.
-const slack = 1e-6
+// tolerance, in meters, widens bounds by far more than rounding can move a distance.
+const tolerance = 1e-6
 
 // Distance returns the great-circle distance in meters, on a sphere of radius
 // 6,371,008.8 m. That is within 0.6% of the distance on the real, flattened
@@ -28,8 +28,8 @@ func (h Hash) DistanceRange(o Hash) (lo, hi float64) {
 
 	// At any two latitudes, distance grows with the difference in longitude.
 	apart := math.Abs(wrap(h.Center().Lon - o.Center().Lon))
-	play := (a.East - a.West + b.East - b.West) / 2
-	nearLon, farLon := max(apart-play, 0), min(apart+play, 180)
+	halfWidths := (a.East - a.West + b.East - b.West) / 2
+	nearLon, farLon := max(apart-halfWidths, 0), min(apart+halfWidths, 180)
 
 	// That leaves two stretches of meridian. Their nearest pair of points, and
 	// their furthest, include an end of one of them.
@@ -44,7 +44,7 @@ func (h Hash) DistanceRange(o Hash) (lo, hi float64) {
 		lo = min(lo, sphere.Distance(end.lat, 0, nearLat, nearLon))
 		hi = max(hi, sphere.Distance(end.lat, 0, farLat, farLon))
 	}
-	return max(lo-slack, 0), hi + slack
+	return max(lo-tolerance, 0), hi + tolerance
 }
 
 // nearestLat returns the latitude in [south, north] at which the meridian lon

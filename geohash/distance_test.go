@@ -20,7 +20,7 @@ func TestDistance(t *testing.T) {
 	rng := newRand()
 	for range 10_000 {
 		p, meters := awkwardPoint(rng), halfway*math.Pow(rng.Float64(), 8)
-		require.InDelta(t, meters, Distance(p, travel(p, 7*rng.Float64(), meters)), slack/10)
+		require.InDelta(t, meters, Distance(p, travel(p, 7*rng.Float64(), meters)), tolerance/10)
 	}
 }
 
@@ -67,7 +67,7 @@ func TestDistanceRangeOfSpecialPairs(t *testing.T) {
 	}
 	lo, hi := Hash{}.DistanceRange(mustParse(t, "u4pru"))
 	require.Zero(t, lo)
-	require.InDelta(t, halfway, hi, 2*slack)
+	require.InDelta(t, halfway, hi, 2*tolerance)
 
 	// The nearest point to this small cell is part-way along the large one's edge.
 	small := mustEncode(t, LatLon{20, -30}, MaxChars)

@@ -67,8 +67,8 @@ func cellAt(row, col, chars int) Hash {
 }
 
 // row and col give the grid square in the south-west corner of h.
-func (h Hash) row() int { return squeeze(h.word >> lenBits) }
-func (h Hash) col() int { return squeeze(h.word >> (lenBits + 1)) }
+func (h Hash) row() int { return compact(h.word >> lenBits) }
+func (h Hash) col() int { return compact(h.word >> (lenBits + 1)) }
 
 // spread moves bit i of n to bit 2i.
 func spread(n int) uint64 {
@@ -80,9 +80,9 @@ func spread(n int) uint64 {
 	return (x | x<<1) & 0x5555555555555555
 }
 
-// squeeze moves bit 2i of x to bit i, and drops the odd bits. Each product moves
+// compact moves bit 2i of x to bit i, and drops the odd bits. Each product moves
 // every other run of bits up against the next, in one step and with no carry.
-func squeeze(x uint64) int {
+func compact(x uint64) int {
 	x &= 0x5555555555555555
 	x = x * (1<<1 + 1) & 0x6666666666666666
 	x = x * (1<<2 + 1) & 0x7878787878787878

@@ -69,8 +69,8 @@ func parseError(s string) error {
 	return fmt.Errorf("geohash: length %d of %q is outside [1, %d]", len(s), start, MaxChars)
 }
 
-// spell writes all the characters of h, padded with '0'.
-func (h Hash) spell(dst *[MaxChars]byte) {
+// putChars writes all the characters of h, padded with '0'.
+func (h Hash) putChars(dst *[MaxChars]byte) {
 	pair := func(i uint) uint64 { return uint64(charPairs[h.word>>(54-10*i)&1023]) }
 	binary.LittleEndian.PutUint64(dst[:], pair(0)|pair(1)<<16|pair(2)<<32|pair(3)<<48)
 	binary.LittleEndian.PutUint32(dst[8:], uint32(pair(4)|pair(5)<<16))
@@ -79,7 +79,7 @@ func (h Hash) spell(dst *[MaxChars]byte) {
 // String returns the characters of h in lower case. The whole world is "".
 func (h Hash) String() string {
 	var text [MaxChars]byte
-	h.spell(&text)
+	h.putChars(&text)
 	return string(text[:h.Len()])
 }
 
@@ -87,11 +87,11 @@ func (h Hash) String() string {
 func (h Hash) AppendText(dst []byte) ([]byte, error) {
 	if n := len(dst); h.Len() == MaxChars {
 		dst = slices.Grow(dst, MaxChars)[:n+MaxChars]
-		h.spell((*[MaxChars]byte)(dst[n:]))
+		h.putChars((*[MaxChars]byte)(dst[n:]))
 		return dst, nil
 	}
 	var text [MaxChars]byte
-	h.spell(&text)
+	h.putChars(&text)
 	return append(dst, text[:h.Len()]...), nil
 }
 

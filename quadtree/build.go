@@ -60,7 +60,7 @@ func buildFromChunks[T comparable](slot Rect, chunks [][]item[T], buf []item[T])
 		if !slices.ContainsFunc(parts[:], func(part [][]item[T]) bool { return countItems(part) == count }) {
 			n := newBranch[T](slot)
 			for q, part := range parts {
-				n.adopt(q, buildFromChunks(slot.quarter(mid, q), part, buf))
+				n.setChild(q, buildFromChunks(slot.quarter(mid, q), part, buf))
 			}
 			return n
 		}
@@ -90,22 +90,22 @@ func build[T comparable](slot Rect, items []item[T]) node[T] {
 	}
 	n := newBranch[T](cell)
 	for q, part := range split(items, n.mid) {
-		n.adopt(q, build(cell.quarter(n.mid, q), part))
+		n.setChild(q, build(cell.quarter(n.mid, q), part))
 	}
 	return n
 }
 
-// adopt hangs kid in the empty quarter q of a branch.
-func (n *node[T]) adopt(q int, kid node[T]) {
-	if kid.empty() {
+// setChild hangs child in the empty quarter q of a branch.
+func (n *node[T]) setChild(q int, child node[T]) {
+	if child.empty() {
 		return
 	}
 	if n.empty() {
-		n.box = kid.box
+		n.box = child.box
 	}
-	n.box = n.box.with(kid.box.Min).with(kid.box.Max)
-	n.count += kid.len()
-	n.branch.kids[q] = kid
+	n.box = n.box.with(child.box.Min).with(child.box.Max)
+	n.count += child.len()
+	n.branch.children[q] = child
 }
 
 func inOneQuarter[T comparable](items []item[T], mid Point) bool {

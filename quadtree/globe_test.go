@@ -179,7 +179,7 @@ func TestSearchesPrune(t *testing.T) {
 			n.items[i].point = toPoint(empty)
 		}
 		for q := 0; n.branch != nil && q < 4; q++ {
-			plant(&n.branch.kids[q])
+			plant(&n.branch.children[q])
 		}
 	}
 	plant(&g.index.root)

@@ -37,13 +37,13 @@ func quicksort[P, T any](hits []Hit[P, T], depth int) {
 		hits = hits[n:]
 	}
 	for i, hit := range hits {
-		settle(hits[:i+1], hit)
+		insertSorted(hits[:i+1], hit)
 	}
 }
 
-// settle overwrites the last of the hits, whose others are sorted, and moves the
+// insertSorted overwrites the last of the hits, whose others are sorted, and moves the
 // new one up to its place.
-func settle[P, T any](hits []Hit[P, T], hit Hit[P, T]) {
+func insertSorted[P, T any](hits []Hit[P, T], hit Hit[P, T]) {
 	i := len(hits) - 1
 	for ; i > 0 && hits[i-1].Distance > hit.Distance; i-- {
 		hits[i] = hits[i-1]
@@ -51,8 +51,8 @@ func settle[P, T any](hits []Hit[P, T], hit Hit[P, T]) {
 	hits[i] = hit
 }
 
-// sink overwrites heap[i] with hit and moves it down to its place.
-func sink[P, T any](heap []Hit[P, T], i int, hit Hit[P, T]) {
+// siftDown overwrites heap[i] with hit and moves it down to its place.
+func siftDown[P, T any](heap []Hit[P, T], i int, hit Hit[P, T]) {
 	for child := 2*i + 1; child < len(heap); child = 2*i + 1 {
 		if child+1 < len(heap) {
 			child += bit(heap[child+1].Distance > heap[child].Distance)

@@ -18,7 +18,7 @@ import "slices"
 // however close the points are.
 //
 // No split can part items at one point. A leaf of those grows without limit,
-// and is called a pile once it is over leafSize.
+// and is called an overflow leaf once it is over leafSize.
 
 const (
 	leafSize  = 96           // a leaf splits above this; a position in it must fit a byte
@@ -39,14 +39,14 @@ type node[T comparable] struct {
 }
 
 type branch[T comparable] struct {
-	kids [4]node[T]
-	cell Rect
+	children [4]node[T]
+	cell     Rect
 }
 
 // An index is the tree itself. Its methods trust that points are in bounds.
 type index[T comparable] struct {
-	root  node[T]
-	piles map[Point]*pileIndex[T]
+	root     node[T]
+	overflow map[Point]*overflowIndex[T]
 }
 
 func newBranch[T comparable](cell Rect) node[T] {
@@ -54,7 +54,7 @@ func newBranch[T comparable](cell Rect) node[T] {
 }
 
 func (n *node[T]) child(p Point) *node[T] {
-	return &n.branch.kids[quadrant(n.mid, p)&3]
+	return &n.branch.children[quadrant(n.mid, p)&3]
 }
 
 // slot returns the quarter of n in which p lies. Above the root n is nil, and
@@ -70,14 +70,14 @@ func (n *node[T]) len() int { return n.count + len(n.items) }
 
 func (n *node[T]) empty() bool { return n.len() == 0 }
 
-func (n *node[T]) isPile() bool { return len(n.items) > leafSize }
+func (n *node[T]) overflows() bool { return len(n.items) > leafSize }
 
 func (x *index[T]) insert(bounds *Rect, p Point, v T) {
 	var parent *node[T]
 	n := &x.root
 	for n.branch != nil {
 		if !n.box.holds(p) {
-			n.stretch(parent, bounds, p)
+			n.expand(parent, bounds, p)
 		}
 		n.count++
 		parent, n = n, n.child(p)
@@ -87,16 +87,16 @@ func (x *index[T]) insert(bounds *Rect, p Point, v T) {
 		n.box = Rect{p, p}
 	case len(n.items) < leafSize:
 		n.box = n.box.with(p)
-	case !n.isPile():
+	case !n.overflows():
 		var buf [leafSize + 1]item[T]
 		*n = build(parent.slot(bounds, p), append(append(buf[:0], n.items...), item[T]{p, v}))
 		return
 	case p == n.box.Min:
-		if pile := x.piles[p]; pile != nil {
-			pile.add(v)
+		if values := x.overflow[p]; values != nil {
+			values.add(v)
 		}
 	default:
-		n.fork(parent.slot(bounds, p).narrow(n.box.with(p)), p)
+		n.insertParent(parent.slot(bounds, p).narrow(n.box.with(p)), p)
 		n.count++
 		n = n.child(p)
 		n.box = Rect{p, p}
@@ -104,19 +104,19 @@ func (x *index[T]) insert(bounds *Rect, p Point, v T) {
 	n.push(item[T]{p, v})
 }
 
-// stretch makes room for p in a branch whose box does not hold it.
-func (n *node[T]) stretch(parent *node[T], bounds *Rect, p Point) {
+// expand makes room for p in a branch whose box does not hold it.
+func (n *node[T]) expand(parent *node[T], bounds *Rect, p Point) {
 	box := n.box.with(p)
 	if !n.branch.cell.owns(p) {
 		if cell := parent.slot(bounds, p).narrow(box); cell != n.branch.cell {
-			n.fork(cell, p)
+			n.insertParent(cell, p)
 		}
 	}
 	n.box = box
 }
 
-// fork moves n under a new branch, whose cell parts it from p.
-func (n *node[T]) fork(cell Rect, p Point) {
+// insertParent moves n under a new branch, whose cell parts it from p.
+func (n *node[T]) insertParent(cell Rect, p Point) {
 	old := *n
 	*n = newBranch[T](cell)
 	n.box, n.count = old.box.with(p), old.len()
@@ -148,9 +148,9 @@ func (x *index[T]) remove(n *node[T], p Point, v T) bool {
 		items := n.appendItems(make([]item[T], 0, n.count))
 		*n = node[T]{box: boxAround(items), items: items}
 	} else if child.empty() {
-		for i := range b.kids {
-			if b.kids[i].len() == n.count {
-				*n = b.kids[i]
+		for i := range b.children {
+			if b.children[i].len() == n.count {
+				*n = b.children[i]
 				break
 			}
 		}
@@ -160,8 +160,8 @@ func (x *index[T]) remove(n *node[T], p Point, v T) bool {
 
 func (x *index[T]) removeFromLeaf(n *node[T], p Point, v T) bool {
 	var i int
-	if n.isPile() {
-		i = x.takeFromPile(n, p, v)
+	if n.overflows() {
+		i = x.takeFromOverflow(n, p, v)
 	} else {
 		i = n.find(p, v)
 	}
@@ -176,8 +176,8 @@ func (x *index[T]) removeFromLeaf(n *node[T], p Point, v T) bool {
 	if shrink {
 		n.items = append([]item[T](nil), n.items...)
 	}
-	if last >= leafSize && (shrink || !n.isPile()) {
-		x.dropPileIndex(p)
+	if last >= leafSize && (shrink || !n.overflows()) {
+		x.dropOverflowIndex(p)
 	}
 	return true
 }
@@ -203,13 +203,13 @@ func (x *index[T]) moveInPlace(from, to Point, v T) bool {
 			}
 			n.box = n.box.with(to)
 		}
-		kid := n.child(from)
-		if kid != n.child(to) {
+		child := n.child(from)
+		if child != n.child(to) {
 			return false
 		}
-		n = kid
+		n = child
 	}
-	if n.isPile() {
+	if n.overflows() {
 		return false
 	}
 	n.items[n.find(from, v)].point = to
@@ -219,8 +219,8 @@ func (x *index[T]) moveInPlace(from, to Point, v T) bool {
 
 func (n *node[T]) appendItems(dst []item[T]) []item[T] {
 	if b := n.branch; b != nil {
-		for i := range b.kids {
-			dst = b.kids[i].appendItems(dst)
+		for i := range b.children {
+			dst = b.children[i].appendItems(dst)
 		}
 	}
 	return append(dst, n.items...)
@@ -231,8 +231,8 @@ func (n *node[T]) clone() node[T] {
 	c.items = slices.Clone(n.items)
 	if b := n.branch; b != nil {
 		c.branch = &branch[T]{cell: b.cell}
-		for i := range b.kids {
-			c.branch.kids[i] = b.kids[i].clone()
+		for i := range b.children {
+			c.branch.children[i] = b.children[i].clone()
 		}
 	}
 	return c

@@ -18,7 +18,7 @@ import (
 // verify checks every promise of the layout.
 func verify[T comparable](t *testing.T, x *index[T], bounds Rect) {
 	t.Helper()
-	piles := 0
+	overflow := 0
 	var walk func(n *node[T], slot Rect)
 	walk = func(n *node[T], slot Rect) {
 		if n.empty() {
@@ -32,11 +32,11 @@ func verify[T comparable](t *testing.T, x *index[T], bounds Rect) {
 				t.Fatalf("box %v does not hold %v", n.box, it.point)
 			}
 		}
-		if n.isPile() {
+		if n.overflows() {
 			require.Equal(t, n.box.Min, n.box.Max, "an overfull leaf is one point")
-			if pile := x.piles[n.box.Min]; pile != nil {
-				piles++
-				require.Len(t, pile.links, len(n.items))
+			if values := x.overflow[n.box.Min]; values != nil {
+				overflow++
+				require.Len(t, values.links, len(n.items))
 			}
 		}
 		b := n.branch
@@ -44,24 +44,24 @@ func verify[T comparable](t *testing.T, x *index[T], bounds Rect) {
 			return
 		}
 		count, used := 0, 0
-		for q := range b.kids {
-			kid := &b.kids[q]
-			if kid.empty() {
+		for q := range b.children {
+			child := &b.children[q]
+			if child.empty() {
 				continue
 			}
-			count += kid.len()
+			count += child.len()
 			used++
-			if n.child(kid.box.Min) != kid || n.child(kid.box.Max) != kid || !n.box.covers(&kid.box) {
-				t.Fatalf("box %v does not belong in quarter %d of %v", kid.box, q, b.cell)
+			if n.child(child.box.Min) != child || n.child(child.box.Max) != child || !n.box.covers(&child.box) {
+				t.Fatalf("box %v does not belong in quarter %d of %v", child.box, q, b.cell)
 			}
-			walk(kid, b.cell.quarter(n.mid, q))
+			walk(child, b.cell.quarter(n.mid, q))
 		}
 		if n.count != count || count <= mergeSize || used < 2 || b.cell != slot.narrow(n.box) {
 			t.Fatalf("branch %v counts %d and has %d items in %d quarters", b.cell, n.count, count, used)
 		}
 	}
 	walk(&x.root, bounds)
-	require.Len(t, x.piles, piles, "only piles have an index")
+	require.Len(t, x.overflow, overflow, "only overflow leaves have an index")
 }
 
 // An entry is an item of the model, which is a plain slice.
@@ -192,30 +192,30 @@ func checkNearest[P comparable](t *testing.T, rng *rand.Rand, find finder[P], mo
 	}
 }
 
-// A pileMeter counts the items in each pass over a pile: to copy it, to index it,
+// An overflowMeter counts the items in each pass over an overflow leaf: to copy it, to index it,
 // or to search it for want of an index.
-type pileMeter struct {
+type overflowMeter struct {
 	steps int
 	first *item[int]
-	index *pileIndex[int]
+	index *overflowIndex[int]
 }
 
-func (m *pileMeter) read(x *index[int], at Point) {
+func (m *overflowMeter) read(x *index[int], at Point) {
 	n := &x.root
 	for n.branch != nil {
 		n = n.child(at)
 	}
-	if !n.isPile() {
+	if !n.overflows() {
 		return
 	}
-	first, index := &n.items[0], x.piles[at]
+	first, index := &n.items[0], x.overflow[at]
 	if first != m.first || index != m.index || index == nil || len(index.links) != len(n.items) {
 		m.steps += len(n.items)
 	}
 	m.first, m.index = first, index
 }
 
-func TestPileDeletesTheRightValueInLinearTime(t *testing.T) {
+func TestOverflowLeafDeletesTheRightValueInLinearTime(t *testing.T) {
 	const n = 5000
 	var g Globe[int]
 	spot, other := LatLon{48.85, 2.35}, LatLon{48.85, 2.36}
@@ -225,9 +225,9 @@ func TestPileDeletesTheRightValueInLinearTime(t *testing.T) {
 		}
 	}
 	order := rand.New(rand.NewPCG(1, 1)).Perm(n)
-	var meter pileMeter
+	var meter overflowMeter
 	for i, v := range order {
-		// A neighbour that comes and goes must not cost a pass over the pile.
+		// A neighbour that comes and goes must not cost a pass over the leaf.
 		if g.Insert(other, v) != nil || !g.Delete(spot, v) || g.Delete(spot, v) || !g.Delete(other, v) {
 			t.Fatalf("value %d was not deleted exactly once", v)
 		}
@@ -244,11 +244,11 @@ func TestPileDeletesTheRightValueInLinearTime(t *testing.T) {
 	}
 	require.Less(t, meter.steps, 3*n)
 	require.Zero(t, g.Len())
-	require.Nil(t, g.index.piles)
+	require.Nil(t, g.index.overflow)
 	require.Nil(t, g.index.root.items)
 }
 
-func TestPileWithNaNValues(t *testing.T) {
+func TestOverflowLeafWithNaNValues(t *testing.T) {
 	var g Globe[float64]
 	for i := range 200 {
 		require.NoError(t, g.Insert(LatLon{}, float64(i)))
@@ -282,7 +282,7 @@ func TestClosePointsNeedFewBranches(t *testing.T) {
 	for i := range leafSize + 1 {
 		require.NoError(t, tree.Insert(Point{float64(i) * math.SmallestNonzeroFloat64, 0}, i))
 	}
-	for _, kid := range tree.index.root.branch.kids {
-		require.Nil(t, kid.branch)
+	for _, child := range tree.index.root.branch.children {
+		require.Nil(t, child.branch)
 	}
 }

@@ -4,8 +4,8 @@ package quadtree
 // follows. That forbids fused multiply-add, so every machine ranks near ties alike.
 
 const (
-	// slack covers the rounding in any one measure.
-	slack = 1 + 1e-12
+	// tolerance covers the rounding in any one measure.
+	tolerance = 1 + 1e-12
 	// Squares from tiny to huge have neither underflowed nor overflowed.
 	tiny, huge = 1e-290, 1e290
 )
@@ -14,7 +14,7 @@ const (
 //
 // A point's rank is accurate and grows with its distance. The search wants only
 // ranks within a limit, which falls as it finds nearer points. Ranks are costly,
-// so a sieve first throws out most of the points that are past the limit.
+// so a prefilter first throws out most of the points that are past the limit.
 //
 // The surface is chosen by a flag, since an interface would allocate and its
 // calls would not be inlined.
@@ -23,42 +23,42 @@ type metric struct {
 	plane    plane  // fixed; used unless onGround
 	ground   ground // fixed; used if onGround
 
-	limit float64 // the greatest rank still wanted
-	sieve         // lets through every point whose rank is within the limit
+	limit     float64 // the greatest rank still wanted
+	prefilter         // lets through every point whose rank is within the limit
 }
 
-// A sieve is an ellipse around the origin: the offsets whose flat measure is at
+// A prefilter is an ellipse around the origin: the offsets whose flat measure is at
 // most the cut.
-type sieve struct {
+type prefilter struct {
 	origin Point
 	weight float64 // of dx² in the flat measure
 	cut    float64
 	scale  float64 // on the ground, the cut for each unit of rank
-	crude  bool    // it lets through too much to prune boxes by
+	coarse bool    // it lets through too much to prune boxes by
 }
 
 // flat returns the flat measure of an offset from the origin.
-func (s *sieve) flat(dx, dy float64) float64 {
+func (s *prefilter) flat(dx, dy float64) float64 {
 	return float64(s.weight*dx*dx) + square(dy)
 }
 
 // gaps returns how far box is from the origin along each axis, without wrapping.
-func (s *sieve) gaps(box *Rect) (dx, dy float64) {
+func (s *prefilter) gaps(box *Rect) (dx, dy float64) {
 	return gap(s.origin.X, box.Min.X, box.Max.X), gap(s.origin.Y, box.Min.Y, box.Max.Y)
 }
 
 func (m *metric) startOnPlane(p Point, radius float64) {
 	m.plane, m.origin, m.limit = plane{p}, p, radius
-	m.focus()
+	m.refit()
 }
 
 func (m *metric) startOnGround(p Point, meters float64) {
 	m.onGround, m.origin = true, p
 	m.ground, m.limit = newGround(p, meters)
-	m.focus()
+	m.refit()
 }
 
-// setLimit lowers the limit, and shrinks the sieve without changing its shape.
+// setLimit lowers the limit, and shrinks the prefilter without changing its shape.
 func (m *metric) setLimit(rank float64) {
 	m.limit = rank
 	if m.onGround {
@@ -68,13 +68,13 @@ func (m *metric) setLimit(rank float64) {
 	}
 }
 
-// focus fits the sieve's shape to the limit. It need not follow every setLimit,
+// refit fits the prefilter's shape to the limit. It need not follow every setLimit,
 // because a shape stays valid for any lower limit.
-func (m *metric) focus() {
+func (m *metric) refit() {
 	if m.onGround {
-		m.ground.fit(&m.sieve, m.limit)
+		m.ground.fit(&m.prefilter, m.limit)
 	} else {
-		m.plane.fit(&m.sieve, m.limit)
+		m.plane.fit(&m.prefilter, m.limit)
 	}
 }
 
@@ -91,12 +91,12 @@ func (m *metric) rankBound(box *Rect) float64 {
 	if m.onGround {
 		return m.ground.rankBound(box)
 	}
-	return hypot(m.gaps(box)) / slack
+	return hypot(m.gaps(box)) / tolerance
 }
 
-// pastRim reports whether a rank that is within the limit is outside the radius
+// beyondRadius reports whether a rank that is within the limit is outside the radius
 // after all.
-func (m *metric) pastRim(rank float64) bool { return m.onGround && m.ground.pastRim(rank) }
+func (m *metric) beyondRadius(rank float64) bool { return m.onGround && m.ground.beyondRadius(rank) }
 
 // narrowing returns the length of a unit of X at the origin, in units of Y.
 func (m *metric) narrowing() float64 {

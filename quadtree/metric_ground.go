@@ -12,7 +12,7 @@ type ground struct {
 	origin         Point
 	sinLat, cosLat float64
 	radius         float64 // of the search, in meters
-	rim            float64 // ranks up to this are surely within the radius
+	innerRank      float64 // ranks up to this are surely within the radius
 }
 
 // newGround also returns a rank above that of every point within the radius.
@@ -25,14 +25,14 @@ func (g *ground) rank(p Point) float64 {
 	return sphere.Rank(g.origin.Y, g.origin.X, g.cosLat, p.Y, p.X)
 }
 
-// pastRim lets the reported distance decide, within a micrometer of the radius.
-func (g *ground) pastRim(rank float64) bool {
-	return rank > g.rim && sphere.Meters(rank) > g.radius
+// beyondRadius lets the reported distance decide, within a micrometer of the radius.
+func (g *ground) beyondRadius(rank float64) bool {
+	return rank > g.innerRank && sphere.Meters(rank) > g.radius
 }
 
 func (*ground) cut(limit, scale float64) float64 { return float64(limit*scale) + tiny }
 
-// fit shapes a sieve to hold every point within the limit.
+// fit shapes a prefilter to hold every point within the limit.
 //
 // With x and y half the differences in longitude and latitude, in radians, the
 // haversine is h = sin²y + cos(lat₁)·cos(lat₂)·sin²x. The flat measure is
@@ -42,18 +42,18 @@ func (*ground) cut(limit, scale float64) float64 { return float64(limit*scale) +
 //     |2y| ≤ π√h, which puts a floor under cos(lat₂).
 //   - An angle's square exceeds its sine's by some stretch. That is never over
 //     π²/4, nor over 1/(1 - sin²), and sin² is at most limit/weight.
-func (g *ground) fit(s *sieve, limit float64) {
+func (g *ground) fit(s *prefilter, limit float64) {
 	s.weight = g.cosLat * max(0, g.cosLat-float64(math.Pi*math.Sqrt(limit)))
 	stretch := math.Pi * math.Pi / 4
 	if limit < s.weight/2 {
 		stretch = s.weight / (s.weight - limit)
 	}
-	s.scale = stretch * (slack * 4 / (sphere.Degree * sphere.Degree))
+	s.scale = stretch * (tolerance * 4 / (sphere.Degree * sphere.Degree))
 	s.cut = g.cut(limit, s.scale)
 	if s.flat(180-math.Abs(g.origin.X), 0) <= s.cut {
 		s.weight = 0 // dx means nothing if the search reaches across the antimeridian
 	}
-	s.crude = !(limit < s.weight/1024)
+	s.coarse = !(limit < s.weight/1024)
 }
 
 // rankBound returns a rank that no point in box is below.
@@ -65,24 +65,24 @@ func (g *ground) rankBound(box *Rect) float64 {
 	// The nearest point is on the nearest meridian: at one end, or at the foot
 	// of the perpendicular if the distance is falling at the southern end and
 	// rising at the northern.
-	across := square(sphere.Sin(dx / 2))
-	lean := g.cosLat * (1 - float64(2*across))
+	havLon := square(sphere.Sin(dx / 2))
+	alongMeridian := g.cosLat * (1 - float64(2*havLon))
 	var h, slope [2]float64
 	for i, lat := range [2]float64{box.Min.Y, box.Max.Y} {
 		cosEnd := sphere.Cos(lat)
-		bulge := float64(g.cosLat * across)
+		lonTerm := float64(g.cosLat * havLon)
 		half := (lat - g.origin.Y) / 2
 		sinHalf := sphere.Sin(half)
-		h[i] = square(sinHalf) + float64(bulge*cosEnd)
-		slope[i] = float64(sinHalf*sphere.Cos(half)) - float64(bulge*sphere.Sin(lat))
+		h[i] = square(sinHalf) + float64(lonTerm*cosEnd)
+		slope[i] = float64(sinHalf*sphere.Cos(half)) - float64(lonTerm*sphere.Sin(lat))
 	}
 	least := min(h[0], h[1])
 	if slope[0] <= 0 && slope[1] >= 0 {
 		// This is (1 - cos d)/2, written so that nothing cancels.
-		cosD := math.Sqrt(square(g.sinLat) + square(lean))
+		cosD := math.Sqrt(square(g.sinLat) + square(alongMeridian))
 		least = min(least, square(g.cosLat*sphere.Sin(min(dx, 180-dx)))/(2*(1+cosD)))
 	}
-	if least /= slack; least > 0.5 {
+	if least /= tolerance; least > 0.5 {
 		return sphere.FarRank(1 - least)
 	}
 	return least

@@ -3,16 +3,16 @@ package quadtree
 import "math"
 
 // A plane measures straight lines from an origin. A rank is the distance itself,
-// and the sieve is a circle.
+// and the prefilter is a circle.
 type plane struct{ origin Point }
 
 func (pl *plane) rank(p Point) float64 { return hypot(p.X-pl.origin.X, p.Y-pl.origin.Y) }
 
-func (*plane) cut(limit float64) float64 { return float64(limit*limit*slack) + tiny }
+func (*plane) cut(limit float64) float64 { return float64(limit*limit*tolerance) + tiny }
 
-func (pl *plane) fit(s *sieve, limit float64) {
+func (pl *plane) fit(s *prefilter, limit float64) {
 	s.weight, s.cut = 1, pl.cut(limit)
-	s.crude = !(2*tiny < s.cut && s.cut < huge)
+	s.coarse = !(2*tiny < s.cut && s.cut < huge)
 }
 
 // hypot is math.Hypot, but faster and the same on every machine.

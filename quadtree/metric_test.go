@@ -24,15 +24,15 @@ func TestBoundsNeverPruneAHit(t *testing.T) {
 		rng := rand.New(rand.NewPCG(8, uint64(len(name))))
 		for i := range 30_000 {
 			from := [...]LatLon{crowd(rng), antipode(crowd(rng)), anywhere(rng)}[i%3]
-			p := crowd(rng).point()
+			p := toPoint(crowd(rng))
 			box := Rect{p, p}
 			for range i % 4 {
-				box = box.with(crowd(rng).point())
+				box = box.with(toPoint(crowd(rng)))
 			}
 			var m metric
 			m.startOnGround(toPoint(from), inf)
 			m.setLimit(m.rank(p))
-			m.focus()
+			m.refit()
 			if m.flat(p.X-from.Lon, p.Y-from.Lat) > m.cut || m.flat(m.gaps(&box)) > m.cut || m.rankBound(&box) > m.limit {
 				t.Fatalf("%s: from %v, %v in %v is pruned", name, from, p, box)
 			}

@@ -34,15 +34,15 @@ func (s *search[P, T]) run(dst []Hit[P, T], root *node[T]) []Hit[P, T] {
 		return dst
 	}
 	s.start = len(dst)
-	dst = s.spread(dst, root)
+	dst = s.searchOutwards(dst, root)
 	if s.k > fewHits {
 		sortHits(dst[s.start:])
 	}
 	return dst
 }
 
-// spread searches the leaf at the origin, then ever larger cells around it.
-func (s *search[P, T]) spread(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
+// searchOutwards searches the leaf at the origin, then ever larger cells around it.
+func (s *search[P, T]) searchOutwards(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
 	b := n.branch
 	if b == nil {
 		if n.empty() || s.flat(s.gaps(&n.box)) > s.cut {
@@ -52,7 +52,7 @@ func (s *search[P, T]) spread(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
 		return s.scan(dst, n)
 	}
 	home := n.child(s.origin)
-	dst = s.spread(dst, home)
+	dst = s.searchOutwards(dst, home)
 	// The other quarters lie beyond the dividing lines.
 	if s.flat(n.mid.X-s.origin.X, 0) > s.cut && s.flat(0, n.mid.Y-s.origin.Y) > s.cut {
 		return dst
@@ -67,30 +67,30 @@ func (s *search[P, T]) visit(dst []Hit[P, T], b *branch[T], done *node[T]) []Hit
 		bound float64
 	}
 	var queue [4]candidate
-	count, crude := 0, s.crude
-	for i := range b.kids {
-		kid := &b.kids[i]
-		if kid == done || kid.empty() {
+	count, coarse := 0, s.coarse
+	for i := range b.children {
+		child := &b.children[i]
+		if child == done || child.empty() {
 			continue
 		}
-		bound := s.flat(s.gaps(&kid.box))
+		bound := s.flat(s.gaps(&child.box))
 		if bound > s.cut {
 			continue
 		}
-		kid.prefetch()
-		if crude {
-			bound = s.rankBound(&kid.box)
+		child.prefetch()
+		if coarse {
+			bound = s.rankBound(&child.box)
 		}
 		j := count
 		for ; j > 0 && queue[j-1].bound > bound; j-- {
 			queue[j] = queue[j-1]
 		}
-		queue[j] = candidate{kid, bound}
+		queue[j] = candidate{child, bound}
 		count++
 	}
 	for _, c := range queue[:count] {
-		// A flat bound from before the last focus is lower than it might be, so still safe.
-		if crude && c.bound > s.limit || !crude && c.bound > s.cut {
+		// A flat bound from before the last refit is lower than it might be, so still safe.
+		if coarse && c.bound > s.limit || !coarse && c.bound > s.cut {
 			break
 		}
 		if c.node.branch != nil {
@@ -105,15 +105,15 @@ func (s *search[P, T]) visit(dst []Hit[P, T], b *branch[T], done *node[T]) []Hit
 // scan offers the items of a leaf that may be within the limit.
 func (s *search[P, T]) scan(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
 	items, origin := n.items, s.origin
-	if n.isPile() {
+	if n.overflows() {
 		for i, near := 0, true; near && i < len(items); i++ {
 			dst, near = s.offer(dst, &items[i])
 		}
-		s.focus()
+		s.refit()
 		return dst
 	}
 	var offered [leafSize]bool
-	if s.k <= fewHits && s.crude && len(dst)-s.start < s.k {
+	if s.k <= fewHits && s.coarse && len(dst)-s.start < s.k {
 		dst = s.seed(dst, items, &offered)
 	}
 	// Choosing first and offering after keeps a hard jump out of the long loop.
@@ -129,7 +129,7 @@ func (s *search[P, T]) scan(dst []Hit[P, T], n *node[T]) []Hit[P, T] {
 		dst, _ = s.offer(dst, &items[i])
 	}
 	if s.limit < before {
-		s.focus()
+		s.refit()
 	}
 	return dst
 }
@@ -151,7 +151,7 @@ func (s *search[P, T]) seed(dst []Hit[P, T], items []item[T], offered *[leafSize
 		offered[uint8(key)] = true
 		dst, _ = s.offer(dst, &items[uint8(key)])
 	}
-	s.focus()
+	s.refit()
 	return dst
 }
 
@@ -171,7 +171,7 @@ func leastFrom(keys []uint64, floor uint64) uint64 {
 // item was near enough, even if the filter refused it.
 func (s *search[P, T]) offer(dst []Hit[P, T], it *item[T]) (_ []Hit[P, T], near bool) {
 	rank := s.rank(it.point)
-	if rank > s.limit || rank == s.limit && len(dst)-s.start == s.k || s.pastRim(rank) {
+	if rank > s.limit || rank == s.limit && len(dst)-s.start == s.k || s.beyondRadius(rank) {
 		return dst, false
 	}
 	if s.keep != nil && !s.keep(it.value) {
@@ -190,7 +190,7 @@ func (s *search[P, T]) addToList(dst []Hit[P, T], hit Hit[P, T]) []Hit[P, T] {
 		dst = append(dst, hit)
 	}
 	hits := dst[s.start:]
-	settle(hits, hit)
+	insertSorted(hits, hit)
 	if len(hits) == s.k {
 		s.setLimit(hits[s.k-1].Distance)
 	}
@@ -200,7 +200,7 @@ func (s *search[P, T]) addToList(dst []Hit[P, T], hit Hit[P, T]) []Hit[P, T] {
 // addToHeap gathers k hits, then keeps them as a heap with the worst on top.
 func (s *search[P, T]) addToHeap(dst []Hit[P, T], hit Hit[P, T]) []Hit[P, T] {
 	if len(dst)-s.start == s.k {
-		sink(dst[s.start:], 0, hit)
+		siftDown(dst[s.start:], 0, hit)
 	} else {
 		dst = append(dst, hit)
 		hits := dst[s.start:]
@@ -208,7 +208,7 @@ func (s *search[P, T]) addToHeap(dst []Hit[P, T], hit Hit[P, T]) []Hit[P, T] {
 			return dst
 		}
 		for i := s.k/2 - 1; i >= 0; i-- {
-			sink(hits, i, hits[i])
+			siftDown(hits, i, hits[i])
 		}
 	}
 	s.setLimit(dst[s.start].Distance)

@@ -26,10 +26,10 @@ func (a *area) shapeHolds(p Point) bool {
 
 func (n *node[T]) all(yield func(Point, T) bool) bool {
 	if b := n.branch; b != nil {
-		for i := range b.kids {
-			b.kids[i].prefetch()
+		for i := range b.children {
+			b.children[i].prefetch()
 		}
-		return b.kids[0].all(yield) && b.kids[1].all(yield) && b.kids[2].all(yield) && b.kids[3].all(yield)
+		return b.children[0].all(yield) && b.children[1].all(yield) && b.children[2].all(yield) && b.children[3].all(yield)
 	}
 	for _, it := range n.items {
 		if !yield(it.point, it.value) {
@@ -51,14 +51,14 @@ func (n *node[T]) in(a *area, yield func(Point, T) bool) bool {
 	}
 	if b := n.branch; b != nil {
 		var buf [4]*node[T]
-		for _, kid := range b.meeting(&a.Rect, &buf) {
-			if !kid.in(a, yield) {
+		for _, child := range b.meeting(&a.Rect, &buf) {
+			if !child.in(a, yield) {
 				return false
 			}
 		}
 		return true
 	}
-	if n.isPile() {
+	if n.overflows() {
 		return !a.holds(n.box.Min) || !a.shapeHolds(n.box.Min) || n.all(yield)
 	}
 	// Choosing first and yielding after keeps unpredictable jumps out of both loops.
@@ -66,7 +66,7 @@ func (n *node[T]) in(a *area, yield func(Point, T) bool) bool {
 	items, count := n.items, 0
 	for i := range items {
 		chosen[count] = uint8(i)
-		count += a.tally(items[i].point)
+		count += a.countPoint(items[i].point)
 	}
 	for _, i := range chosen[:count] {
 		if it := &items[i]; (relation == region.Inside || a.shapeHolds(it.point)) && !yield(it.point, it.value) {
@@ -84,14 +84,14 @@ func (n *node[T]) countIn(r *Rect) int {
 	}
 	count := 0
 	if b := n.branch; b != nil {
-		for i := range b.kids {
-			if kid := &b.kids[i]; r.meets(&kid.box) {
-				count += kid.countIn(r)
+		for i := range b.children {
+			if child := &b.children[i]; r.meets(&child.box) {
+				count += child.countIn(r)
 			}
 		}
-	} else if !n.isPile() {
+	} else if !n.overflows() {
 		for i := range n.items {
-			count += r.tally(n.items[i].point)
+			count += r.countPoint(n.items[i].point)
 		}
 	}
 	return count
@@ -100,10 +100,10 @@ func (n *node[T]) countIn(r *Rect) int {
 // meeting returns the children whose boxes meet r, and prefetches them.
 func (b *branch[T]) meeting(r *Rect, buf *[4]*node[T]) []*node[T] {
 	count := 0
-	for i := range b.kids {
-		if kid := &b.kids[i]; r.meets(&kid.box) {
-			kid.prefetch()
-			buf[count] = kid
+	for i := range b.children {
+		if child := &b.children[i]; r.meets(&child.box) {
+			child.prefetch()
+			buf[count] = child
 			count++
 		}
 	}
@@ -113,17 +113,17 @@ func (b *branch[T]) meeting(r *Rect, buf *[4]*node[T]) []*node[T] {
 // descend skips the branches that have all of r in one quarter.
 func (n *node[T]) descend(r *Rect) *node[T] {
 	for n.branch != nil {
-		kid := n.child(r.Min)
-		if kid != n.child(r.Max) {
+		child := n.child(r.Min)
+		if child != n.child(r.Max) {
 			break
 		}
-		n = kid
+		n = child
 	}
 	return n
 }
 
-// tally is 1 if r holds p and 0 if not, without a jump.
-func (r *Rect) tally(p Point) int {
+// countPoint is 1 if r holds p and 0 if not, without a jump.
+func (r *Rect) countPoint(p Point) int {
 	return bit(r.Min.X <= p.X) & bit(p.X <= r.Max.X) & bit(r.Min.Y <= p.Y) & bit(p.Y <= r.Max.Y)
 }
 
@@ -134,14 +134,14 @@ func (n *node[T]) cells(slot Rect, yield func(Rect) bool) bool {
 		return yield(slot)
 	}
 	mid := slot.center()
-	for q := range b.kids {
-		kid := &b.kids[q]
+	for q := range b.children {
+		child := &b.children[q]
 		if slot != b.cell {
-			if kid = n; q != quadrant(mid, n.box.Min) {
-				kid = new(node[T])
+			if child = n; q != quadrant(mid, n.box.Min) {
+				child = new(node[T])
 			}
 		}
-		if !kid.cells(slot.quarter(mid, q), yield) {
+		if !child.cells(slot.quarter(mid, q), yield) {
 			return false
 		}
 	}

@@ -68,9 +68,9 @@ func (z *Zones[K]) Set(id K, p *Polygon) {
 	if z.zones == nil {
 		z.zones = map[K]zone{}
 	}
-	z.unlist(z.zones[id].slots)
+	z.removePatches(z.zones[id].slots)
 	for i, patch := range patches {
-		list := z.cells.reach(patch.cell)
+		list := z.cells.getOrAdd(patch.cell)
 		slots[i] = slot{patch.cell, len(*list)}
 		*list = append(*list, zoneEntry[K]{patch.raster, shape, id})
 		z.count(patch.cell.depth(), 1)
@@ -84,11 +84,11 @@ func (z *Zones[K]) count(depth, patches int) {
 	z.depths = z.depths&^(1<<depth) | uint16(bit(z.atDepth[depth] > 0))<<depth
 }
 
-// unlist takes a zone's patches out. The last entry of each list fills the gap,
+// removePatches takes a zone's patches out. The last entry of each list fills the gap,
 // so the cost does not depend on how many zones share the cell.
-func (z *Zones[K]) unlist(slots []slot) {
+func (z *Zones[K]) removePatches(slots []slot) {
 	for _, s := range slots {
-		list := z.cells.reach(s.cell)
+		list := z.cells.getOrAdd(s.cell)
 		last := len(*list) - 1
 		moved := (*list)[last]
 		(*list)[s.index] = moved
@@ -120,7 +120,7 @@ func (z *Zones[K]) Delete(id K) bool {
 	if !ok {
 		return false
 	}
-	z.unlist(found.slots)
+	z.removePatches(found.slots)
 	delete(z.zones, id)
 	z.zones, z.peak = shrunk(z.zones, z.peak)
 	return true
@@ -167,24 +167,24 @@ func (z *Zones[K]) AppendAt(dst []K, at LatLon) []K {
 	}
 	// The polygons are asked last, which gives their memory time to arrive.
 	var buf [8]*zoneEntry[K]
-	doubts := buf[:0]
+	undecided := buf[:0]
 	for depths := z.depths; depths != 0; depths &= depths - 1 {
 		depth := bits.TrailingZeros16(depths)
-		list, dot := z.cells.get(zoneCellAt(row, col, depth)), dotAt(row, col, depth)
+		list, pixel := z.cells.get(zoneCellAt(row, col, depth)), pixelAt(row, col, depth)
 		for i := range list {
 			switch e := &list[i]; {
-			case e.touched&dot == 0:
-			case e.filled&dot != 0:
+			case e.touched&pixel == 0:
+			case e.filled&pixel != 0:
 				dst = append(dst, e.id)
 			default:
 				prefetchShape(e.shape)
-				if doubts = append(doubts, e); len(doubts) == len(buf) {
-					dst, doubts = appendContaining(dst, doubts, at), buf[:0]
+				if undecided = append(undecided, e); len(undecided) == len(buf) {
+					dst, undecided = appendContaining(dst, undecided, at), buf[:0]
 				}
 			}
 		}
 	}
-	return appendContaining(dst, doubts, at)
+	return appendContaining(dst, undecided, at)
 }
 
 // cachedCells is the most cells that are likely to stay in the processor's cache.

@@ -12,7 +12,7 @@ const (
 	zoneScale    = (1 << 32) / 360.0
 	stepBits     = 2  // the halvings from one depth to the next
 	maxZoneDepth = 13 // its cells are 60 cm across
-	rasterBits   = 3  // the halvings from a cell to its dots
+	rasterBits   = 3  // the halvings from a cell to its pixels
 	rasterSide   = 1 << rasterBits
 
 	// The most cells that span a zone of few edges, and one of many. The second lets
@@ -37,8 +37,8 @@ func zoneCellAt(row, col uint32, depth int) zoneCell {
 
 func (c zoneCell) depth() int { return int(c%16) - 1 }
 
-// dotAt returns the bit of that cell's raster that holds the row and column.
-func dotAt(row, col uint32, depth int) uint64 {
+// pixelAt returns the bit of that cell's raster that holds the row and column.
+func pixelAt(row, col uint32, depth int) uint64 {
 	shift := uint(32-depth*stepBits-rasterBits) & 31
 	return 1 << (row>>shift%rasterSide*rasterSide + col>>shift%rasterSide)
 }
@@ -52,7 +52,7 @@ type patch struct {
 	raster
 }
 
-// A raster cuts a cell into 8 by 8 dots, row by row. It has a bit for each
+// A raster cuts a cell into 8 by 8 pixels, row by row. It has a bit for each
 // that a zone may touch, and one for each that it surely fills.
 type raster struct{ touched, filled uint64 }
 
@@ -96,10 +96,10 @@ func patchesOf(shape *region.Polygon) []patch {
 	return patches
 }
 
-// block cuts one patch's dots out of a whole zone's.
-func block(rows *[region.RasterSide]uint64, row, col int) (dots uint64) {
+// block cuts one patch's pixels out of a whole zone's.
+func block(rows *[region.RasterSide]uint64, row, col int) (pixels uint64) {
 	for i, bits := range rows[row*rasterSide:][:rasterSide] {
-		dots |= uint64(uint8(bits>>(col*rasterSide))) << (i * rasterSide)
+		pixels |= uint64(uint8(bits>>(col*rasterSide))) << (i * rasterSide)
 	}
-	return dots
+	return pixels
 }

@@ -40,9 +40,9 @@ func (t *cellTable[E]) prefetch(c zoneCell) { prefetchSlice(t.buckets[t.home(c):
 // get returns the list of a cell, or nil. The table must not be empty.
 func (t *cellTable[E]) get(c zoneCell) []E { return t.buckets[t.find(c)].list }
 
-// reach returns the list of a cell, and adds the cell if need be. The pointer is
+// getOrAdd returns the list of a cell, and adds the cell if need be. The pointer is
 // good until the next change.
-func (t *cellTable[E]) reach(c zoneCell) *[]E {
+func (t *cellTable[E]) getOrAdd(c zoneCell) *[]E {
 	if 2*t.used >= len(t.buckets) {
 		t.resize(max(2*len(t.buckets), 8))
 	}

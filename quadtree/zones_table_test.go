@@ -16,7 +16,7 @@ func TestCellTableAgainstMap(t *testing.T) {
 	for step := range 20_000 {
 		c := zoneCell(1 + rng.IntN(cells))
 		if growing := step/2500%2 == 0; growing && rng.IntN(4) > 0 {
-			list := table.reach(c)
+			list := table.getOrAdd(c)
 			*list, model[c] = append(*list, step), append(model[c], step)
 		} else if model[c] != nil {
 			table.delete(c)

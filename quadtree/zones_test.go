@@ -98,7 +98,7 @@ func TestDeleteMovesOneEntry(t *testing.T) {
 	for id := range 200 {
 		zones.Set(id, p)
 	}
-	list := zones.cells.reach(zones.zones[0].slots[0].cell)
+	list := zones.cells.getOrAdd(zones.zones[0].slots[0].cell)
 	before, first := slices.Clone(*list), &(*list)[0]
 	require.True(t, zones.Delete(0))
 	require.Same(t, first, &(*list)[0])

@@ -26,7 +26,7 @@ var ErrTooLarge = fmt.Errorf("polygon has more than %d vertices", MaxVertices)
 //
 // A Polygon never changes. The zero Polygon is empty.
 type Polygon struct {
-	mosaic
+	edgeIndex
 	firstTurn, lastTurn int   // the copies of the globe that the rings reach
 	ringEnds            []int // in vertices
 	partEnds            []int // in ringEnds
@@ -89,7 +89,7 @@ func allocate(n int) (*Polygon, []edge) {
 		b.vertices = b.vertexRoom[:0]
 		return &b.Polygon, b.edgeRoom[:0]
 	}
-	return &Polygon{mosaic: mosaic{vertices: make([]Point, 0, n)}}, make([]edge, 0, n)
+	return &Polygon{edgeIndex: edgeIndex{vertices: make([]Point, 0, n)}}, make([]edge, 0, n)
 }
 
 type block[Edges, Vertices any] struct {

@@ -42,7 +42,7 @@ type separator struct {
 type looseRing struct {
 	Box
 	points  []Point
-	index   *mosaic      // made when it is first needed
+	index   *edgeIndex   // made when it is first needed
 	holders []*looseRing // the rings that it lies inside and does not touch
 	follows *looseRing   // another of its group, or nil if it leads
 }
@@ -62,14 +62,14 @@ func (r *looseRing) join(o *looseRing) {
 	}
 }
 
-func (r *looseRing) mosaic() *mosaic {
+func (r *looseRing) edgeIndex() *edgeIndex {
 	if r.index == nil {
 		edges := make([]edge, len(r.points)-1)
 		for i := range edges {
 			edges[i] = edgeFrom(i)
 		}
 		edges[len(edges)-1] |= endsPart
-		r.index = &mosaic{extent: r.Box, vertices: r.points}
+		r.index = &edgeIndex{extent: r.Box, vertices: r.points}
 		r.index.build(edges)
 	}
 	return r.index
@@ -93,7 +93,7 @@ func (s *separator) comparePairs() bool {
 				s.steps -= pairSteps
 				if s.touch(a, b) {
 					a.join(b)
-				} else if a.mosaic().holds(probe{Point: b.points[0]}) {
+				} else if a.edgeIndex().holds(probe{Point: b.points[0]}) {
 					b.holders = append(b.holders, a)
 				}
 			}
@@ -124,10 +124,10 @@ func (s *separator) touch(a, b *looseRing) bool {
 	if len(a.points) < len(b.points) {
 		a, b = b, a
 	}
-	m := a.mosaic()
-	root := m.rootFrame()
+	x := a.edgeIndex()
+	root := x.rootGrid()
 	for i, to := range b.points[1:] {
-		if s.steps < 0 || s.edgeMeets(m, &m.root, root, b.points[i], to) {
+		if s.steps < 0 || s.edgeMeets(x, &x.root, root, b.points[i], to) {
 			return true
 		}
 	}
@@ -135,18 +135,18 @@ func (s *separator) touch(a, b *looseRing) bool {
 }
 
 // edgeMeets reports whether an edge under t shares a point with that from a to b.
-func (s *separator) edgeMeets(m *mosaic, t *tile, f frame, a, b Point) bool {
+func (s *separator) edgeMeets(x *edgeIndex, t *tile, f grid, a, b Point) bool {
 	s.steps--
-	near := f.draw(0, a, b).near & t.edged
+	near := f.rasterize(0, a, b).near & t.boundary
 	if near != 0 && t.isLeaf() {
 		s.steps -= int64(t.count)
-		return slices.ContainsFunc(m.edgesOf(t), func(e edge) bool {
-			from, to := m.ends(e)
+		return slices.ContainsFunc(x.edgesOf(t), func(e edge) bool {
+			from, to := x.ends(e)
 			return edgesMeet(a, b, from, to)
 		})
 	}
 	for cell := range cells(near) {
-		if s.edgeMeets(m, m.child(t, uint(cell)), f.child(cell), a, b) {
+		if s.edgeMeets(x, x.child(t, uint(cell)), f.child(cell), a, b) {
 			return true
 		}
 	}

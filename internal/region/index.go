@@ -11,11 +11,11 @@ import "math/bits"
 // and lists them.
 //
 // A point is inside a part if the ray east from it crosses an odd number of the
-// part's edges. A leaf counts that from its own edges alone. For this, imagine a
-// spur that runs due north from each end of an edge, if that end is east of the
-// leaf's centre. A vertex ends two edges, so spurs come in pairs and change no
-// point's parity. But an edge that misses the leaf, with its spurs, gives the same
-// parity to every point in the leaf. So all such edges add up to one bit.
+// part's edges. A leaf counts that from its own edges alone. For this, imagine an
+// extension that runs due north from each end of an edge, if that end is east of
+// the leaf's centre. A vertex ends two edges, so extensions come in pairs and change
+// no point's parity. But an edge that misses the leaf, with its extensions, gives the
+// same parity to every point in the leaf. So all such edges add up to one bit.
 //
 // Every cell counts as margin larger than it is. That makes rounding harmless
 // everywhere but in side, which is exact.
@@ -27,13 +27,13 @@ const (
 	tileBits = 3
 	tileSide = 1 << tileBits
 	maxDepth = 10
-	gridBits = maxDepth * tileBits // the cells of the deepest tiles are the squares of one grid
-	gridSize = 1 << gridBits
+	keyBits  = maxDepth * tileBits // of a key: the row or column of a cell among those of the deepest tiles
+	keyRange = 1 << keyBits
 )
 
-type mosaic struct {
+type edgeIndex struct {
 	extent             Box     // of the vertices
-	latScale, lonScale float64 // grid squares in a degree
+	latScale, lonScale float64 // keys in a degree
 	root               tile
 	tiles              []tile
 	edges              []edge // the leaves' lists
@@ -42,26 +42,26 @@ type mosaic struct {
 
 // A tile's cell in row r and column c, from the south-west, has bit 8r + c.
 type tile struct {
-	edged, filled uint64
-	first         uint32 // the first child in tiles, or a leaf's first edge in edges
-	count         uint32 // of a leaf's edges
+	boundary, filled uint64
+	first            uint32 // the first child in tiles, or a leaf's first edge in edges
+	count            uint32 // of a leaf's edges
 }
 
 func (t *tile) isLeaf() bool { return t.count > 0 }
 
-func (m *mosaic) child(t *tile, cell uint) *tile {
-	return &m.tiles[int(t.first)+bits.OnesCount64(t.edged&(1<<(cell&63)-1))]
+func (x *edgeIndex) child(t *tile, cell uint) *tile {
+	return &x.tiles[int(t.first)+bits.OnesCount64(t.boundary&(1<<(cell&63)-1))]
 }
 
-func (m *mosaic) edgesOf(leaf *tile) []edge { return m.edges[leaf.first:][:leaf.count] }
+func (x *edgeIndex) edgesOf(leaf *tile) []edge { return x.edges[leaf.first:][:leaf.count] }
 
 // An edge joins a vertex to the next. It holds that vertex's number and some
 // flags. A tile's edges are in the order of their parts.
 type edge uint32
 
 const (
-	spurAtStart edge = 1 << iota
-	spurAtEnd
+	extendsStart edge = 1 << iota
+	extendsEnd
 	endsPart  // it is the last of its part in this tile
 	othersOdd // with endsPart: the part's edges that miss this tile give odd parity
 	flagBits  = iota
@@ -69,15 +69,15 @@ const (
 
 func edgeFrom(vertex int) edge { return edge(vertex) << flagBits }
 
-func (m *mosaic) ends(e edge) (a, b Point) {
-	v := m.vertices[e>>flagBits:][:2]
+func (x *edgeIndex) ends(e edge) (a, b Point) {
+	v := x.vertices[e>>flagBits:][:2]
 	return v[0], v[1]
 }
 
-// spursCrossed returns the parity of e's spurs on a ray, given which ends are
+// extensionsCrossed returns the parity of e's extensions on a ray, given which ends are
 // level with the ray or south of it.
-func (e edge) spursCrossed(startBelow, endBelow bool) bool {
-	crossed := e & (flagIf(startBelow, spurAtStart) | flagIf(endBelow, spurAtEnd))
+func (e edge) extensionsCrossed(startBelow, endBelow bool) bool {
+	crossed := e & (flagIf(startBelow, extendsStart) | flagIf(endBelow, extendsEnd))
 	return (crossed^crossed>>1)&1 != 0
 }
 
@@ -88,38 +88,38 @@ func flagIf(set bool, flag edge) edge {
 	return 0
 }
 
-// row and col place a coordinate on the grid. They are in [0, gridSize) within
+// row and col turn a coordinate into a key. They are in [0, keyRange) within
 // the extent.
-func (m *mosaic) row(lat float64) int { return int((lat - m.extent.South) * m.latScale) }
-func (m *mosaic) col(lon float64) int { return int((lon - m.extent.West) * m.lonScale) }
+func (x *edgeIndex) row(lat float64) int { return int((lat - x.extent.South) * x.latScale) }
+func (x *edgeIndex) col(lon float64) int { return int((lon - x.extent.West) * x.lonScale) }
 
 // holds reports whether a point of the rings' plane is in the polygon.
-func (m *mosaic) holds(p probe) bool {
-	if !m.extent.holds(p.Point) {
+func (x *edgeIndex) holds(p probe) bool {
+	if !x.extent.holds(p.Point) {
 		return false
 	}
-	row, col := uint(m.row(p.Lat)), uint(m.col(p.Lon))
-	for t := &m.root; ; row, col = row<<tileBits, col<<tileBits {
-		const top = gridBits - tileBits
+	row, col := uint(x.row(p.Lat)), uint(x.col(p.Lon))
+	for t := &x.root; ; row, col = row<<tileBits, col<<tileBits {
+		const top = keyBits - tileBits
 		cell := row>>top%tileSide*tileSide + col>>top%tileSide
 		switch {
-		case t.edged>>cell&1 == 0:
+		case t.boundary>>cell&1 == 0:
 			return t.filled>>cell&1 != 0
 		case t.isLeaf():
-			return m.encloses(m.edgesOf(t), p)
+			return x.encloses(x.edgesOf(t), p)
 		}
-		t = m.child(t, cell)
+		t = x.child(t, cell)
 	}
 }
 
 // encloses casts a ray east from a point in a leaf. A vertex that is level with
 // the ray counts as south of it.
-func (m *mosaic) encloses(edges []edge, p probe) bool {
+func (x *edgeIndex) encloses(edges []edge, p probe) bool {
 	odd := false
 	for _, e := range edges {
-		a, b := m.ends(e)
+		a, b := x.ends(e)
 		aBelow, bBelow := a.Lat <= p.Lat, b.Lat <= p.Lat
-		odd = odd != e.spursCrossed(aBelow, bBelow)
+		odd = odd != e.extensionsCrossed(aBelow, bBelow)
 		if aBelow != bBelow {
 			s := side(a, b, p)
 			if s == 0 {
@@ -149,56 +149,56 @@ func onLevel(a, b Point, p probe) bool {
 
 // relate is Relate on the rings' plane. A box that no edge touches is all as its
 // corner is.
-func (m *mosaic) relate(b *Box) Relation {
-	if !m.extent.meets(b) {
+func (x *edgeIndex) relate(b *Box) Relation {
+	if !x.extent.meets(b) {
 		return Outside
 	}
-	squares := window{-1, -1, gridSize, gridSize}
-	if b.South > m.extent.South {
-		squares.south = m.row(b.South)
+	keys := window{-1, -1, keyRange, keyRange}
+	if b.South > x.extent.South {
+		keys.south = x.row(b.South)
 	}
-	if b.West > m.extent.West {
-		squares.west = m.col(b.West)
+	if b.West > x.extent.West {
+		keys.west = x.col(b.West)
 	}
-	if b.North < m.extent.North {
-		squares.north = m.row(b.North)
+	if b.North < x.extent.North {
+		keys.north = x.row(b.North)
 	}
-	if b.East < m.extent.East {
-		squares.east = m.col(b.East)
+	if b.East < x.extent.East {
+		keys.east = x.col(b.East)
 	}
 	switch {
-	case m.edgeIn(b, &m.root, squares, gridBits-tileBits):
+	case x.edgeIn(b, &x.root, keys, keyBits-tileBits):
 		return Partly
-	case m.holds(probe{Point: Point{b.South, b.West}}):
+	case x.holds(probe{Point: Point{b.South, b.West}}):
 		return Inside
 	}
 	return Outside
 }
 
-// A window is the grid squares of a box's edges, counted from a tile's corner.
+// A window is the keys of a box's edges, counted from a tile's corner.
 type window struct{ south, west, north, east int }
 
-// crowded is the most edges that edgeIn reads in one leaf. Past that the leaf's bits
+// maxScan is the most edges that edgeIn reads in one leaf. Past that the leaf's bits
 // alone answer, so that a cover of many cells never costs a long list for each.
-const crowded = 256
+const maxScan = 256
 
 // edgeIn reports whether an edge under t may touch b. A cell of t is 2^shift
-// squares across.
-func (m *mosaic) edgeIn(b *Box, t *tile, w window, shift uint) bool {
+// keys across.
+func (x *edgeIndex) edgeIn(b *Box, t *tile, w window, shift uint) bool {
 	south, west, north, east := w.south>>shift, w.west>>shift, w.north>>shift, w.east>>shift
-	near := t.edged & rowMask(south, north) & colMask(west, east)
+	near := t.boundary & rowMask(south, north) & colMask(west, east)
 	if near == 0 {
 		return false
 	}
 	if near&rowMask(south+1, north-1)&colMask(west+1, east-1) != 0 {
 		return true
 	}
-	if t.count > crowded {
+	if t.count > maxScan {
 		return true
 	}
 	if t.isLeaf() {
-		for _, e := range m.edgesOf(t) {
-			if from, to := m.ends(e); touches(from, to, b) {
+		for _, e := range x.edgesOf(t) {
+			if from, to := x.ends(e); touches(from, to, b) {
 				return true
 			}
 		}
@@ -207,7 +207,7 @@ func (m *mosaic) edgeIn(b *Box, t *tile, w window, shift uint) bool {
 	for ; near != 0; near &= near - 1 {
 		cell := bits.TrailingZeros64(near)
 		row, col := cell/tileSide<<shift, cell%tileSide<<shift
-		if m.edgeIn(b, m.child(t, uint(cell)), window{w.south - row, w.west - col, w.north - row, w.east - col}, shift-tileBits) {
+		if x.edgeIn(b, x.child(t, uint(cell)), window{w.south - row, w.west - col, w.north - row, w.east - col}, shift-tileBits) {
 			return true
 		}
 	}
