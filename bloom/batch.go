@@ -3,6 +3,7 @@ package bloom
 import (
 	"slices"
 
+	"github.com/sysalgo/sysalgo/bloom/internal/line"
 	"github.com/sysalgo/sysalgo/internal/murmur"
 )
 
@@ -70,7 +71,7 @@ func (f *Filter) batch(op operation, dst []bool, keys [][]byte) []bool {
 	if f.isZero() {
 		return append(dst, make([]bool, len(keys))...)
 	}
-	var buf [stride]probe
+	var buf [stride]line.Probe
 	var results [stride]bool
 	dst = slices.Grow(dst, len(keys))
 	for len(keys) > 0 {
@@ -78,12 +79,16 @@ func (f *Filter) batch(op operation, dst []bool, keys [][]byte) []bool {
 		probes := f.locate(&buf, keys[:n])
 		switch op {
 		case opAdd:
-			setEach(probes, results[:])
+			for i, p := range probes {
+				results[i] = line.Set(p.Line, p.Bits)
+			}
 		case opContains:
-			hasEach(probes, results[:])
+			for i, p := range probes {
+				results[i] = line.Has(p.Line, p.Bits)
+			}
 		case opContainsShared:
 			for i, p := range probes {
-				results[i] = hasShared(p.line, p.bits)
+				results[i] = line.HasShared(p.Line, p.Bits)
 			}
 		}
 		dst = f.appendAnswers(dst, results[:len(probes)], op == opAdd)
@@ -93,23 +98,23 @@ func (f *Filter) batch(op operation, dst []bool, keys [][]byte) []bool {
 }
 
 // locate returns the probes of the keys in order, and starts to fetch their lines.
-func (f *Filter) locate(buf *[stride]probe, keys [][]byte) []probe {
+func (f *Filter) locate(buf *[stride]line.Probe, keys [][]byte) []line.Probe {
 	n, asked := 0, 0
 	for _, key := range keys {
 		h1, h2 := murmur.Sum(key)
 		if f.shape.Probes == 1 {
-			buf[n] = probe{f.line(f.shape.OnlyLine(h1)), h2}
+			buf[n] = line.Probe{Line: f.line(f.shape.OnlyLine(h1)), Bits: h2}
 			n++
 		} else {
 			p := f.shape.First(h1, h2)
 			for range f.shape.Probes {
-				buf[n] = probe{f.line(p.Line), p.Bits}
+				buf[n] = line.Probe{Line: f.line(p.Line), Bits: p.Bits}
 				n++
 				p = f.shape.Next(p)
 			}
 		}
 		if n-asked >= burst {
-			prefetch(buf[asked:n])
+			line.Prefetch(buf[asked:n])
 			asked = n
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/sysalgo/sysalgo/bloom/internal/line"
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 	"github.com/sysalgo/sysalgo/internal/murmur"
 )
@@ -30,19 +31,10 @@ var errZero = errors.New("bloom: the zero filter has no bits; make one with New,
 type Filter struct {
 	shape bloomlayout.Shape
 	bits  bitset.BitSet
-
-	// The same bits, as the assembly takes them. A key's first probe is the first
-	// line of the row that its h1 picks.
-	firstLine      *line
-	rows, rowBytes uint64
 }
 
 func newFilter(shape bloomlayout.Shape, words []uint64) *Filter {
-	f := &Filter{shape: shape, bits: *bitset.From(words), rows: shape.Segments * shape.Rows, rowBytes: shape.Probes * bloomlayout.LineBytes}
-	if !f.isZero() {
-		f.firstLine = f.line(0)
-	}
-	return f
+	return &Filter{shape: shape, bits: *bitset.From(words)}
 }
 
 // New returns an empty filter whose error rate is at most p while it holds at
@@ -67,14 +59,42 @@ func New(n uint64, p float64) (*Filter, error) {
 // Add adds key, and reports whether it was absent before. True is always right.
 // False is wrong at the filter's error rate. It costs one hash and one cache
 // miss for each line that the key touches, and allocates nothing.
-func (f *Filter) Add(key []byte) (isNew bool) { return addKey(f, key) }
+func (f *Filter) Add(key []byte) (isNew bool) {
+	h1, h2 := murmur.Sum(key)
+	if f.shape.Probes == 1 {
+		return line.Set(f.line(f.shape.OnlyLine(h1)), h2)
+	}
+	f.mustHaveBits()
+	p := f.shape.First(h1, h2)
+	for range f.shape.Probes - 1 {
+		isNew = line.Set(f.line(p.Line), p.Bits) || isNew
+		p = f.shape.Next(p)
+	}
+	return line.Set(f.line(p.Line), p.Bits) || isNew
+}
 
 // AddString is [Filter.Add] for a string.
 func (f *Filter) AddString(key string) (isNew bool) { return f.Add(murmur.Bytes(key)) }
 
 // Contains reports whether key was probably added. False is always right.
 // It costs no more than [Filter.Add].
-func (f *Filter) Contains(key []byte) bool { return containsKey(f, key) }
+func (f *Filter) Contains(key []byte) bool {
+	h1, h2 := murmur.Sum(key)
+	if f.shape.Probes == 1 {
+		return line.Has(f.line(f.shape.OnlyLine(h1)), h2)
+	}
+	if f.isZero() {
+		return false
+	}
+	p := f.shape.First(h1, h2)
+	for range f.shape.Probes - 1 {
+		if !line.Has(f.line(p.Line), p.Bits) {
+			return false
+		}
+		p = f.shape.Next(p)
+	}
+	return line.Has(f.line(p.Line), p.Bits)
+}
 
 // ContainsString is [Filter.Contains] for a string.
 func (f *Filter) ContainsString(key string) bool { return f.Contains(murmur.Bytes(key)) }
@@ -110,9 +130,9 @@ func (f *Filter) Clone() *Filter {
 // Clear removes every key, in time proportional to the size. It keeps the memory.
 func (f *Filter) Clear() { f.bits.ClearAll() }
 
-func (f *Filter) line(i uint64) *line {
+func (f *Filter) line(i uint64) *line.Line {
 	i *= bloomlayout.LineWords
-	return (*line)(f.bits.Words()[i : i+bloomlayout.LineWords : i+bloomlayout.LineWords])
+	return (*line.Line)(f.bits.Words()[i : i+bloomlayout.LineWords : i+bloomlayout.LineWords])
 }
 
 func (f *Filter) isZero() bool { return f.shape.Probes == 0 }

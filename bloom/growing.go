@@ -35,7 +35,7 @@ type Growing struct {
 
 // A growth is the state of a Growing from one layer to the next.
 type growth struct {
-	layers   layers
+	stack
 	guess    uint64
 	rate     float64
 	maxBytes uint64
@@ -79,7 +79,7 @@ func NewGrowing(n uint64, p float64) (*Growing, error) {
 
 func newGrowing(ls layers, n uint64, p float64) *Growing {
 	g := new(Growing)
-	g.state.Store(&growth{layers: ls, guess: n, rate: p, maxBytes: uint64(MaxBytes)})
+	g.state.Store(&growth{stack: newStack(ls...), guess: n, rate: p, maxBytes: uint64(MaxBytes)})
 	return g
 }
 
@@ -98,7 +98,7 @@ var noGrowth growth
 // room and no lock. Now and then an Add allocates a layer, and others wait for it.
 func (g *Growing) Add(key []byte) (isNew bool) {
 	h := hashOf(key)
-	if g.load().layers.find(h) != nil {
+	if g.load().find(h) != nil {
 		return false
 	}
 	lock := g.locks.of(h)
@@ -108,7 +108,7 @@ func (g *Growing) Add(key []byte) (isNew bool) {
 	if len(s.layers) == 0 {
 		panic(errZero)
 	}
-	if s.layers.find(h) != nil {
+	if s.find(h) != nil {
 		return false
 	}
 	for !s.layers[0].admit() && !s.full {
@@ -133,7 +133,7 @@ func (g *Growing) grow(s *growth) *growth {
 	l, err := makeLayer(more, s.rate*rateShare(len(s.layers)), s.maxBytes-min(s.layers.bytes(), s.maxBytes))
 	next := *s
 	if next.full = err != nil || len(s.layers) == maxLayers; !next.full {
-		next.layers = slices.Concat(layers{l}, s.layers)
+		next.stack = newStack(slices.Concat(layers{l}, s.layers)...)
 	}
 	g.state.Store(&next)
 	return &next
@@ -146,7 +146,7 @@ func (g *Growing) AddString(key string) (isNew bool) { return g.Add(murmur.Bytes
 // costs one hash and about a cache miss for each layer, and allocates nothing.
 func (g *Growing) Contains(key []byte) bool {
 	h := hashOf(key)
-	return g.load().layers.find(h) != nil
+	return g.load().find(h) != nil
 }
 
 // ContainsString is [Growing.Contains] for a string.
@@ -157,7 +157,7 @@ func (g *Growing) Clear() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if s := *g.load(); len(s.layers) > 0 {
-		s.layers, s.full = layers{s.layers[len(s.layers)-1].emptied()}, false
+		s.stack, s.full = newStack(s.layers[len(s.layers)-1].emptied()), false
 		g.state.Store(&s)
 	}
 }

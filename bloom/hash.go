@@ -1,6 +1,9 @@
 package bloom
 
-import "github.com/sysalgo/sysalgo/internal/murmur"
+import (
+	"github.com/sysalgo/sysalgo/bloom/internal/line"
+	"github.com/sysalgo/sysalgo/internal/murmur"
+)
 
 // A hash stands for a key in a filter of any shape, so a key is hashed once
 // however many filters are asked.
@@ -11,63 +14,31 @@ func hashOf(key []byte) hash {
 	return hash{h1, h2}
 }
 
-func addKeyPlain(f *Filter, key []byte) (isNew bool) {
-	h := hashOf(key)
-	if f.shape.Probes == 1 {
-		return set(f.line(f.shape.OnlyLine(h.h1)), h.h2)
-	}
-	f.mustHaveBits()
-	p := f.shape.First(h.h1, h.h2)
-	for range f.shape.Probes - 1 {
-		isNew = set(f.line(p.Line), p.Bits) || isNew
-		p = f.shape.Next(p)
-	}
-	return set(f.line(p.Line), p.Bits) || isNew
-}
-
-func containsKeyPlain(f *Filter, key []byte) bool {
-	h := hashOf(key)
-	if f.shape.Probes == 1 {
-		return has(f.line(f.shape.OnlyLine(h.h1)), h.h2)
-	}
-	if f.isZero() {
-		return false
-	}
-	p := f.shape.First(h.h1, h.h2)
-	for range f.shape.Probes - 1 {
-		if !has(f.line(p.Line), p.Bits) {
-			return false
-		}
-		p = f.shape.Next(p)
-	}
-	return has(f.line(p.Line), p.Bits)
-}
-
 // containsShared looks for a key while other goroutines may be adding. Its
 // atomic loads would slow a plain Filter on some processors.
 func (f *Filter) containsShared(h hash) bool {
 	if f.shape.Probes == 1 {
-		return hasShared(f.line(f.shape.OnlyLine(h.h1)), h.h2)
+		return line.HasShared(f.line(f.shape.OnlyLine(h.h1)), h.h2)
 	}
 	if f.isZero() {
 		return false
 	}
 	p := f.shape.First(h.h1, h.h2)
 	for range f.shape.Probes - 1 {
-		if !hasShared(f.line(p.Line), p.Bits) {
+		if !line.HasShared(f.line(p.Line), p.Bits) {
 			return false
 		}
 		p = f.shape.Next(p)
 	}
-	return hasShared(f.line(p.Line), p.Bits)
+	return line.HasShared(f.line(p.Line), p.Bits)
 }
 
 // addShared adds a key while other goroutines may be using the filter.
 func (f *Filter) addShared(h hash) (isNew bool) {
 	p := f.shape.First(h.h1, h.h2)
 	for range f.shape.Probes {
-		if l := f.line(p.Line); !hasShared(l, p.Bits) {
-			setAtomic(l, p.Bits)
+		if l := f.line(p.Line); !line.HasShared(l, p.Bits) {
+			line.SetShared(l, p.Bits)
 			isNew = true
 		}
 		p = f.shape.Next(p)

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sysalgo/sysalgo/bloom/internal/line"
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
@@ -29,25 +30,30 @@ func (l *layer) admit() bool { return l.keys.Add(1) <= l.shape.Capacity }
 // layers are in order from the newest. A list never changes once it is shared.
 type layers []*layer
 
+// A stack is what a [Growing] and a [Window] have in common. It never changes
+// once it is shared: a new one takes its place.
+type stack struct {
+	layers  layers
+	columns []line.Column // where each layer's first probes fall
+}
+
+func newStack(ls ...*layer) stack {
+	s := stack{layers: ls}
+	for _, l := range ls {
+		rows, rowBytes := l.shape.Segments*l.shape.Rows, l.shape.Probes*bloomlayout.LineBytes
+		s.columns = append(s.columns, line.Column{Words: l.bits.Words(), Rows: rows, RowBytes: rowBytes})
+	}
+	return s
+}
+
 // find returns the newest layer that seems to hold a key, or nil.
-func (ls layers) find(h hash) *layer {
-	for set := suspects(ls, h.h1, h.h2); set != 0; set &= set - 1 {
-		if l := ls[bits.TrailingZeros64(set)]; l.shape.Probes == 1 || l.containsShared(h) {
+func (s *stack) find(h hash) *layer {
+	for set := line.Candidates(s.columns, h.h1, h.h2); set != 0; set &= set - 1 {
+		if l := s.layers[bits.TrailingZeros64(set)]; l.shape.Probes == 1 || l.containsShared(h) {
 			return l
 		}
 	}
 	return nil
-}
-
-// suspectsPlain returns a bit for each layer that has a key's first probe. It
-// does not stop at the first, so the cache misses overlap and no branch waits on them.
-func suspectsPlain(ls layers, h1, h2 uint64) (set uint64) {
-	for i, l := range ls {
-		if hasShared(l.line(l.shape.First(h1, h2).Line), h2) {
-			set |= 1 << i
-		}
-	}
-	return set
 }
 
 func (ls layers) bytes() (n uint64) {
@@ -66,8 +72,8 @@ func (ls layers) measure(s *Stats) {
 	}
 }
 
-// maxLayers is what suspects can report. A Growing reaches MaxBytes with fewer than half as many.
-const maxLayers = 64
+// maxLayers is as many as a lookup can ask. A Growing reaches MaxBytes with fewer than half as many.
+const maxLayers = line.MaxColumns
 
 // encode writes n and p, and then the layers.
 func (ls layers) encode(out *frame.Writer, n uint64, p float64) {

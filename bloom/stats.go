@@ -2,9 +2,8 @@ package bloom
 
 import (
 	"math"
-	"math/bits"
-	"sync/atomic"
 
+	"github.com/sysalgo/sysalgo/bloom/internal/line"
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 )
 
@@ -40,11 +39,11 @@ func (f *Filter) Stats() Stats {
 			top := segment*f.shape.SegmentLines() + column
 			var sum float64
 			for row := range f.shape.Rows {
-				set, accepted := f.line(top + row*f.shape.Probes).count()
+				set, chance := line.CountShared(f.line(top + row*f.shape.Probes))
 				ones += set
-				sum += float64(accepted)
+				sum += chance
 			}
-			segmentRate = float64(segmentRate * (sum / linePatterns / float64(f.shape.Rows)))
+			segmentRate = float64(segmentRate * (sum / float64(f.shape.Rows)))
 		}
 		rate += segmentRate
 	}
@@ -60,21 +59,6 @@ func (f *Filter) Stats() Stats {
 
 // Stats is like [Filter.Stats].
 func (s *SyncFilter) Stats() Stats { return s.load().Stats() }
-
-// linePatterns is the number of ways to choose one bit in each word of a line.
-const linePatterns = 1 << (6 * bloomlayout.LineWords)
-
-// count returns the number of set bits, and of patterns made only of set bits.
-// Other goroutines may be setting the line.
-func (l *line) count() (set, accepted uint64) {
-	accepted = 1
-	for i := range l {
-		n := uint64(bits.OnesCount64(atomic.LoadUint64(&l[i])))
-		set += n
-		accepted *= n
-	}
-	return set, accepted
-}
 
 // estimateKeys returns the number of keys that would, on average, set ones of
 // size bits. Each key leaves a given bit clear with chance 1 - perKey/size.

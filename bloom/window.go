@@ -46,10 +46,10 @@ const (
 
 // A view is the state of a Window from one layer to the next.
 type view struct {
-	layers layers // at least one, which may be forgotten
-	keys   uint64
-	rate   float64
-	span   time.Duration
+	stack // at least one, which may be forgotten
+	keys  uint64
+	rate  float64
+	span  time.Duration
 
 	start time.Time // the layers' times count from here
 	// What the wall clock read at start, or should have read if it was found to
@@ -70,7 +70,7 @@ func NewWindow(n uint64, p float64, span time.Duration) (*Window, error) {
 	}
 	first.closes = span / quarters
 	now, w := time.Now(), new(Window)
-	w.state.Store(&view{layers: layers{first}, keys: n, rate: p, span: span, start: now, wallStart: now.Round(0)})
+	w.state.Store(&view{stack: newStack(first), keys: n, rate: p, span: span, start: now, wallStart: now.Round(0)})
 	return w, nil
 }
 
@@ -119,7 +119,7 @@ func (w *Window) Add(key []byte) (isNew bool) {
 		panic(errZero)
 	}
 	now := v.now()
-	found := v.layers.find(h)
+	found := v.find(h)
 	if found != nil && now < found.closes {
 		return false
 	}
@@ -148,7 +148,7 @@ func (w *Window) advance(v *view) *view {
 		l.closes = now + v.span/quarters
 	}
 	next := *v
-	next.layers = slices.Concat(layers{l}, v.remembered(now))
+	next.stack = newStack(slices.Concat(layers{l}, v.remembered(now))...)
 	w.state.Store(&next)
 	return &next
 }
@@ -162,7 +162,7 @@ func (w *Window) AddString(key string) (isNew bool) { return w.Add(murmur.Bytes(
 func (w *Window) Contains(key []byte) bool {
 	h := hashOf(key)
 	v := w.load()
-	l := v.layers.find(h)
+	l := v.find(h)
 	return l != nil && v.remembers(l, v.now())
 }
 
@@ -175,7 +175,7 @@ func (w *Window) Clear() {
 	defer w.mu.Unlock()
 	if v := *w.load(); len(v.layers) > 0 {
 		l := v.layers[0].emptied()
-		l.closes, v.layers = v.now()+v.span/quarters, layers{l}
+		l.closes, v.stack = v.now()+v.span/quarters, newStack(l)
 		w.state.Store(&v)
 	}
 }

@@ -48,7 +48,7 @@ func decodeWindow(in *frame.Reader) (*Window, error) {
 		in.Corruptf("%v", err)
 	}
 	now := time.Now()
-	v := &view{layers: ls, keys: n, rate: p, span: span, start: now, wallStart: now.Round(0)}
+	v := &view{stack: newStack(ls...), keys: n, rate: p, span: span, start: now, wallStart: now.Round(0)}
 	if saved.After(now) {
 		v.wallStart = saved
 	}

@@ -3,16 +3,16 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func prefetch(probes []probe)
-TEXT ·prefetch(SB), NOSPLIT, $0-24
+// func Prefetch(probes []Probe)
+TEXT ·Prefetch(SB), NOSPLIT, $0-24
 	MOVD probes_base+0(FP), R0
 	MOVD probes_len+8(FP), R1
 	B    next
 
 loop:
-	MOVD probe_line(R0), R2
+	MOVD Probe_Line(R0), R2
 	PRFM (R2), PLDL1KEEP
-	ADD  $probe__size, R0
+	ADD  $Probe__size, R0
 
 next:
 	SUBS $1, R1
