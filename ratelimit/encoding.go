@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sysalgo/sysalgo/internal/frame"
+	"github.com/sysalgo/sysalgo/ratelimit/internal/keytable"
 )
 
 var (
@@ -31,7 +32,7 @@ func (k *Keyed) WriteTo(w io.Writer) (int64, error) {
 	defer k.mu.Unlock()
 	f, t := keyedFormat.NewWriter(w), time.Now()
 	f.Uvarint(uint64(t.UnixNano()))
-	k.ledger.Load().write(f, t.Sub(k.start))
+	k.table.Load().Encode(f, k.table.Load().Clock(t))
 	return f.Finish()
 }
 
@@ -52,14 +53,14 @@ func (k *Keyed) ReadFrom(r io.Reader) (int64, error) {
 	src := &io.LimitedReader{R: r, N: math.MaxInt64}
 	f := keyedFormat.NewReader(src, math.MaxInt64)
 	saved, t := time.Unix(0, int64(f.Uvarint())), time.Now()
-	l, err := k.ledger.Load().read(f, max(0, t.Sub(saved)), t.Sub(k.start), true)
+	l, err := k.table.Load().Decode(f, max(0, t.Sub(saved)), k.table.Load().Clock(t), true)
 	if err == nil {
 		k.replace(l)
 	}
 	return math.MaxInt64 - src.N, err
 }
 
-func (k *Keyed) replace(l *ledger) { l.keptOut.Add(k.ledger.Swap(l).keptOut.Load()) }
+func (k *Keyed) replace(t *keytable.Table) { t.KeptOut.Add(k.table.Swap(t).KeptOut.Load()) }
 
 // WriteTo saves what each key has used in this period, as [Keyed.WriteTo] does.
 func (q *Quota) WriteTo(w io.Writer) (int64, error) {
@@ -71,7 +72,7 @@ func (q *Quota) WriteTo(w io.Writer) (int64, error) {
 	f := quotaFormat.NewWriter(w)
 	f.Uvarint(uint64(q.period))
 	f.Uvarint(uint64(q.check().UnixNano()))
-	q.used.ledger.Load().write(f, 0)
+	q.used.table.Load().Encode(f, 0)
 	return f.Finish()
 }
 
@@ -99,7 +100,7 @@ func (q *Quota) read(f *frame.Reader) error {
 	if f.Err() == nil && period != uint64(q.period) {
 		return fmt.Errorf("ratelimit: the saved quota's period is %v, and this one's is %v", Period(period), q.period)
 	}
-	l, err := q.used.ledger.Load().read(f, 0, 0, time.Now().Before(end))
+	l, err := q.used.table.Load().Decode(f, 0, 0, time.Now().Before(end))
 	if err != nil {
 		return err
 	}
@@ -109,91 +110,4 @@ func (q *Quota) read(f *frame.Reader) error {
 	q.used.replace(l)
 	q.end = q.period.End(end.Add(-1).In(q.zone))
 	return nil
-}
-
-// write saves the debts as of now.
-func (l *ledger) write(f *frame.Writer, now time.Duration) {
-	f.Uint64s(l.seed[:])
-	f.Uvarint(uint64(len(l.plan.limits)))
-	for _, limit := range l.plan.limits {
-		f.Uvarint(uint64(limit.Count))
-		f.Uvarint(uint64(limit.Per))
-		f.Uvarint(uint64(limit.Burst))
-	}
-	// A saved entry is one whose clock was at 0 when it was saved.
-	c := newChange(l.plan, l.plan)
-	var copied, saved []uint64
-	for i := range l.shards {
-		s := &l.shards[i]
-		s.mu.Lock()
-		copied = append(copied[:0], s.words...)
-		s.mu.Unlock()
-
-		saved = saved[:0]
-		for e := range entries(copied, l.plan.width) {
-			saved = c.carry(saved, e, now, 0)
-		}
-		if len(saved) > 0 {
-			f.Uvarint(uint64(len(saved) / l.plan.width))
-			f.Uint64s(saved)
-		}
-	}
-	f.Uvarint(0)
-}
-
-// read returns a ledger with the limits and size of l and the saved keys, whose
-// buckets have refilled for the time elapsed. Unless keep is set, it only checks
-// the keys. It reads f to its end.
-func (l *ledger) read(f *frame.Reader, elapsed, now time.Duration, keep bool) (*ledger, error) {
-	var s seed
-	f.Uint64s(s[:])
-	saved, err := readPlan(f, len(l.plan.limits))
-	if err != nil {
-		return nil, err
-	}
-	// The keys come in the order of their hashes, which would crowd one end of
-	// a growing table. So each table is built at its final size.
-	var shards [shardCount][]uint64
-	var keys int64
-	c, e := newChange(saved, l.plan), make(entry, saved.width)
-	for count := f.Uvarint(); count > 0; count = f.Uvarint() {
-		for ; count > 0 && f.Err() == nil; count-- {
-			if f.Uint64s(e); e.id() == 0 {
-				f.Corruptf("a key's hash is 0")
-			} else if keep && f.Err() == nil {
-				words := &shards[e.id()%shardCount]
-				before := len(*words)
-				if *words = c.carry(*words, e, elapsed, now); len(*words) > before {
-					keys++
-				}
-			}
-			if keys > l.maxKeys {
-				return nil, fmt.Errorf("ratelimit: more than maxKeys %d of the saved keys are in debt", l.maxKeys)
-			}
-		}
-	}
-	loaded := newLedger(s, l.maxKeys, l.plan)
-	for i, words := range shards {
-		loaded.shards[i].advance(now)
-		if !loaded.rebuild(i, l.plan, words) {
-			f.Corruptf("a key is saved twice")
-		}
-		shards[i] = nil
-	}
-	return loaded, f.Finish()
-}
-
-func readPlan(f *frame.Reader, want int) (*plan, error) {
-	if got := f.Uvarint(); f.Err() == nil && got != uint64(want) {
-		return nil, fmt.Errorf("ratelimit: the saved number of limits is %d, and this limiter has %d", got, want)
-	}
-	limits := make([]Limit, want)
-	for i := range limits {
-		limits[i] = Limit{Count: int64(f.Uvarint()), Per: time.Duration(f.Uvarint()), Burst: int64(f.Uvarint())}
-	}
-	p, err := newPlan(limits)
-	if err != nil {
-		f.Corruptf("a saved limit is not valid: %v", err)
-	}
-	return p, f.Err()
 }

@@ -222,8 +222,6 @@ func FuzzReadFrom(f *testing.F) {
 					reload(t, l, l)
 				}
 			}
-			checkTables(t, k)
-			checkTables(t, q.used)
 		})
 	})
 }

@@ -2,10 +2,12 @@ package ratelimit
 
 import (
 	"context"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit/internal/keytable"
+	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
 )
 
 // A Keyed is a [Limiter] in memory. Each key has one token bucket for each
@@ -27,9 +29,8 @@ import (
 // Use [NewKeyed] to make one: the zero Keyed refuses everything.
 // Goroutines may share it. It starts none.
 type Keyed struct {
-	start  time.Time
-	ledger atomic.Pointer[ledger] // ReadFrom replaces it, along with its seed
-	mu     sync.Mutex             // held by SetLimits, WriteTo and ReadFrom alone
+	table atomic.Pointer[keytable.Table] // ReadFrom replaces it, along with its seed
+	mu    sync.Mutex                     // held by SetLimits, WriteTo and ReadFrom alone
 }
 
 // NewKeyed returns a limiter that applies all the limits to each key, and
@@ -38,13 +39,24 @@ func NewKeyed(maxKeys int, limits ...Limit) (*Keyed, error) {
 	if err := checkMaxKeys(maxKeys); err != nil {
 		return nil, err
 	}
-	p, err := newPlan(limits)
+	l, err := newLimits(limits)
 	if err != nil {
 		return nil, err
 	}
-	k := &Keyed{start: time.Now()}
-	k.ledger.Store(newLedger(newSeed(), int64(maxKeys), p))
+	k := new(Keyed)
+	k.table.Store(keytable.New(time.Now(), int64(maxKeys), l))
 	return k, nil
+}
+
+func newLimits(limits []Limit) (*keytable.Limits, error) {
+	if len(limits) == 0 {
+		return nil, errNoLimits
+	}
+	given := make([]rate.Limit, len(limits))
+	for i, l := range limits {
+		given[i] = rate.Limit(l)
+	}
+	return keytable.NewLimits(given)
 }
 
 // Take takes n tokens from every bucket of key, if each has that many. An n of
@@ -60,8 +72,8 @@ func (k *Keyed) Take(_ context.Context, key string, n int64) (d Decision, err er
 	if k.isZero() {
 		return Decision{}, errZero
 	}
-	l := k.ledger.Load() // this is ask, spelt out to save a call
-	err = l.apply(&d, l.id(key), time.Since(k.start), taking(n))
+	t := k.table.Load() // this is ask, spelt out to save a call
+	err = t.Apply((*rate.Decision)(&d), t.ID(key), t.Now(), taking(n))
 	return d, err
 }
 
@@ -103,13 +115,13 @@ func (k *Keyed) SetLimits(limits ...Limit) error {
 	if k.isZero() {
 		return errZero
 	}
-	p, err := newPlan(limits)
+	l, err := newLimits(limits)
 	if err != nil {
 		return err
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.ledger.Load().setPlan(p, k.start)
+	k.table.Load().SetLimits(l)
 	return nil
 }
 
@@ -119,11 +131,7 @@ func (k *Keyed) Len() int {
 	if k.isZero() {
 		return 0
 	}
-	l, now := k.ledger.Load(), time.Since(k.start)
-	for i := range l.shards {
-		l.release(i, now, math.MaxInt)
-	}
-	return int(l.entries.Load())
+	return k.table.Load().Len()
 }
 
 // KeptOut returns how many calls have been refused for want of a place, and
@@ -132,15 +140,25 @@ func (k *Keyed) KeptOut() uint64 {
 	if k.isZero() {
 		return 0
 	}
-	return k.ledger.Load().keptOut.Load()
+	return k.table.Load().KeptOut.Load()
 }
 
-func (k *Keyed) isZero() bool { return k == nil || k.ledger.Load() == nil }
+func (k *Keyed) isZero() bool { return k == nil || k.table.Load() == nil }
 
-func (k *Keyed) ask(d *Decision, key string, q request) error {
+func (k *Keyed) ask(d *Decision, key string, q rate.Request) error {
 	if k.isZero() {
 		return errZero
 	}
-	l := k.ledger.Load()
-	return l.apply(d, l.id(key), time.Since(k.start), q)
+	t := k.table.Load()
+	return apply(d, t, t.ID(key), t.Now(), q)
+}
+
+// apply carries out q in t. A charge for work that is already done has no
+// Decision to refuse it with, so for that the want of a place is an error.
+func apply(d *Decision, t *keytable.Table, id uint64, now time.Duration, q rate.Request) error {
+	err := t.Apply((*rate.Decision)(d), id, now, q)
+	if err == nil && !d.OK && q.Need == 0 {
+		return errNoPlace
+	}
+	return err
 }

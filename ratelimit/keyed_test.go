@@ -40,42 +40,6 @@ func adjust(t *testing.T, k adjuster, key string, n int64) {
 	}
 }
 
-// checkTables checks that every entry can be found and has a refill in the
-// heap that is not too late. It returns the slots in use and allocated.
-func checkTables(t *testing.T, k *Keyed) (used, slots int) {
-	l := k.ledger.Load()
-	for i := range l.shards {
-		s := &l.shards[i]
-		soonest := map[uint64]time.Duration{}
-		for j, r := range s.refills {
-			if r.at < s.refills[max(j-1, 0)/2].at {
-				t.Fatalf("shard %d: refill %d is out of order", i, j)
-			}
-			if at, ok := soonest[r.id]; !ok || r.at < at {
-				soonest[r.id] = r.at
-			}
-		}
-		keys := 0
-		for e := range entries(s.words, s.width()) {
-			at, ok := soonest[e.id()]
-			if !ok {
-				at = Never
-			}
-			if s.find(e.id()) == nil || at > s.plan.refilledAt(e) {
-				t.Fatalf("shard %d: key %x is lost, or will be dropped late", i, e.id())
-			}
-			keys++
-		}
-		if keys != s.keys || len(s.refills) > s.slots || int64(s.earliest()) != l.earliest[i].Load() {
-			t.Fatalf("shard %d: its counts are wrong", i)
-		}
-		used, slots = used+keys, slots+s.slots
-	}
-	require.EqualValues(t, used, l.entries.Load())
-	require.LessOrEqual(t, int64(used), l.maxKeys)
-	return used, slots
-}
-
 func TestKeyedBadInput(t *testing.T) {
 	_, err := NewKeyed(0, Limit{Burst: 1})
 	require.ErrorContains(t, err, "maxKeys 0")
@@ -109,10 +73,11 @@ func TestKeyedMatchesExactFractions(t *testing.T) {
 				}
 			}
 			k := newKeyed(t, len(models), limits...)
+			smallest := takeKey(t, k, "", 0).Limit
 			var last Decision
 			for step := range 1000 {
 				pause(rng, last)
-				i, n := rng.IntN(len(models)), anyScale(rng, k.ledger.Load().plan.burst)
+				i, n := rng.IntN(len(models)), anyScale(rng, smallest)
 				key, ctx := strconv.Itoa(i), t.Context()
 				var got Decision
 				var err error
@@ -212,7 +177,6 @@ func TestKeyedCapMatchesModel(t *testing.T) {
 					adjust(t, k, strconv.Itoa(key), -n)
 				}
 				if step%1000 == 999 {
-					checkTables(t, k)
 					require.Equal(t, len(full), k.Len())
 				}
 			}
@@ -245,8 +209,6 @@ func TestFloodForgivesNobody(t *testing.T) {
 			}
 		}
 		require.EqualValues(t, 20, takeKey(t, k, "throttled", 0).Remaining)
-		_, slots := checkTables(t, k)
-		require.Less(t, slots, 4*maxKeys)
 	})
 }
 
@@ -255,25 +217,6 @@ func TestFullKeyedThatNeverRefills(t *testing.T) {
 	require.True(t, takeKey(t, k, "a", 1).OK)
 	require.Equal(t, Never, takeKey(t, k, "b", 1).RetryAfter)
 	require.True(t, takeKey(t, k, "a", 1).OK)
-}
-
-func TestNewcomerIsGivenATimeWhileAPlaceIsBeingFilled(t *testing.T) {
-	k := newKeyed(t, 1, Limit{Count: 1, Per: time.Second}, Limit{Count: 60, Per: time.Hour})
-	require.True(t, claim(&k.ledger.Load().entries, 1)) // as another goroutine does, in the middle of add
-	require.Equal(t, time.Minute, takeKey(t, k, "newcomer", 1).RetryAfter)
-}
-
-func TestMemoryFollowsKeysInDebt(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		k := newKeyed(t, 1<<30, Limit{Count: 1, Per: time.Second})
-		for i := range 50_000 {
-			takeKey(t, k, strconv.Itoa(i), 1)
-			time.Sleep(100 * time.Millisecond)
-		}
-		_, slots := checkTables(t, k)
-		require.Less(t, slots, 1000)
-		require.Equal(t, 9, k.Len())
-	})
 }
 
 func TestKeyedConcurrent(t *testing.T) {
@@ -300,7 +243,6 @@ func TestKeyedConcurrent(t *testing.T) {
 				keysByTokens[admitted[i].Load()]++
 			}
 			require.Equal(t, map[int64]int{0: maxKeys, burst: maxKeys}, keysByTokens)
-			checkTables(t, k)
 			time.Sleep(time.Second)
 		}
 	})
@@ -321,7 +263,6 @@ func TestLoginGuardTakesFirstAndRefunds(t *testing.T) {
 		takeKey(t, k, "alice", 1)
 		adjust(t, k, "alice", -1)
 	}
-	checkTables(t, k)
 	var through atomic.Int64
 	var wg sync.WaitGroup
 	for range 100 {

@@ -5,7 +5,11 @@ import (
 	"hash/maphash"
 	"sync/atomic"
 	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit/internal/keytable"
 )
+
+const leakyShards = 64
 
 // A KeyedLeaky is a [Waiter] in memory: a [LeakyBucket] for each key. One key's
 // backlog never delays another.
@@ -20,7 +24,7 @@ import (
 type KeyedLeaky struct {
 	maxKeys int64
 	seed    maphash.Seed
-	sets    []lineSet
+	shards  []leakyShard
 
 	active  atomic.Int64 // at most maxKeys
 	keptOut atomic.Uint64
@@ -32,14 +36,14 @@ func NewKeyedLeaky(maxKeys int, c LeakyConfig) (*KeyedLeaky, error) {
 	if err := checkMaxKeys(maxKeys); err != nil {
 		return nil, err
 	}
-	p, err := newPace(c)
+	p, err := newPacer(c)
 	if err != nil {
 		return nil, err
 	}
-	k := &KeyedLeaky{maxKeys: int64(maxKeys), seed: maphash.MakeSeed(), sets: make([]lineSet, min(maxKeys, shardCount))}
-	for i := range k.sets {
-		s := &k.sets[i]
-		*s = lineSet{start: time.Now(), active: &k.active, pace: p, lines: map[uint64]*keyedLine{}, alarm: alarm{wake: s.wake}}
+	k := &KeyedLeaky{maxKeys: int64(maxKeys), seed: maphash.MakeSeed(), shards: make([]leakyShard, min(maxKeys, leakyShards))}
+	for i := range k.shards {
+		s := &k.shards[i]
+		*s = leakyShard{start: time.Now(), active: &k.active, pacer: p, queues: map[uint64]*keyedQueue{}, alarm: alarm{wake: s.wake}}
 	}
 	return k, nil
 }
@@ -51,15 +55,15 @@ func (k *KeyedLeaky) Wait(ctx context.Context, key string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if len(k.sets) == 0 {
+	if len(k.shards) == 0 {
 		return errZero
 	}
 	id := maphash.String(k.seed, key)
-	s := &k.sets[id%uint64(len(k.sets))]
-	l, w, err := k.join(ctx, s, id)
-	if l == nil { // a late timer may be holding on to a place
+	s := &k.shards[id%uint64(len(k.shards))]
+	q, w, err := k.join(ctx, s, id)
+	if q == nil { // a late timer may be holding on to a place
 		k.catchUp()
-		if l, w, err = k.join(ctx, s, id); l == nil {
+		if q, w, err = k.join(ctx, s, id); q == nil {
 			k.keptOut.Add(1)
 		}
 	}
@@ -70,13 +74,13 @@ func (k *KeyedLeaky) Wait(ctx context.Context, key string) error {
 		s.lock()
 		defer s.unlock()
 		if w.queued {
-			l.finish(w, err)
+			q.finish(w, err)
 		}
 	})
 	if err == nil {
 		s.mu.Lock()
-		s.pace.advance(s.start)
-		s.pace.markActive(&l.line)
+		s.pacer.advance(s.start)
+		s.pacer.markActive(&q.leakyQueue)
 		s.mu.Unlock()
 	}
 	return err
@@ -92,29 +96,29 @@ func (k *KeyedLeaky) Len() int {
 // not for a full queue. If it grows, maxKeys is too low.
 func (k *KeyedLeaky) KeptOut() uint64 { return k.keptOut.Load() }
 
-// join takes a turn or queues for one. The line is nil if there is no place for
+// join takes a turn or queues for one. The queue is nil if there is no place for
 // it, and the waiter is nil unless it queued.
-func (k *KeyedLeaky) join(ctx context.Context, s *lineSet, id uint64) (*keyedLine, *waiter, error) {
+func (k *KeyedLeaky) join(ctx context.Context, s *leakyShard, id uint64) (*keyedQueue, *waiter, error) {
 	s.lock()
 	defer s.unlock()
-	l := s.lines[id]
-	if l == nil {
-		if !claim(&k.active, k.maxKeys) {
+	q := s.queues[id]
+	if q == nil {
+		if !keytable.Claim(&k.active, k.maxKeys) {
 			return nil, nil, errNoPlace
 		}
-		l = s.add(id)
+		q = s.add(id)
 	}
-	s.pace.serve(&l.line)
-	w, err := s.pace.join(ctx, &l.line)
-	s.schedule(l)
-	return l, w, err
+	s.pacer.serve(&q.leakyQueue)
+	w, err := s.pacer.join(ctx, &q.leakyQueue)
+	s.schedule(q)
+	return q, w, err
 }
 
 // catchUp does the work of the timers that are due.
 func (k *KeyedLeaky) catchUp() {
 	now := time.Now()
-	for i := range k.sets {
-		if s := &k.sets[i]; s.alarmAt.Load() <= int64(now.Sub(s.start)) {
+	for i := range k.shards {
+		if s := &k.shards[i]; s.alarmAt.Load() <= int64(now.Sub(s.start)) {
 			s.wake()
 		}
 	}

@@ -105,10 +105,10 @@ func TestKeyedLeakyReleasesOnTimeAndThenHoldsNothing(t *testing.T) {
 
 		time.Sleep(2 * time.Second)
 		synctest.Wait()
-		for i := range k.sets { // Len would tidy up, which the timers must have done
-			s := &k.sets[i]
-			require.Empty(t, s.lines)
-			require.LessOrEqual(t, cap(s.agenda), 16)
+		for i := range k.shards { // Len would tidy up, which the timers must have done
+			s := &k.shards[i]
+			require.Empty(t, s.queues)
+			require.LessOrEqual(t, cap(s.deadlines), 16)
 			require.False(t, s.alarm.timer != nil && s.alarm.timer.Stop())
 		}
 	})
@@ -118,7 +118,7 @@ func TestKeyedLeakyKeepsItsRateOnLateTimers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const late = 1100 * time.Microsecond
 		k, start := newKeyedLeaky(t, 1, LeakyConfig{Count: 10_000, Per: time.Second, Capacity: 1}), time.Now()
-		k.sets[0].alarm.wake = func() { time.AfterFunc(late, k.sets[0].wake) }
+		k.shards[0].alarm.wake = func() { time.AfterFunc(late, k.shards[0].wake) }
 		for range 1001 {
 			require.NoError(t, k.Wait(t.Context(), "k"))
 		}

@@ -42,21 +42,21 @@ type LeakyConfig struct {
 // Use [NewLeakyBucket] to make one: the zero LeakyBucket refuses everything.
 // Goroutines may share it.
 type LeakyBucket struct {
-	pace  pace
+	pacer pacer
 	start time.Time
 
 	mu    sync.Mutex
-	line  line
+	queue leakyQueue
 	alarm alarm
 }
 
 // NewLeakyBucket returns an empty bucket, which lets its first request go at once.
 func NewLeakyBucket(c LeakyConfig) (*LeakyBucket, error) {
-	p, err := newPace(c)
+	p, err := newPacer(c)
 	if err != nil {
 		return nil, err
 	}
-	b := &LeakyBucket{pace: p, start: time.Now()}
+	b := &LeakyBucket{pacer: p, start: time.Now()}
 	b.alarm.wake = b.wake
 	return b, nil
 }
@@ -79,7 +79,7 @@ func (b *LeakyBucket) Wait(ctx context.Context) error {
 		return err
 	}
 	b.lock()
-	b.pace.markActive(&b.line)
+	b.pacer.markActive(&b.queue)
 	b.unlock()
 	return nil
 }
@@ -88,20 +88,20 @@ func (b *LeakyBucket) Wait(ctx context.Context) error {
 func (b *LeakyBucket) Len() int {
 	b.lock()
 	defer b.unlock()
-	return b.line.len
+	return b.queue.len
 }
 
 // lock takes the lock, and lets go the waiters whose turn has come.
 func (b *LeakyBucket) lock() {
 	b.mu.Lock()
-	b.pace.advance(b.start)
-	b.pace.serve(&b.line)
+	b.pacer.advance(b.start)
+	b.pacer.serve(&b.queue)
 }
 
 // unlock sets the timer and releases the lock.
 func (b *LeakyBucket) unlock() {
-	if b.line.len > 0 {
-		b.alarm.set(b.pace.wait(&b.line, 0))
+	if b.queue.len > 0 {
+		b.alarm.set(b.pacer.wait(&b.queue, 0))
 	} else {
 		b.alarm.stop()
 	}
@@ -119,13 +119,13 @@ func (b *LeakyBucket) join(ctx context.Context) (*waiter, error) {
 	}
 	b.lock()
 	defer b.unlock()
-	return b.pace.join(ctx, &b.line)
+	return b.pacer.join(ctx, &b.queue)
 }
 
 func (b *LeakyBucket) cancel(w *waiter, err error) {
 	b.lock()
 	defer b.unlock()
 	if w.queued {
-		b.line.finish(w, err)
+		b.queue.finish(w, err)
 	}
 }

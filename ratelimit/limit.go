@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
 )
 
 // Never is the RetryAfter or ResetAfter of something that will not happen,
@@ -13,10 +15,11 @@ import (
 const Never time.Duration = math.MaxInt64
 
 // ErrTooLarge means that no amount of waiting would cover a request.
-var ErrTooLarge = errors.New("ratelimit: request can never fit")
+var ErrTooLarge = rate.ErrTooLarge
 
 var (
 	errNoLimits = errors.New("ratelimit: no limit is given")
+	errNoPlace  = fmt.Errorf("%w: the limiter holds maxKeys other keys", ErrFull)
 	errZero     = errors.New("ratelimit: the limiter is a zero value; make it with its New function")
 )
 
@@ -34,17 +37,8 @@ type Limit struct {
 
 // Validate reports why l cannot be used, or nil if it can.
 func (l Limit) Validate() error {
-	switch {
-	case l.Count < 0:
-		return fmt.Errorf("ratelimit: Count %d is negative", l.Count)
-	case l.Burst < 0:
-		return fmt.Errorf("ratelimit: Burst %d is negative", l.Burst)
-	case l.Per < 0, l.Per == 0 && l.Count > 0:
-		return fmt.Errorf("ratelimit: Per %v is not positive", l.Per)
-	case l.Count == 0 && l.Burst == 0:
-		return errors.New("ratelimit: Count 0 with Burst 0 admits nothing")
-	}
-	return nil
+	_, err := rate.New(rate.Limit(l))
+	return err
 }
 
 // A Decision is the answer to a request for tokens. It describes the bucket
@@ -70,13 +64,13 @@ type Limiter interface {
 	Take(ctx context.Context, key string, n int64) (Decision, error)
 }
 
-// checkTokens reports why n tokens cannot be asked of a bucket of size burst.
-func checkTokens(n, burst int64) error {
-	if n < 0 || n > burst {
-		return tokensError(n, burst)
-	}
-	return nil
-}
+func taking(n int64) rate.Request    { return rate.Request{Need: n, Charge: n} }
+func adjusting(n int64) rate.Request { return rate.Request{Charge: n} }
+
+var (
+	peeking   = rate.Request{Need: 1}
+	resetting = rate.Request{Charge: math.MinInt64} // more than any debt
+)
 
 // checkMaxKeys reports why a limiter cannot hold this many keys.
 func checkMaxKeys(maxKeys int) error {
@@ -84,12 +78,4 @@ func checkMaxKeys(maxKeys int) error {
 		return fmt.Errorf("ratelimit: maxKeys %d is not positive", maxKeys)
 	}
 	return nil
-}
-
-// tokensError stands apart so that checkTokens can be inlined.
-func tokensError(n, burst int64) error {
-	if n < 0 {
-		return fmt.Errorf("ratelimit: token count %d is negative", n)
-	}
-	return fmt.Errorf("%w: %d tokens is above Burst %d", ErrTooLarge, n, burst)
 }

@@ -36,7 +36,7 @@ func TestZeroLimitersRefuseEverything(t *testing.T) {
 		tiered Tiered
 		keyed  Keyed
 		quota  Quota
-		lines  KeyedLeaky
+		queues KeyedLeaky
 	)
 	require.False(t, token.Allow())
 	require.ErrorIs(t, token.SetLimit(Limit{Burst: 1}), errZero)
@@ -52,7 +52,7 @@ func TestZeroLimitersRefuseEverything(t *testing.T) {
 	}
 	require.ErrorIs(t, token.Refund(1), errZero)
 	require.ErrorIs(t, keyed.SetLimits(Limit{Burst: 1}), errZero)
-	require.ErrorIs(t, lines.Wait(t.Context(), "key"), errZero)
+	require.ErrorIs(t, queues.Wait(t.Context(), "key"), errZero)
 	for _, l := range []saver{&keyed, &quota} {
 		require.ErrorIs(t, l.Adjust(t.Context(), "key", 1), errZero)
 		_, err := l.WriteTo(nil)
@@ -60,6 +60,6 @@ func TestZeroLimitersRefuseEverything(t *testing.T) {
 		_, err = l.ReadFrom(nil)
 		require.ErrorIs(t, err, errZero)
 	}
-	require.Zero(t, leaky.Len()+keyed.Len()+quota.Len()+lines.Len())
-	require.Zero(t, keyed.KeptOut()+quota.KeptOut()+lines.KeptOut())
+	require.Zero(t, leaky.Len()+keyed.Len()+quota.Len()+queues.Len())
+	require.Zero(t, keyed.KeptOut()+quota.KeptOut()+queues.KeptOut())
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
 )
 
 // recheck is how often a Quota reads the wall clock. In between it goes by the
@@ -35,7 +37,7 @@ type Quota struct {
 	mu  sync.Mutex
 	end time.Time // of the period, by the wall clock
 
-	// These are times since used.start.
+	// These are times on the clock of the table.
 	endAt   atomic.Int64 // end
 	checkAt atomic.Int64 // when to read the wall clock next; no later than endAt
 }
@@ -101,18 +103,18 @@ func (q *Quota) KeptOut() uint64 { return q.used.KeptOut() }
 
 func (q *Quota) isZero() bool { return q == nil || q.used == nil }
 
-func (q *Quota) ask(d *Decision, key string, r request) error {
+func (q *Quota) ask(d *Decision, key string, r rate.Request) error {
 	if q.isZero() {
 		return errZero
 	}
-	l := q.used.ledger.Load()
-	id, now := l.id(key), time.Since(q.used.start)
+	t := q.used.table.Load()
+	id, now := t.ID(key), t.Now()
 	if int64(now) >= q.checkAt.Load() {
 		q.check()
 	}
 	// What the buckets say will never happen, happens at the end of the period.
 	left := time.Duration(q.endAt.Load()) - now
-	err := l.apply(d, id, now, r)
+	err := apply(d, t, id, now, r)
 	d.RetryAfter, d.ResetAfter = min(d.RetryAfter, left), min(d.ResetAfter, left)
 	return err
 }
@@ -124,10 +126,10 @@ func (q *Quota) check() time.Time {
 	defer q.mu.Unlock()
 	t := time.Now()
 	if !t.Before(q.end) {
-		q.used.ledger.Load().clear()
+		q.used.table.Load().Clear()
 		q.end = q.period.End(t.In(q.zone))
 	}
-	now := t.Sub(q.used.start)
+	now := q.used.table.Load().Clock(t)
 	left := min(q.end.Sub(t), Never-now)
 	q.endAt.Store(int64(now + left))
 	q.checkAt.Store(int64(now + min(left, recheck)))

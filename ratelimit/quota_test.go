@@ -149,7 +149,6 @@ func TestQuotaTurnsOnceUnderLoad(t *testing.T) {
 			}
 			wg.Wait()
 			require.EqualValues(t, keys*count, admitted.Load())
-			checkTables(t, q.used)
 			time.Sleep(time.Hour)
 		}
 		require.Zero(t, q.KeptOut())

@@ -1,5 +1,7 @@
 package ratelimit
 
+import "github.com/sysalgo/sysalgo/ratelimit/internal/rate"
+
 // A Tiered is a row of token buckets, each with its own size and rate. The
 // first that can pay for a request pays for all of it. The caller learns which
 // one did, and can serve the later tiers at lower priority.
@@ -27,8 +29,8 @@ func NewTiered(limits ...Limit) (*Tiered, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.tiers = append(t.tiers, tier{b, b.rate.burst})
-		t.burst = max(t.burst, b.rate.burst)
+		t.tiers = append(t.tiers, tier{b, b.rate.Burst})
+		t.burst = max(t.burst, b.rate.Burst)
 	}
 	return t, nil
 }
@@ -41,7 +43,7 @@ func (t *Tiered) Take(n int64) (tier int, d Decision, err error) {
 	if len(t.tiers) == 0 {
 		return -1, Decision{}, errZero
 	}
-	if err := checkTokens(n, t.burst); err != nil {
+	if err := rate.CheckTokens(n, t.burst); err != nil {
 		return -1, Decision{}, err
 	}
 	var soonest Decision

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
 )
 
 // A TokenBucket admits a burst at once, and a steady rate after it. However
@@ -17,105 +19,103 @@ import (
 // Use [NewTokenBucket] to make one: the zero TokenBucket refuses everything.
 // Goroutines may share it.
 type TokenBucket struct {
-	// At most one of these is open, for calls that need no lock. The fields
-	// below leave out what has been spent through it, until lock folds that in.
-	window atomic.Pointer[window]
-	lanes  atomic.Pointer[lanes]
-	start  time.Time
+	// Most calls take no lock, and charge this. The fields below leave out
+	// those charges until lock brings them up to date.
+	fast  atomic.Pointer[atomicBucket]
+	start time.Time
 
 	mu       sync.Mutex
 	now      time.Duration // since start, as of lock
-	rate     rate
-	full     ticks // when the bucket will be full, if no waiter is paid
-	promised ticks // to the waiters
+	rate     *rate.Rate
+	full     rate.Ticks // when the bucket will be full, if no waiter is paid
+	promised rate.Ticks // to the waiters
 	queue    queue
 	alarm    alarm
 }
 
 // NewTokenBucket returns a full bucket.
 func NewTokenBucket(l Limit) (*TokenBucket, error) {
-	r, err := newRate(l)
+	r, err := rate.New(rate.Limit(l))
 	if err != nil {
 		return nil, err
 	}
-	b := &TokenBucket{start: time.Now(), rate: r}
+	b := &TokenBucket{start: time.Now(), rate: &r}
 	b.alarm.wake = b.wake
-	b.window.Store(newWindow(b.start, &r, ticks{}))
+	b.fast.Store(newAtomicBucket(&r, b.start, 0, rate.Ticks{}))
 	return b, nil
 }
 
 // Allow takes one token if there is one, and reports whether it did.
 // It costs one clock read and one compare-and-swap. A refusal writes nothing.
-// A call that collides with another stands back for about a microsecond.
-// If that keeps happening while the bucket is full, each core gets its own word.
 func (b *TokenBucket) Allow() bool {
-	if w := b.window.Load(); w != nil {
-		// The first round of w.take is spelt out here, to save a call.
-		spent := w.tally.Load()
-		switch v, next := w.judge(spent, time.Since(w.start), 1); v {
-		case refused:
-			return false
-		case admitted:
-			if w.tally.CompareAndSwap(spent, next) {
-				return true
-			}
-			if _, _, ok := w.retry(1); ok {
-				b.noteCollision(w)
-				return true
-			}
+	if a := b.fast.Load(); a != nil { // the first round of charge, spelt out to save a call
+		spent := a.spent.Load()
+		next, short, ok := a.try(spent, time.Since(a.start), 1)
+		if ok && (short > 0 || a.spent.CompareAndSwap(spent, next)) {
+			return short <= 0
 		}
-	} else if l := b.lanes.Load(); l != nil && l.allow() {
-		return true
 	}
-	return b.allowAgain()
-}
-
-// allowAgain goes on with a call that has no answer yet. Another call may be
-// opening a window or lanes, so it tries those before it closes them.
-func (b *TokenBucket) allowAgain() bool {
-	b.mu.Lock()
-	w, l := b.window.Load(), b.lanes.Load()
-	b.mu.Unlock()
-	if w != nil {
-		if v, _ := w.take(1); v != undecided {
-			return v == admitted
-		}
-	} else if l != nil && l.allow() {
-		return true
-	}
-	d, _ := b.takeLocked(1) // one token always fits
-	return d.OK
+	o, err := b.charge(1)
+	return err == nil && o.delay == 0
 }
 
 // Take takes n tokens if they are there, and does not wait. An n of 0 reads
 // the bucket and changes nothing. It is an error if n is negative, or above
 // Burst ([ErrTooLarge]). It costs what Allow does, and two divisions.
 func (b *TokenBucket) Take(n int64) (d Decision, err error) {
-	if w := b.window.Load(); w.covers(n) {
-		switch v, debt := w.take(n); v {
-		case admitted:
-			w.rate.describe(&d, debt, 0)
-			return d, nil
-		case refused:
-			w.rate.describe(&d, debt, w.rate.delay(debt, n))
-			return d, nil
-		}
+	o, err := b.charge(n)
+	if err != nil {
+		return d, err
 	}
-	return b.takeLocked(n)
+	// Field by field, since copying a Decision costs more than computing it.
+	d.OK, d.RetryAfter = o.delay == 0, o.delay
+	d.Limit, d.Remaining = o.rate.Burst, o.rate.Remaining(o.debt)
+	d.ResetAfter = o.rate.Duration(o.debt)
+	return d, nil
 }
 
-func (b *TokenBucket) takeLocked(n int64) (d Decision, err error) {
+// An outcome is the bucket as a call to charge left it.
+type outcome struct {
+	rate  *rate.Rate
+	debt  rate.Ticks    // with what is promised to the waiters
+	delay time.Duration // until the tokens that were asked for are there
+}
+
+// charge takes n tokens, behind any waiters, if they are there.
+// It takes the lock only when the atomicBucket cannot answer.
+func (b *TokenBucket) charge(n int64) (outcome, error) {
+	for a := b.fast.Load(); a.covers(n); {
+		spent := a.spent.Load()
+		elapsed := time.Since(a.start)
+		next, short, ok := a.try(spent, elapsed, n)
+		if !ok {
+			break
+		}
+		var delay time.Duration
+		if short > 0 && n > 0 {
+			delay = a.rate.Duration(rate.Ticks{Lo: uint64(short)})
+		}
+		if n == 0 || delay > 0 {
+			next = spent
+		} else if !a.spent.CompareAndSwap(spent, next) {
+			continue
+		}
+		return outcome{&a.rate, a.debtAt(next, elapsed), delay}, nil
+	}
+	return b.chargeLocked(n)
+}
+
+func (b *TokenBucket) chargeLocked(n int64) (outcome, error) {
 	if b.start.IsZero() {
-		return Decision{}, errZero
+		return outcome{}, errZero
 	}
 	b.lock()
 	defer b.unlock()
-	if err := checkTokens(n, b.rate.burst); err != nil {
-		return Decision{}, err
+	if err := rate.CheckTokens(n, b.rate.Burst); err != nil {
+		return outcome{}, err
 	}
-	debt, delay := b.settle(taking(n))
-	b.rate.describe(&d, debt, delay)
-	return d, nil
+	debt, delay := b.apply(taking(n))
+	return outcome{b.rate, debt, delay}, nil
 }
 
 // Wait takes n tokens, and blocks until they are there. Waiters are served in
@@ -129,10 +129,8 @@ func (b *TokenBucket) Wait(ctx context.Context, n int64) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if w := b.window.Load(); w.covers(n) {
-		if v, _ := w.take(n); v == admitted {
-			return nil
-		}
+	if o, err := b.charge(n); err != nil || o.delay == 0 {
+		return err
 	}
 	w, err := b.join(ctx, n)
 	if w == nil {
@@ -148,12 +146,12 @@ func (b *TokenBucket) Refund(n int64) error {
 	if b.start.IsZero() {
 		return errZero
 	}
-	if err := checkTokens(n, math.MaxInt64); err != nil {
+	if err := rate.CheckTokens(n, math.MaxInt64); err != nil {
 		return err
 	}
 	b.lock()
 	defer b.unlock()
-	b.settle(adjusting(-n))
+	b.apply(adjusting(-n))
 	b.serve()
 	return nil
 }
@@ -165,54 +163,48 @@ func (b *TokenBucket) SetLimit(l Limit) error {
 	if b.start.IsZero() {
 		return errZero
 	}
-	r, err := newRate(l)
+	r, err := rate.New(rate.Limit(l))
 	if err != nil {
 		return err
 	}
 	b.lock()
 	defer b.unlock()
-	held, _ := b.rate.convert(b.rate.size.minus(b.debt()), &r)
-	b.rate, b.full, b.promised = r, r.at(b.now).plus(r.size.minus(held)), ticks{}
+	held, _ := b.rate.Convert(b.rate.Size.Minus(b.debt()), &r)
+	b.rate, b.full, b.promised = &r, r.At(b.now).Plus(r.Size.Minus(held)), rate.Ticks{}
+	b.fast.Store(nil) // it has the old rate
 	for range b.queue.len {
 		w := b.queue.first
 		if _, err := b.turn(w.tokens); err != nil {
 			b.queue.finish(w, err)
 			continue
 		}
-		b.promised = b.promised.plus(r.cost(w.tokens))
+		b.promised = b.promised.Plus(r.Cost(w.tokens))
 		b.queue.moveToBack(w)
 	}
 	b.serve()
 	return nil
 }
 
-// lock takes the lock, closes the window or lanes, and brings the fields up to date.
+// lock takes the lock, closes the atomicBucket, and brings the fields up to date.
 func (b *TokenBucket) lock() {
 	b.mu.Lock()
-	if w := b.window.Swap(nil); w != nil {
-		b.full = b.rate.at(b.now).plus(b.debt()).plus(w.close())
-	}
-	var missing int64
-	if l := b.lanes.Swap(nil); l != nil {
-		missing = l.close()
+	if a := b.fast.Load(); a != nil {
+		b.full = a.close().Minus(b.promised)
 	}
 	b.now = max(b.now, time.Since(b.start))
-	if missing > 0 {
-		b.settle(adjusting(missing))
-	}
 	b.serve()
 }
 
-// unlock sets the timer, opens a new window unless lanes are open, and
-// releases the lock.
+// unlock sets the timer, opens an atomicBucket, and releases the lock.
 func (b *TokenBucket) unlock() {
 	if first := b.queue.first; first != nil {
-		b.alarm.set(b.rate.delay(b.debt(), first.tokens))
+		b.alarm.set(b.rate.Delay(b.debt(), first.tokens))
 	} else {
 		b.alarm.stop()
 	}
-	if b.lanes.Load() == nil {
-		b.window.Store(newWindow(b.start.Add(b.now), &b.rate, b.debt().plus(b.promised)))
+	debt := b.debt().Plus(b.promised)
+	if !b.fast.Load().reopen(b.rate.At(b.now).Plus(debt), b.now) {
+		b.fast.Store(newAtomicBucket(b.rate, b.start, b.now, debt))
 	}
 	b.mu.Unlock()
 }
@@ -223,32 +215,32 @@ func (b *TokenBucket) wake() {
 }
 
 // debt leaves out what is promised to the waiters.
-func (b *TokenBucket) debt() ticks { return b.full.minus(b.rate.at(b.now)) }
+func (b *TokenBucket) debt() rate.Ticks { return b.full.Minus(b.rate.At(b.now)) }
 
 // serve pays the waiters whose turn has come. Each is charged as of that turn
 // and not as of now, so a late timer costs no tokens.
 func (b *TokenBucket) serve() {
-	for w := b.queue.first; w != nil && b.rate.delay(b.debt(), w.tokens) == 0; w = b.queue.first {
-		cost := b.rate.cost(w.tokens)
-		b.full, b.promised = b.full.plus(cost), b.promised.minus(cost)
+	for w := b.queue.first; w != nil && b.rate.Delay(b.debt(), w.tokens) == 0; w = b.queue.first {
+		cost := b.rate.Cost(w.tokens)
+		b.full, b.promised = b.full.Plus(cost), b.promised.Minus(cost)
 		b.queue.finish(w, nil)
 	}
 }
 
-// settle carries out q after the waiters, and returns the debt that it leaves,
+// apply carries out q after the waiters, and returns the debt that it leaves,
 // with theirs.
-func (b *TokenBucket) settle(q request) (debt ticks, delay time.Duration) {
-	debt, delay = b.rate.settle(b.debt().plus(b.promised), q)
-	b.full = b.rate.at(b.now).plus(debt.minus(b.promised))
+func (b *TokenBucket) apply(q rate.Request) (debt rate.Ticks, delay time.Duration) {
+	debt, delay = b.rate.Apply(b.debt().Plus(b.promised), q)
+	b.full = b.rate.At(b.now).Plus(debt.Minus(b.promised))
 	return debt, delay
 }
 
 // turn returns how long a new waiter for n tokens would wait.
 func (b *TokenBucket) turn(n int64) (time.Duration, error) {
-	if err := checkTokens(n, b.rate.burst); err != nil {
+	if err := rate.CheckTokens(n, b.rate.Burst); err != nil {
 		return 0, err
 	}
-	delay := b.rate.delay(b.debt().plus(b.promised), n)
+	delay := b.rate.Delay(b.debt().Plus(b.promised), n)
 	if delay == Never {
 		return 0, fmt.Errorf("%w: the bucket will not refill by %d tokens", ErrTooLarge, n)
 	}
@@ -257,9 +249,6 @@ func (b *TokenBucket) turn(n int64) (time.Duration, error) {
 
 // join takes n tokens or queues for them. The waiter is nil unless it queued.
 func (b *TokenBucket) join(ctx context.Context, n int64) (*waiter, error) {
-	if b.start.IsZero() {
-		return nil, errZero
-	}
 	b.lock()
 	defer b.unlock()
 	delay, err := b.turn(n)
@@ -267,13 +256,13 @@ func (b *TokenBucket) join(ctx context.Context, n int64) (*waiter, error) {
 		return nil, err
 	}
 	if delay == 0 {
-		b.settle(taking(n))
+		b.apply(taking(n))
 		return nil, nil
 	}
 	if err := checkDeadline(ctx, delay); err != nil {
 		return nil, err
 	}
-	b.promised = b.promised.plus(b.rate.cost(n))
+	b.promised = b.promised.Plus(b.rate.Cost(n))
 	return b.queue.push(n), nil
 }
 
@@ -281,7 +270,7 @@ func (b *TokenBucket) cancel(w *waiter, err error) {
 	b.lock()
 	defer b.unlock()
 	if w.queued {
-		b.promised = b.promised.minus(b.rate.cost(w.tokens))
+		b.promised = b.promised.Minus(b.rate.Cost(w.tokens))
 		b.queue.finish(w, err)
 		b.serve()
 	}

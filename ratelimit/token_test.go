@@ -123,11 +123,11 @@ func TestNoDrift(t *testing.T) {
 	}
 }
 
-// Single tokens of a slow, deep bucket use up one window after another.
-func TestAllowAcrossWindows(t *testing.T) {
+// Single tokens of a slow, deep bucket use up one atomicBucket after another.
+func TestAllowAcrossAtomicBuckets(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBucket(t, Limit{Count: 1, Per: 365 * day, Burst: 1000})
-		require.Less(t, b.window.Load().maxTokens, int64(100))
+		require.Less(t, b.fast.Load().maxTokens, int64(100))
 		require.Equal(t, 1000, drain(b))
 	})
 }
@@ -152,7 +152,7 @@ func TestIdleTimeEarnsOnlyBurst(t *testing.T) {
 }
 
 // At each instant, goroutines that race for tokens get exactly as many as the
-// model gives out under its lock, even while windows are being replaced.
+// model gives out under its lock, even while the atomicBucket is being replaced.
 func TestConcurrentCallsMatchLockedModel(t *testing.T) {
 	for _, l := range []Limit{{Count: 7001, Per: time.Second, Burst: 900}, {Count: 7, Per: 30*day + 1, Burst: 900}} {
 		bubble(t, l, func(t *testing.T) {
@@ -222,14 +222,14 @@ func TestOnTheRealClock(t *testing.T) {
 func TestRefusalWritesNothing(t *testing.T) {
 	b := newBucket(t, Limit{Count: 1, Per: day})
 	b.Allow()
-	w := b.window.Load()
-	spent := w.tally.Load()
+	w := b.fast.Load()
+	spent := w.spent.Load()
 	b.mu.Lock() // a call that wanted the lock would hang
 	defer b.mu.Unlock()
 	require.False(t, b.Allow())
 	require.False(t, mustTake(t, b, 1).OK)
-	require.Same(t, w, b.window.Load())
-	require.Equal(t, spent, w.tally.Load())
+	require.Same(t, w, b.fast.Load())
+	require.Equal(t, spent, w.spent.Load())
 }
 
 func TestTokenBucketAllocatesNothing(t *testing.T) {

@@ -18,11 +18,11 @@ import (
 //
 // Use [New] to make one: the zero Limiter fails. Goroutines may share it.
 type Limiter struct {
-	link   *link
-	prefix string // the caller's, and then a checksum of the limits
-	rates  []rate
-	burst  int64  // the smallest of any rate
-	one    []byte // the request for one token
+	backend *backend
+	prefix  string // the caller's, and then a checksum of the limits
+	rates   []rate
+	burst   int64  // the smallest of any rate
+	one     []byte // the request for one token
 }
 
 // New returns a limiter that applies all the limits to each key. The names of
@@ -32,14 +32,14 @@ type Limiter struct {
 // An empty bucket must refill within 100 years. Any Count up to 4 × 10^12 is
 // accepted, and a larger one if it is round enough to be counted exactly.
 func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimit.Limit) (*Limiter, error) {
-	link, err := newLink(client, outage)
+	backend, err := newBackend(client, outage)
 	if err != nil {
 		return nil, err
 	}
 	if len(limits) == 0 {
 		return nil, errors.New("redislimit: no limit is given")
 	}
-	l := &Limiter{link: link, burst: math.MaxInt64}
+	l := &Limiter{backend: backend, burst: math.MaxInt64}
 	for _, limit := range limits {
 		r, err := newRate(limit)
 		if err != nil {
@@ -62,10 +62,10 @@ func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimi
 // deadline that passes during the call included, goes to the limiter's
 // [Outage].
 func (l *Limiter) Take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
-	if err := l.link.checkTokens(n, l.burst); err != nil {
+	if err := l.backend.checkTokens(n, l.burst); err != nil {
 		return ratelimit.Decision{}, err
 	}
-	return l.link.decide(ctx, key, n, func() (ratelimit.Decision, error) { return l.ask(ctx, key, n, n) })
+	return l.backend.decide(ctx, key, n, func() (ratelimit.Decision, error) { return l.ask(ctx, key, n, n) })
 }
 
 // Peek describes the buckets of key, and takes nothing. OK and RetryAfter are
@@ -73,7 +73,7 @@ func (l *Limiter) Take(ctx context.Context, key string, n int64) (ratelimit.Deci
 // does, and asks the Outage for no tokens. So if a fallback's bucket is empty,
 // RetryAfter is the time until it is full.
 func (l *Limiter) Peek(ctx context.Context, key string) (ratelimit.Decision, error) {
-	return l.link.peek(ctx, key, func() (ratelimit.Decision, error) { return l.ask(ctx, key, 1, 0) })
+	return l.backend.peek(ctx, key, func() (ratelimit.Decision, error) { return l.ask(ctx, key, 1, 0) })
 }
 
 // Adjust charges n tokens to every bucket of key, and overdraws a bucket if need
@@ -85,15 +85,15 @@ func (l *Limiter) Adjust(ctx context.Context, key string, n int64) error {
 	for i := range l.rates {
 		request = l.rates[i].appendRequest(request, n, l.rates[i].maxDebt)
 	}
-	return l.link.do(ctx, func() error {
-		_, err := l.link.run(ctx, bucketsScript, l.prefix+key, request, "adjust")
+	return l.backend.do(ctx, func() error {
+		_, err := l.backend.run(ctx, bucketsScript, l.prefix+key, request, "adjust")
 		return err
 	})
 }
 
 // Reset fills every bucket of key. It costs and fails as Adjust does.
 func (l *Limiter) Reset(ctx context.Context, key string) error {
-	return l.link.delete(ctx, l.prefix+key)
+	return l.backend.delete(ctx, l.prefix+key)
 }
 
 // ask takes n tokens from key, if it holds need tokens.
@@ -102,7 +102,7 @@ func (l *Limiter) ask(ctx context.Context, key string, need, n int64) (ratelimit
 	if n != 1 {
 		request = l.request(n)
 	}
-	reply, err := l.link.run(ctx, bucketsScript, l.prefix+key, request)
+	reply, err := l.backend.run(ctx, bucketsScript, l.prefix+key, request)
 	if err != nil {
 		return ratelimit.Decision{}, err
 	}

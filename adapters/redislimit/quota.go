@@ -20,11 +20,11 @@ var errOffCalendar = errors.New("the clock of Redis is not where it was a moment
 //
 // Use [NewQuota] to make one: the zero Quota fails. Goroutines may share it.
 type Quota struct {
-	link   *link
-	prefix string // the caller's, and then the period
-	count  int64
-	period ratelimit.Period
-	zone   *time.Location
+	backend *backend
+	prefix  string // the caller's, and then the period
+	count   int64
+	period  ratelimit.Period
+	zone    *time.Location
 
 	skew     atomic.Int64 // the clock of Redis less ours, as last seen
 	calendar atomic.Pointer[calendar]
@@ -43,7 +43,7 @@ type calendar struct {
 // The clock of Redis decides the period. If ours is over an hour from it, the
 // first call takes a second round trip to learn the difference.
 func NewQuota(client redis.Scripter, prefix string, outage Outage, count int64, p ratelimit.Period, zone *time.Location) (*Quota, error) {
-	link, err := newLink(client, outage)
+	backend, err := newBackend(client, outage)
 	if err != nil {
 		return nil, err
 	}
@@ -53,41 +53,43 @@ func NewQuota(client redis.Scripter, prefix string, outage Outage, count int64, 
 	if count > maxQuota {
 		return nil, fmt.Errorf("redislimit: count %d is above 2^52", count)
 	}
-	return &Quota{link: link, prefix: prefix + p.String() + ":", count: count, period: p, zone: zone}, nil
+	return &Quota{backend: backend, prefix: prefix + p.String() + ":", count: count, period: p, zone: zone}, nil
 }
 
 // Take takes n tokens from what key has left in this period, if it has that
 // many. An n of 0 reads the quota and changes nothing.
 func (q *Quota) Take(ctx context.Context, key string, n int64) (ratelimit.Decision, error) {
-	if err := q.link.checkTokens(n, q.count); err != nil {
+	if err := q.backend.checkTokens(n, q.count); err != nil {
 		return ratelimit.Decision{}, err
 	}
-	return q.link.decide(ctx, key, n, func() (ratelimit.Decision, error) { return q.ask(ctx, key, n, n) })
+	return q.backend.decide(ctx, key, n, func() (ratelimit.Decision, error) { return q.ask(ctx, key, n, n) })
 }
 
 // Peek describes what key has left, and takes nothing. OK and RetryAfter are
 // those that a request for one token would get.
 func (q *Quota) Peek(ctx context.Context, key string) (ratelimit.Decision, error) {
-	return q.link.peek(ctx, key, func() (ratelimit.Decision, error) { return q.ask(ctx, key, 1, 0) })
+	return q.backend.peek(ctx, key, func() (ratelimit.Decision, error) { return q.ask(ctx, key, 1, 0) })
 }
 
 // Adjust charges n tokens to key in this period, even if it has fewer left, up
 // to 2^52 in all. A negative n refunds, but no more than the key has used.
 func (q *Quota) Adjust(ctx context.Context, key string, n int64) error {
-	return q.link.do(ctx, func() error {
+	return q.backend.do(ctx, func() error {
 		_, err := q.ask(ctx, key, 0, min(max(n, -maxQuota), maxQuota))
 		return err
 	})
 }
 
 // Reset gives key its whole count again.
-func (q *Quota) Reset(ctx context.Context, key string) error { return q.link.delete(ctx, q.prefix+key) }
+func (q *Quota) Reset(ctx context.Context, key string) error {
+	return q.backend.delete(ctx, q.prefix+key)
+}
 
 // ask charges n tokens to key, if it has need tokens left.
 func (q *Quota) ask(ctx context.Context, key string, need, n int64) (ratelimit.Decision, error) {
 	request := pack(make([]byte, 0, 32), float64(need), float64(n), float64(q.count), maxQuota)
 	for range 2 {
-		reply, err := q.link.run(ctx, quotaScript, q.prefix+key, request, q.periodEnds())
+		reply, err := q.backend.run(ctx, quotaScript, q.prefix+key, request, q.periodEnds())
 		if err != nil {
 			return ratelimit.Decision{}, err
 		}

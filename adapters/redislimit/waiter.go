@@ -21,7 +21,7 @@ import (
 //
 // Use [NewWaiter] to make one: the zero Waiter fails. Goroutines may share it.
 type Waiter struct {
-	link    *link
+	backend *backend
 	prefix  string // the caller's, "queue:", and then a checksum of the rate
 	rate    rate   // a token is the gap between turns
 	longest span   // wait that the queue has room for
@@ -32,7 +32,7 @@ type Waiter struct {
 // is away, a request that the outage admits goes at once, and one that it
 // refuses gets [ratelimit.ErrFull].
 func NewWaiter(client redis.Scripter, prefix string, outage Outage, c ratelimit.LeakyConfig) (*Waiter, error) {
-	link, err := newLink(client, outage)
+	backend, err := newBackend(client, outage)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func NewWaiter(client redis.Scripter, prefix string, outage Outage, c ratelimit.
 		longest = r.span(c.MaxWait)
 	}
 	return &Waiter{
-		link:    link,
+		backend: backend,
 		prefix:  withChecksum(prefix+"queue:", r.appendRequest(nil, 1, r.size)),
 		rate:    r,
 		longest: shorter(longest, r.minus(r.maxDebt, r.size)),
@@ -70,7 +70,7 @@ func (w *Waiter) Wait(ctx context.Context, key string) error {
 		timeLeft = max(0, time.Until(deadline))
 	}
 	var t turn
-	d, err := w.link.decide(ctx, key, 1, func() (_ ratelimit.Decision, err error) {
+	d, err := w.backend.decide(ctx, key, 1, func() (_ ratelimit.Decision, err error) {
 		t, err = w.reserve(ctx, key, timeLeft)
 		return ratelimit.Decision{OK: true}, err
 	})
@@ -103,7 +103,7 @@ func (w *Waiter) reserve(ctx context.Context, key string, timeLeft time.Duration
 	// A queue is a bucket whose debt is the time until the next turn.
 	r := &w.rate
 	longest := shorter(w.longest, r.span(timeLeft))
-	reply, err := w.link.run(ctx, bucketsScript, w.prefix+key, r.appendRequest(nil, 1, r.plus(longest, r.size)), "turn")
+	reply, err := w.backend.run(ctx, bucketsScript, w.prefix+key, r.appendRequest(nil, 1, r.plus(longest, r.size)), "turn")
 	if err != nil {
 		return turn{}, err
 	}
@@ -125,9 +125,9 @@ func (w *Waiter) reserve(ctx context.Context, key string, timeLeft time.Duration
 
 // giveBack makes t the next turn again, if it is still the last to be booked.
 func (w *Waiter) giveBack(ctx context.Context, key string, t turn) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*replyTimeout)
 	defer cancel()
 	value := func(s span) []byte { return pack(nil, float64(s.micros), float64(s.part)) }
 	// If this fails the turn goes unused, which exceeds no limit.
-	_, _ = w.link.run(ctx, swapScript, w.prefix+key, value(t.next), value(w.rate.minus(t.next, w.rate.size)))
+	_, _ = w.backend.run(ctx, swapScript, w.prefix+key, value(t.next), value(w.rate.minus(t.next, w.rate.size)))
 }

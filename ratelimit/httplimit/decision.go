@@ -11,7 +11,7 @@ import (
 // handler behind a [Middleware] or in [Config.Refused]. It is the one that the
 // headers describe. It reports false if the request was exempt, or met no limiter.
 func DecisionFrom(ctx context.Context) (ratelimit.Decision, bool) {
-	if c, ok := ctx.Value(decisionKey{}).(*decided); ok {
+	if c, ok := ctx.Value(decisionKey{}).(*decisionContext); ok {
 		return c.decision, true
 	}
 	return ratelimit.Decision{}, false
@@ -19,16 +19,16 @@ func DecisionFrom(ctx context.Context) (ratelimit.Decision, bool) {
 
 type decisionKey struct{}
 
-// decided is a context that carries a decision. All else that the request needs
+// A decisionContext carries a decision. All else that the request needs
 // lies in it too, so that it costs one allocation.
-type decided struct {
+type decisionContext struct {
 	context.Context
 	decision ratelimit.Decision
 	request  http.Request
 	headers  headerValues
 }
 
-func (c *decided) Value(key any) any {
+func (c *decisionContext) Value(key any) any {
 	if key == (decisionKey{}) {
 		return c
 	}
@@ -38,7 +38,7 @@ func (c *decided) Value(key any) any {
 // serveDecided calls next with d in the headers and in the context, or with an
 // outer middleware's decision if that is tighter.
 func serveDecided(next http.Handler, w http.ResponseWriter, r *http.Request, d ratelimit.Decision) {
-	c := &decided{Context: r.Context(), decision: d}
+	c := &decisionContext{Context: r.Context(), decision: d}
 	if outer, ok := DecisionFrom(c.Context); ok && tighter(outer, d) {
 		c.decision = outer
 	}
@@ -50,7 +50,7 @@ func serveDecided(next http.Handler, w http.ResponseWriter, r *http.Request, d r
 
 // copyBack gives r what those who hold it look for there, even after a panic: the
 // server to delete the files of an upload, and a logger for the route.
-func (c *decided) copyBack(r *http.Request) {
+func (c *decisionContext) copyBack(r *http.Request) {
 	if c.request.MultipartForm != r.MultipartForm {
 		r.MultipartForm = c.request.MultipartForm
 	}

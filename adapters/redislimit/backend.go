@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	patience = 500 * time.Millisecond // the silence after which Redis counts as hung
-	respite  = time.Second            // between the calls that try a hung Redis
+	replyTimeout  = 500 * time.Millisecond // the silence after which Redis counts as hung
+	probeInterval = time.Second            // between the calls that try a hung Redis
 )
 
 var (
@@ -23,9 +23,9 @@ var (
 	errZero   = errors.New("redislimit: the limiter is a zero value; make it with its New function")
 )
 
-// A link runs scripts in Redis, and turns to an Outage when it cannot.
+// A backend runs scripts in Redis, and turns to an Outage when it cannot.
 // That of a zero limiter is nil.
-type link struct {
+type backend struct {
 	client redis.Scripter
 	outage Outage
 	fails  bool // the outage is Fail, so there is no answer to give up early for
@@ -35,7 +35,7 @@ type link struct {
 	nextTry     time.Time // zero unless Redis counts as hung
 }
 
-func newLink(client redis.Scripter, outage Outage) (*link, error) {
+func newBackend(client redis.Scripter, outage Outage) (*backend, error) {
 	switch {
 	case client == nil:
 		return nil, errors.New("redislimit: the client is nil")
@@ -43,13 +43,13 @@ func newLink(client redis.Scripter, outage Outage) (*link, error) {
 		return nil, errors.New("redislimit: outage is nil; choose Fail, Admit, Refuse or Fallback")
 	}
 	fails := reflect.ValueOf(outage).Pointer() == reflect.ValueOf(Fail).Pointer()
-	return &link{client: client, outage: outage, fails: fails}, nil
+	return &backend{client: client, outage: outage, fails: fails}, nil
 }
 
 // checkTokens reports why n tokens cannot be asked of a bucket of size burst.
-func (l *link) checkTokens(n, burst int64) error {
+func (b *backend) checkTokens(n, burst int64) error {
 	switch {
-	case l == nil:
+	case b == nil:
 		return errZero
 	case n < 0:
 		return fmt.Errorf("redislimit: token count %d is negative", n)
@@ -60,16 +60,16 @@ func (l *link) checkTokens(n, burst int64) error {
 }
 
 // check reports why a call cannot begin.
-func (l *link) check(ctx context.Context) error {
-	if l == nil {
+func (b *backend) check(ctx context.Context) error {
+	if b == nil {
 		return errZero
 	}
 	return ctx.Err()
 }
 
 // decide returns the decision of ask, or of the outage if ask fails.
-func (l *link) decide(ctx context.Context, key string, n int64, ask func() (ratelimit.Decision, error)) (ratelimit.Decision, error) {
-	if err := l.check(ctx); err != nil {
+func (b *backend) decide(ctx context.Context, key string, n int64, ask func() (ratelimit.Decision, error)) (ratelimit.Decision, error) {
+	if err := b.check(ctx); err != nil {
 		return ratelimit.Decision{}, err
 	}
 	d, err := ask()
@@ -80,12 +80,12 @@ func (l *link) decide(ctx context.Context, key string, n int64, ask func() (rate
 		// A caller who hangs up must not get past the limit by way of Admit.
 		return ratelimit.Decision{}, ctx.Err()
 	}
-	return l.outage(ctx, key, n, fmt.Errorf("redislimit: %w", err))
+	return b.outage(ctx, key, n, fmt.Errorf("redislimit: %w", err))
 }
 
 // peek is decide for a call that takes nothing, and is OK if a token is there.
-func (l *link) peek(ctx context.Context, key string, ask func() (ratelimit.Decision, error)) (ratelimit.Decision, error) {
-	d, err := l.decide(ctx, key, 0, ask)
+func (b *backend) peek(ctx context.Context, key string, ask func() (ratelimit.Decision, error)) (ratelimit.Decision, error) {
+	d, err := b.decide(ctx, key, 0, ask)
 	if d.OK && d.Limit > 0 && d.Remaining == 0 { // a fallback, which was asked for no tokens
 		d.OK, d.RetryAfter = false, d.ResetAfter
 	}
@@ -93,8 +93,8 @@ func (l *link) peek(ctx context.Context, key string, ask func() (ratelimit.Decis
 }
 
 // do makes a change, for which no outage can stand in.
-func (l *link) do(ctx context.Context, change func() error) error {
-	if err := l.check(ctx); err != nil {
+func (b *backend) do(ctx context.Context, change func() error) error {
+	if err := b.check(ctx); err != nil {
 		return err
 	}
 	if err := change(); err != nil {
@@ -103,35 +103,35 @@ func (l *link) do(ctx context.Context, change func() error) error {
 	return nil
 }
 
-func (l *link) delete(ctx context.Context, key string) error {
-	return l.do(ctx, func() error {
-		_, err := l.run(ctx, deleteScript, key)
+func (b *backend) delete(ctx context.Context, key string) error {
+	return b.do(ctx, func() error {
+		_, err := b.run(ctx, deleteScript, key)
 		return err
 	})
 }
 
 // run runs a script on one key, and returns its reply.
-func (l *link) run(ctx context.Context, script *redis.Script, key string, args ...any) (string, error) {
-	if l.fails {
-		return script.Run(ctx, l.client, []string{key}, args...).Text()
+func (b *backend) run(ctx context.Context, script *redis.Script, key string, args ...any) (string, error) {
+	if b.fails {
+		return script.Run(ctx, b.client, []string{key}, args...).Text()
 	}
 	start := time.Now()
-	if !l.mayTry(start) {
+	if !b.mayTry(start) {
 		return "", errSilent
 	}
-	wait, parent := patience, ctx
-	if deadline, ok := ctx.Deadline(); ok && deadline.Sub(start)/2 < patience {
+	wait, parent := replyTimeout, ctx
+	if deadline, ok := ctx.Deadline(); ok && deadline.Sub(start)/2 < replyTimeout {
 		// The call outlives a hurried caller, to show whether Redis is well.
 		wait, parent = deadline.Sub(start)/2, context.WithoutCancel(ctx)
 	}
 	// The call has its own goroutine, since by default the driver ignores deadlines.
 	done := make(chan *redis.Cmd, 1)
 	go func() {
-		ctx, cancel := context.WithTimeout(parent, patience)
+		ctx, cancel := context.WithTimeout(parent, replyTimeout)
 		defer cancel()
-		cmd := script.Run(ctx, l.client, []string{key}, args...)
+		cmd := script.Run(ctx, b.client, []string{key}, args...)
 		if cmd.Err() == nil && ctx.Err() == nil {
-			l.answered()
+			b.answered()
 		}
 		done <- cmd
 	}()
@@ -140,11 +140,11 @@ func (l *link) run(ctx context.Context, script *redis.Script, key string, args .
 	select {
 	case cmd := <-done:
 		if cmd.Err() != nil && time.Since(start) >= wait {
-			l.unanswered(start)
+			b.unanswered(start)
 		}
 		return cmd.Text()
 	case <-timer.C:
-		l.unanswered(start)
+		b.unanswered(start)
 		return "", errSilent
 	case <-ctx.Done():
 		return "", ctx.Err()
@@ -152,32 +152,32 @@ func (l *link) run(ctx context.Context, script *redis.Script, key string, args .
 }
 
 // mayTry reports whether a call should go to Redis.
-func (l *link) mayTry(now time.Time) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if now.Before(l.nextTry) {
+func (b *backend) mayTry(now time.Time) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if now.Before(b.nextTry) {
 		return false
 	}
-	if !l.nextTry.IsZero() {
-		l.nextTry = now.Add(respite)
+	if !b.nextTry.IsZero() {
+		b.nextTry = now.Add(probeInterval)
 	}
 	return true
 }
 
-func (l *link) answered() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.silentSince, l.nextTry = time.Time{}, time.Time{}
+func (b *backend) answered() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.silentSince, b.nextTry = time.Time{}, time.Time{}
 }
 
 // unanswered notes that a call which began at start has been given up.
-func (l *link) unanswered(start time.Time) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.silentSince.IsZero() || start.Before(l.silentSince) {
-		l.silentSince = start
+func (b *backend) unanswered(start time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.silentSince.IsZero() || start.Before(b.silentSince) {
+		b.silentSince = start
 	}
-	if now := time.Now(); now.Sub(l.silentSince) >= patience {
-		l.nextTry = now.Add(respite)
+	if now := time.Now(); now.Sub(b.silentSince) >= replyTimeout {
+		b.nextTry = now.Add(probeInterval)
 	}
 }

@@ -1,23 +1,16 @@
-package ratelimit
+package keytable
 
 import (
 	"iter"
 	"math/bits"
 	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
 )
 
-// A table holds the buckets of many keys. It is a hash table with linear
-// probing, in one slice of words without pointers. A key's hash lies beside
-// its buckets, so a lookup costs about one cache miss:
-//
-//	| id | full₀.hi | full₀.lo | full₁.hi | full₁.lo | id | ...
-//
-// A heap finds the keys that have refilled. For each key that will ever refill,
-// it holds at least one time that is not too late. A charge does not touch the
-// heap, and a refund adds an earlier time. A time that has become too early, or
-// has outlived its key, is put right when it comes due.
-type table struct {
-	plan    *plan
+// A hashTable holds the keys of one shard. The package comment has its layout.
+type hashTable struct {
+	limits  *Limits
 	words   []uint64
 	slots   int
 	keys    int
@@ -31,9 +24,9 @@ type entry []uint64
 func (e entry) id() uint64 { return e[0] }
 
 // full returns the moment at which bucket i will be full.
-func (e entry) full(i int) ticks { return ticks{e[1+2*i], e[2+2*i]} }
+func (e entry) full(i int) rate.Ticks { return rate.Ticks{e[1+2*i], e[2+2*i]} }
 
-func (e entry) setFull(i int, t ticks) { e[1+2*i], e[2+2*i] = t.hi, t.lo }
+func (e entry) setFull(i int, t rate.Ticks) { e[1+2*i], e[2+2*i] = t.Hi, t.Lo }
 
 // entries yields the entries in words, each of this width, that hold a key.
 func entries(words []uint64, width int) iter.Seq[entry] {
@@ -46,30 +39,30 @@ func entries(words []uint64, width int) iter.Seq[entry] {
 	}
 }
 
-// newTable returns a table that takes this many keys without growing.
-func newTable(p *plan, keys int) table {
-	t := table{plan: p}
+// newHashTable returns a table that takes this many keys without growing.
+func newHashTable(l *Limits, keys int) hashTable {
+	t := hashTable{limits: l}
 	if keys > 0 {
 		t.resize((keys/3 + 1) * 4)
 	}
 	return t
 }
 
-func (t *table) width() int { return t.plan.width }
+func (t *hashTable) width() int { return t.limits.width }
 
-func (t *table) slot(i int) entry {
+func (t *hashTable) slot(i int) entry {
 	w := t.width()
 	return t.words[i*w : i*w+w]
 }
 
 // home returns the slot at which the search for id starts. It depends on the
 // high bits of id, as the low ones chose the shard.
-func (t *table) home(id uint64) int {
+func (t *hashTable) home(id uint64) int {
 	i, _ := bits.Mul64(id, uint64(t.slots))
 	return int(i)
 }
 
-func (t *table) next(i int) int {
+func (t *hashTable) next(i int) int {
 	if i+1 == t.slots {
 		return 0
 	}
@@ -77,7 +70,7 @@ func (t *table) next(i int) int {
 }
 
 // probe returns the slot that holds id, or the empty one where it would go.
-func (t *table) probe(id uint64) int {
+func (t *hashTable) probe(id uint64) int {
 	w := t.width()
 	for i := t.home(id); ; i = t.next(i) {
 		if got := t.words[i*w]; got == id || got == 0 {
@@ -87,7 +80,7 @@ func (t *table) probe(id uint64) int {
 }
 
 // find returns the entry of id, or nil.
-func (t *table) find(id uint64) entry {
+func (t *hashTable) find(id uint64) entry {
 	if t.slots == 0 {
 		return nil
 	}
@@ -98,10 +91,10 @@ func (t *table) find(id uint64) entry {
 }
 
 // crowded reports whether one more key would make the table grow.
-func (t *table) crowded() bool { return t.keys >= t.slots/4*3 }
+func (t *hashTable) crowded() bool { return t.keys >= t.slots/4*3 }
 
 // insert adds id with full buckets. The caller must then call schedule.
-func (t *table) insert(id uint64) entry {
+func (t *hashTable) insert(id uint64) entry {
 	if t.crowded() {
 		t.resize(max(4, t.slots+t.slots/2))
 	}
@@ -112,7 +105,7 @@ func (t *table) insert(id uint64) entry {
 }
 
 // schedule notes when an entry that is new, or has had a refund, will be full.
-func (t *table) schedule(e entry) {
+func (t *hashTable) schedule(e entry) {
 	if len(t.refills) < t.slots {
 		t.addRefill(e)
 		return
@@ -124,13 +117,13 @@ func (t *table) schedule(e entry) {
 	}
 }
 
-func (t *table) addRefill(e entry) {
-	if at := t.plan.refilledAt(e); at != Never {
+func (t *hashTable) addRefill(e entry) {
+	if at := t.limits.refilledAt(e); at != rate.Never {
 		t.refills.push(refill{at, e.id()})
 	}
 }
 
-func (t *table) resize(slots int) {
+func (t *hashTable) resize(slots int) {
 	old := t.words
 	t.slots, t.words = slots, make([]uint64, slots*t.width())
 	for e := range entries(old, t.width()) {
@@ -139,7 +132,7 @@ func (t *table) resize(slots int) {
 }
 
 // remove empties slot gap, and moves back the entries that had probed past it.
-func (t *table) remove(gap int) {
+func (t *hashTable) remove(gap int) {
 	behind := func(from, to int) int {
 		if from > to {
 			return to - from + t.slots
@@ -157,15 +150,15 @@ func (t *table) remove(gap int) {
 }
 
 // earliest returns a time before which no key refills.
-func (t *table) earliest() time.Duration {
+func (t *hashTable) earliest() time.Duration {
 	if len(t.refills) == 0 {
-		return Never
+		return rate.Never
 	}
 	return t.refills[0].at
 }
 
 // dropRefilled removes one key whose buckets are all full, if there is one.
-func (t *table) dropRefilled(now time.Duration) bool {
+func (t *hashTable) dropRefilled(now time.Duration) bool {
 	for len(t.refills) > 0 && t.refills[0].at <= now {
 		id := t.refills[0].id
 		i := t.probe(id)
@@ -173,7 +166,7 @@ func (t *table) dropRefilled(now time.Duration) bool {
 			t.refills.pop()
 			continue
 		}
-		if at := t.plan.refilledAt(t.slot(i)); at > now {
+		if at := t.limits.refilledAt(t.slot(i)); at > now {
 			t.refills.replaceFirst(refill{at, id})
 			continue
 		}

@@ -1,4 +1,4 @@
-package ratelimit
+package keytable
 
 import "time"
 

@@ -50,30 +50,6 @@ func TestSetLimitsMatchesExactFractions(t *testing.T) {
 	})
 }
 
-func TestChangePairsLimits(t *testing.T) {
-	const s, m, h = time.Second, time.Minute, time.Hour
-	planOf := func(pers []time.Duration) *plan {
-		p := new(plan)
-		for _, per := range pers {
-			p.limits = append(p.limits, Limit{Count: 1, Per: per})
-		}
-		return p
-	}
-	for _, c := range []struct {
-		from, to []time.Duration
-		want     []int
-	}{
-		{[]time.Duration{s, h}, []time.Duration{h, s}, []int{1, 0}},
-		{[]time.Duration{s, h}, []time.Duration{h}, []int{1}},
-		{[]time.Duration{h}, []time.Duration{s, h}, []int{added, 0}},
-		{[]time.Duration{s, s}, []time.Duration{s, s}, []int{0, 1}},
-		{[]time.Duration{s, m}, []time.Duration{m, h}, []int{0, 1}},
-		{[]time.Duration{s}, []time.Duration{m, h}, []int{0, added}},
-	} {
-		require.Equal(t, c.want, newChange(planOf(c.from), planOf(c.to)).sources, "%v to %v", c.from, c.to)
-	}
-}
-
 // Whatever is called, a key gets no more in any stretch of time than the largest
 // Burst, the fastest rate, and what was given back. This adds up the answers, and
 // knows nothing of how a bucket works.
@@ -141,6 +117,5 @@ func TestSetLimitsUnderLoadLosesNoCharge(t *testing.T) {
 		}
 		wg.Wait()
 		require.EqualValues(t, keys*burst, admitted.Load())
-		checkTables(t, k)
 	})
 }

@@ -1,0 +1,119 @@
+package keytable
+
+import (
+	"math"
+	"time"
+
+	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
+)
+
+// Limits are the limits that apply to each key. They never change.
+type Limits struct {
+	given    []rate.Limit
+	rates    []rate.Rate
+	width    int           // the words in an entry
+	burst    int64         // the smallest of any rate
+	oneToken time.Duration // the longest that any rate takes to gain a token
+}
+
+// NewLimits checks one or more limits, and keeps the slice.
+func NewLimits(given []rate.Limit) (*Limits, error) {
+	l := &Limits{given: given, width: 1 + 2*len(given), burst: math.MaxInt64}
+	for _, limit := range given {
+		r, err := rate.New(limit)
+		if err != nil {
+			return nil, err
+		}
+		l.rates = append(l.rates, r)
+		l.burst = min(l.burst, r.Burst)
+		l.oneToken = max(l.oneToken, r.Duration(r.Cost(1)))
+	}
+	return l, nil
+}
+
+// apply carries out q on all the buckets of e, or on none, and fills in d.
+func (l *Limits) apply(d *rate.Decision, e entry, now time.Duration, q rate.Request) {
+	// The first bucket is spared a trial: it is charged only if the rest can pay.
+	var delay time.Duration
+	for i := 1; i < len(l.rates); i++ {
+		r := &l.rates[i]
+		delay = max(delay, r.Delay(e.full(i).Minus(r.At(now)), q.Need))
+	}
+	for i := range l.rates {
+		if delay > 0 {
+			q.Charge = 0
+		}
+		r := &l.rates[i]
+		at := r.At(now)
+		debt, wait := r.Apply(e.full(i).Minus(at), q)
+		e.setFull(i, at.Plus(debt))
+		delay = max(delay, wait)
+		if left := r.Remaining(debt); i == 0 || left < d.Remaining {
+			d.Limit, d.Remaining = r.Burst, left
+		}
+		d.ResetAfter = max(d.ResetAfter, r.Duration(debt))
+	}
+	d.OK, d.RetryAfter = delay == 0, delay
+}
+
+// refilledAt returns the time at which all the buckets of e are full.
+func (l *Limits) refilledAt(e entry) time.Duration {
+	var at time.Duration
+	for i := range l.rates {
+		at = max(at, l.rates[i].Duration(e.full(i)))
+	}
+	return at
+}
+
+// A change carries the tokens that keys have used from one set of limits to another.
+type change struct {
+	from, to *Limits
+	sources  []int // for each new limit, the old one that it continues, or added
+}
+
+// added is the source of a limit that continues none.
+const added = -1
+
+// newChange pairs the limits by their Per, if that finds a partner for every
+// limit of the shorter list, and otherwise by their order.
+func newChange(from, to *Limits) change {
+	byPer, byOrder := make([]int, len(to.given)), make([]int, len(to.given))
+	paired := map[int]bool{}
+	for i, l := range to.given {
+		byPer[i], byOrder[i] = added, added
+		if i < len(from.given) {
+			byOrder[i] = i
+		}
+		for j, old := range from.given {
+			if old.Per == l.Per && !paired[j] {
+				byPer[i], paired[j] = j, true
+				break
+			}
+		}
+	}
+	if len(paired) == min(len(from.given), len(to.given)) {
+		return change{from, to, byPer}
+	}
+	return change{from, to, byOrder}
+}
+
+// carry appends to dst an entry under the new limits, unless it would be full. At
+// time now it has used the tokens that e has used at time then.
+func (c *change) carry(dst []uint64, e entry, then, now time.Duration) []uint64 {
+	start, inDebt := len(dst), false
+	dst = append(dst, e.id())
+	for i, source := range c.sources {
+		to := &c.to.rates[i]
+		var debt rate.Ticks
+		if source != added {
+			from := &c.from.rates[source]
+			_, debt = from.Convert(e.full(source).Minus(from.At(then)), to)
+		}
+		full := to.At(now).Plus(debt)
+		dst, inDebt = append(dst, full.Hi, full.Lo), inDebt || !debt.IsZero()
+	}
+	if !inDebt {
+		return dst[:start]
+	}
+	return dst
+}
