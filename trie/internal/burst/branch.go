@@ -28,11 +28,9 @@ import (
 //     has just passed it, they are not all in one further branch.
 type branch[V any] struct {
 	children []child[V]
-	prefix   string     // all that comes before the byte that picks a child
-	shortcut *branch[V] // usually nil
-	steps    uint32     // the branches that the shortcut goes down
-	before   [4]uint8   // the bits set in the earlier words of starts
-	starts   [4]uint64  // bit c is set if a child's range starts at byte c
+	prefix   string    // all that comes before the byte that picks a child
+	before   [4]uint8  // the bits set in the earlier words of starts
+	starts   [4]uint64 // bit c is set if a child's range starts at byte c
 
 	// few holds the children until they outgrow it, which saves a cache miss.
 	few [5]child[V]
@@ -114,18 +112,11 @@ func (b *branch[V]) uncut(i int) {
 	}
 }
 
-// A reservation is where a key is, or where there is room for it.
-type reservation[V any] struct {
-	leaf     *leaf[V]
-	place    int
-	found    bool
-	branches int // on the path to it
-}
-
-// reserve finds the place of key. Whether or not it is there, the branches on
-// the path have counted one more, so that a new key costs only one descent.
-func (b *branch[V]) reserve(key string) reservation[V] {
-	for branches := 1; ; {
+// reserve returns the leaf and place where key is, or where there is room for it.
+// It adds one to the count of each branch on the path, whether or not the key is
+// found, so that a new key costs only one descent.
+func (b *branch[V]) reserve(key string) (l *leaf[V], place int, found bool) {
+	for {
 		i, depth := b.index(key), len(b.prefix)
 		c := &b.children[i]
 		switch {
@@ -139,16 +130,15 @@ func (b *branch[V]) reserve(key string) reservation[V] {
 			}
 			ownBranch(&c.branch, b.owner)
 			b.count++
-			b, branches = c.branch, branches+1
+			b = c.branch
 		case c.leaf == nil:
 			c.leaf = &leaf[V]{depth: depth, owner: b.owner}
 		default:
 			c.leaf.prefetch()
-			c.leaf.prefetchEnds()
 			ownLeaf(&c.leaf, b.owner)
 			if place, found := c.leaf.search(key); found || c.leaf.len() < leafKeys {
 				b.count++
-				return reservation[V]{c.leaf, place, found, branches}
+				return c.leaf, place, found
 			}
 			b.split(i)
 		}
@@ -210,9 +200,8 @@ func (b *branch[V]) merge(i int) {
 }
 
 // remove deletes the keys of s, which lies on the path to key, and undoes the
-// splits that the keys left behind do not need. It returns the number of
-// branches that it passed.
-func (b *branch[V]) remove(key string, s keySpan[V]) (branches int) {
+// splits that the keys left behind do not need.
+func (b *branch[V]) remove(key string, s keySpan[V]) {
 	i := b.index(key)
 	c := &b.children[i]
 	switch {
@@ -223,7 +212,7 @@ func (b *branch[V]) remove(key string, s keySpan[V]) (branches int) {
 		c.leaf.remove(s.lo, s.hi)
 	default:
 		ownBranch(&c.branch, b.owner)
-		branches = c.branch.remove(key, s)
+		c.branch.remove(key, s)
 		*c = c.branch.simplified(b)
 	}
 	b.count -= s.len()
@@ -231,7 +220,6 @@ func (b *branch[V]) remove(key string, s keySpan[V]) (branches int) {
 		b.merge(i)
 		b.merge(i - 1)
 	}
-	return branches + 1
 }
 
 // simplified returns what should stand in the place of b after a removal.

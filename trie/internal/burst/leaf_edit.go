@@ -22,19 +22,6 @@ func (l *leaf[V]) insert(i int, key string, v V) {
 	l.order[i], l.heads[i] = uint8(n), headOf(key, l.depth)
 }
 
-// prefetchEnds is like prefetch, for the cache lines that insert appends to.
-//
-//go:noinline
-func (l *leaf[V]) prefetchEnds() (s keySlot, v V, c byte) {
-	if n := l.len(); n > 0 {
-		s, v = l.slots[n-1], l.values[n-1]
-	}
-	if l.text != "" {
-		c = l.text[len(l.text)-1]
-	}
-	return s, v, c
-}
-
 // moveTo readies the leaf for a parent whose prefix has length depth.
 func (l *leaf[V]) moveTo(depth int) {
 	l.depth = depth

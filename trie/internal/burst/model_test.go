@@ -176,13 +176,6 @@ func checkBranch(t *testing.T, b *branch[int]) {
 		}
 	}
 	must(count == b.count, "wrong count")
-	if b.shortcut != nil {
-		at := b
-		for i := uint32(0); i < b.steps && at != nil; i++ {
-			at = at.children[at.index(b.shortcut.prefix)].branch
-		}
-		must(at == b.shortcut, "stale shortcut")
-	}
 }
 
 // keyShapes make keys that collide often and stress different splits.

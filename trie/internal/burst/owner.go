@@ -22,8 +22,8 @@ func (t *Tree[V]) Snapshot() Tree[V] {
 // ownBranch and ownLeaf make a node safe for o to change. They are the
 // copy-on-write gate: every change passes it at each node on its way down.
 func ownBranch[V any](b **branch[V], o owner) {
-	if (*b).owner != o || (*b).shortcut != nil {
-		*b = (*b).readyFor(o)
+	if (*b).owner != o {
+		*b = (*b).copyFor(o)
 	}
 }
 
@@ -31,15 +31,6 @@ func ownLeaf[V any](l **leaf[V], o owner) {
 	if (*l).owner != o {
 		*l = (*l).copyFor(o)
 	}
-}
-
-// readyFor is the rare part of ownBranch, kept apart so that the rest is inlined.
-func (b *branch[V]) readyFor(o owner) *branch[V] {
-	if b.owner != o {
-		b = b.copyFor(o)
-	}
-	b.shortcut = nil // the change may replace the branch that it leads to
-	return b
 }
 
 // copyFor returns a copy of b that shares its children.
@@ -68,9 +59,6 @@ func (b *branch[V]) clone() *branch[V] {
 		case c.branch != nil:
 			dup.children[i].branch = c.branch.clone()
 		}
-	}
-	if dup.shortcut != nil {
-		dup.link()
 	}
 	return dup
 }

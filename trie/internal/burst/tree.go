@@ -35,21 +35,18 @@ func (t *Tree[V]) Set(key string, v V) (old V, replaced bool) {
 		t.root = newBranch(t.owner, "", child[V]{})
 	}
 	ownBranch(&t.root, t.owner)
-	r := t.root.reserve(key)
-	if r.found {
+	l, place, found := t.root.reserve(key)
+	if found {
 		t.root.release(key)
-		slot := r.leaf.order[r.place]
-		old, r.leaf.values[slot] = r.leaf.values[slot], v
+		slot := l.order[place]
+		old, l.values[slot] = l.values[slot], v
 	} else {
-		r.leaf.insert(r.place, key, v)
+		l.insert(place, key, v)
 	}
-	if !r.found || t.owner != 0 { // a loop may hold a leaf that was just copied
+	if !found || t.owner != 0 { // a loop may hold a leaf that was just copied
 		t.version++
 	}
-	if r.branches >= deepPath {
-		t.root.linkPath(key)
-	}
-	return old, r.found
+	return old, found
 }
 
 // Delete removes key.
@@ -108,10 +105,6 @@ func (t *Tree[V]) Clone() Tree[V] {
 // because the leaf compares the whole key.
 func (t *Tree[V]) leafFor(key string) *leaf[V] {
 	for b := t.root; b != nil; {
-		if b.shortcut != nil && b.shortcutSuits(key) {
-			b = b.shortcut
-			continue
-		}
 		c := b.children[b.index(key)]
 		if c.leaf != nil {
 			return c.leaf
@@ -157,8 +150,6 @@ func (t *Tree[V]) remove(key string, s keySpan[V]) {
 		return
 	}
 	ownBranch(&t.root, t.owner)
-	if t.root.remove(key, s) >= deepPath {
-		t.root.linkPath(key)
-	}
+	t.root.remove(key, s)
 	t.version++
 }
