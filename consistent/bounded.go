@@ -27,13 +27,13 @@ type Bounded struct {
 	factor float64
 
 	mu       sync.Mutex
-	snapshot *Snapshot           // the state that accounts describes
-	accounts []*account          // by node index
-	byName   map[string]*account // also holds removed nodes that still have work
-	total    int                 // load of the nodes that have a quota
+	snapshot *Snapshot            // the state that loads describes
+	loads    []*nodeLoad          // by node index
+	byName   map[string]*nodeLoad // also holds removed nodes that still have work
+	total    int                  // load of the nodes that have a quota
 }
 
-type account struct {
+type nodeLoad struct {
 	load  int
 	quota float64 // the fraction of the total load allowed; 0 if off the circle
 }
@@ -68,7 +68,7 @@ func (b *Bounded) Acquire(key string) (name string, ok bool) {
 	defer b.mu.Unlock()
 	s := b.ring.Snapshot()
 	if s != b.snapshot {
-		b.follow(s)
+		b.update(s)
 	}
 	if s.Len() == 0 {
 		return "", false
@@ -76,7 +76,7 @@ func (b *Bounded) Acquire(key string) (name string, ok bool) {
 	// The quotas add up to the whole, so some node has room and the walk ends.
 	total := float64(b.total + 1)
 	for node := range s.circle.clockwise(s.circle.find(position)) {
-		if a := b.accounts[node]; float64(a.load) < a.quota*total {
+		if a := b.loads[node]; float64(a.load) < a.quota*total {
 			a.load++
 			b.total++
 			name = s.nodes[node].Name
@@ -111,12 +111,12 @@ func (b *Bounded) Load(name string) int {
 	return 0
 }
 
-// follow carries the loads over to a new membership.
-func (b *Bounded) follow(s *Snapshot) {
-	byName := make(map[string]*account, len(s.nodes))
+// update carries the loads over to a new membership.
+func (b *Bounded) update(s *Snapshot) {
+	byName := make(map[string]*nodeLoad, len(s.nodes))
 	for name, a := range b.byName {
 		if a.load > 0 {
-			byName[name] = &account{load: a.load}
+			byName[name] = &nodeLoad{load: a.load}
 		}
 	}
 	weight := 0.0
@@ -125,19 +125,19 @@ func (b *Bounded) follow(s *Snapshot) {
 			weight += n.Weight
 		}
 	}
-	b.snapshot, b.accounts, b.byName, b.total = s, make([]*account, len(s.nodes)), byName, 0
+	b.snapshot, b.loads, b.byName, b.total = s, make([]*nodeLoad, len(s.nodes)), byName, 0
 	for i, n := range s.nodes {
 		if s.counts[i] == 0 {
 			continue
 		}
 		if byName[n.Name] == nil {
-			byName[n.Name] = new(account)
+			byName[n.Name] = new(nodeLoad)
 		}
 		a := byName[n.Name]
 		// In floats 1.1 × 10 is just over 11, and its ceiling would be 12.
-		const shave = 1 - 1e-12
-		a.quota = n.Weight / weight * b.factor * shave
-		b.accounts[i] = a
+		const justUnderOne = 1 - 1e-12
+		a.quota = n.Weight / weight * b.factor * justUnderOne
+		b.loads[i] = a
 		b.total += a.load
 	}
 }

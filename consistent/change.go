@@ -8,9 +8,9 @@ type change struct {
 	members []Node
 	counts  []int // the points of each member
 	kept    []int // by old number, the index of the member that keeps those points, or -1
-	fresh   []int // the other members, whose points must be hashed
+	added   []int // the other members, whose points must be hashed
 
-	points, freshPoints, gonePoints int
+	points, addedPoints, removedPoints int
 }
 
 // with returns the snapshot that has the given canonical nodes in place of
@@ -18,16 +18,16 @@ type change struct {
 func (s *Snapshot) with(members []Node) *Snapshot {
 	c := change{from: s, members: members, counts: s.config.counts(members), kept: slices.Repeat([]int{-1}, len(s.nodes))}
 	for _, count := range s.counts {
-		c.gonePoints += count
+		c.removedPoints += count
 	}
 	for i, n := range members {
 		c.points += c.counts[i]
 		if old, ok := search(s.members, n.Name); ok && s.counts[s.numbers[old]] == c.counts[i] {
 			c.kept[s.numbers[old]] = i
-			c.gonePoints -= c.counts[i]
+			c.removedPoints -= c.counts[i]
 		} else {
-			c.fresh = append(c.fresh, i)
-			c.freshPoints += c.counts[i]
+			c.added = append(c.added, i)
+			c.addedPoints += c.counts[i]
 		}
 	}
 	if next, ok := c.edit(); ok {
@@ -36,30 +36,30 @@ func (s *Snapshot) with(members []Node) *Snapshot {
 	return c.layOut()
 }
 
-// edit makes a small change on a copy of the circle. Fresh members take the
+// edit makes a small change on a copy of the circle. Added members take the
 // numbers that are free.
 func (c *change) edit() (next *Snapshot, ok bool) {
 	old := c.from
 	size := max(len(old.nodes), len(c.members))
-	if 4*(c.freshPoints+c.gonePoints) >= c.points || size-1 > int(old.circle.ownerMask) {
+	if 4*(c.addedPoints+c.removedPoints) >= c.points || size-1 > int(old.circle.ownerMask) {
 		return nil, false
 	}
-	numbers, waiting := make([]int, len(c.members)), c.fresh
-	gone := make([]point, 0, c.gonePoints)
+	numbers, waiting := make([]int, len(c.members)), c.added
+	removed := make([]point, 0, c.removedPoints)
 	for number := range size {
 		if number < len(c.kept) {
 			if i := c.kept[number]; i >= 0 {
 				numbers[i] = number
 				continue
 			}
-			gone = old.config.Placement.appendPoints(gone, old.nodes[number].Name, number, old.counts[number])
+			removed = old.config.Placement.appendPoints(removed, old.nodes[number].Name, number, old.counts[number])
 		}
 		if len(waiting) > 0 {
 			numbers[waiting[0]], waiting = number, waiting[1:]
 		}
 	}
 	next = c.numbered(numbers, size)
-	next.circle, ok = old.circle.edited(gone, c.hashFresh(numbers), c.points, func(a, b int) bool {
+	next.circle, ok = old.circle.edited(removed, c.hashAdded(numbers), c.points, func(a, b int) bool {
 		return next.nodes[a].Name < next.nodes[b].Name
 	})
 	return next, ok
@@ -72,8 +72,8 @@ func (c *change) layOut() *Snapshot {
 	for i := range numbers {
 		numbers[i] = i
 	}
-	next, fresh := c.numbered(numbers, len(numbers)), sortByPosition(c.hashFresh(numbers))
-	next.circle = newCircle(merge(c.from.circle.renumbered(c.kept, c.points), fresh), len(numbers))
+	next, added := c.numbered(numbers, len(numbers)), sortByPosition(c.hashAdded(numbers))
+	next.circle = newCircle(merge(c.from.circle.renumbered(c.kept, c.points), added), len(numbers))
 	return next
 }
 
@@ -87,9 +87,9 @@ func (c *change) numbered(numbers []int, size int) *Snapshot {
 	return next
 }
 
-func (c *change) hashFresh(numbers []int) []point {
-	points := make([]point, 0, c.freshPoints)
-	for _, i := range c.fresh {
+func (c *change) hashAdded(numbers []int) []point {
+	points := make([]point, 0, c.addedPoints)
+	for _, i := range c.added {
 		points = c.from.config.Placement.appendPoints(points, c.members[i].Name, numbers[i], c.counts[i])
 	}
 	return points

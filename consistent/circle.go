@@ -37,7 +37,7 @@ type circle struct {
 }
 
 const (
-	window     = 4  // slots that find compares without branching
+	probeSlots = 4  // slots that find compares without branching
 	spareSlots = 12 // at the end of a sector, for points that edits push there
 )
 
@@ -57,7 +57,7 @@ func newCircle(points []point, nodes int) circle {
 		c.ends[sector] = max(c.ends[sector], c.home(offset)) + 1
 	}
 	for sector, used := range c.ends {
-		c.starts[sector+1] = c.starts[sector] + max(used+1, c.homes+window-1) + min(c.homes/4, spareSlots)
+		c.starts[sector+1] = c.starts[sector] + max(used+1, c.homes+probeSlots-1) + min(c.homes/4, spareSlots)
 		c.ends[sector] += c.starts[sector]
 	}
 	c.slots = make([]uint32, c.starts[len(c.ends)])
@@ -67,7 +67,7 @@ func newCircle(points []point, nodes int) circle {
 		for i := range slots {
 			_, offset := c.split(points[next].position())
 			slots[i] = offset | uint32(points[next].owner())
-			next += one(int(c.home(offset)) <= i)
+			next += btoi(int(c.home(offset)) <= i)
 		}
 	}
 	c.markEnds()
@@ -113,7 +113,7 @@ func (c *circle) find(position uint64) (slot int) {
 	home, key := int(c.starts[sector]+c.home(offset)), uint64(offset)
 	// Count the slots that lie before the key, by the sign of the difference.
 	// A loop's exit would be mispredicted, which costs more than the hash.
-	w := (*[window]uint32)(c.slots[home : home+window])
+	w := (*[probeSlots]uint32)(c.slots[home : home+probeSlots])
 	slot = home + int((uint64(w[0])-key)>>63+(uint64(w[1])-key)>>63+(uint64(w[2])-key)>>63+(uint64(w[3])-key)>>63)
 	for c.slots[slot] < offset {
 		slot++
@@ -147,7 +147,7 @@ func (c *circle) renumbered(owners []int, size int) []point {
 			owner := owners[c.owner(slot)]
 			p := newPoint(c.position(sector, slot), owner)
 			points[n] = p
-			n += one(owner >= 0) & one(p != previous)
+			n += btoi(owner >= 0) & btoi(p != previous)
 			previous = p
 		}
 	}
@@ -167,9 +167,9 @@ func (c *circle) widths(n int) []int64 {
 	return widths
 }
 
-// one counts a condition without a branch. Whether a slot is a gap is as hard
-// to predict as the toss of a coin.
-func one(b bool) int {
+// btoi returns 1 for true, and compiles to no branch. The processor cannot
+// predict whether a slot is a gap, so a branch on that would be slow.
+func btoi(b bool) int {
 	if b {
 		return 1
 	}

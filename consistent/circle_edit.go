@@ -2,22 +2,22 @@ package consistent
 
 import "slices"
 
-// edited returns a copy of the circle without the gone points and with the fresh
+// edited returns a copy of the circle without the removed points and with the added
 // ones, which is many times faster than to lay it out again. size is the number of
 // points that result, and less orders the owners of points that collide.
 //
 // It reports false if the circle must be laid out again: when a sector is full,
 // or the points are a fifth more or fewer than the homes were made for.
-func (c *circle) edited(gone, fresh []point, size int, less func(a, b int) bool) (_ circle, ok bool) {
+func (c *circle) edited(removed, added []point, size int, less func(a, b int) bool) (_ circle, ok bool) {
 	if 5*size < 4*c.laidOut || 5*size > 6*c.laidOut {
 		return circle{}, false
 	}
 	e := *c
 	e.slots, e.ends = slices.Clone(c.slots), slices.Clone(c.ends)
-	for _, p := range gone {
+	for _, p := range removed {
 		e.remove(p)
 	}
-	for _, p := range fresh {
+	for _, p := range added {
 		if !e.insert(p, less) {
 			return circle{}, false
 		}

@@ -29,16 +29,16 @@ func TestAnEditedCircleIsOneLaidOutAfresh(t *testing.T) {
 		slices.Sort(all)
 		c := newCircle(all, 8)
 
-		var gone, fresh []point
+		var removed, added []point
 		for range rng.IntN(4) { // the number of points stays, and so the number of homes
 			i := rng.IntN(len(all))
-			gone, fresh, all = append(gone, all[i]), append(fresh, draw()), slices.Delete(all, i, i+1)
+			removed, added, all = append(removed, all[i]), append(added, draw()), slices.Delete(all, i, i+1)
 		}
-		all = slices.Sorted(slices.Values(append(all, fresh...)))
-		if got, ok := c.edited(gone, fresh, len(all), func(a, b int) bool { return a < b }); ok {
+		all = slices.Sorted(slices.Values(append(all, added...)))
+		if got, ok := c.edited(removed, added, len(all), func(a, b int) bool { return a < b }); ok {
 			edits++
 			if want := newCircle(all, 8); !slices.EqualFunc(sectorsOf(got), sectorsOf(want), slices.Equal) {
-				t.Fatalf("less %x and with %x:\n%x, want\n%x", gone, fresh, got, want)
+				t.Fatalf("less %x and with %x:\n%x, want\n%x", removed, added, got, want)
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func TestARingDoesNotDependOnItsHistory(t *testing.T) {
 			}
 			got := r.Snapshot()
 			want := mustNew(t, c, got.Nodes()...).Snapshot()
-			edits += one(got.circle.laidOut != want.circle.laidOut)
+			edits += btoi(got.circle.laidOut != want.circle.laidOut)
 			require.True(t, slices.Equal(kept, before.circle.slots), "an old snapshot changed")
 			require.Empty(t, slices.Collect(DiffReplicas(want, got, 3)))
 			require.True(t, maps.Equal(want.Shares(), got.Shares()))

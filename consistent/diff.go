@@ -63,8 +63,8 @@ func arcs(before, after *Snapshot) iter.Seq[arc] {
 	return func(yield func(arc) bool) {
 		for a := (arc{}); ; a.first = a.last + 1 {
 			var lastBefore, lastAfter uint64
-			a.before, lastBefore = before.reach(a.first)
-			a.after, lastAfter = after.reach(a.first)
+			a.before, lastBefore = before.slotAndEnd(a.first)
+			a.after, lastAfter = after.slotAndEnd(a.first)
 			a.last = min(lastBefore, lastAfter)
 			if !yield(a) || a.last == math.MaxUint64 {
 				return
@@ -73,9 +73,9 @@ func arcs(before, after *Snapshot) iter.Seq[arc] {
 	}
 }
 
-// reach returns the slot that answers for a position, and the last position
+// slotAndEnd returns the slot that answers for a position, and the last position
 // that it answers for.
-func (s *Snapshot) reach(position uint64) (slot int, last uint64) {
+func (s *Snapshot) slotAndEnd(position uint64) (slot int, last uint64) {
 	if s.Len() == 0 {
 		return 0, math.MaxUint64
 	}

@@ -47,12 +47,12 @@ func DiffReplicas(before, after *Snapshot, n int) iter.Seq[ReplicaMove] {
 //
 // To walk from each slot would cross much of the circle every time, if a replica
 // has to be a rare node. But a slot's replicas are among its owner and the next
-// slot's replicas. So the lists are worked out backwards, a stretch at a time.
+// slot's replicas. So the lists are worked out backwards, a batch at a time.
 type replicaLists struct {
 	s     *Snapshot
 	n     int
-	first int      // the slot that starts the stretch
-	names []string // n for each slot of the stretch
+	first int      // the slot that starts the batch
+	names []string // n for each slot of the batch
 }
 
 func newReplicaLists(s *Snapshot, n int) *replicaLists {
@@ -71,7 +71,7 @@ func (l *replicaLists) at(slot int) []string {
 	return l.names[(slot-l.first)*l.n:][:l.n]
 }
 
-// fill starts a stretch at a slot. Each takes one long walk, so there are few.
+// fill starts a batch at a slot. Each takes one long walk, so there are few.
 func (l *replicaLists) fill(first int) {
 	c, z := &l.s.circle, &l.s.zones
 	slots := min(len(c.slots)/(8*l.n)+1, len(c.slots)-first)
@@ -83,7 +83,7 @@ func (l *replicaLists) fill(first int) {
 	ahead, kept := make([]int, 0, l.n+1), make([]int, 0, l.n+1)
 	missing := l.n
 	for node := range c.clockwise(first + slots) {
-		if !w.isMet[node] && w.meet(node, z) < l.n {
+		if !w.seen[node] && w.visit(node, z) < l.n {
 			ahead = append(ahead, node)
 			if missing--; missing == 0 {
 				break
@@ -91,13 +91,13 @@ func (l *replicaLists) fill(first int) {
 		}
 	}
 	for i := slots - 1; i >= 0; i-- {
-		w.forget(z)
+		w.reset(z)
 		kept = kept[:0]
 		for _, node := range slices.Insert(ahead, 0, c.owner(first+i)) {
-			if w.isMet[node] {
+			if w.seen[node] {
 				continue
 			}
-			if place := w.meet(node, z); place < l.n {
+			if place := w.visit(node, z); place < l.n {
 				l.names[i*l.n+place], kept = l.s.nodes[node].Name, append(kept, node)
 			}
 		}

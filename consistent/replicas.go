@@ -53,8 +53,8 @@ func (z *zones) withPoints() int {
 // A walk is the scratch space of one search for replicas. It is left all zero
 // after use, so that a search does not pay to clear an entry for every node.
 type walk struct {
-	met     []int  // nodes met so far
-	isMet   []bool // by node
+	visited []int  // nodes met so far
+	seen    []bool // by node
 	inZone  []int  // nodes met, by zone
 	inRound []int  // nodes met, by round
 	byPlace []int  // the node at each place that has been filled; never cleared
@@ -64,16 +64,16 @@ var walks = sync.Pool{New: func() any { return new(walk) }}
 
 func startWalk(nodes int) *walk {
 	w := walks.Get().(*walk)
-	if len(w.isMet) < nodes {
-		*w = walk{isMet: make([]bool, nodes), inZone: make([]int, nodes), inRound: make([]int, nodes), byPlace: make([]int, nodes)}
+	if len(w.seen) < nodes {
+		*w = walk{seen: make([]bool, nodes), inZone: make([]int, nodes), inRound: make([]int, nodes), byPlace: make([]int, nodes)}
 	}
 	return w
 }
 
-// meet records a new node and returns its place in the order of replicas.
-func (w *walk) meet(node int, z *zones) (place int) {
-	w.met = append(w.met, node)
-	w.isMet[node] = true
+// visit records a new node and returns its place in the order of replicas.
+func (w *walk) visit(node int, z *zones) (place int) {
+	w.visited = append(w.visited, node)
+	w.seen[node] = true
 	round := w.inZone[z.of[node]]
 	w.inZone[z.of[node]]++
 	place = z.starts[round] + w.inRound[round]
@@ -82,16 +82,16 @@ func (w *walk) meet(node int, z *zones) (place int) {
 	return place
 }
 
-// forget makes the walk ready to start again.
-func (w *walk) forget(z *zones) {
-	for i, node := range w.met { // there are no more rounds than nodes met
-		w.isMet[node], w.inZone[z.of[node]], w.inRound[i] = false, 0, 0
+// reset makes the walk ready to start again.
+func (w *walk) reset(z *zones) {
+	for i, node := range w.visited { // there are no more rounds than nodes met
+		w.seen[node], w.inZone[z.of[node]], w.inRound[i] = false, 0, 0
 	}
-	w.met = w.met[:0]
+	w.visited = w.visited[:0]
 }
 
 func (w *walk) finish(z *zones) {
-	w.forget(z)
+	w.reset(z)
 	walks.Put(w)
 }
 
@@ -116,10 +116,10 @@ func (s *Snapshot) candidates(key string, yield func(string) bool) {
 	defer w.finish(z)
 	place, round := 1, 0 // of the next node to yield
 	for node := range s.circle.clockwise(slot) {
-		if w.isMet[node] {
+		if w.seen[node] {
 			continue
 		}
-		w.meet(node, z)
+		w.visit(node, z)
 		for ; ; place++ {
 			if place == z.withPoints() {
 				return
@@ -158,10 +158,10 @@ func (s *Snapshot) AppendReplicas(dst []string, key string, n int) []string {
 	w := startWalk(len(s.nodes))
 	missing := n
 	for node := range s.circle.clockwise(s.circle.find(s.Position(key))) {
-		if w.isMet[node] {
+		if w.seen[node] {
 			continue
 		}
-		if place := w.meet(node, &s.zones); place < n {
+		if place := w.visit(node, &s.zones); place < n {
 			replicas[place] = s.nodes[node].Name
 			if missing--; missing == 0 {
 				break

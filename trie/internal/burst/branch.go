@@ -32,8 +32,8 @@ type branch[V any] struct {
 	before   [4]uint8  // the bits set in the earlier words of starts
 	starts   [4]uint64 // bit c is set if a child's range starts at byte c
 
-	// few holds the children until they outgrow it, which saves a cache miss.
-	few [5]child[V]
+	// inline is the array behind children until they outgrow it, which saves a cache miss.
+	inline [5]child[V]
 
 	count int // keys below
 	owner owner
@@ -58,7 +58,7 @@ func (c child[V]) len() int {
 // newBranch returns a branch with one range, which holds c.
 func newBranch[V any](o owner, prefix string, c child[V]) *branch[V] {
 	b := &branch[V]{prefix: strings.Clone(prefix), count: c.len(), owner: o}
-	b.children = append(b.few[:0], c)
+	b.children = append(b.inline[:0], c)
 	return b
 }
 
@@ -75,29 +75,29 @@ func (b *branch[V]) rank(c byte) int {
 	return int(b.before[c/64]) + bits.OnesCount64(b.starts[c/64]<<(63-c%64))
 }
 
-// flip starts or ends a range at byte c.
-func (b *branch[V]) flip(c byte) {
+// toggleStart starts or ends a range at byte c.
+func (b *branch[V]) toggleStart(c byte) {
 	b.starts[c/64] ^= 1 << (c % 64)
 	for w := 1; w < len(b.starts); w++ {
 		b.before[w] = b.before[w-1] + uint8(bits.OnesCount64(b.starts[w-1]))
 	}
 }
 
-// cut makes a range start at byte c, and returns its place.
+// startRange makes a range start at byte c, and returns its place.
 // If the range is new, it has no keys.
-func (b *branch[V]) cut(c byte) int {
+func (b *branch[V]) startRange(c byte) int {
 	if b.starts[c/64]>>(c%64)&1 == 0 {
-		b.flip(c)
+		b.toggleStart(c)
 		b.children = slices.Insert(b.children, b.rank(c), child[V]{})
-		if len(b.children) > len(b.few) {
-			clear(b.few[:]) // or it would keep old leaves alive
+		if len(b.children) > len(b.inline) {
+			clear(b.inline[:]) // or it would keep old leaves alive
 		}
 	}
 	return b.rank(c)
 }
 
-// uncut drops child i, which is not the first, and adds its range to the one before.
-func (b *branch[V]) uncut(i int) {
+// dropRange drops child i, which is not the first, and adds its range to the one before.
+func (b *branch[V]) dropRange(i int) {
 	w := len(b.before) - 1
 	for int(b.before[w]) >= i {
 		w--
@@ -106,8 +106,8 @@ func (b *branch[V]) uncut(i int) {
 	for range i - 1 - int(b.before[w]) {
 		word &= word - 1
 	}
-	b.flip(byte(64*w + bits.TrailingZeros64(word)))
-	if b.children = slices.Delete(b.children, i, i+1); cap(b.children) > len(b.few) {
+	b.toggleStart(byte(64*w + bits.TrailingZeros64(word)))
+	if b.children = slices.Delete(b.children, i, i+1); cap(b.children) > len(b.inline) {
 		b.children = shrunk(b.children)
 	}
 }
@@ -159,22 +159,22 @@ func (b *branch[V]) split(i int) {
 	first, last := l.key(0), l.key(l.len()-1)
 	if n := commonPrefixLen(first[depth:], last[depth:]); n > 0 {
 		b.children[i] = child[V]{}
-		l.moveTo(depth + n)
+		l.setDepth(depth + n)
 		b.adopt(newBranch(b.owner, first[:depth+n], child[V]{leaf: l}))
 		return
 	}
 	at := l.middle()
-	right := b.cut(l.key(at)[depth])
+	right := b.startRange(l.key(at)[depth])
 	b.children[right].leaf = l.splitOff(at)
 }
 
 // adopt gives sub a one-byte range, cut from a range that has no keys.
 func (b *branch[V]) adopt(sub *branch[V]) {
 	c := sub.prefix[len(b.prefix)]
-	i := b.cut(c)
+	i := b.startRange(c)
 	b.children[i].branch = sub
 	if c < 0xff {
-		b.merge(b.cut(c + 1))
+		b.merge(b.startRange(c + 1))
 	}
 	b.merge(i - 2)
 }
@@ -192,11 +192,11 @@ func (b *branch[V]) merge(i int) {
 		*left = right
 	case right.leaf == nil:
 	case left.len()+right.len() <= mergeKeys:
-		left.leaf = b.gather(*left, right)
+		left.leaf = b.joinLeaves(*left, right)
 	default:
 		return
 	}
-	b.uncut(i + 1)
+	b.dropRange(i + 1)
 }
 
 // remove deletes the keys of s, which lies on the path to key, and undoes the
@@ -225,7 +225,7 @@ func (b *branch[V]) remove(key string, s keySpan[V]) {
 // simplified returns what should stand in the place of b after a removal.
 func (b *branch[V]) simplified(parent *branch[V]) child[V] {
 	if b.count <= mergeKeys {
-		return child[V]{leaf: parent.gather(b.children...)}
+		return child[V]{leaf: parent.joinLeaves(b.children...)}
 	}
 	// A lone branch has an empty range before it and at most one after it.
 	if n := len(b.children); n == 2 || n == 3 {

@@ -19,18 +19,19 @@ const (
 // A leaf holds 1 to leafKeys keys and their values. They fill slots as they come,
 // so an insertion moves no value. A key's place is its position in key order.
 //
-// A lookup scans the slots for the key's mark, then fetches one key and its
+// A lookup scans the slots for the key's tag, then fetches one key and its
 // value at the same time: two waits for memory in all. Short keys lie together
 // in text, which is only ever appended to or replaced. That lets an iterator
 // hand out each as a string with no copy, and leaves the garbage collector no
 // pointers to follow.
 //
-// A search for a place compares heads, and fetches keys only where those tie.
+// A search for a place compares heads, which are four bytes of each key, and
+// fetches whole keys only where the heads are equal.
 type leaf[V any] struct {
 	values []V // by slot
 	text   string
 	owner  owner
-	room   strings.Builder // holds text, or nothing while that is shared
+	buf    strings.Builder // holds text, or nothing while that is shared
 	long   []string
 	packed int // bytes of text that belong to keys still here
 	depth  int // the length of the parent's prefix, which every key starts with
@@ -42,18 +43,18 @@ type leaf[V any] struct {
 // A keySlot says where a key is: at an offset in text or, if it is long, at an
 // index in long.
 type keySlot struct {
-	mark keyMark
-	at   uint16
+	tag keyTag
+	at  uint16
 }
 
-// A keyMark is a byte of a key's hash, above a byte of its length, capped at
+// A keyTag is a byte of a key's hash, above a byte of its length, capped at
 // longKey. The hash affects speed, never a result.
-type keyMark uint16
+type keyTag uint16
 
-var markSeed = maphash.MakeSeed()
+var tagSeed = maphash.MakeSeed()
 
-func markOf(key string) keyMark {
-	return keyMark(maphash.String(markSeed, key)<<8) | keyMark(min(len(key), longKey))
+func tagOf(key string) keyTag {
+	return keyTag(maphash.String(tagSeed, key)<<8) | keyTag(min(len(key), longKey))
 }
 
 // headOf returns the four bytes of key from depth onwards, padded with zeros.
@@ -69,7 +70,7 @@ func headOf(key string, depth int) uint32 {
 	return head
 }
 
-func (s keySlot) size() int { return int(s.mark & 0xff) }
+func (s keySlot) size() int { return int(s.tag & 0xff) }
 
 func (s keySlot) key(text string, long []string) string {
 	if s.size() == longKey {
@@ -90,9 +91,9 @@ func (l *leaf[V]) value(i int) V { return l.values[l.order[i]] }
 func (l *leaf[V]) place(slot int) int { return bytes.IndexByte(l.order[:], uint8(slot)) }
 
 // find returns the slot of key, or -1.
-func (l *leaf[V]) find(key string, mark keyMark) int {
+func (l *leaf[V]) find(key string, tag keyTag) int {
 	for i, s := range l.slots[:l.len()] {
-		if s.mark == mark && s.key(l.text, l.long) == key {
+		if s.tag == tag && s.key(l.text, l.long) == key {
 			return i
 		}
 	}

@@ -13,17 +13,17 @@ func (l *leaf[V]) insert(i int, key string, v V) {
 	}
 	if len(key) >= longKey {
 		key = strings.Clone(key)
-	} else if l.room.Cap()-len(l.text) < len(key) {
+	} else if l.buf.Cap()-len(l.text) < len(key) {
 		l.growText(len(key))
 	}
-	l.slots[n], l.values = l.keep(key, markOf(key)), append(l.values, v)
+	l.slots[n], l.values = l.store(key, tagOf(key)), append(l.values, v)
 	copy(l.order[i+1:], l.order[i:n])
 	copy(l.heads[i+1:], l.heads[i:n])
 	l.order[i], l.heads[i] = uint8(n), headOf(key, l.depth)
 }
 
-// moveTo readies the leaf for a parent whose prefix has length depth.
-func (l *leaf[V]) moveTo(depth int) {
+// setDepth readies the leaf for a parent whose prefix has length depth.
+func (l *leaf[V]) setDepth(depth int) {
 	l.depth = depth
 	for i := range l.len() {
 		l.heads[i] = headOf(l.key(i), depth)
@@ -43,36 +43,37 @@ func (l *leaf[V]) growText(n int) {
 		return
 	}
 	size := 2*len(old) + n
-	if l.room.Cap() == 0 {
+	if l.buf.Cap() == 0 {
 		size = len(old) + n // the leaf is a new copy, and may soon be copied again
 	}
-	l.room.Reset()
-	l.room.Grow(size)
-	l.room.WriteString(old)
-	l.text = l.room.String()
+	l.buf.Reset()
+	l.buf.Grow(size)
+	l.buf.WriteString(old)
+	l.text = l.buf.String()
 }
 
-// keep stores key and returns its slot. It copies the key only if it is short.
-func (l *leaf[V]) keep(key string, mark keyMark) keySlot {
+// store adds key to the text, or to the long keys, and returns its slot.
+// It copies the key only if it is short.
+func (l *leaf[V]) store(key string, tag keyTag) keySlot {
 	if len(key) >= longKey {
 		l.long = append(l.long, key)
-		return keySlot{mark, uint16(len(l.long) - 1)}
+		return keySlot{tag, uint16(len(l.long) - 1)}
 	}
-	at := l.room.Len()
-	l.room.WriteString(key)
-	l.text, l.packed = l.room.String(), l.packed+len(key)
-	return keySlot{mark, uint16(at)}
+	at := l.buf.Len()
+	l.buf.WriteString(key)
+	l.text, l.packed = l.buf.String(), l.packed+len(key)
+	return keySlot{tag, uint16(at)}
 }
 
 // repack moves the keys to a new text of the given capacity, and lets go of
 // those that have been removed.
 func (l *leaf[V]) repack(capacity int) {
 	text, long := l.text, l.long
-	l.room.Reset()
-	l.room.Grow(capacity)
+	l.buf.Reset()
+	l.buf.Grow(capacity)
 	l.text, l.long, l.packed = "", nil, 0
 	for i, s := range l.slots[:l.len()] {
-		l.slots[i] = l.keep(s.key(text, long), s.mark)
+		l.slots[i] = l.store(s.key(text, long), s.tag)
 	}
 }
 
@@ -102,7 +103,7 @@ func (l *leaf[V]) remove(lo, hi int) {
 		l.values = slices.Delete(l.values, last, last+1)
 	}
 	l.values = shrunk(l.values)
-	if anyLong || l.packed < max(l.room.Cap(), len(l.text))/3 {
+	if anyLong || l.packed < max(l.buf.Cap(), len(l.text))/3 {
 		l.repack(l.packed)
 	}
 }
@@ -127,7 +128,7 @@ func (l *leaf[V]) middle() int {
 // newLeaf returns an empty leaf with room for keys keys and size bytes of text.
 func newLeaf[V any](o owner, depth, keys, size int) *leaf[V] {
 	l := &leaf[V]{owner: o, depth: depth, values: valuesFor[V](keys)}
-	l.room.Grow(size)
+	l.buf.Grow(size)
 	return l
 }
 
@@ -135,7 +136,7 @@ func newLeaf[V any](o owner, depth, keys, size int) *leaf[V] {
 func (l *leaf[V]) extend(from *leaf[V], lo, hi int) {
 	for i := lo; i < hi; i++ {
 		n, key := l.len(), from.key(i)
-		l.slots[n] = l.keep(key, from.slots[from.order[i]].mark)
+		l.slots[n] = l.store(key, from.slots[from.order[i]].tag)
 		l.order[n], l.heads[n] = uint8(n), headOf(key, l.depth)
 		l.values = append(l.values, from.value(i))
 	}
@@ -150,9 +151,9 @@ func (l *leaf[V]) splitOff(i int) *leaf[V] {
 	return right
 }
 
-// gather returns a new leaf for b, with the keys of neighbouring children, none
+// joinLeaves returns a new leaf for b, with the keys of neighbouring children, none
 // of which is a branch.
-func (b *branch[V]) gather(children ...child[V]) *leaf[V] {
+func (b *branch[V]) joinLeaves(children ...child[V]) *leaf[V] {
 	keys, size := 0, 0
 	for _, c := range children {
 		if c.leaf != nil {

@@ -157,12 +157,12 @@ func checkBranch(t *testing.T, b *branch[int]) {
 		case c.leaf != nil:
 			must(c.branch == nil && c.len() > 0, "empty or ambiguous leaf")
 			must(c.leaf.packed == c.leaf.packedLen(0, c.len()), "wrong packed size")
-			must(max(c.leaf.room.Cap(), len(c.leaf.text)) <= 3*c.leaf.packed+16, "text is mostly waste")
+			must(max(c.leaf.buf.Cap(), len(c.leaf.text)) <= 3*c.leaf.packed+16, "text is mostly waste")
 			for j := range c.len() {
 				key := c.leaf.key(j)
 				must(strings.HasPrefix(key, b.prefix) && b.index(key) == i, "key in the wrong range")
 				must(c.leaf.depth == len(b.prefix) && c.leaf.heads[j] == headOf(key, len(b.prefix)), "wrong head")
-				must(c.leaf.slots[c.leaf.order[j]].mark == markOf(key), "wrong mark")
+				must(c.leaf.slots[c.leaf.order[j]].tag == tagOf(key), "wrong tag")
 			}
 		case c.branch != nil:
 			next := c.branch.prefix[len(b.prefix)]

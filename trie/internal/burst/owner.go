@@ -36,7 +36,7 @@ func ownLeaf[V any](l **leaf[V], o owner) {
 // copyFor returns a copy of b that shares its children.
 func (b *branch[V]) copyFor(o owner) *branch[V] {
 	dup := *b
-	dup.owner, dup.children = o, append(dup.few[:0], b.children...)
+	dup.owner, dup.children = o, append(dup.inline[:0], b.children...)
 	return &dup
 }
 
@@ -45,7 +45,7 @@ func (l *leaf[V]) copyFor(o owner) *leaf[V] {
 	dup := *l
 	dup.owner, dup.long = o, slices.Clip(l.long)
 	dup.values = append(make([]V, 0, min(l.len()+1, leafKeys)), l.values...)
-	dup.room.Reset()
+	dup.buf.Reset()
 	return &dup
 }
 
@@ -55,7 +55,7 @@ func (b *branch[V]) clone() *branch[V] {
 	for i, c := range dup.children {
 		switch {
 		case c.leaf != nil:
-			dup.children[i].leaf = dup.gather(c)
+			dup.children[i].leaf = dup.joinLeaves(c)
 		case c.branch != nil:
 			dup.children[i].branch = c.branch.clone()
 		}

@@ -20,8 +20,8 @@ func (t *Tree[V]) Len() int {
 
 // Get returns the value under key, and whether there is one.
 func (t *Tree[V]) Get(key string) (V, bool) {
-	if mark, l := markOf(key), t.leafFor(key); l != nil {
-		if slot := l.find(key, mark); slot >= 0 {
+	if tag, l := tagOf(key), t.leafFor(key); l != nil {
+		if slot := l.find(key, tag); slot >= 0 {
 			return l.values[slot], true
 		}
 	}
@@ -51,8 +51,8 @@ func (t *Tree[V]) Set(key string, v V) (old V, replaced bool) {
 
 // Delete removes key.
 func (t *Tree[V]) Delete(key string) (V, bool) {
-	if mark, l := markOf(key), t.leafFor(key); l != nil {
-		if slot := l.find(key, mark); slot >= 0 {
+	if tag, l := tagOf(key), t.leafFor(key); l != nil {
+		if slot := l.find(key, tag); slot >= 0 {
 			v, i := l.values[slot], l.place(slot)
 			t.remove(key, keySpan[V]{child[V]{leaf: l}, i, i + 1})
 			return v, true
