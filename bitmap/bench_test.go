@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"testing"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 const benchIDs = 200_000
@@ -50,14 +52,14 @@ func BenchmarkContains(b *testing.B) {
 		set, m := of(ids...), mapOf(ids)
 		perID(b, "sysalgo", func() (n int) {
 			for _, id := range others {
-				n += one(set.Contains(id))
+				n += sorted.One(set.Contains(id))
 			}
 			return n
 		})
 		perID(b, "map", func() (n int) {
 			for _, id := range others {
 				_, ok := m[id]
-				n += one(ok)
+				n += sorted.One(ok)
 			}
 			return n
 		})

@@ -3,6 +3,10 @@ package bitmap
 import (
 	"math"
 	"slices"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/btree"
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // A Bitmap is a set of uint64 IDs. The zero Bitmap is empty and ready to use,
@@ -11,15 +15,15 @@ import (
 // copy one: a copy made by assignment shares its memory.
 type Bitmap struct {
 	// The members of a block are all in loose or all in one page.
-	loose looseIDs
-	pages table
+	loose btree.IDs
+	pages btree.Pages
 	count uint64
-	marks uint64 // has the mark of every block with members, and perhaps others
+	mask  uint64 // has the bit of every block with members, and perhaps others
 }
 
-// mark returns one of 64 bits for id's block. Small sets often have no mark in
+// maskOf returns one of 64 bits for id's block. Small sets often have no bit in
 // common, and so are seen at once to share nothing.
-func mark(id uint64) uint64 { return 1 << (id >> blockBits % 64) }
+func maskOf(id uint64) uint64 { return 1 << (id >> page.BlockBits % 64) }
 
 // noIDs stands in for a nil set. Nothing writes to it.
 var noIDs Bitmap
@@ -39,8 +43,8 @@ func Of(ids ...uint64) *Bitmap {
 }
 
 func build(ids []uint64) Bitmap {
-	if !ascending(ids) {
-		ids = sortIDs(slices.Clone(ids))
+	if !sorted.Ascending(ids) {
+		ids = sorted.Sort(slices.Clone(ids))
 	}
 	w := newBuilder()
 	w.addIDs(ids)
@@ -50,20 +54,20 @@ func build(ids []uint64) Bitmap {
 // Add puts id in the set and reports whether it was absent. It is Redis's
 // SETBIT with 1. It takes O(log n) time, amortised.
 func (b *Bitmap) Add(id uint64) (isNew bool) {
-	p := pageInPlace(b.pages.likelyPages(baseOf(id)), baseOf(id))
-	if p == nil && !b.pages.empty() {
-		p = b.pages.find(baseOf(id))
+	p := btree.InPlace(b.pages.LikelyLeaf(page.BaseOf(id)), page.BaseOf(id))
+	if p == nil && !b.pages.Empty() {
+		p = b.pages.Find(page.BaseOf(id))
 	}
 	if p != nil {
-		isNew = p.add(uint16(id))
+		isNew = p.Add(uint16(id))
 	} else {
-		b.marks |= mark(id)
-		inBlock := b.loose.insert(id)
-		if isNew = inBlock > 0; inBlock > maxLoose {
-			b.gather(baseOf(id))
+		b.mask |= maskOf(id)
+		inBlock := b.loose.Insert(id)
+		if isNew = inBlock > 0; inBlock > page.MaxLoose {
+			b.promote(page.BaseOf(id))
 		}
 	}
-	b.count += uint64(one(isNew))
+	b.count += uint64(sorted.One(isNew))
 	return isNew
 }
 
@@ -83,12 +87,12 @@ func (b *Bitmap) AddMany(ids []uint64) (added uint64) {
 // Redis's SETBIT with 0. It costs what Add does, and memory is given back as
 // the set shrinks.
 func (b *Bitmap) Remove(id uint64) (removed bool) {
-	if p := b.pages.find(baseOf(id)); p == nil {
-		removed = b.loose.delete(id, id) > 0
-	} else if removed = p.remove(uint16(id)); p.count < minPage {
-		b.scatter(*p)
+	if p := b.pages.Find(page.BaseOf(id)); p == nil {
+		removed = b.loose.Delete(id, id) > 0
+	} else if removed = p.Remove(uint16(id)); p.Count < page.MinCount {
+		b.demote(*p)
 	}
-	b.count -= uint64(one(removed))
+	b.count -= uint64(sorted.One(removed))
 	return removed
 }
 
@@ -98,24 +102,22 @@ func (b *Bitmap) Contains(id uint64) bool {
 	if b == nil {
 		return false
 	}
-	p := pageInPlace(b.pages.likelyPages(baseOf(id)), baseOf(id))
+	p := btree.InPlace(b.pages.LikelyLeaf(page.BaseOf(id)), page.BaseOf(id))
 	if p == nil {
-		if b.marks&mark(id) == 0 {
+		if b.mask&maskOf(id) == 0 {
 			return false
 		}
-		if !b.pages.empty() {
-			p = b.pages.find(baseOf(id))
+		if !b.pages.Empty() {
+			p = b.pages.Find(page.BaseOf(id))
 		}
 	}
-	switch { // the last three are page.contains, less a call
-	case p == nil:
-		return has(b.loose.leaf(id).items, id)
-	case p.form == asBits:
-		return p.bits.Test(uint(uint16(id)))
-	case p.form == asRuns:
-		return runsHave(p.data, uint16(id))
+	if p == nil {
+		return b.loose.Has(id)
 	}
-	return hasOffset(p.data, uint16(id))
+	if set := p.Bits(); set != nil { // one bit takes less time than a call
+		return set.Test(uint(uint16(id)))
+	}
+	return p.Contains(uint16(id))
 }
 
 // Count returns the number of IDs in the set, in constant time. It is Redis's
@@ -132,11 +134,11 @@ func (b *Bitmap) Max() (id uint64, ok bool) {
 	if b.Count() == 0 {
 		return 0, false
 	}
-	if ids := b.loose.upTo(math.MaxUint64); len(ids) > 0 {
+	if ids := b.loose.UpTo(math.MaxUint64); len(ids) > 0 {
 		id = ids[len(ids)-1]
 	}
-	if p := b.pages.upTo(math.MaxUint64); p != nil {
-		id = max(id, p.base+uint64(p.last()))
+	if p := b.pages.UpTo(math.MaxUint64); p != nil {
+		id = max(id, p.Base+uint64(p.Max()))
 	}
 	return id, true
 }
@@ -148,16 +150,16 @@ func (b *Bitmap) Select(i uint64) (uint64, bool) {
 	if i >= b.Count() {
 		return 0, false
 	}
-	for c := b.cursor(0); ; {
-		switch p := c.next(); {
+	for sc := b.scan(0); ; {
+		switch p := sc.next(); {
 		case i < uint64(len(p.ids)):
 			return p.ids[i], true
 		case p.page == nil:
 			i -= uint64(len(p.ids))
-		case i < uint64(p.page.count):
-			return p.page.base + uint64(p.page.nth(int(i))), true
+		case i < uint64(p.page.Count):
+			return p.page.Base + uint64(p.page.Select(int(i))), true
 		default:
-			i -= uint64(p.page.count)
+			i -= uint64(p.page.Count)
 		}
 	}
 }
@@ -165,16 +167,16 @@ func (b *Bitmap) Select(i uint64) (uint64, bool) {
 // Clone returns a copy that shares no memory with b.
 func (b *Bitmap) Clone() *Bitmap {
 	b = b.orEmpty()
-	clone := &Bitmap{looseIDs{b.loose.clone()}, table{}, b.count, b.marks}
-	if b.pages.empty() {
+	clone := &Bitmap{loose: b.loose.Clone(), count: b.count, mask: b.mask}
+	if b.pages.Empty() {
 		return clone
 	}
 	w := newBuilder()
-	for c := b.cursor(0); c.pageBase() != end; {
-		if p := &c.pages.take(1)[0]; p.count > maxLoose {
+	for sc := b.scan(0); sc.pageBase() != end; {
+		if p := &sc.pages.Take(1)[0]; p.Count > page.MaxLoose {
 			w.addCopy(p)
 		} else {
-			clone.loosen(p)
+			clone.addLoose(p)
 		}
 	}
 	clone.pages = w.finish().pages
@@ -187,8 +189,8 @@ func (b *Bitmap) Clone() *Bitmap {
 // it.
 func (b *Bitmap) Compact() {
 	w := newBuilder()
-	c := b.cursor(0)
-	for p := c.next(); !p.empty(); p = c.next() {
+	sc := b.scan(0)
+	for p := sc.next(); !p.empty(); p = sc.next() {
 		if w.addIDs(p.ids); p.page != nil {
 			q := *p.page
 			w.add(&q)
@@ -200,26 +202,21 @@ func (b *Bitmap) Compact() {
 // Clear empties the set and gives back its memory.
 func (b *Bitmap) Clear() { *b = Bitmap{} }
 
-// gather moves the loose IDs of the block at base to a new page.
-func (b *Bitmap) gather(base uint64) {
-	ids := b.loose.block(base)
-	p := offsetsPage(base, offsetsOf(make([]uint16, 2*(maxLoose+1)), ids))
-	if p.smallestForm() == asRuns {
-		p.reform(asRuns)
-	}
-	b.pages.insert(p)
-	b.loose.delete(base, base+maxOffset)
+// promote moves the loose IDs of the block at base to a new page.
+func (b *Bitmap) promote(base uint64) {
+	b.pages.Insert(page.New(b.loose.Block(base)))
+	b.loose.Delete(base, base+page.MaxOffset)
 }
 
-// scatter gives up a page with few IDs and keeps them loose.
-func (b *Bitmap) scatter(p page) {
-	b.pages.delete(p.base, p.base)
-	b.loosen(&p)
+// demote gives up a page with few IDs and keeps them loose.
+func (b *Bitmap) demote(p page.Page) {
+	b.pages.Delete(p.Base, p.Base)
+	b.addLoose(&p)
 }
 
-// loosen adds the few members of p to the loose IDs.
-func (b *Bitmap) loosen(p *page) {
-	for i := range int(p.count) {
-		b.loose.insert(p.base + uint64(p.nth(i)))
+// addLoose adds the few members of p to the loose IDs.
+func (b *Bitmap) addLoose(p *page.Page) {
+	for i := range int(p.Count) {
+		b.loose.Insert(p.Base + uint64(p.Select(i)))
 	}
 }

@@ -3,12 +3,13 @@ package bitmap
 import (
 	"maps"
 	"math"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 )
 
 func TestZeroAndNilAreEmpty(t *testing.T) {
@@ -43,7 +44,7 @@ func TestAgainstMap(t *testing.T) {
 		id    func(*rand.Rand) uint64
 	}{
 		"one block":      {20000, func(r *rand.Rand) uint64 { return math.MaxUint64 - r.Uint64N(6000) }},
-		"runs":           {3000, func(r *rand.Rand) uint64 { return blockSize - 40 + r.Uint64N(80) }},
+		"runs":           {3000, func(r *rand.Rand) uint64 { return page.BlockSize - 40 + r.Uint64N(80) }},
 		"pages or loose": {40000, func(r *rand.Rand) uint64 { return r.Uint64N(3000)<<16 | r.Uint64N(12)*5449 }},
 		"three levels":   {40000, func(r *rand.Rand) uint64 { return r.Uint64N(30000) * 0x2545f4914f6c }},
 	} {
@@ -69,17 +70,17 @@ func TestAgainstMap(t *testing.T) {
 			for id := range b.All() {
 				b.Remove(id)
 			}
-			require.Equal(t, Bitmap{marks: b.marks}, *b, "an emptied set keeps no memory")
+			require.Equal(t, Bitmap{mask: b.mask}, *b, "an emptied set keeps no memory")
 		})
 	}
 }
 
 func TestFullBlock(t *testing.T) {
-	ids := generate(blockSize+1, func(i int) uint64 { return math.MaxUint64 - blockSize + uint64(i) })
+	ids := generate(page.BlockSize+1, func(i int) uint64 { return math.MaxUint64 - page.BlockSize + uint64(i) })
 	b := of(ids...)
 	requireHolds(t, b, ids)
 	requireHolds(t, reloaded(t, b), ids)
-	require.EqualValues(t, blockSize-1, b.CountRange(ids[2], math.MaxUint64))
+	require.EqualValues(t, page.BlockSize-1, b.CountRange(ids[2], math.MaxUint64))
 }
 
 func TestOfAndAddMany(t *testing.T) {
@@ -114,7 +115,7 @@ func TestCompact(t *testing.T) {
 }
 
 func TestAddsInOrderMakeRuns(t *testing.T) {
-	ids := span(5, 3*blockSize)
+	ids := span(5, 3*page.BlockSize)
 	requireCompact(t, of(ids...), ids)
 }
 
@@ -157,9 +158,9 @@ func TestCloneAndClear(t *testing.T) {
 	}
 
 	// A page that has shrunk to a few IDs is loose in the clone, among other loose IDs.
-	ids := slices.Concat([]uint64{1}, span(blockSize, blockSize+maxLoose), []uint64{math.MaxUint64})
+	ids := slices.Concat([]uint64{1}, span(page.BlockSize, page.BlockSize+page.MaxLoose), []uint64{math.MaxUint64})
 	b := of(ids...)
-	b.Remove(blockSize)
+	b.Remove(page.BlockSize)
 	requireHolds(t, b.Clone(), slices.Delete(ids, 1, 2))
 }
 
@@ -205,7 +206,7 @@ func TestMemoryComesBack(t *testing.T) {
 
 func TestNoThrashingAtAThreshold(t *testing.T) {
 	const top = maxShifted + 100
-	for _, stride := range []uint64{1, 2, blockSize} {
+	for _, stride := range []uint64{1, 2, page.BlockSize} {
 		b := new(Bitmap)
 		hover := func(id uint64) {
 			allocs := testing.AllocsPerRun(3, func() { b.Remove(id); b.Add(id) })
@@ -241,33 +242,15 @@ func TestHotPathsDoNotAllocate(t *testing.T) {
 	}))
 }
 
-// The table gets three levels, from single inserts and from a builder.
+// The tree of pages gets three levels, from single inserts and from a builder.
 func TestManyPages(t *testing.T) {
-	const blocks = maxKids * maxLeafPages * 9 / 8
+	const blocks = maxChildren * maxLeafPages * 9 / 8
 	var b Bitmap
-	require.NoError(t, b.AddRange(0, blocks*blockSize-1))
+	require.NoError(t, b.AddRange(0, blocks*page.BlockSize-1))
 	for _, b := range []*Bitmap{b.Clone(), &b} {
-		require.NotNil(t, b.pages.inner.kids[0].inner)
 		require.NoError(t, b.check())
-		b.RemoveRange(10, blocks*blockSize-11)
-		requireHolds(t, b, append(span(0, 9), span(blocks*blockSize-10, blocks*blockSize-1)...))
-	}
-}
-
-func TestFindAmongHoles(t *testing.T) {
-	for present := range 1 << 9 {
-		var pages []page
-		for block := range uint64(9) {
-			if present>>block&1 != 0 {
-				pages = append(pages, page{base: (block + 1) << blockBits})
-			}
-		}
-		for block := range 11 {
-			want := bits.OnesCount(uint(present<<1) & (1<<block - 1))
-			if got := pagesBelow(pages, uint64(block)<<blockBits); got != want {
-				t.Fatalf("of the blocks %b, %d are below %d, not %d", present<<1, want, block, got)
-			}
-		}
+		b.RemoveRange(10, blocks*page.BlockSize-11)
+		requireHolds(t, b, append(span(0, 9), span(blocks*page.BlockSize-10, blocks*page.BlockSize-1)...))
 	}
 }
 

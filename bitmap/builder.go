@@ -1,50 +1,41 @@
 package bitmap
 
 import (
-	"slices"
 	"sync"
 
-	"github.com/bits-and-blooms/bitset"
-)
-
-// Small pages that are built together share one allocation, a slab, which
-// lives as long as any of them uses it.
-const (
-	maxSlab   = 2048 // entries of data in a slab
-	maxInSlab = 512  // a page with more has its own memory
+	"github.com/sysalgo/sysalgo/bitmap/internal/btree"
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // A builder makes a set from blocks that come in increasing order, and gives
 // each the form that suits it. Every bulk call goes through one.
 type builder struct {
-	scratch
+	*page.Scratch
 	countOnly bool // the blocks are counted, and not kept
 	count     uint64
-	marks     uint64
-	ids       treeBuilder[uint64]
-	pages     treeBuilder[page]
-	slab      []uint16                 // the data of the pages in inSlab, until sealSlab
-	inSlab    []int                    // indexes into pages.items
-	merged    [2*maxLeafIDs + 1]uint64 // two leaves of loose IDs
-	few       [maxLoose + slack]uint16 // the members of a page that is given up
+	mask      uint64
+	ids       btree.Builder[uint64]
+	pages     btree.Builder[page.Page]
+	slab      page.Slab
+	merged    [2*btree.MaxLeafIDs + 1]uint64     // two leaves of loose IDs
+	few       [page.MaxLoose + page.Slack]uint16 // the members of a page that is given up
+	encoded   [maxWaiting + page.WriteRoom]byte  // the buffer of an encoder
 }
 
 var builders = sync.Pool{New: func() any {
-	return &builder{scratch: scratch{bits: bitset.MustNew(blockSize)}, slab: make([]uint16, 0, maxSlab)}
+	return &builder{Scratch: page.NewScratch(), ids: btree.IDsBuilder(), pages: btree.PagesBuilder()}
 }}
 
-// newBuilder returns an empty builder. End its use with finish or, if it was
-// only scratch, with release.
+// newBuilder returns an empty builder. End its use with finish.
 func newBuilder() *builder { return builders.Get().(*builder) }
 
-func (w *builder) release() { builders.Put(w) }
-
 // finish returns the set.
-func (w *builder) finish() Bitmap {
-	w.sealSlab()
-	b := Bitmap{looseIDs{w.ids.finish(looseShape)}, table{w.pages.finish(tableShape)}, w.count, w.marks}
-	w.count, w.marks, w.countOnly = 0, 0, false
-	w.release()
+func (w *builder) finish() (b Bitmap) {
+	w.slab.Seal(w.pages.Items)
+	b.loose.Tree, b.pages.Tree, b.count, b.mask = w.ids.Finish(), w.pages.Finish(), w.count, w.mask
+	w.count, w.mask, w.countOnly = 0, 0, false
+	builders.Put(w)
 	return b
 }
 
@@ -57,15 +48,15 @@ func (w *builder) addIDs(ids []uint64) {
 	for len(ids) > 0 {
 		n := countLoose(ids)
 		if n > 0 {
-			var marks uint64
+			var mask uint64
 			for _, id := range ids[:n] {
-				marks |= mark(id)
+				mask |= maskOf(id)
 			}
-			w.ids.items = append(w.ids.items, ids[:n]...)
-			w.addedLoose(n, marks)
+			w.ids.Items = append(w.ids.Items, ids[:n]...)
+			w.addedLoose(n, mask)
 		} else {
 			n = countInBlock(ids)
-			p := w.pageOf(ids[:n])
+			p := w.Of(ids[:n])
 			w.add(&p)
 		}
 		ids = ids[n:]
@@ -75,9 +66,9 @@ func (w *builder) addIDs(ids []uint64) {
 // countLoose returns how many of the first few hundred IDs come before the
 // first block that needs a page.
 func countLoose(ids []uint64) int {
-	n := min(len(ids), 4*maxLeafIDs)
-	for i := range min(n, len(ids)-maxLoose) {
-		if ids[i]^ids[i+maxLoose] < blockSize {
+	n := min(len(ids), 4*btree.MaxLeafIDs)
+	for i := range min(n, len(ids)-page.MaxLoose) {
+		if ids[i]^ids[i+page.MaxLoose] < page.BlockSize {
 			return i
 		}
 	}
@@ -86,87 +77,69 @@ func countLoose(ids []uint64) int {
 
 // countInBlock returns how many of the sorted IDs share the block of the first.
 func countInBlock(ids []uint64) int {
-	last, n := ids[0]|maxOffset, 2*maxLoose
+	last, n := ids[0]|page.MaxOffset, 2*page.MaxLoose
 	for n < len(ids) && ids[n] <= last {
 		n *= 4
 	}
-	return countUpTo(ids[:min(n, len(ids))], last)
+	return sorted.CountUpTo(ids[:min(n, len(ids))], last)
 }
 
 // addLoose adds a block of few members.
 func (w *builder) addLoose(base uint64, offsets []uint16) {
 	for _, off := range offsets {
-		w.ids.items = append(w.ids.items, base+uint64(off))
+		w.ids.Items = append(w.ids.Items, base+uint64(off))
 	}
-	w.addedLoose(len(offsets), mark(base))
+	w.addedLoose(len(offsets), maskOf(base))
 }
 
-func (w *builder) addedLoose(n int, marks uint64) {
-	if w.count, w.marks = w.count+uint64(n), w.marks|marks; w.ids.crowded(looseShape) {
-		w.ids.spill(looseShape)
+func (w *builder) addedLoose(n int, mask uint64) {
+	if w.count, w.mask = w.count+uint64(n), w.mask|mask; w.ids.Full() {
+		w.ids.Flush()
 	}
 }
 
-// add settles p, which may be empty, and adds a copy of it.
-func (w *builder) add(p *page) {
-	if p.count > maxLoose {
-		w.settle(p)
+// add optimizes p, which may be empty, and adds a copy of it.
+func (w *builder) add(p *page.Page) {
+	if p.Count > page.MaxLoose {
+		w.Optimize(p)
 	}
 	w.addCopy(p)
 }
 
 // addResult is add for the result of a set operation.
-func (w *builder) addResult(p *page) {
-	if p.count > maxLoose && !w.countOnly {
-		w.settleResult(p)
+func (w *builder) addResult(p *page.Page) {
+	if p.Count > page.MaxLoose && !w.countOnly {
+		w.OptimizeResult(p)
 	}
 	w.addCopy(p)
 }
 
 // addCopy is add for a page whose form will do.
-func (w *builder) addCopy(p *page) {
-	switch {
-	case p.count <= maxLoose || w.countOnly:
-		w.keep(p)
-	case p.form == asBits || len(p.data) > maxInSlab:
-		var own page
-		own.assign(p)
-		w.keep(&own)
-	default:
-		if len(w.slab)+len(p.data) > maxSlab {
-			w.sealSlab()
-		}
-		w.slab, w.inSlab = append(w.slab, p.data...), append(w.inSlab, len(w.pages.items))
-		w.keep(p)
+func (w *builder) addCopy(p *page.Page) {
+	if p.Borrowed() && !w.countOnly {
+		checked := *p
+		p = &checked
+		w.Optimize(p)
+	}
+	if w.keep(p) {
+		w.slab.CopyLast(w.pages.Items)
 	}
 }
 
-// keep adds p with the memory that it has.
-func (w *builder) keep(p *page) {
+// keep adds p with the memory that it has. It reports whether p stays a page.
+func (w *builder) keep(p *page.Page) bool {
 	switch {
-	case p.count == 0 || w.countOnly:
-		w.count += uint64(p.count)
-	case p.count <= maxLoose:
-		w.addLoose(p.base, p.list(w.few[:], 0))
-	default:
-		w.count, w.marks = w.count+uint64(p.count), w.marks|mark(p.base)
-		if w.pages.items = append(w.pages.items, *p); w.pages.crowded(tableShape) {
-			w.sealSlab()
-			w.pages.spill(tableShape)
-		}
+	case p.Count == 0 || w.countOnly:
+		w.count += uint64(p.Count)
+		return false
+	case p.Count <= page.MaxLoose:
+		w.addLoose(p.Base, p.List(w.few[:], 0))
+		return false
+	case w.pages.Full():
+		w.slab.Seal(w.pages.Items)
+		w.pages.Flush()
 	}
-}
-
-// sealSlab moves the data of the waiting pages to a new slab.
-func (w *builder) sealSlab() {
-	if len(w.inSlab) == 0 {
-		return
-	}
-	slab := slices.Clone(w.slab)
-	for _, i := range w.inSlab {
-		p := &w.pages.items[i]
-		n := len(p.data)
-		p.data, slab = slab[:n:n], slab[n:]
-	}
-	w.slab, w.inSlab = w.slab[:0], w.inSlab[:0]
+	w.count, w.mask = w.count+uint64(p.Count), w.mask|maskOf(p.Base)
+	w.pages.Items = append(w.pages.Items, *p)
+	return true
 }

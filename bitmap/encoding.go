@@ -5,6 +5,8 @@ import (
 	"io"
 	"math"
 
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
@@ -58,70 +60,59 @@ func Read(r io.Reader, maxBytes int64) (*Bitmap, error) {
 }
 
 func (b *Bitmap) encode(w *frame.Writer) {
-	s := newBuilder()
-	defer s.release()
-	e := encoder{scratch: &s.scratch, buf: binary.AppendUvarint(s.encoded[:0], b.Count())}
-	c := b.cursor(0)
-	for p := c.next(); !p.empty(); p = c.next() {
+	space := newBuilder()
+	defer space.finish()
+	e := encoder{Scratch: space.Scratch, buf: binary.AppendUvarint(space.encoded[:0], b.Count())}
+	sc := b.scan(0)
+	for p := sc.next(); !p.empty(); p = sc.next() {
 		if p.page != nil {
-			e.page(w, p.page)
+			e.page(w, *p.page)
 		} else {
 			e.loose(w, p.ids)
 		}
+		if len(e.buf) > maxWaiting {
+			w.Bytes(e.buf)
+			e.buf = e.buf[:0]
+		}
 	}
-	e.flush(w)
+	w.Bytes(e.buf)
 }
 
-// An encoder gathers headings and loose IDs in buf, since a call of the writer
+// maxWaiting is how many bytes an encoder gathers before it writes them.
+const maxWaiting = 2048
+
+// An encoder gathers headings and small blocks in buf, since a call of the writer
 // for each would take most of the time. The writer is not a field, as that would
 // move it to the heap.
 type encoder struct {
-	*scratch
+	*page.Scratch
 	buf  []byte
 	next uint64 // the number of the block after the last one written
 }
 
-func (e *encoder) flush(w *frame.Writer) {
-	w.Bytes(e.buf)
-	e.buf = e.buf[:0]
-}
-
 // heading appends to buf the gap and the size of id's block.
 func (e *encoder) heading(buf []byte, id uint64, n int, flag uint64) []byte {
-	gap := id>>blockBits - e.next
+	gap := id>>page.BlockBits - e.next
 	e.next += gap + 1
 	return binary.AppendUvarint(binary.AppendUvarint(buf, gap), uint64(n-1)<<1|flag)
 }
 
-func (e *encoder) page(w *frame.Writer, p *page) {
-	if f := p.smallestForm(); f != p.form {
-		settled := *p
-		p = &settled
-		e.convert(p, f)
-	}
-	if p.form == asRuns {
-		e.buf = e.heading(e.buf, p.base, len(p.data)/2, runsFlag)
-	} else {
-		e.buf = e.heading(e.buf, p.base, int(p.count), 0)
-	}
-	if e.flush(w); p.form == asBits {
-		w.Uint64s(p.bits.Words())
-	} else {
-		w.Uint16s(p.data)
-	}
+func (e *encoder) page(w *frame.Writer, p page.Page) {
+	e.Optimize(&p)
+	n, inRuns := p.Size()
+	e.buf = p.Write(w, e.heading(e.buf, p.Base, n, uint64(runsFlag*sorted.One(inRuns))))
 }
 
 func (e *encoder) loose(w *frame.Writer, ids []uint64) {
 	buf := e.buf
 	for len(ids) > 0 {
 		n, runs := 1, 1
-		for ; n < len(ids) && ids[n]^ids[0] < blockSize; n++ {
-			runs += one(ids[n] != ids[n-1]+1)
+		for ; n < len(ids) && ids[n]^ids[0] < page.BlockSize; n++ {
+			runs += sorted.One(ids[n] != ids[n-1]+1)
 		}
-		if smallestForm(n, runs) == asRuns {
-			p := e.pageOf(ids[:n])
+		if page.PrefersRuns(n, runs) {
 			e.buf = buf
-			e.page(w, &p)
+			e.page(w, e.Of(ids[:n]))
 			buf = e.buf
 		} else {
 			buf = e.heading(buf, ids[0], n, 0)
@@ -131,9 +122,7 @@ func (e *encoder) loose(w *frame.Writer, ids []uint64) {
 		}
 		ids = ids[n:]
 	}
-	if e.buf = buf; len(buf) > maxLeafIDs {
-		e.flush(w)
-	}
+	e.buf = buf
 }
 
 // decode fills the empty b.
@@ -143,7 +132,7 @@ func (b *Bitmap) decode(r *frame.Reader) {
 	hasRuns := r.Version() >= 2
 	for left, next := r.Uvarint(), uint64(0); left > 0; {
 		gap, size := r.Uvarint(), r.Uvarint()
-		if gap >= allBlocks-next {
+		if gap >= page.AllBlocks-next {
 			r.Corruptf("a block lies beyond ID %d", uint64(math.MaxUint64))
 			return
 		}
@@ -151,8 +140,8 @@ func (b *Bitmap) decode(r *frame.Reader) {
 		if hasRuns {
 			size >>= 1
 		}
-		base := (next + gap) << blockBits
-		if size >= min(left, blockSize) || inRuns && size >= maxRuns {
+		base := (next + gap) << page.BlockBits
+		if size >= min(left, page.BlockSize) {
 			r.Corruptf("the block at ID %d claims too many IDs", base)
 			return
 		}
@@ -169,25 +158,20 @@ func (b *Bitmap) decode(r *frame.Reader) {
 
 // decodeBlock adds a block of n runs or n members, and returns its count.
 func (w *builder) decodeBlock(r *frame.Reader, base uint64, n int, inRuns bool) uint64 {
-	p := page{base: base}
-	switch {
-	case inRuns:
-		p.form, p.data, n = asRuns, w.data[:2*n], 0
-		r.Uint16s(p.data)
-	case n > maxData:
-		p.form, p.bits = asBits, w.bits
-		r.Uint64s(p.bits.Words())
-	default:
-		p.form, p.data = asOffsets, w.data[:n]
-		if r.Uint16s(p.data); n <= maxLoose && ascending(p.data) { // most blocks of a sparse set
-			w.addLoose(base, p.data)
-			return uint64(n)
+	if !inRuns && n <= page.MaxLoose { // most blocks of a sparse set
+		offsets := w.few[:n]
+		if r.Uint16s(offsets); !sorted.Ascending(offsets) {
+			r.Corruptf("the block at ID %d is out of order", base)
+			return 0
 		}
+		w.addLoose(base, offsets)
+		return uint64(n)
 	}
-	if err := w.admit(&p, n); err != nil {
+	p := page.Page{Base: base}
+	if err := w.Read(r, &p, n, inRuns); err != nil {
 		r.Corruptf("%v", err)
 		return 0
 	}
 	w.addCopy(&p)
-	return uint64(p.count)
+	return uint64(p.Count)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
@@ -70,13 +71,13 @@ func TestVersion1LoadsAsRuns(t *testing.T) {
 	first := format
 	first.Version = 1
 	data, err := first.Marshal(func(w *frame.Writer) {
-		w.Bytes(slices.Concat(uvarint(blockSize+3), []byte{0}, uvarint(maxOffset), bytes.Repeat([]byte{0xff}, blockBytes)))
+		w.Bytes(slices.Concat(uvarint(page.BlockSize+3), []byte{0}, uvarint(page.MaxOffset), bytes.Repeat([]byte{0xff}, blockBytes)))
 		w.Bytes([]byte{0, 2, 0, 0, 1, 0, 2, 0})
 	})
 	require.NoError(t, err)
 	var b Bitmap
 	require.NoError(t, b.UnmarshalBinary(data))
-	requireCompact(t, &b, span(0, blockSize+2))
+	requireCompact(t, &b, span(0, page.BlockSize+2))
 }
 
 func TestSavedLayout(t *testing.T) {
@@ -148,10 +149,10 @@ func TestBadContentsWithAGoodChecksum(t *testing.T) {
 		{"out of order", [][]byte{{9, 0, 3, 1, 0, 4, 0, 5, 0, 9, 0}}},
 		{"too many", [][]byte{{1, 0, 2, 8, 0, 9, 0}}},
 		{"too many", [][]byte{{5, 0, 1, 0, 0, 5, 0}}},
-		{"too many", [][]byte{uvarint(1 << 40), {0}, uvarint(blockSize << 1)}},
+		{"too many", [][]byte{uvarint(1 << 40), {0}, uvarint(page.BlockSize << 1)}},
 		{"too many", [][]byte{uvarint(1 << 40), {0}, uvarint(maxRuns<<1 | runsFlag)}},
-		{"beyond", [][]byte{{1}, uvarint(allBlocks), {0, 0, 0}}},
-		{"beyond", [][]byte{{2}, uvarint(allBlocks - 1), {0, 0, 0}, {0, 0, 0, 0}}},
+		{"beyond", [][]byte{{1}, uvarint(page.AllBlocks), {0, 0, 0}}},
+		{"beyond", [][]byte{{2}, uvarint(page.AllBlocks - 1), {0, 0, 0}, {0, 0, 0, 0}}},
 		{"beyond", [][]byte{{2, 0, 0, 0, 0}, uvarint(math.MaxUint64), {0, 0, 0}}},
 		{"claims 5000 IDs and holds 0", [][]byte{uvarint(5000), {0}, uvarint(4999 << 1), make([]byte, blockBytes)}},
 		{"cut short", [][]byte{uvarint(math.MaxUint64), {0, 0, 0, 0}}},
@@ -192,7 +193,7 @@ func TestStreamErrorsArePassedOn(t *testing.T) {
 func FuzzUnmarshal(f *testing.F) {
 	f.Add([]byte{7, 0, 2, 1, 0, 2, 1, 2, 1, 5, 0, 9, 0})
 	f.Add(marshal(f, of(1, 1<<40)))
-	f.Add(slices.Concat(uvarint(blockSize), []byte{0}, uvarint(maxOffset<<1), bytes.Repeat([]byte{0xff}, blockBytes)))
+	f.Add(slices.Concat(uvarint(page.BlockSize), []byte{0}, uvarint(page.MaxOffset<<1), bytes.Repeat([]byte{0xff}, blockBytes)))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		for _, data := range [][]byte{input, framed(t, input)} {
 			var b Bitmap

@@ -2,8 +2,11 @@ package bitmap
 
 import (
 	"fmt"
-	"math"
 	"testing"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/btree"
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // requireHolds checks b's structure, and that it holds just the sorted want.
@@ -28,100 +31,69 @@ func requireHolds(t testing.TB, b *Bitmap, want []uint64) {
 func requireCompact(t testing.TB, b *Bitmap, want []uint64) {
 	t.Helper()
 	requireHolds(t, b, want)
-	for _, p := range flatten(&b.pages.tree) {
-		ids := want[countBelow(want, p.base):countUpTo(want, p.base+maxOffset)]
+	for _, p := range flatten(&b.pages.Tree) {
+		ids := want[sorted.CountBelow(want, p.Base):sorted.CountUpTo(want, p.Base+page.MaxOffset)]
 		runs := 1
 		for i := 1; i < len(ids); i++ {
-			runs += one(ids[i] != ids[i-1]+1)
+			runs += sorted.One(ids[i] != ids[i-1]+1)
 		}
-		if size := 2*len(p.data) + blockBytes*one(p.form == asBits); size != min(2*len(ids), 4*runs, blockBytes) {
+		_, inRuns := p.Size()
+		if size := len(p.AppendContainer(nil)) - 2*sorted.One(inRuns); size != min(2*len(ids), 4*runs, blockBytes) {
 			t.Fatalf("%d IDs in %d runs take %d bytes", len(ids), runs, size)
 		}
 	}
 }
 
-func flatten[T any](t *tree[T]) (all []T) {
-	if t.inner == nil {
-		return t.items
-	}
-	for i := range t.inner.kids {
-		all = append(all, flatten(&t.inner.kids[i])...)
+func flatten[T any](t *btree.Tree[T]) (all []T) {
+	var s btree.Stream[T]
+	for s.Start(t, 0); len(s.Rest) > 0; {
+		all = append(all, s.Take(len(s.Rest))...)
 	}
 	return all
 }
 
 func (b *Bitmap) check() error {
-	if _, err := b.loose.check(looseShape, 0, math.MaxUint64, true); err != nil {
-		return err
-	}
-	if _, err := b.pages.check(tableShape, 0, math.MaxUint64, true); err != nil {
-		return err
-	}
-	ids, pages := flatten(&b.loose.tree), flatten(&b.pages.tree)
-	if n := uint64(len(ids)) + countPages(pages); n != b.count {
+	ids, pages := flatten(&b.loose.Tree), flatten(&b.pages.Tree)
+	if n := uint64(len(ids)) + btree.CountMembers(pages); n != b.count {
 		return fmt.Errorf("the set has %d IDs and counts %d", n, b.count)
 	}
 	for len(ids) > 0 {
-		base := baseOf(ids[0])
-		n := blockLen(ids, base)
-		if n > maxLoose || b.pages.find(base) != nil || b.marks&mark(base) == 0 {
+		base := page.BaseOf(ids[0])
+		n := btree.BlockLen(ids, base)
+		if n > page.MaxLoose || b.pages.Find(base) != nil || b.mask&maskOf(base) == 0 {
 			return fmt.Errorf("block %d should not have %d loose IDs", base, n)
 		}
 		ids = ids[n:]
 	}
 	for _, p := range pages {
-		if !p.wellFormed() || b.pages.find(p.base) == nil || b.marks&mark(p.base) == 0 {
-			return fmt.Errorf("page %d is malformed with %d IDs in form %d", p.base, p.count, p.form)
+		if !wellFormed(p) || b.pages.Find(p.Base) == nil || b.mask&maskOf(p.Base) == 0 {
+			return fmt.Errorf("page %d is malformed with %d IDs", p.Base, p.Count)
 		}
 	}
 	return nil
 }
 
-func (p *page) wellFormed() bool {
-	n := int(p.count)
-	if p.form == asBits {
-		return n >= minDense && n == int(p.bits.Count()) && p.data == nil
-	}
-	if p.bits != nil || n < minPage || len(p.data) > maxData || cap(p.data) > 2*len(p.data)+4 {
+// wellFormed puts a page through the checks that a loaded one gets.
+func wellFormed(p page.Page) bool {
+	s := page.NewScratch()
+	defer s.Release()
+	n, inRuns := p.Size()
+	if p.Count < page.MinCount || inRuns && n > maxRuns || p.Bytes() > blockBytes*5/4 {
 		return false
 	}
-	if p.form == asOffsets {
-		return n == len(p.data) && ascending(p.data)
-	}
-	for i := 0; i < len(p.data); i += 2 {
-		if p.data[i] > p.data[i+1] || i > 0 && int(p.data[i]) <= int(p.data[i-1])+1 {
-			return false
-		}
-		n -= int(p.data[i+1]-p.data[i]) + 1
-	}
-	return n == 0
+	return p.Borrowed() || s.Check(borrowed(&p)) == nil
 }
 
-// check returns the height of a node that covers the IDs from lo to hi.
-func (t *tree[T]) check(s *shape[T], lo, hi uint64, isRoot bool) (height int, err error) {
-	ids := generate(len(t.items), func(i int) uint64 { return s.id(&t.items[i]) })
-	if t.inner != nil {
-		if ids = t.inner.starts; t.items != nil || len(ids) != len(t.inner.kids) || len(ids) < 2 || ids[0] != lo {
-			return 0, fmt.Errorf("the inner node at %d is malformed", lo)
+func borrowed(p *page.Page) *page.Page {
+	n, inRuns := p.Size()
+	data := p.AppendContainer(nil)[2*sorted.One(inRuns):]
+	var q page.Page
+	if !inRuns && len(data) == blockBytes && n <= maxData { // sparse bits are no Roaring container
+		data = nil
+		for _, off := range p.List(make([]uint16, n+2*page.Slack), 0) {
+			data = le.AppendUint16(data, off)
 		}
 	}
-	n, most := t.fill(s)
-	if n < most/4 && !isRoot || n > most || !ascending(ids) || lo != baseOf(lo) || n > 0 && (ids[0] < lo || ids[n-1] > hi) {
-		return 0, fmt.Errorf("the node from %d to %d is malformed with %d entries", lo, hi, n)
-	}
-	for i := 0; i < n && t.inner != nil; i++ {
-		last := hi
-		if i+1 < n {
-			last = ids[i+1] - 1
-		}
-		below, err := t.inner.kids[i].check(s, ids[i], last, false)
-		if err != nil {
-			return 0, err
-		}
-		if i > 0 && below+1 != height {
-			return 0, fmt.Errorf("the node at %d is unbalanced", lo)
-		}
-		height = below + 1
-	}
-	return height, nil
+	q.Borrow(p.Base, data, int(p.Count), inRuns)
+	return &q
 }

@@ -3,6 +3,9 @@ package bitmap
 import (
 	"iter"
 	"math"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // All yields the IDs in increasing order, in O(n) time.
@@ -16,7 +19,7 @@ func (b *Bitmap) All() iter.Seq[uint64] { return b.From(0) }
 // [Bitmap.All].
 func (b *Bitmap) From(id uint64) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		var w walk
+		var w batch
 		for w.next = id; !w.done; {
 			ids, base, offsets := w.forward(b)
 			for _, id := range ids {
@@ -37,7 +40,7 @@ func (b *Bitmap) From(id uint64) iter.Seq[uint64] {
 // in decreasing order. Pass math.MaxUint64 for them all.
 func (b *Bitmap) Backward(id uint64) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		var w walk
+		var w batch
 		for w.next = id; !w.done; {
 			ids, base, offsets := w.backward(b)
 			for i := len(ids) - 1; i >= 0; i-- {
@@ -57,23 +60,24 @@ func (b *Bitmap) Backward(id uint64) iter.Seq[uint64] {
 const (
 	batchIDs     = 96
 	batchOffsets = 640
+	fewOffsets   = 32 // too few to end a batch for
 )
 
-// A walk copies a set out in batches. Between them it remembers only an ID, so
-// the set may change.
-type walk struct {
+// A batch is a copy of the next few members of a set. Between batches a loop
+// remembers only an ID, so the set may change.
+type batch struct {
 	next    uint64
 	done    bool
 	ids     [batchIDs]uint64
-	offsets [batchOffsets + slack]uint16
+	offsets [batchOffsets + page.Slack]uint16
 }
 
 // forward returns some whole IDs, and then some offsets in the block at base.
 // Either or both may be empty.
-func (w *walk) forward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16) {
+func (w *batch) forward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16) {
 	ids = w.ids[:0]
-	for c := b.cursor(w.next); ; {
-		p := c.next()
+	for sc := b.scan(w.next); ; {
+		p := sc.next()
 		if p.page == nil {
 			if w.done = len(p.ids) == 0; w.done {
 				return ids, 0, nil
@@ -85,18 +89,18 @@ func (w *walk) forward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16) 
 			ids = append(ids, p.ids...)
 			continue
 		}
-		base = p.page.base
-		offsets = p.page.list(w.offsets[:], uint16(max(w.next, base)))
+		base = p.page.Base
+		offsets = p.page.List(w.offsets[:], uint16(max(w.next, base)))
 		switch n := len(offsets); {
-		case n >= batchOffsets && offsets[n-1] < maxOffset:
+		case n >= batchOffsets && offsets[n-1] < page.MaxOffset:
 			w.next = base + uint64(offsets[n-1]) + 1
 			return ids, base, offsets
-		case n > min(cap(ids)-len(ids), lineOffsets):
-			w.next = c.base()
+		case n > min(cap(ids)-len(ids), fewOffsets):
+			w.next = sc.base()
 			w.done = w.next == end
 			return ids, base, offsets
 		}
-		for _, off := range offsets { // too few to end a batch for
+		for _, off := range offsets {
 			ids = append(ids, base+uint64(off))
 		}
 	}
@@ -104,11 +108,11 @@ func (w *walk) forward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16) 
 
 // backward returns some loose IDs or some offsets in the block at base, in
 // increasing order. Both may be empty.
-func (w *walk) backward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16) {
+func (w *batch) backward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16) {
 	b = b.orEmpty()
-	ids, p := b.loose.upTo(w.next), b.pages.upTo(w.next)
+	ids, p := b.loose.UpTo(w.next), b.pages.UpTo(w.next)
 	if p != nil {
-		ids = ids[countBelow(ids, p.base):]
+		ids = ids[sorted.CountBelow(ids, p.Base):]
 	}
 	var least uint64 // nothing from here to w.next is left to yield
 	switch {
@@ -116,27 +120,27 @@ func (w *walk) backward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16)
 		ids = w.ids[:copy(w.ids[:], ids[max(len(ids)-batchIDs, 0):])]
 		least = ids[0]
 	case p != nil:
-		base, least = p.base, p.base
-		n := p.rank(uint16(min(w.next, base+maxOffset)))
+		base, least = p.Base, p.Base
+		n := p.Rank(uint16(min(w.next, base+page.MaxOffset)))
 		if n > batchOffsets {
-			least += uint64(p.nth(n - batchOffsets))
+			least += uint64(p.Select(n - batchOffsets))
 		}
-		offsets = p.list(w.offsets[:], uint16(least))[:min(n, batchOffsets)]
+		offsets = p.List(w.offsets[:], uint16(least))[:min(n, batchOffsets)]
 	}
 	w.next = least - 1
 	w.done = w.next == math.MaxUint64
 	return ids, base, offsets
 }
 
-// blocks yields each block as a page in its smallest form, which is good until
+// blocks yields each block as a page in its smallest form, which is valid until
 // the next. The loop body must not change b.
-func (b *Bitmap) blocks(yield func(page) bool) {
-	w := newBuilder()
-	defer w.release()
-	c := b.cursor(0)
-	for base := c.base(); base != end; base = c.base() {
-		p := w.operand(0, c.block(base))
-		if w.settle(&p); !yield(p) {
+func (b *Bitmap) blocks(yield func(page.Page) bool) {
+	s := page.NewScratch()
+	defer s.Release()
+	sc := b.scan(0)
+	for base := sc.base(); base != end; base = sc.base() {
+		p := *sc.block(base).asPage(s, page.Left)
+		if s.Optimize(&p); p.Count > 0 && !yield(p) {
 			return
 		}
 	}

@@ -7,11 +7,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 )
 
 func TestFromAndBackward(t *testing.T) {
 	r := newRand(1)
-	sets := samples(r, baseOf(math.MaxUint64))[1:]
+	sets := samples(r, page.BaseOf(math.MaxUint64))[1:]
 	for range 12 {
 		sets = append(sets, mixed(r))
 	}

@@ -3,6 +3,8 @@ package bitmap
 import (
 	"cmp"
 	"slices"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // And returns a new set of the IDs that are in all the sets, or an empty one if
@@ -19,7 +21,7 @@ func And(sets ...*Bitmap) *Bitmap {
 		if !sets[0].Intersects(sets[1]) { // far quicker to learn than to build
 			return new(Bitmap)
 		}
-		return combined(sets[0], sets[1], and)
+		return combined(sets[0], sets[1], sorted.And)
 	}
 	sets = smallestFirst(sets)
 	b := And(sets[:2]...)
@@ -29,7 +31,7 @@ func And(sets ...*Bitmap) *Bitmap {
 	return b
 }
 
-func combined(a, b *Bitmap, op op) *Bitmap {
+func combined(a, b *Bitmap, op sorted.Op) *Bitmap {
 	w := newBuilder()
 	w.combine(a, b, op, false)
 	result := w.finish()
@@ -63,7 +65,7 @@ func AndNot(a *Bitmap, others ...*Bitmap) *Bitmap {
 	if len(others) == 0 {
 		return a.Clone()
 	}
-	b := combined(a, others[0], andNot)
+	b := combined(a, others[0], sorted.AndNot)
 	for _, o := range others[1:] {
 		b.AndNot(o)
 	}
@@ -74,10 +76,10 @@ func AndNot(a *Bitmap, others ...*Bitmap) *Bitmap {
 // block once, so its time follows their total size.
 func Or(sets ...*Bitmap) *Bitmap {
 	if len(sets) == 2 {
-		return combined(sets[0], sets[1], or)
+		return combined(sets[0], sets[1], sorted.Or)
 	}
 	w := newBuilder()
-	w.unite(sets)
+	w.union(sets)
 	b := w.finish()
 	return &b
 }
@@ -93,6 +95,6 @@ func OrCount(sets ...*Bitmap) uint64 {
 	}
 	w := newBuilder()
 	w.countOnly = true
-	w.unite(sets)
+	w.union(sets)
 	return w.finish().count
 }

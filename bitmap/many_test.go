@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 )
 
 func TestManySets(t *testing.T) {
@@ -37,19 +39,19 @@ func TestManySets(t *testing.T) {
 // their block in another set.
 func TestUnionOfLooseSets(t *testing.T) {
 	r := newRand(2)
-	for _, ids := range samples(r, blockSize) {
+	for _, ids := range samples(r, page.BlockSize) {
 		var sets []*Bitmap
-		for i := 0; i < len(ids); i += maxLoose {
-			sets = append(sets, Of(ids[i:min(i+maxLoose, len(ids))]...))
+		for i := 0; i < len(ids); i += page.MaxLoose {
+			sets = append(sets, Of(ids[i:min(i+page.MaxLoose, len(ids))]...))
 		}
 		requireCompact(t, Or(sets...), ids)
-		paged := span(blockSize+5, blockSize+25)
+		paged := span(page.BlockSize+5, page.BlockSize+25)
 		requireHolds(t, Or(append(sets, Of(paged...))...), modelOp(ids, paged, setOps[0].keep))
 	}
 }
 
 func TestUnionOfVeryManySets(t *testing.T) {
-	sets := slices.Repeat([]*Bitmap{Of(span(0, 20)...)}, blockSize)
-	sets = append(sets, Of(span(blockSize, blockSize+20)...))
-	requireHolds(t, Or(sets...), append(span(0, 20), span(blockSize, blockSize+20)...))
+	sets := slices.Repeat([]*Bitmap{Of(span(0, 20)...)}, page.BlockSize)
+	sets = append(sets, Of(span(page.BlockSize, page.BlockSize+20)...))
+	requireHolds(t, Or(sets...), append(span(0, 20), span(page.BlockSize, page.BlockSize+20)...))
 }

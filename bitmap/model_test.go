@@ -5,9 +5,17 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 )
 
 // The model of a set is a sorted slice.
+
+// The counts at which the inner packages change a form, or split a node.
+const (
+	blockBytes, maxData, maxRuns, maxShifted, minDense = 8192, 4096, 2048, 2048, 1024
+	maxLeafPages, maxChildren                          = 512, 128
+)
 
 func newRand(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 1)) }
 
@@ -38,8 +46,6 @@ func span(lo, hi uint64) []uint64 {
 
 func sortedSet(ids []uint64) []uint64 { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
-func narrowed(ids []uint64) []uint16 { return offsetsOf(make([]uint16, len(ids)), ids) }
-
 // modelOp applies keep to two sorted sets.
 func modelOp(a, b []uint64, keep func(inA, inB bool) bool) []uint64 {
 	kept := make([]uint64, 0, len(a)+len(b))
@@ -60,19 +66,6 @@ func modelOp(a, b []uint64, keep func(inA, inB bool) bool) []uint64 {
 	return kept
 }
 
-// modelRuns returns the first and last offset of each run of ids.
-func modelRuns(ids []uint64) (runs []uint16) {
-	for i, id := range ids {
-		if i == 0 || ids[i-1] != id-1 {
-			runs = append(runs, uint16(id))
-		}
-		if i+1 == len(ids) || ids[i+1] != id+1 {
-			runs = append(runs, uint16(id))
-		}
-	}
-	return runs
-}
-
 // scattered returns n distinct IDs of a block, in no order and no long runs.
 // Two calls give sets that overlap.
 func scattered(r *rand.Rand, base uint64, n int) []uint64 {
@@ -91,12 +84,12 @@ func inRuns(r *rand.Rand, first uint64, n int, least uint64) (ids []uint64) {
 
 // samples returns sorted sets in one block, on both sides of each change of form.
 func samples(r *rand.Rand, base uint64) (sets [][]uint64) {
-	for _, n := range []int{0, 1, maxLoose, maxLoose + 1, 200, maxShifted, maxShifted + 1, maxData, maxData + 1} {
+	for _, n := range []int{0, 1, page.MaxLoose, page.MaxLoose + 1, 200, maxShifted, maxShifted + 1, maxData, maxData + 1} {
 		sets = append(sets, sortedSet(scattered(r, base, n)))
 	}
 	return append(sets,
-		span(base+maxOffset-maxLoose, base+maxOffset),
-		span(base, base+maxOffset),
+		span(base+page.MaxOffset-page.MaxLoose, base+page.MaxOffset),
+		span(base, base+page.MaxOffset),
 		inRuns(r, base+1, 3, 300),
 		inRuns(r, base, 100, 1),
 		inRuns(r, base+1, 150, 3),
@@ -109,12 +102,12 @@ func samples(r *rand.Rand, base uint64) (sets [][]uint64) {
 func mixed(r *rand.Rand) []uint64 {
 	ids := generate(1+r.IntN(600), func(int) uint64 { return 1<<40 + r.Uint64N(300)<<14 })
 	ids = append(ids, generate(r.IntN(300), func(int) uint64 { return r.Uint64() })...)
-	for _, base := range []uint64{0, blockSize, 1 << 32, baseOf(math.MaxUint64)} {
-		switch n := []int{1, maxLoose, maxLoose + 1, 200, maxShifted + 1, maxData + 1}[r.IntN(6)]; r.IntN(5) {
+	for _, base := range []uint64{0, page.BlockSize, 1 << 32, page.BaseOf(math.MaxUint64)} {
+		switch n := []int{1, page.MaxLoose, page.MaxLoose + 1, 200, maxShifted + 1, maxData + 1}[r.IntN(6)]; r.IntN(5) {
 		case 0:
 			ids = append(ids, inRuns(r, base, n/4+1, 4)...)
 		case 1:
-			ids = append(ids, span(base+blockSize-uint64(n), base+maxOffset)...)
+			ids = append(ids, span(base+page.BlockSize-uint64(n), base+page.MaxOffset)...)
 		case 2, 3:
 			ids = append(ids, scattered(r, base, n)...)
 		}

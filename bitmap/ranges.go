@@ -1,6 +1,12 @@
 package bitmap
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/btree"
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
+)
 
 // maxRange is the most IDs in one AddRange. They take about 60 MB.
 const maxRange uint64 = 1 << 36
@@ -17,10 +23,10 @@ func (b *Bitmap) AddRange(lo, hi uint64) error {
 	if hi-lo >= maxRange {
 		return fmt.Errorf("bitmap: the range from %d to %d has more than the limit of %d IDs", lo, hi, maxRange)
 	}
-	w := newBuilder()
-	defer w.release()
-	for block := lo >> blockBits; block <= hi>>blockBits; block++ {
-		b.applyRange(block<<blockBits, lo, hi, or, &w.scratch)
+	s := page.NewScratch()
+	defer s.Release()
+	for block := lo >> page.BlockBits; block <= hi>>page.BlockBits; block++ {
+		b.applyRange(block<<page.BlockBits, lo, hi, sorted.Or, s)
 	}
 	return nil
 }
@@ -33,25 +39,23 @@ func (b *Bitmap) RemoveRange(lo, hi uint64) {
 	if lo > hi {
 		return
 	}
-	b.count -= b.loose.delete(lo, hi)
-	first, last := baseOf(lo), baseOf(hi)
-	if last-first > blockSize {
-		b.count -= b.pages.delete(first+blockSize, last-1)
+	b.count -= b.loose.Delete(lo, hi)
+	first, last := page.BaseOf(lo), page.BaseOf(hi)
+	if last-first > page.BlockSize {
+		b.count -= b.pages.Delete(first+page.BlockSize, last-1)
 	}
-	w := newBuilder()
-	defer w.release()
+	s := page.NewScratch()
+	defer s.Release()
 	for _, base := range [...]uint64{first, last} {
-		if b.pages.find(base) != nil {
-			b.applyRange(base, lo, hi, andNot, &w.scratch)
+		if b.pages.Find(base) != nil {
+			b.applyRange(base, lo, hi, sorted.AndNot, s)
 		}
 	}
 }
 
 // applyRange applies op to the block at base and its share of a range.
-func (b *Bitmap) applyRange(base, lo, hi uint64, op op, s *scratch) {
-	run := append(s.loose[0][:0], uint16(max(lo, base)), uint16(min(hi, base+maxOffset)))
-	q := runsPage(base, run)
-	b.applyPage(&q, op, s)
+func (b *Bitmap) applyRange(base, lo, hi uint64, op sorted.Op, s *page.Scratch) {
+	b.applyPage(s.Range(base, uint16(max(lo, base)), uint16(min(hi, base+page.MaxOffset))), op, s)
 }
 
 // CountRange returns the number of IDs from lo to hi, both included, or 0 if
@@ -64,18 +68,18 @@ func (b *Bitmap) CountRange(lo, hi uint64) (n uint64) {
 	if lo > hi {
 		return 0
 	}
-	c := b.cursor(lo)
-	for ids := c.looseUpTo(hi); ids != nil; ids = c.looseUpTo(hi) {
+	sc := b.scan(lo)
+	for ids := sc.looseUpTo(hi); ids != nil; ids = sc.looseUpTo(hi) {
 		n += uint64(len(ids))
 	}
-	for len(c.pages.rest) > 0 && c.pageBase() <= hi {
-		pages := c.pages.take(pagesUpTo(c.pages.rest, hi))
-		n += countPages(pages)
-		if p := &pages[0]; p.base < lo {
-			n -= uint64(p.rank(uint16(lo - 1)))
+	for len(sc.pages.Rest) > 0 && sc.pageBase() <= hi {
+		pages := sc.pages.Take(btree.PagesUpTo(sc.pages.Rest, hi))
+		n += btree.CountMembers(pages)
+		if p := &pages[0]; p.Base < lo {
+			n -= uint64(p.Rank(uint16(lo - 1)))
 		}
-		if p := &pages[len(pages)-1]; p.base+maxOffset > hi {
-			n -= uint64(int(p.count) - p.rank(uint16(hi)))
+		if p := &pages[len(pages)-1]; p.Base+page.MaxOffset > hi {
+			n -= uint64(int(p.Count) - p.Rank(uint16(hi)))
 		}
 	}
 	return n

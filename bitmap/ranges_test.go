@@ -7,11 +7,14 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // ends returns IDs at the edges of blocks, and at and beside members.
 func ends(r *rand.Rand, ids []uint64) []uint64 {
-	ends := []uint64{0, maxOffset, blockSize, math.MaxUint64}
+	ends := []uint64{0, page.MaxOffset, page.BlockSize, math.MaxUint64}
 	for range 5 {
 		ends = append(ends, ids[r.IntN(len(ids))]+r.Uint64N(3)-1)
 	}
@@ -22,7 +25,7 @@ func ends(r *rand.Rand, ids []uint64) []uint64 {
 func cutRange(ids []uint64, lo, hi uint64) (inside, outside []uint64) {
 	i, _ := slices.BinarySearch(ids, lo)
 	j, found := slices.BinarySearch(ids, hi)
-	j = max(i, j+one(found))
+	j = max(i, j+sorted.One(found))
 	return ids[i:j], slices.Concat(ids[:i], ids[j:])
 }
 
@@ -51,7 +54,7 @@ func TestAddRange(t *testing.T) {
 		ids := mixed(r)
 		b := Of(ids...)
 		for _, lo := range ends(r, ids) {
-			hi := lo + []uint64{0, 2, maxLoose, 3000, blockSize + 9}[r.IntN(5)] // it may wrap, and so be empty
+			hi := lo + []uint64{0, 2, page.MaxLoose, 3000, page.BlockSize + 9}[r.IntN(5)] // it may wrap, and so be empty
 			c := b.Clone()
 			require.NoError(t, c.AddRange(lo, hi))
 			requireHolds(t, c, modelOp(ids, span(lo, hi), setOps[0].keep))

@@ -1,10 +1,10 @@
 package bitmap
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
-	"math/bits"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 )
 
 // maxRedisID is the last bit of Redis's largest string, 512 MiB.
@@ -34,27 +34,12 @@ func (b *Bitmap) AppendRedis(dst []byte, maxBytes int) ([]byte, error) {
 	}
 	dst = append(dst, make([]byte, size)...)
 	s := dst[len(dst)-size:]
+	scratch := page.NewScratch()
+	defer scratch.Release()
 	for p := range b.blocks {
-		p.putRedis(s[p.base/8:])
+		scratch.PutRedis(s[p.Base/8:], &p)
 	}
 	return dst, nil
-}
-
-// putRedis sets the page's bits in s, which starts at the page's block and
-// reaches its last member.
-func (p *page) putRedis(s []byte) {
-	if p.form == asOffsets {
-		for _, off := range p.data {
-			s[off/8] |= 0x80 >> (off % 8)
-		}
-		return
-	}
-	var words [blockWords]uint64
-	var whole [blockBytes]byte
-	for i, w := range p.wordsIn(&words) {
-		binary.BigEndian.PutUint64(whole[8*i:], bits.Reverse64(w))
-	}
-	copy(s, whole[:])
 }
 
 // FromRedis returns the set of the bits that are 1 in a Redis string. Every
@@ -62,22 +47,11 @@ func (p *page) putRedis(s []byte) {
 // reference to s.
 func FromRedis(s []byte) *Bitmap {
 	w := newBuilder()
-	words := wordsOf(w.bits)
-	for base := uint64(0); len(s) > 0; base += blockSize {
-		s = s[getRedis(words, s):]
-		p := bitsPage(base, w.bits, countWords(words))
+	for base := uint64(0); len(s) > 0; base += page.BlockSize {
+		var p page.Page
+		p, s = w.FromRedis(base, s)
 		w.add(&p)
 	}
 	b := w.finish()
 	return &b
-}
-
-// getRedis sets words to the first block of s, and returns the bytes used.
-func getRedis(words *[blockWords]uint64, s []byte) int {
-	var whole [blockBytes]byte
-	n := copy(whole[:], s)
-	for i := range words {
-		words[i] = bits.Reverse64(binary.BigEndian.Uint64(whole[8*i:]))
-	}
-	return n
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 )
 
 // setbitIDs reads a Redis string one bit at a time.
@@ -39,11 +41,11 @@ func TestRedisFoobar(t *testing.T) {
 
 func TestRedisStringsOfEveryForm(t *testing.T) {
 	r := newRand(1)
-	counts := []int{0, 1, maxLoose, maxLoose + 1, maxShifted + 1, maxData, maxData + 1}
+	counts := []int{0, 1, page.MaxLoose, page.MaxLoose + 1, maxShifted + 1, maxData, maxData + 1}
 	for _, first := range counts {
 		for _, last := range counts {
 			s := make([]byte, 3*blockBytes)
-			for _, id := range append(scattered(r, 0, first), scattered(r, 2*blockSize, last)...) {
+			for _, id := range append(scattered(r, 0, first), scattered(r, 2*page.BlockSize, last)...) {
 				s[id/8] |= 1 << (id % 8)
 			}
 			requireRedisString(t, s[:len(s)-r.IntN(20)])

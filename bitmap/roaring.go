@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // The portable Roaring format is specified in RoaringBitmap/RoaringFormatSpec.
 // Its containers are our blocks, in the same three forms. A 32-bit set is:
 //
-//	cookie    with the number of containers and, if any has runs, a bit for each
-//	headings  each container's key and its count less one, in two bytes each
+//	cookie    with the number of containers sorted.And, if any has runs, a bit for each
+//	headings  each container's key sorted.And its count less one, in two bytes each
 //	places    where each container starts, in four bytes; a few with runs omit it
 //	containers
 //
@@ -47,11 +50,11 @@ func (b *Bitmap) AppendRoaring64(dst []byte) []byte {
 	w := roaringWriter{dst: le.AppendUint64(dst, 0)}
 	var buckets, high uint64
 	for p := range b.blocks {
-		if buckets == 0 || p.base>>32 != high {
+		if buckets == 0 || p.Base>>32 != high {
 			if buckets > 0 {
 				w.endSet()
 			}
-			buckets, high = buckets+1, p.base>>32
+			buckets, high = buckets+1, p.Base>>32
 			w.dst = le.AppendUint32(w.dst, uint32(high))
 			w.start = len(w.dst)
 		}
@@ -79,25 +82,10 @@ type heading struct {
 	place      uint32 // from the first container
 }
 
-func (w *roaringWriter) container(p *page) {
-	w.headings = append(w.headings, heading{uint16(p.base >> blockBits), uint16(p.count - 1), p.form == asRuns, uint32(len(w.dst) - w.start)})
-	dst := w.dst
-	switch p.form {
-	case asOffsets:
-		for _, off := range p.data {
-			dst = le.AppendUint16(dst, off)
-		}
-	case asRuns:
-		dst = le.AppendUint16(dst, uint16(len(p.data)/2))
-		for run := range slices.Chunk(p.data, 2) {
-			dst = le.AppendUint16(le.AppendUint16(dst, run[0]), run[1]-run[0])
-		}
-	case asBits:
-		for _, word := range p.words() {
-			dst = le.AppendUint64(dst, word)
-		}
-	}
-	w.dst = dst
+func (w *roaringWriter) container(p *page.Page) {
+	_, inRuns := p.Size()
+	w.headings = append(w.headings, heading{uint16(p.Base >> page.BlockBits), uint16(p.Count - 1), inRuns, uint32(len(w.dst) - w.start)})
+	w.dst = p.AppendContainer(w.dst)
 }
 
 func (w *roaringWriter) endSet() {
@@ -108,7 +96,7 @@ func (w *roaringWriter) endSet() {
 		for eight := range slices.Chunk(w.headings, 8) {
 			var flags byte
 			for i, h := range eight {
-				flags |= byte(one(h.inRuns)) << i
+				flags |= byte(sorted.One(h.inRuns)) << i
 			}
 			header = append(header, flags)
 		}

@@ -3,7 +3,9 @@ package bitmap
 import (
 	"errors"
 	"fmt"
-	"math"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // FromRoaring returns the set in data, which must be exactly one set in
@@ -78,14 +80,14 @@ func (r *roaringReader) set(first uint64) error {
 		return err
 	}
 	hasPlaces := runFlags == nil || n >= minPlaces
-	header, err := r.next(4*n + 4*n*one(hasPlaces))
+	header, err := r.next(4*n + 4*n*sorted.One(hasPlaces))
 	if err != nil {
 		return err
 	}
 	headings, places := header[:4*n], header[4*n:]
 	for i := range n {
 		key, count := le.Uint16(headings[4*i:]), int(le.Uint16(headings[4*i+2:]))+1
-		base := first + uint64(key)<<blockBits
+		base := first + uint64(key)<<page.BlockBits
 		if i > 0 && key <= le.Uint16(headings[4*i-4:]) {
 			return fmt.Errorf("the block at ID %d is out of order", base)
 		}
@@ -94,7 +96,7 @@ func (r *roaringReader) set(first uint64) error {
 		}
 		p, err := r.container(base, count, runFlags != nil && runFlags[i/8]>>(i%8)&1 != 0)
 		if err == nil {
-			err = r.to.admit(&p, count)
+			err = r.to.Check(&p)
 		}
 		if err != nil {
 			return err
@@ -128,52 +130,19 @@ func (r *roaringReader) cookie() (n int, runFlags []byte, err error) {
 	return int(le.Uint32(count)), nil, nil
 }
 
-// container returns a page that has yet to be admitted.
-func (r *roaringReader) container(base uint64, count int, inRuns bool) (page, error) {
+// container returns a borrowed page.
+func (r *roaringReader) container(base uint64, count int, inRuns bool) (p page.Page, err error) {
+	size := page.ContainerBytes(count)
 	if inRuns {
-		return r.runs(base)
-	}
-	data, err := r.next(min(2*count, blockBytes))
-	if err != nil {
-		return page{}, err
-	}
-	if count <= maxData {
-		offsets := r.to.data[:count]
-		for i := range offsets {
-			offsets[i] = le.Uint16(data[2*i:])
+		runs, err := r.next(2)
+		if err != nil {
+			return p, err
 		}
-		return offsetsPage(base, offsets), nil
+		size = 4 * int(le.Uint16(runs))
 	}
-	words := wordsOf(r.to.bits)
-	for i := range words {
-		words[i] = le.Uint64(data[8*i:])
-	}
-	return page{base: base, bits: r.to.bits, form: asBits}, nil
-}
-
-// runs reads a container of runs. Unlike ours they may touch, and may be too
-// many to keep as runs.
-func (r *roaringReader) runs(base uint64) (page, error) {
-	data, err := r.next(2)
+	data, err := r.next(size)
 	if err == nil {
-		data, err = r.next(4 * int(le.Uint16(data)))
+		p.Borrow(base, data, count, inRuns)
 	}
-	if err != nil {
-		return page{}, err
-	}
-	runs, prev := r.to.data[:0], math.MinInt
-	for ; len(data) > 0; data = data[4:] {
-		first := int(le.Uint16(data))
-		last := first + int(le.Uint16(data[2:]))
-		switch {
-		case first <= prev || last > maxOffset:
-			return page{}, fmt.Errorf("the block at ID %d is out of order", base)
-		case first == prev+1:
-			runs[len(runs)-1] = uint16(last)
-		default:
-			runs = append(runs, uint16(first), uint16(last))
-		}
-		prev = last
-	}
-	return page{base: base, data: runs, form: asRuns}, nil
+	return p, err
 }

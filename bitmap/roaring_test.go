@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
 )
 
@@ -40,7 +41,7 @@ func TestRoaringSpecificationFiles(t *testing.T) {
 	}{
 		{"bitmapwithruns.bin", FromRoaring, ids32},
 		{"bitmapwithoutruns.bin", FromRoaring, ids32},
-		{"bitmap64.bin", FromRoaring64, slices.Concat(every(2, 0, maxOffset), span(1<<32, 1<<32+999_999), []uint64{1 << 48})},
+		{"bitmap64.bin", FromRoaring64, slices.Concat(every(2, 0, page.MaxOffset), span(1<<32, 1<<32+999_999), []uint64{1 << 48})},
 		{"portable_bitmap64.bin", FromRoaring64, append(bucket(0), bucket(1<<32)...)},
 	} {
 		data := dataset.Read(t, "sets/"+c.file)
@@ -65,7 +66,7 @@ func TestRoaringLayout(t *testing.T) {
 
 func TestRoaringRoundTrip(t *testing.T) {
 	r := newRand(1)
-	for _, ids := range append(samples(r, baseOf(math.MaxUint32)), mixed(r), mixed(r), mixed(r), every(blockSize, 1, math.MaxUint32)) {
+	for _, ids := range append(samples(r, page.BaseOf(math.MaxUint32)), mixed(r), mixed(r), mixed(r), every(page.BlockSize, 1, math.MaxUint32)) {
 		b, err := FromRoaring64(Of(ids...).AppendRoaring64([]byte("kept"))[len("kept"):])
 		require.NoError(t, err)
 		requireCompact(t, b, ids)
@@ -86,7 +87,7 @@ func TestRoaringRoundTrip(t *testing.T) {
 
 // Other writers may leave runs that touch, or runs where another form is smaller.
 func TestRoaringWastefulRuns(t *testing.T) {
-	for _, ids := range [][]uint64{span(0, 9), span(1, maxOffset), every(2, 0, 6000), every(2, 1, maxOffset)} {
+	for _, ids := range [][]uint64{span(0, 9), span(1, page.MaxOffset), every(2, 0, 6000), every(2, 1, page.MaxOffset)} {
 		data := le.AppendUint16(le.AppendUint16(unhex(t, "3b30 0000 01 0000"), uint16(len(ids)-1)), uint16(len(ids)))
 		for _, id := range ids {
 			data = le.AppendUint32(data, uint32(id))
@@ -123,7 +124,7 @@ func TestBadRoaring(t *testing.T) {
 		require.ErrorContains(t, err, c.cause)
 		require.Nil(t, b)
 	}
-	data := Of(slices.Concat(span(1, 20), every(blockSize, blockSize, 5*blockSize), []uint64{1 << 40})...).AppendRoaring64(nil)
+	data := Of(slices.Concat(span(1, 20), every(page.BlockSize, page.BlockSize, 5*page.BlockSize), []uint64{1 << 40})...).AppendRoaring64(nil)
 	for i := range data {
 		_, err := FromRoaring64(data[:i])
 		require.ErrorIs(t, err, ErrCorrupt)
@@ -142,7 +143,7 @@ func FuzzFromRoaring64(f *testing.F) {
 }
 
 func fuzzRoaring(f *testing.F, read func([]byte) (*Bitmap, error), write func(*Bitmap) []byte) {
-	for _, ids := range [][]uint64{nil, every(3, 0, 90), span(9, 4*blockSize), every(2, 0, 9000), {1, 1 << 40}} {
+	for _, ids := range [][]uint64{nil, every(3, 0, 90), span(9, 4*page.BlockSize), every(2, 0, 9000), {1, 1 << 40}} {
 		f.Add(write(Of(ids...)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -1,11 +1,16 @@
 package bitmap
 
+import (
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
+)
+
 // Or adds the IDs of o to b. Its time follows the size of o, so the union of
 // many sets takes time in proportion to their total. Like the other set
 // operations it only reads o, keeps none of o's memory, and allows o to be b.
 func (b *Bitmap) Or(o *Bitmap) {
 	if b != o {
-		b.apply(o, or)
+		b.apply(o, sorted.Or)
 	}
 }
 
@@ -16,14 +21,14 @@ func (b *Bitmap) Xor(o *Bitmap) {
 		b.Clear()
 		return
 	}
-	b.apply(o, xor)
+	b.apply(o, sorted.Xor)
 }
 
 // And removes from b the IDs that are not in o. Its time follows the size
 // of the smaller set.
 func (b *Bitmap) And(o *Bitmap) {
 	if b != o {
-		b.rebuild(o, and)
+		b.rebuild(o, sorted.And)
 	}
 }
 
@@ -34,43 +39,42 @@ func (b *Bitmap) AndNot(o *Bitmap) {
 		b.Clear()
 		return
 	}
-	b.apply(o, andNot)
+	b.apply(o, sorted.AndNot)
 }
 
 // combine adds the result of op on a and b. With consume, it takes over the
 // memory of a's pages.
-func (w *builder) combine(a, b *Bitmap, op op, consume bool) {
-	x, y := a.cursor(0), b.cursor(0)
+func (w *builder) combine(a, b *Bitmap, op sorted.Op, consume bool) {
+	x, y := a.scan(0), b.scan(0)
 	for {
 		p, q, ok := nextPair(x, y, op)
 		switch {
 		case !ok:
 			return
 		case p.page == nil && q.page == nil:
-			w.addIDs(merge(w.merged[:], p.ids, q.ids, op))
+			w.addIDs(sorted.Merge(w.merged[:], p.ids, q.ids, op))
 		case p.empty():
-			if op.keeps(rightOnly) {
+			if op.Keeps(sorted.RightOnly) {
 				w.addCopy(q.page)
 			}
-		case q.empty() && !op.keeps(leftOnly):
+		case q.empty() && !op.Keeps(sorted.LeftOnly):
 		case q.empty() && consume:
 			w.keep(p.page)
 		case q.empty():
 			w.addCopy(p.page)
 		case consume && p.page != nil:
-			right := w.operand(1, q)
-			w.update(p.page, &right, op)
+			w.Update(p.page, q.asPage(w.Scratch, page.Right), op)
 			w.keep(p.page)
 		default:
-			left, right := w.operand(0, p), w.operand(1, q)
-			result := w.scratch.combine(&left, &right, op, w.bits)
+			var result page.Page
+			w.Combine(&result, p.asPage(w.Scratch, page.Left), q.asPage(w.Scratch, page.Right), op)
 			w.addResult(&result)
 		}
 	}
 }
 
 // rebuild carries out op by one walk over both sets.
-func (b *Bitmap) rebuild(o *Bitmap, op op) {
+func (b *Bitmap) rebuild(o *Bitmap, op sorted.Op) {
 	w := newBuilder()
 	w.combine(b, o, op, true)
 	*b = w.finish()
@@ -78,21 +82,21 @@ func (b *Bitmap) rebuild(o *Bitmap, op op) {
 
 // apply carries out an op that leaves b alone where o is empty. It edits b in
 // place, unless o has so many parts that a walk over both is quicker.
-func (b *Bitmap) apply(o *Bitmap, op op) {
+func (b *Bitmap) apply(o *Bitmap, op sorted.Op) {
 	o = o.orEmpty()
-	if o.loose.roughLen()+o.pages.roughLen() > b.loose.roughLen()/lopsided+maxLoose*(b.pages.roughLen()+1) {
+	if o.loose.ApproxLen()+o.pages.ApproxLen() > b.loose.ApproxLen()/sorted.SearchRatio+page.MaxLoose*(b.pages.ApproxLen()+1) {
 		b.rebuild(o, op)
 		return
 	}
-	w := newBuilder()
-	defer w.release()
-	c := o.cursor(0)
-	for p := c.next(); !p.empty(); p = c.next() {
+	s := page.NewScratch()
+	defer s.Release()
+	sc := o.scan(0)
+	for p := sc.next(); !p.empty(); p = sc.next() {
 		if p.page != nil {
-			b.applyPage(p.page, op, &w.scratch)
+			b.applyPage(p.page, op, s)
 		}
 		for _, id := range p.ids {
-			if op == or || !b.Remove(id) && op == xor {
+			if op == sorted.Or || !b.Remove(id) && op == sorted.Xor {
 				b.Add(id)
 			}
 		}
@@ -100,29 +104,35 @@ func (b *Bitmap) apply(o *Bitmap, op op) {
 }
 
 // applyPage is apply for one page.
-func (b *Bitmap) applyPage(q *page, op op, s *scratch) {
-	p := b.pages.find(q.base)
+func (b *Bitmap) applyPage(q *page.Page, op sorted.Op, s *page.Scratch) {
+	p := b.pages.Find(q.Base)
 	switch {
 	case p != nil:
-	case len(b.loose.block(q.base)) > 0:
-		b.gather(q.base)
-		p = b.pages.find(q.base)
-	case op.keeps(rightOnly):
-		var own page
-		own.assign(q)
-		b.marks |= mark(q.base)
-		if b.count += uint64(q.count); q.count < minPage {
-			b.scatter(own)
-		} else {
-			b.pages.insert(own)
-		}
+	case len(b.loose.Block(q.Base)) > 0:
+		b.promote(q.Base)
+		p = b.pages.Find(q.Base)
+	case op.Keeps(sorted.RightOnly):
+		b.insertCopy(*q, s)
 		return
 	default:
 		return
 	}
-	b.count -= uint64(p.count)
-	s.update(p, q, op)
-	if b.count += uint64(p.count); p.count < minPage {
-		b.scatter(*p)
+	b.count -= uint64(p.Count)
+	s.Update(p, q, op)
+	if b.count += uint64(p.Count); p.Count < page.MinCount {
+		b.demote(*p)
+	}
+}
+
+// insertCopy adds the members of p, in a block where b has none.
+func (b *Bitmap) insertCopy(p page.Page, s *page.Scratch) {
+	if p.Borrowed() {
+		s.Optimize(&p)
+	}
+	b.count, b.mask = b.count+uint64(p.Count), b.mask|maskOf(p.Base)
+	if p.Count < page.MinCount {
+		b.addLoose(&p)
+	} else {
+		b.pages.Insert(p.Clone())
 	}
 }

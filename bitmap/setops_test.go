@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 var setOps = []struct {
@@ -47,23 +50,26 @@ func requireSetOps(t *testing.T, b, o *Bitmap) {
 
 // scribble wrecks b, and so any set that shares its memory.
 func scribble(b *Bitmap) {
-	clear(flatten(&b.loose.tree))
-	for _, p := range flatten(&b.pages.tree) {
-		if clear(p.data); p.form == asBits {
-			p.bits.ClearAll()
-		}
+	for sc := b.scan(0); len(sc.ids.Rest) > 0; {
+		clear(sc.ids.Take(len(sc.ids.Rest)))
+	}
+	s := page.NewScratch()
+	defer s.Release()
+	for _, p := range flatten(&b.pages.Tree) {
+		other := s.Range(p.Base, p.Select(0), p.Select(0)+1)
+		s.Update(&p, other, sorted.Xor) // in place, as a rule
 	}
 }
 
 func TestSetOpsOnEveryPairOfForms(t *testing.T) {
-	const base = 5 << blockBits
+	const base = 5 << page.BlockBits
 	r := newRand(1)
 	var sets []*Bitmap
 	for _, ids := range samples(r, base) {
 		sets = append(sets, Of(ids...))
 	}
 	// A block that has shrunk keeps the form that it had.
-	for _, c := range [][2]int{{maxLoose + 1, minPage}, {maxShifted + 1, minDense}} {
+	for _, c := range [][2]int{{page.MaxLoose + 1, page.MinCount}, {maxShifted + 1, minDense}} {
 		ids := scattered(r, base, c[0])
 		b := of(ids...)
 		for _, id := range ids[c[1]:] {
@@ -98,8 +104,8 @@ func TestSetOpsOnManyPages(t *testing.T) {
 	set := func(blocks int) *Bitmap {
 		var ids []uint64
 		for range blocks {
-			first := r.Uint64N(3*maxLeafPages)<<blockBits + r.Uint64N(8)
-			ids = append(ids, span(first, first+r.Uint64N(2*maxLoose))...)
+			first := r.Uint64N(3*maxLeafPages)<<page.BlockBits + r.Uint64N(8)
+			ids = append(ids, span(first, first+r.Uint64N(2*page.MaxLoose))...)
 		}
 		return Of(ids...)
 	}

@@ -1,0 +1,195 @@
+package page
+
+import (
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
+)
+
+// Combine sets dst to the result of op on p and q, which may have no members. dst
+// may be p.
+func (s *Scratch) Combine(dst, p, q *Page, op sorted.Op) { s.combine(dst, p, q, op, s.set) }
+
+// Update replaces p with the result of op on p and q, in p's memory if it can.
+func (s *Scratch) Update(p, q *Page, op sorted.Op) {
+	into := s.set
+	if p.form == asBits && !p.borrowed {
+		into = p.bits
+	}
+	var result Page
+	s.combine(&result, p, q, op, into)
+	s.OptimizeResult(&result)
+	p.assign(&result)
+}
+
+// combine is Combine. A result in bits goes to into, which is s.set or p's own.
+func (s *Scratch) combine(dst, p, q *Page, op sorted.Op, into *bitset.BitSet) {
+	switch {
+	case q.Count == BlockSize && op == sorted.Or, p.Count == BlockSize && op == sorted.And:
+		*dst = *q
+	case p.Count == BlockSize && op == sorted.Or, q.Count == BlockSize && op == sorted.And:
+		*dst = *p
+	case p.form == asOffsets && !op.Keeps(sorted.RightOnly):
+		dst.setResult(p, q, s.data[:q.filter(s.data[:], p.data, op.Keeps(sorted.Both))])
+	case q.form == asOffsets && op == sorted.And:
+		dst.setResult(p, q, s.data[:p.filter(s.data[:], q.data, true)])
+	case p.form == asOffsets && q.form == asOffsets && p.Count+q.Count <= maxData:
+		if op == sorted.Or {
+			dst.setResult(p, q, uniteOffsets(s.data[:], p.data, q.data))
+		} else {
+			dst.setResult(p, q, sorted.Merge(s.data[:], p.data, q.data, op))
+		}
+	case p.maxRuns()+q.maxRuns() <= maxRuns:
+		a, b := s.runs(p), s.runs(q) // one is runs already
+		if op == sorted.And {
+			if a, b = runsNear(a, b[0], q.dataMax()), runsNear(b, a[0], p.dataMax()); overlap(a, b) == 0 {
+				dst.setResult(p, q, nil)
+				return
+			}
+		}
+		dst.setRuns(p.Base, s.combineRuns(a, b, op))
+	default:
+		*dst = bitsPage(p.Base, into, s.combineAsBits(wordsOf(into), p, q, op))
+	}
+}
+
+// setResult makes p a page of offsets that came from a and b.
+func (p *Page) setResult(a, b *Page, offsets []uint16) {
+	p.Base, p.borrowed = a.Base, a.borrowed || b.borrowed
+	p.form, p.data, p.bits, p.Count = asOffsets, offsets, nil, int32(len(offsets))
+}
+
+// combineAsBits sets dst to the result of op on p and q, and returns its count.
+func (s *Scratch) combineAsBits(dst *words, p, q *Page, op sorted.Op) int {
+	if p.form < q.form && op != sorted.AndNot {
+		p, q = q, p
+	}
+	left := p.asWords(dst)
+	if q.form != asOffsets {
+		return combineWords(dst, left, q.asWords(&s.spare), op)
+	}
+	if left != dst {
+		*dst = *left
+	}
+	if op == sorted.Or && len(q.data) > blockWords/4 { // so many that it is quicker to count afresh
+		setOffsets(dst, q.data)
+	} else if change := combineOffsets(dst, q.data, op); !p.borrowed {
+		return int(p.Count) + change
+	}
+	return dst.count()
+}
+
+// runs returns the runs of p, which is not bits.
+func (s *Scratch) runs(p *Page) []uint16 {
+	if p.form == asRuns {
+		return p.data
+	}
+	return runsOf(&s.converted, p.data)
+}
+
+// maxRuns returns a bound on the number of p's runs, in constant time.
+func (p *Page) maxRuns() int {
+	switch p.form {
+	case asOffsets:
+		return len(p.data)
+	case asRuns:
+		return len(p.data) / 2
+	}
+	return BlockSize / 2
+}
+
+// Union returns the members of two or more pages of one block, and of the sorted
+// ids in that block. If there are ids, one page is enough.
+func (s *Scratch) Union(pages []*Page, ids []uint64) Page {
+	runs := len(ids)
+	for _, p := range pages {
+		runs += p.maxRuns()
+	}
+	// Merging goes over the sum once for each page. Bits go over the block once.
+	if runs > maxData/(len(pages)+min(len(ids), 1)) {
+		return s.unionAsBits(pages, ids)
+	}
+	sum := *pages[0]
+	if len(ids) > 0 {
+		sum = offsetsPage(sum.Base, offsetsOf(s.sum[:], ids))
+	} else {
+		pages = pages[1:]
+	}
+	for _, p := range pages {
+		s.Combine(&sum, &sum, p, sorted.Or)
+		sum.data = s.sum[:copy(s.sum[:], sum.data)]
+	}
+	return sum
+}
+
+func (s *Scratch) unionAsBits(pages []*Page, ids []uint64) Page {
+	clear(s.bits[:])
+	setOffsets(s.bits, ids)
+	for _, p := range pages {
+		if p.form == asBits {
+			combineWords(s.bits, s.bits, p.words(), sorted.Or)
+		} else {
+			p.setIn(s.bits)
+		}
+	}
+	return bitsPage(pages[0].Base, s.set, s.bits.count())
+}
+
+// filter copies to dst those of the sorted offsets whose presence in p is as
+// wanted, and returns their number. dst must be longer by Slack.
+func (p *Page) filter(dst, offsets []uint16, want bool) (n int) {
+	switch {
+	case p.form == asBits:
+		return filterByBits(dst, offsets, p.words(), want)
+	case len(offsets) <= len(p.data)/sorted.SearchRatio:
+		for _, off := range offsets {
+			dst[n] = off
+			n += sorted.One(p.Contains(off) == want)
+		}
+		return n
+	case p.form == asRuns:
+		return filterByRuns(dst, offsets, p.data, want)
+	case want:
+		return intersectOffsets(dst, offsets, p.data)
+	}
+	return filterByOffsets(dst, offsets, p.data, false)
+}
+
+// AndCount returns the number of members that p and q share.
+func (p *Page) AndCount(q *Page) (n int) {
+	if q.form < p.form || q.form == p.form && q.Count < p.Count {
+		p, q = q, p
+	}
+	switch {
+	case q.Count == BlockSize:
+		return int(p.Count)
+	case p.form == asBits:
+		return andCountWords(p.words(), q.words())
+	case !q.Spans(p.data[0], p.dataMax()):
+		return 0
+	case p.form == asRuns && q.form == asBits:
+		return countInRuns(q.words(), p.data)
+	case p.form == asRuns:
+		return overlap(runsNear(p.data, q.data[0], q.dataMax()), runsNear(q.data, p.data[0], p.dataMax()))
+	}
+	// Filtering in pieces needs no scratch.
+	const pieceLen = 384
+	var kept [pieceLen + Slack]uint16
+	if len(p.data) <= pieceLen {
+		return q.filter(kept[:], p.data, true)
+	}
+	for piece := range slices.Chunk(p.data, pieceLen) {
+		near, first, last := *q, piece[0], piece[len(piece)-1]
+		switch q.form {
+		case asOffsets:
+			near.data = q.data[sorted.CountBelow(q.data, first):]
+			near.data = near.data[:sorted.CountUpTo(near.data, last)]
+		case asRuns:
+			near.data = runsNear(q.data, first, last)
+		}
+		n += near.filter(kept[:], piece, true)
+	}
+	return n
+}

@@ -1,0 +1,154 @@
+package page
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/sysalgo/sysalgo/internal/frame"
+)
+
+// This file moves pages to and from three formats: the saved form of a bitmap,
+// Roaring's containers and Redis's strings. docs/formats.md specifies them.
+
+var le = binary.LittleEndian
+
+// Size returns the number of runs, if p holds runs, or else of members.
+func (p *Page) Size() (n int, inRuns bool) {
+	if p.form == asRuns {
+		return len(p.data) / 2, true
+	}
+	return int(p.Count), false
+}
+
+// WriteRoom is the spare capacity that Write needs, if it is not to allocate.
+const WriteRoom = blockBytes + 2*Slack
+
+// Write saves the members of p, which has been optimized, after the bytes that
+// wait in buf. It returns the bytes that wait then. Runs and a few offsets join
+// them, since a call of w for each small page would take most of the time.
+func (p *Page) Write(w *frame.Writer, buf []byte) []byte {
+	switch {
+	case p.form == asRuns:
+		return appendEnds(buf, p.data)
+	case p.form == asBits:
+		w.Bytes(buf)
+		w.Uint64s(p.bits.Words())
+	case len(p.data) > lineOffsets:
+		w.Bytes(buf)
+		w.Uint16s(p.data)
+	default:
+		return appendNumbers(buf, p.data)
+	}
+	return buf[:0]
+}
+
+// Read fills p, which has only its Base, with what Write wrote for a page of
+// that Size, and optimizes it.
+func (s *Scratch) Read(r *frame.Reader, p *Page, n int, inRuns bool) error {
+	switch {
+	case inRuns && n > maxRuns:
+		return fmt.Errorf("the block at ID %d claims too many IDs", p.Base)
+	case inRuns:
+		r.Uint16s(s.data[:2*n])
+		if p.setRuns(p.Base, fromEnds(&s.data, 2*n)); p.borrowed {
+			return outOfOrder(p.Base)
+		}
+		s.Optimize(p)
+		return nil
+	case n > maxData:
+		p.form, p.bits = asBits, s.set
+		r.Uint64s(s.bits[:])
+	default:
+		p.form, p.data = asOffsets, s.data[:n]
+		r.Uint16s(p.data)
+	}
+	p.Count, p.borrowed = int32(n), true
+	return s.Check(p)
+}
+
+// Check is Optimize for a borrowed page that must not need repair. It does allow
+// runs that touch, as Roaring's format does.
+func (s *Scratch) Check(p *Page) error {
+	claimed := p.Count
+	runs, inOrder := p.scan()
+	switch {
+	case inOrder:
+		s.convert(p, smallestForm(int(p.Count), runs))
+	case p.form == asRuns && runsAreDisjoint(p.data):
+		p.borrowed = true
+		s.Optimize(p)
+	default:
+		return outOfOrder(p.Base)
+	}
+	if p.Count != claimed {
+		return fmt.Errorf("the block at ID %d claims %d IDs and holds %d", p.Base, claimed, p.Count)
+	}
+	return nil
+}
+
+func runsAreDisjoint(runs []uint16) bool {
+	_, inOrder := scanRunsGo(runs, 0)
+	return inOrder
+}
+
+func outOfOrder(base uint64) error { return fmt.Errorf("the block at ID %d is out of order", base) }
+
+// ContainerBytes returns the length of a Roaring container that is not runs.
+func ContainerBytes(count int) int { return min(2*count, blockBytes) }
+
+// Borrow makes p a borrowed page on the bytes of a Roaring container, which is
+// said to have count members. For runs, the bytes start after their number.
+func (p *Page) Borrow(base uint64, container []byte, count int, inRuns bool) {
+	p.Base, p.Count, p.borrowed = base, int32(count), true
+	switch {
+	case inRuns:
+		p.form, p.data, p.bits = asRuns, numbersIn[uint16](container), nil
+	case count <= maxData:
+		p.form, p.data, p.bits = asOffsets, numbersIn[uint16](container), nil
+	default:
+		p.form, p.data, p.bits = asBits, nil, bitset.From(numbersIn[uint64](container))
+	}
+}
+
+// AppendContainer appends p, which has been optimized, as a Roaring container.
+func (p *Page) AppendContainer(dst []byte) []byte {
+	switch p.form {
+	case asBits:
+		return appendNumbers(dst, p.bits.Words())
+	case asRuns:
+		dst = le.AppendUint16(dst, uint16(len(p.data)/2))
+	}
+	return appendNumbers(dst, p.data)
+}
+
+// PutRedis sets the bits of p's members in a Redis string, from the start of the
+// block on. It passes over members that lie beyond the string's end.
+func (s *Scratch) PutRedis(dst []byte, p *Page) {
+	if p.form == asOffsets {
+		for _, off := range p.data {
+			if int(off/8) < len(dst) {
+				dst[off/8] |= 0x80 >> (off % 8)
+			}
+		}
+		return
+	}
+	var whole [blockBytes]byte
+	for i, w := range p.asWords(&s.spare) {
+		binary.BigEndian.PutUint64(whole[8*i:], bits.Reverse64(w))
+	}
+	copy(dst, whole[:])
+}
+
+// FromRedis returns the page of the first block of a Redis string, which may have
+// no members, and the rest of the string.
+func (s *Scratch) FromRedis(base uint64, src []byte) (p Page, rest []byte) {
+	var whole [blockBytes]byte
+	n := copy(whole[:], src)
+	for i := range s.bits {
+		s.bits[i] = bits.Reverse64(binary.BigEndian.Uint64(whole[8*i:]))
+	}
+	return bitsPage(base, s.set, s.bits.count()), src[n:]
+}

@@ -1,0 +1,334 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "go_asm.h"
+
+// All ones in the last of 16 offsets.
+DATA lastOffset<>+24(SB)/8, $0xffff000000000000
+GLOBL lastOffset<>(SB), RODATA|NOPTR, $32
+
+// func insertAVX2(s *uint16, n int, off uint16) (isNew bool)
+TEXT ·insertAVX2(SB), NOSPLIT, $0-25
+	MOVQ         s+0(FP), DI
+	MOVQ         n+8(FP), DX
+	MOVWLZX      off+16(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTW X0, Y0
+	SUBQ         $const_vectorOffsets, DX
+
+	// Both loops step down from the last 16 offsets. The first 16, which the
+	// last step may overlap, are handled apart.
+	VPCMPEQW (DI), Y0, Y1
+	MOVQ     DX, CX
+
+search:
+	VPCMPEQW (DI)(CX*2), Y0, Y2
+	VPOR     Y2, Y1, Y1
+	SUBQ     $const_vectorOffsets, CX
+	JG       search
+
+	VPTEST Y1, Y1
+	SETEQ  isNew+24(FP)
+	JNE    done
+
+	// s[i+1] = min(s[i+1], max(s[i], off)), with s[n] taken as the largest
+	// offset. Offsets below off stay, those above it move up, and off lands
+	// between them.
+	VPMAXUW (DI), Y0, Y3
+	VPMINUW 2(DI), Y3, Y3
+	VMOVDQU lastOffset<>(SB), Y4
+
+shift:
+	VPMAXUW (DI)(DX*2), Y0, Y1
+	VPOR    2(DI)(DX*2), Y4, Y2
+	VPMINUW Y2, Y1, Y1
+	VMOVDQU Y1, 2(DI)(DX*2)
+	VPXOR   Y4, Y4, Y4
+	SUBQ    $const_vectorOffsets, DX
+	JG      shift
+
+	MOVWLZX (DI), AX
+	CMPL    SI, AX
+	CMOVLCS SI, AX
+	MOVW    AX, (DI)
+	VMOVDQU Y3, 2(DI)
+
+done:
+	VZEROUPPER
+	RET
+
+// MATCH marks in X1 which of the eight offsets from index i equal X0. It looks
+// no further on than index DX, so the last eight may be compared again.
+#define MATCH(i) \
+	MOVL    $i, AX         \
+	CMPL    AX, DX         \
+	CMOVLGT DX, AX         \
+	MOVOU   (DI)(AX*2), X2 \
+	PCMPEQW X0, X2         \
+	POR     X2, X1
+
+// func hasSSE2(s *uint16, n int, off uint16) bool
+TEXT ·hasSSE2(SB), NOSPLIT, $0-25
+	MOVQ     s+0(FP), DI
+	MOVQ     n+8(FP), DX
+	SUBL     $8, DX
+	MOVWLZX  off+16(FP), AX
+	MOVQ     AX, X0
+	PSHUFLW  $0, X0, X0
+	PSHUFD   $0, X0, X0
+	MOVOU    (DI), X1
+	MOVOU    (DI)(DX*2), X2
+	PCMPEQW  X0, X1
+	PCMPEQW  X0, X2
+	POR      X2, X1
+	MATCH(8)
+	MATCH(16)
+	PMOVMSKB X1, AX
+	TESTL    AX, AX
+	SETNE    ret+24(FP)
+	RET
+
+// func hasNearAVX2(s *uint16, n int, off uint16) (found, sure bool)
+TEXT ·hasNearAVX2(SB), NOSPLIT, $0-26
+	MOVQ         s+0(FP), DI
+	MOVQ         n+8(FP), DX
+	MOVWLZX      off+16(FP), SI
+	VPBROADCASTW off+16(FP), Y0
+	MOVL         SI, AX
+	IMULL        DX, AX
+	SHRL         $const_BlockBits, AX
+	CMPL         DX, $(8*const_lineOffsets)
+	JLE          line
+	MOVWLZX      (DI)(AX*2), BX
+	MOVL         SI, CX
+	SUBL         BX, CX
+	IMULL        DX, CX
+	SARL         $const_BlockBits, CX
+	ADDL         CX, AX
+
+	// The line starts at AX, from 0 to DX.
+line:
+	XORL      CX, CX
+	SUBL      $const_lineOffsets, DX
+	SUBL      $(const_lineOffsets/2), AX
+	CMOVLLT   CX, AX
+	CMPL      AX, DX
+	CMOVLGT   DX, AX
+	VPCMPEQW  (DI)(AX*2), Y0, Y1
+	VPCMPEQW  32(DI)(AX*2), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVMSKB Y1, BX
+	VZEROUPPER
+	TESTL     BX, BX
+	SETNE     found+24(FP)
+
+	// The guess was right if off is between the line's ends, BX and R8. A line at
+	// an end of the page takes in all that lies beyond it.
+	MOVWLZX (DI)(AX*2), BX
+	MOVWLZX 62(DI)(AX*2), R8
+	TESTL   AX, AX
+	CMOVLEQ AX, BX
+	MOVL    $const_MaxOffset, CX
+	CMPL    AX, DX
+	CMOVLEQ CX, R8
+	SUBL    BX, SI
+	SUBL    BX, R8
+	CMPL    SI, R8
+	SETLS   sure+25(FP)
+	RET
+
+// STEPS compares the 16 offsets from index CX with the ones after them. It
+// marks in Y2 where they fail to rise, and sets two bits of AX where they rise
+// by one. Y0 is all zeros and Y1 is all ones.
+#define STEPS \
+	VMOVDQU   2(SI)(CX*2), Y3    \
+	VPSUBUSW  (SI)(CX*2), Y3, Y3 \
+	VPCMPEQW  Y0, Y3, Y4         \
+	VPOR      Y4, Y2, Y2         \
+	VPADDW    Y1, Y3, Y3         \
+	VPCMPEQW  Y0, Y3, Y3         \
+	VPMOVMSKB Y3, AX
+
+// func scanAVX2(offsets []uint16) (runs int, inOrder bool)
+TEXT ·scanAVX2(SB), NOSPLIT, $0-33
+	MOVQ     offsets_base+0(FP), SI
+	MOVQ     offsets_len+8(FP), DX
+	LEAQ     -17(DX), DI
+	VPXOR    Y0, Y0, Y0
+	VPCMPEQW Y1, Y1, Y1
+	VPXOR    Y2, Y2, Y2
+	XORQ     BX, BX
+	XORQ     CX, CX
+
+loop:
+	STEPS
+	POPCNTL AX, AX
+	ADDQ    AX, BX
+	ADDQ    $const_vectorOffsets, CX
+	CMPQ    CX, DI
+	JLT     loop
+
+	// The last step overlaps the one before, whose bits are shifted out.
+	MOVQ    CX, R8
+	MOVQ    DI, CX
+	STEPS
+	SUBQ    DI, R8
+	LEAQ    (R8)(R8*1), CX
+	SHRQ    CX, AX
+	POPCNTL AX, AX
+	ADDQ    AX, BX
+	SHRQ    $1, BX
+	SUBQ    BX, DX
+	MOVQ    DX, runs+24(FP)
+	VPTEST  Y2, Y2
+	SETEQ   inOrder+32(FP)
+	VZEROUPPER
+	RET
+
+// PLACES loads what KEEP needs into R13, X4 and X5.
+#define PLACES \
+	LEAQ         ·bitPlaces(SB), R13 \
+	MOVL         $0x0202, AX         \
+	VMOVQ        AX, X4              \
+	VPBROADCASTW X4, X4              \
+	MOVL         $0x0100, AX         \
+	VMOVQ        AX, X5              \
+	VPBROADCASTW X5, X5
+
+// KEEP writes at index R12 of DI those offsets of x whose bits are set in CX,
+// and moves R12 on. The shuffle for place p is the two bytes p*0x0202 + 0x0100.
+#define KEEP(x) \
+	VPMOVZXBW (R13)(CX*8), X3 \
+	VPMULLW   X4, X3, X3      \
+	VPADDW    X5, X3, X3      \
+	VPSHUFB   X3, x, X3       \
+	VMOVDQU   X3, (DI)(R12*2) \
+	POPCNTL   CX, CX          \
+	ADDQ      CX, R12
+
+// func intersectAVX2(dst *uint16, a, b []uint16) (i, j, n int)
+TEXT ·intersectAVX2(SB), NOSPLIT, $0-80
+	MOVQ dst+0(FP), DI
+	MOVQ a_base+8(FP), SI
+	MOVQ a_len+16(FP), R8
+	MOVQ b_base+32(FP), BX
+	MOVQ b_len+40(FP), R9
+	SUBQ $8, R8
+	SUBQ $8, R9
+	XORQ R10, R10
+	XORQ R11, R11
+	XORQ R12, R12
+	PLACES
+
+	// Compare eight offsets of a with eight of b, and keep those that match.
+loop:
+	MOVL       $8, AX
+	MOVL       $8, DX
+	VMOVDQU    (SI)(R10*2), X1
+	VMOVDQU    (BX)(R11*2), X2
+	VPCMPESTRM $1, X1, X2
+	VMOVD      X0, CX
+	KEEP(X1)
+
+	// Move on in the side whose eight end first, or in both.
+	MOVWLZX 14(SI)(R10*2), AX
+	MOVWLZX 14(BX)(R11*2), DX
+	LEAQ    8(R10), CX
+	CMPL    AX, DX
+	CMOVQLS CX, R10
+	LEAQ    8(R11), CX
+	CMOVQCC CX, R11
+	CMPQ    R10, R8
+	JGT     done
+	CMPQ    R11, R9
+	JLE     loop
+
+done:
+	MOVQ R10, i+56(FP)
+	MOVQ R11, j+64(FP)
+	MOVQ R12, n+72(FP)
+	RET
+
+// Shuffles that reverse eight offsets, and that swap each pair of them.
+DATA shuffles<>+0(SB)/8, $0x09080b0a0d0c0f0e
+DATA shuffles<>+8(SB)/8, $0x0100030205040706
+DATA shuffles<>+16(SB)/8, $0x0504070601000302
+DATA shuffles<>+24(SB)/8, $0x0d0c0f0e09080b0a
+GLOBL shuffles<>(SB), RODATA|NOPTR, $32
+
+// ORDER compares each offset of x with its partner in X2. It keeps the greater
+// where the mask has a bit, and the lesser elsewhere.
+#define ORDER(x, mask) \
+	VPMAXUW  X2, x, X3 \
+	VPMINUW  X2, x, x  \
+	VPBLENDW mask, X3, x, x
+
+// SORT sorts the eight offsets of x, which rise and then fall or the reverse.
+#define SORT(x) \
+	VPSHUFD $0x4e, x, X2 \
+	ORDER(x, $0xf0)      \
+	VPSHUFD $0xb1, x, X2 \
+	ORDER(x, $0xcc)      \
+	VPSHUFB X9, x, X2    \
+	ORDER(x, $0xaa)
+
+// func uniteAVX2(dst *uint16, a, b []uint16) int
+TEXT ·uniteAVX2(SB), NOSPLIT, $0-64
+	MOVQ    dst+0(FP), DI
+	MOVQ    a_base+8(FP), SI
+	MOVQ    a_len+16(FP), R8
+	MOVQ    b_base+32(FP), BX
+	MOVQ    b_len+40(FP), R9
+	LEAQ    -16(SI)(R8*2), R8
+	LEAQ    -16(BX)(R9*2), R9
+	XORQ    R12, R12
+	PLACES
+	VMOVDQU shuffles<>+0(SB), X8
+	VMOVDQU shuffles<>+16(SB), X9
+	VMOVDQU (SI), X0
+	VMOVDQU (BX), X1
+	ADDQ    $16, SI
+	ADDQ    $16, BX
+
+	// X7 ends with the last offset written. At first that is unlike the least.
+	VPMINUW      X0, X1, X7
+	VPBROADCASTW X7, X7
+	VPXOR        X5, X7, X7
+
+	// Merge the eight that wait in X0 with eight new ones in X1. The greater
+	// half waits again, and the lesser is written without its repeats.
+loop:
+	VPSHUFB   X8, X1, X1
+	VPMINUW   X0, X1, X6
+	VPMAXUW   X0, X1, X0
+	SORT(X0)
+	SORT(X6)
+	VPALIGNR  $14, X7, X6, X2
+	VPCMPEQW  X6, X2, X2
+	VPACKSSWB X2, X2, X2
+	VPMOVMSKB X2, CX
+	NOTL      CX
+	MOVBLZX   CX, CX
+	KEEP(X6)
+	VMOVDQA   X6, X7
+	CMPQ      SI, R8
+	JHI       done
+	CMPQ      BX, R9
+	JHI       done
+
+	// The new ones come from the side whose next offset is less.
+	MOVWLZX (SI), AX
+	MOVWLZX (BX), DX
+	LEAQ    16(SI), R10
+	LEAQ    16(BX), R11
+	MOVQ    BX, CX
+	CMPL    AX, DX
+	CMOVQLS SI, CX
+	CMOVQLS R10, SI
+	CMOVQHI R11, BX
+	VMOVDQU (CX), X1
+	JMP     loop
+
+done:
+	MOVQ R12, ret+56(FP)
+	RET
