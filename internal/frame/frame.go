@@ -9,6 +9,8 @@
 // checksum is the CRC-32C of the frame so far, less the earlier checksums.
 // So a writer needs no total size, and a reader decodes only checked bytes
 // and stops at the frame's end.
+//
+// A [Codec] builds a type's saving methods on that.
 package frame
 
 import (

@@ -47,7 +47,7 @@ func (r *Reader) Version() uint32 {
 
 // Corruptf fails with an error that wraps [ErrCorrupt], unless r has failed.
 func (r *Reader) Corruptf(format string, args ...any) {
-	r.fail(fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...)))
+	r.Fail(fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...)))
 }
 
 // Expect reports whether count more items of size bytes each can fit within
@@ -185,7 +185,7 @@ func (r *Reader) readChunk() {
 	case r.sum != binary.LittleEndian.Uint32(chunk[n:]):
 		r.Corruptf("the checksum at byte %d is wrong", r.read-4)
 	case r.version == 0 || r.version > r.format.Version: // after the checksum, so that damage is not taken for a new format
-		r.fail(fmt.Errorf("format version %d is unknown; this release reads up to version %d", r.version, r.format.Version))
+		r.Fail(fmt.Errorf("format version %d is unknown; this release reads up to version %d", r.version, r.format.Version))
 	default:
 		r.unread, r.last = chunk[:n], n < chunkSize
 	}
@@ -203,24 +203,24 @@ func (r *Reader) next(n int) []byte {
 	if r.buf == nil {
 		r.buf = buffers.Get().(*buffer)
 	}
-	switch got, err := io.ReadFull(r.src, r.buf[:n]); {
+	got, err := io.ReadFull(r.src, r.buf[:n])
+	switch r.read += int64(got); {
 	case err == nil && int64(n) <= room:
-		r.read += int64(n)
 		return r.buf[:n]
 	case errors.Is(err, io.EOF) && r.read == 0:
-		r.fail(errNoFrame{})
+		r.Fail(errNoFrame{})
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		r.cutShort(r.read + int64(got))
+		r.cutShort()
 	case err != nil:
-		r.fail(fmt.Errorf("reading: %w", err))
+		r.Fail(fmt.Errorf("reading: %w", err))
 	default:
-		r.fail(fmt.Errorf("the data is larger than the limit of %d bytes, or is damaged", r.limit))
+		r.Fail(fmt.Errorf("the data is larger than the limit of %d bytes, or is damaged", r.limit))
 	}
 	return nil
 }
 
-func (r *Reader) cutShort(size int64) {
-	if size < r.limit || r.limitIsEnd {
+func (r *Reader) cutShort() {
+	if r.read < r.limit || r.limitIsEnd {
 		r.Corruptf("it is cut short")
 	} else {
 		r.Corruptf("it is cut short, or was cut off as larger than the limit of %d bytes", r.limit)
@@ -234,7 +234,8 @@ type errNoFrame struct{}
 func (errNoFrame) Error() string   { return ErrCorrupt.Error() + ": the input has ended" }
 func (errNoFrame) Unwrap() []error { return []error{ErrCorrupt, io.EOF} }
 
-func (r *Reader) fail(err error) {
+// Fail ends the reading with an error that wraps err, unless r has failed.
+func (r *Reader) Fail(err error) {
 	if r.err == nil {
 		r.err, r.unread = fmt.Errorf("%s: %w", r.format.Name, err), nil
 	}

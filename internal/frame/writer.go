@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -71,6 +72,25 @@ func (w *Writer) Uint16s(words []uint16) { writeWords(w, words) }
 //go:noinline
 func (w *Writer) Uint64s(words []uint64) { writeWords(w, words) }
 
+// Grow says that about n more bytes will be added. If the frame is being
+// written to memory, room for them is made in one step.
+func (w *Writer) Grow(n int) {
+	if buf, ok := w.dst.(*bytes.Buffer); ok {
+		buf.Grow(w.body + n + 8*(n/chunkSize+2))
+	}
+}
+
+// Err returns the first failure.
+func (w *Writer) Err() error { return w.err }
+
+// Fail ends the writing with an error that wraps err, unless w has failed. The
+// frame is left unfinished, so no reader takes it for a whole one.
+func (w *Writer) Fail(err error) {
+	if w.err == nil {
+		w.err, w.room = fmt.Errorf("%s: %w", w.name, err), nil
+	}
+}
+
 // Finish ends the frame, and returns the bytes written and the first error.
 func (w *Writer) Finish() (int64, error) {
 	if len(w.room) > 0 {
@@ -91,7 +111,7 @@ func (w *Writer) flush() {
 	n, err := w.dst.Write(binary.LittleEndian.AppendUint32(chunk, w.sum))
 	w.written += int64(n)
 	if err != nil {
-		w.err, w.room = fmt.Errorf("%s: writing: %w", w.name, err), nil
+		w.Fail(fmt.Errorf("writing: %w", err))
 		return
 	}
 	w.body, w.room = 4, w.buf[4:][:chunkSize]

@@ -1,0 +1,3 @@
+package conformance
+
+var bloomTypes = []subject{}
