@@ -39,7 +39,7 @@ func redisLinks(s *measure.Session) {
 // postgresLinks counts the table and its indexes on disk.
 func postgresLinks(s *measure.Session) {
 	config := measure.Must(pgxpool.ParseConfig(engine.Postgres(s).URL))
-	config.MaxConns = int32(s.Size(16, 2))
+	config.MaxConns = int32(s.Size(64, 2))
 	pool := measure.Must(pgxpool.NewWithConfig(ctx, config))
 	s.Cleanup(pool.Close)
 	measure.Must(pool.Exec(ctx, "CREATE TABLE bare (code text PRIMARY KEY, url text)"))

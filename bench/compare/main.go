@@ -39,7 +39,7 @@ var suites = []measure.Suite{
 
 func main() {
 	write := flag.Bool("write", false, "run everything, and rewrite the tables and the chart in ../docs")
-	rounds := flag.Int("rounds", 11, "the most rounds that a race has")
+	rounds := flag.Int("rounds", 7, "the most rounds that a race has")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: compare [-rounds N] [-write | SUITE/GROUP/ROW]")
 		flag.PrintDefaults()

@@ -156,7 +156,11 @@ func zones(s *measure.Session) {
 		ours, ourSize := measure.Heap(c.vertices(), c.zones)
 		peer, peerSize := measure.Heap(c.vertices(), func() *rtree.RTreeG[peerZone] { return c.peerZones(geometry.RTree) })
 		points := c.probes(n)
-		s.Race("Zones.AppendAt/"+c.name, finding(measure.Ours, ours, points), peerFinding(peer, points), c.s2Finding(ours, points))
+		peers := []measure.Entrant{peerFinding(peer, points)}
+		if c.name == "provinces" { // among the countries, golang/geo finds twice the zones that there are
+			peers = append(peers, c.s2Finding(ours, points))
+		}
+		s.Race("Zones.AppendAt/"+c.name, finding(measure.Ours, ours, points), peers...)
 		s.Figure("Memory/Zones/"+c.name, "bytes a vertex", ourSize, measure.Others{geojsonName: peerSize})
 	}
 
@@ -181,7 +185,6 @@ func raceBuilding(s *measure.Session, name string, a atlas) {
 		return measure.Build(geojsonName+rings, a.vertices(), func() *rtree.RTreeG[peerZone] { return a.peerZones(kind) },
 			func(t *rtree.RTreeG[peerZone]) uint64 { return peerFinding(t, points).Answer() }).Before(runtime.GC)
 	}
-	s.Race("Zones.Set/"+name,
-		measure.Build(measure.Ours, a.vertices(), a.zones, func(z *quadtree.Zones[int]) uint64 { return finding("", z, points).Answer() }).Before(runtime.GC),
-		peer("", geometry.QuadTree), peer(" with R-trees", geometry.RTree))
+	ours := measure.Build(measure.Ours, a.vertices(), a.zones, func(z *quadtree.Zones[int]) uint64 { return finding("", z, points).Answer() })
+	s.Race("Zones.Set/"+name, ours.Before(runtime.GC), peer("", geometry.QuadTree), peer(" with R-trees", geometry.RTree))
 }

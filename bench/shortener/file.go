@@ -3,6 +3,7 @@ package shortenerbench
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -22,17 +23,18 @@ func openStore(s *measure.Session) *boltstore.Store {
 
 // openBare returns a database that maps the code of each link to its URL.
 func openBare(s *measure.Session, all []shortener.Link) *bolt.DB {
-	db := measure.Must(bolt.Open(filepath.Join(s.TempDir(), "bare.db"), 0o600, &bolt.Options{FreelistType: bolt.FreelistMapType, NoStatistics: true}))
+	options := &bolt.Options{NoFreelistSync: true, FreelistType: bolt.FreelistMapType, NoStatistics: true} // as boltstore has
+	db := measure.Must(bolt.Open(filepath.Join(s.TempDir(), "bare.db"), 0o600, options))
 	s.Cleanup(func() { _ = db.Close() })
-	for chunk := range slices.Chunk(all, 5000) { // bbolt slows down on larger transactions
-		s.Check(db.Update(func(tx *bolt.Tx) error {
-			b := measure.Must(tx.CreateBucketIfNotExists(bucket))
-			for _, link := range chunk {
-				s.Check(b.Put([]byte(link.Code), []byte(link.URL)))
-			}
-			return nil
-		}))
-	}
+	// A large transaction is quick only if its keys are in order.
+	s.Check(db.Update(func(tx *bolt.Tx) error {
+		b := measure.Must(tx.CreateBucket(bucket))
+		b.FillPercent = 0.7 // about as random writes leave the pages
+		for _, link := range slices.SortedFunc(slices.Values(all), func(a, b shortener.Link) int { return strings.Compare(a.Code, b.Code) }) {
+			s.Check(b.Put([]byte(link.Code), []byte(link.URL)))
+		}
+		return nil
+	}))
 	return db
 }
 

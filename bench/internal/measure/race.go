@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	turnTime  = 25 * time.Millisecond // an entrant repeats its run for this long in each round
+	turnTime  = 20 * time.Millisecond // an entrant repeats its run for this long in each round
 	raceTime  = 2 * time.Second       // a race stops after this long, once it has had minRounds
 	minRounds = 5
 )

@@ -80,7 +80,8 @@ func Chart(results []measure.Result) string {
 	element(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="12">`, width, bottom+12)
 	element(`<rect width="100%%" height="100%%" fill="#fff"/>`)
 	text(12, 24, heading, "How many times faster sysalgo is than the fastest peer for each job")
-	text(12, 44, gray, "A bar is the geometric mean over all of a package's jobs. Its line runs from the worst row to the best. Below 1× a peer is faster.")
+	text(12, 44, gray, "A bar is the geometric mean over all of a package's jobs. "+
+		"Its line runs from the worst row to the best. Below 1× a peer is faster.")
 	for power := lo; power <= hi; power++ {
 		tick, stroke := math.Exp2(power), "#e2e2e2"
 		if power == 0 {

@@ -42,7 +42,7 @@ func raceRow(t measure.Timing) []string {
 	peer, ok := fastestPeer(t)
 	if ok {
 		ratio = times(peer.Ratio)
-		if peer.Ratio < 1 {
+		if peer.Ratio < 0.9995 { // and so does not print as 1×
 			ratio = "**" + ratio + "**"
 		}
 	}
