@@ -17,28 +17,53 @@ import (
 // The layout is specified in docs/formats.md.
 var format = frame.Format{Name: "visits", Magic: "SAVI", Version: 3}
 
+type byPointer = frame.ByPointer
+
 // ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
 
 // WriteTo saves s with its Config. It copies one link at a time, so it needs
 // little memory, and a slow w holds up nothing else. It saves the links that s
 // held when it began, each with its figures of one moment during the call.
-func (s *Stats) WriteTo(w io.Writer) (int64, error) {
-	out := format.NewWriter(w)
-	s.encode(out)
-	return out.Finish()
-}
+func (s *Stats) WriteTo(w io.Writer) (int64, error) { return s.codec().WriteTo(w) }
+
+// ReadFrom replaces s, and its Config, with what [Stats.WriteTo] saved, and reads
+// nothing past that. Goroutines may use s meanwhile. After an error, s is as it was.
+func (s *Stats) ReadFrom(r io.Reader) (int64, error) { return s.codec().ReadFrom(r) }
+
+// MarshalBinary returns the bytes that [Stats.WriteTo] writes.
+func (s *Stats) MarshalBinary() ([]byte, error) { return s.codec().MarshalBinary() }
+
+// UnmarshalBinary is [Stats.ReadFrom] for the bytes of one Stats.
+func (s *Stats) UnmarshalBinary(data []byte) error { return s.codec().UnmarshalBinary(data) }
+
+// MarshalJSON returns the bytes that [Stats.WriteTo] writes, as a string in base64.
+func (s *Stats) MarshalJSON() ([]byte, error) { return s.codec().MarshalJSON() }
+
+// UnmarshalJSON reverses [Stats.MarshalJSON].
+func (s *Stats) UnmarshalJSON(text []byte) error { return s.codec().UnmarshalJSON(text) }
 
 // Read restores what [Stats.WriteTo] saved, reading at most maxBytes. To change
 // the Config, merge the result into a new Stats. If r is at its end, the error
 // matches [io.EOF] as well as [ErrCorrupt].
 func Read(r io.Reader, maxBytes int64) (*Stats, error) {
-	in, s := format.NewReader(r, maxBytes), new(Stats)
-	s.decode(in)
-	if err := in.Finish(); err != nil {
+	s := new(Stats)
+	if err := s.codec().ReadAtMost(r, maxBytes); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Stats) codec() frame.Codec {
+	return frame.Codec{Format: format, Encode: s.encode, Decode: func(in *frame.Reader) func() {
+		var loaded Stats
+		loaded.decode(in)
+		return func() {
+			s.hold()
+			defer s.release()
+			s.tables = loaded.tables
+		}
+	}}
 }
 
 // ReadLog adds up a file that holds a saved Stats, followed by any number of

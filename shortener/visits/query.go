@@ -80,7 +80,7 @@ func (s *Stats) All() iter.Seq2[string, Summary] {
 
 func (l *link) cells() []CellCount {
 	var cells []CellCount
-	for _, t := range l.tallies {
+	for _, t := range l.byCell {
 		cells = append(cells, CellCount{t.cell, t.visits})
 	}
 	slices.SortFunc(cells, func(a, b CellCount) int {

@@ -61,17 +61,22 @@ type Losses struct {
 // Stats holds the visits of many links. The zero Stats is empty and has the
 // default Config. Goroutines may share it.
 type Stats struct {
+	byPointer
 	// Record holds gate for one visit. Longer work holds turn and sets held,
 	// which gives it the tables and sends new visits to the backlog.
 	turn    sync.Mutex
 	gate    sync.Mutex
 	held    bool
 	backlog []Visit
+	tables
+}
 
+// tables is all that a Stats saves.
+type tables struct {
 	config   Config
 	links    map[string]*link
-	recent   list.List // of *link, the last visited first
-	globe    quadtree.Globe[*tally]
+	recent   *list.List // of *link, the last visited first
+	globe    *quadtree.Globe[*cellCounter]
 	visitors uint64 // summed over the links
 	losses   Losses
 	// A link that was created up to this time may have been displaced. It is 0
@@ -100,18 +105,18 @@ func (h *header) isFor(created millis) bool {
 type link struct {
 	header
 	visitors bitmap.Bitmap
-	tallies  map[geohash.Hash]*tally
+	byCell   map[geohash.Hash]*cellCounter
 	recent   *list.Element
 }
 
-// A tally counts one link's visits from one cell.
-type tally struct {
+// A cellCounter counts one link's visits from one cell.
+type cellCounter struct {
 	link   *link
 	cell   geohash.Hash
 	visits uint64
 }
 
-func (t *tally) point() quadtree.LatLon { return t.cell.Center() }
+func (t *cellCounter) point() quadtree.LatLon { return t.cell.Center() }
 
 // New returns an empty Stats.
 func New(c Config) (*Stats, error) {
@@ -126,7 +131,7 @@ func New(c Config) (*Stats, error) {
 			return nil, fmt.Errorf("visits: %s %d is negative", bound.name, bound.value)
 		}
 	}
-	return &Stats{config: c}, nil
+	return &Stats{tables: tables{config: c}}, nil
 }
 
 // Record counts a visit. While a query, merge or save runs, the visit waits in a
@@ -216,7 +221,7 @@ func (s *Stats) release() {
 // prepare makes the zero Stats ready.
 func (s *Stats) prepare() {
 	if s.links == nil {
-		s.links = map[string]*link{}
+		s.links, s.recent, s.globe = map[string]*link{}, list.New(), new(quadtree.Globe[*cellCounter])
 		s.config.Chars = cmp.Or(s.config.Chars, 5)
 		s.config.MaxVisitors = cmp.Or(s.config.MaxVisitors, 10_000_000)
 		s.config.MaxCells = cmp.Or(s.config.MaxCells, 500_000)
@@ -290,7 +295,7 @@ func (s *Stats) byLastVisit() []*link {
 }
 
 func (s *Stats) remove(l *link) {
-	for _, t := range l.tallies {
+	for _, t := range l.byCell {
 		s.globe.Delete(t.point(), t)
 	}
 	s.visitors -= l.visitors.Count()
@@ -310,18 +315,18 @@ func (s *Stats) addVisitor(l *link, id uint64) {
 }
 
 func (s *Stats) addPlace(l *link, cell geohash.Hash, visits uint64) {
-	t, ok := l.tallies[cell]
+	t, ok := l.byCell[cell]
 	if !ok {
-		t = &tally{link: l, cell: cell}
+		t = &cellCounter{link: l, cell: cell}
 		if s.globe.Len() == s.config.MaxCells || s.globe.Insert(t.point(), t) != nil {
 			s.losses.Places += visits
 			l.atLeast.Cells = true
 			return
 		}
-		if l.tallies == nil {
-			l.tallies = map[geohash.Hash]*tally{}
+		if l.byCell == nil {
+			l.byCell = map[geohash.Hash]*cellCounter{}
 		}
-		l.tallies[cell] = t
+		l.byCell[cell] = t
 	}
 	t.visits += visits
 }
