@@ -41,7 +41,7 @@ func rowsBelow(n int) uint64 { return band * column & (1<<(rowBits*n) - 1) }
 type automaton struct {
 	// query has MaxEdits places of padding before it, and enough after it for
 	// any live state's band. The padding matches no rune.
-	query []place
+	query []queryRune
 	ascii [utf8.RuneSelf]uint64 // where each of these is, in the first 64 places
 	runes int                   // in the query
 	budget
@@ -50,8 +50,8 @@ type automaton struct {
 	mayEdit [bandWidth + 1]uint64
 }
 
-// A place is a rune of a query.
-type place struct {
+// A queryRune is one rune of a query.
+type queryRune struct {
 	symbol symbol
 	letter byteSet // its last byte
 	rest   byteSet // the letters from here to the end
@@ -70,11 +70,11 @@ func (a *automaton) load(query string) {
 	size := before + len(query) + after
 	a.query, a.runes = slices.Grow(a.query[:0], size)[:size], 0
 	for i := range a.query {
-		a.query[i] = place{symbol: endOfForm}
+		a.query[i] = queryRune{symbol: endOfForm}
 	}
 	for ; query != ""; a.runes++ {
 		n := symbolLen(query[0])
-		a.query[before+a.runes] = place{symbol: symbolOf(query[:n]), letter: byteSetOf(query[n-1])}
+		a.query[before+a.runes] = queryRune{symbol: symbolOf(query[:n]), letter: byteSetOf(query[n-1])}
 		query = query[n:]
 	}
 	a.index()
@@ -170,9 +170,9 @@ type partRune struct {
 	bits   uint8
 }
 
-// wanted returns the bytes that can come next in the word. Where no edit may
+// nextBytes returns the bytes that can come next in the word. Where no edit may
 // be spent, only a few can.
-func (a *automaton) wanted(s state, part partRune) (set byteSet) {
+func (a *automaton) nextBytes(s state, part partRune) (set byteSet) {
 	if s.rows&a.editable(s.runes) != 0 {
 		return everyByte
 	}
@@ -186,19 +186,19 @@ func (a *automaton) wanted(s state, part partRune) (set byteSet) {
 	return set
 }
 
-// An outlook is what the rest of a word needs, to be accepted.
-type outlook struct {
+// A requirement is what the rest of a word needs, to be accepted.
+type requirement struct {
 	lengths lengthSet // the whole word has one of these
 	letters byteSet   // the rest has these,
 	spare   int       // but for this many
 }
 
-func (o outlook) allows(letters byteSet, lengths lengthSet) bool {
-	return o.lengths&lengths != 0 && bits.OnesCount32(uint32(o.letters&^letters)) <= o.spare
+func (r requirement) allows(letters byteSet, lengths lengthSet) bool {
+	return r.lengths&lengths != 0 && bits.OnesCount32(uint32(r.letters&^letters)) <= r.spare
 }
 
-// outlook holds for every alignment of s, since it takes the most hopeful.
-func (a *automaton) outlook(s state) outlook {
+// requirement holds for every alignment of s, since it takes the most hopeful.
+func (a *automaton) requirement(s state) requirement {
 	rows := s.rows | s.swaps | s.swaps<<1 // half a swap has read one rune ahead
 	spare := a.edits - int(uint(bits.TrailingZeros64(rows))/rowBits)
 	for range a.edits {
@@ -206,7 +206,7 @@ func (a *automaton) outlook(s state) outlook {
 	}
 	ends := uint16(rows >> (rowBits * a.edits & 63) & band) // the columns in which a word can end
 	furthest := s.runes + bits.Len16(ends) - 1 - spare
-	return outlook{
+	return requirement{
 		lengths: lengthSet(bits.RotateLeft16(ends, -(a.runes + MaxEdits))),
 		letters: a.query[furthest].rest,
 		spare:   spare,

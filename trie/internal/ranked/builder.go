@@ -57,7 +57,7 @@ type builder[V any] struct {
 	finished bool // whether tree holds every entry so far
 
 	// The nodes on the path to the last leaf are open: they may gain children.
-	// Those of each lie together in nodes, and the last is not yet hung.
+	// Those of each lie together in nodes, and the last is not yet attached.
 	open  []openNode
 	nodes []node[V]
 	last  string
@@ -100,7 +100,7 @@ func (b *builder[V]) extend(e Entry[V]) bool {
 				return false
 			}
 		}
-		previous.hang(depth)
+		previous.attach(depth)
 	}
 	if forks {
 		b.open = append(b.open, openNode{depth, first})
@@ -115,7 +115,7 @@ func (b *builder[V]) closeBelow(depth int) {
 	for top := len(b.open) - 1; top >= 0 && b.open[top].depth > depth; top-- {
 		o := b.open[top]
 		children := b.nodes[o.first:]
-		children[len(children)-1].hang(o.depth)
+		children[len(children)-1].attach(o.depth)
 		kept := make([]node[V], len(children))
 		copy(kept, children)
 		children[0].children, children[0].depth = kept, uint32(o.depth) // it has the best entry already
@@ -127,7 +127,7 @@ func (b *builder[V]) finish() {
 	if !b.finished && len(b.nodes) > 0 {
 		b.closeBelow(-1)
 		b.tree.root[0] = b.nodes[0]
-		b.tree.root[0].hang(0)
+		b.tree.root[0].attach(0)
 	}
 	b.finished = true
 }

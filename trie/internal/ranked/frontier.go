@@ -41,7 +41,7 @@ func (f frontier[V]) pop() frontier[V] {
 		last := len(f) - 1
 		f[0], f = f[last], f[:last]
 	}
-	f.sink()
+	f.siftDown()
 	for ; !n.isLeaf(); n = &n.children[0] {
 		if len(n.children) > 1 {
 			f = f.push(n.children[1:])
@@ -60,8 +60,8 @@ func (f frontier[V]) push(run []node[V]) frontier[V] {
 	return f
 }
 
-// sink moves the top of the heap down to its place.
-func (f frontier[V]) sink() {
+// siftDown moves the top of the heap down to its place.
+func (f frontier[V]) siftDown() {
 	for i, c := 0, 1; c < len(f); i, c = c, 2*c+1 {
 		if c+1 < len(f) && f[c+1][0].outranks(&f[c][0].Entry) {
 			c++

@@ -16,16 +16,16 @@ type Hit[V any] struct {
 // times faster once the Tree is [Tree.Prepared].
 func (t *Tree[V]) Correct(room []Hit[V], form string, maxEdits, k int) []Hit[V] {
 	whole := append(append(make([]byte, 0, StackKey), form...), endOfForm)
-	return t.find(room, under(t, whole), goal{form, false, maxEdits, k})
+	return t.find(room, under(t, whole), request{form, false, maxEdits, k})
 }
 
 // Complete is like Correct, for the nearest prefix of each word.
 func (t *Tree[V]) Complete(room []Hit[V], form string, maxEdits, k int) []Hit[V] {
-	return t.find(room, under(t, form), goal{form, true, maxEdits, k})
+	return t.find(room, under(t, form), request{form, true, maxEdits, k})
 }
 
-// A goal is what a search looks for.
-type goal struct {
+// A request is what a search looks for.
+type request struct {
 	query     string
 	completes bool // whether a prefix of a word may match
 	maxEdits  int
@@ -34,24 +34,24 @@ type goal struct {
 
 // find takes the words below exact, which need no edit, and searches for more
 // only if those are too few.
-func (t *Tree[V]) find(hits []Hit[V], exact []node[V], g goal) []Hit[V] {
-	if g.k = min(g.k, t.count); g.k <= 0 || g.maxEdits < 0 {
+func (t *Tree[V]) find(hits []Hit[V], exact []node[V], r request) []Hit[V] {
+	if r.k = min(r.k, t.count); r.k <= 0 || r.maxEdits < 0 {
 		return hits
 	}
 	if exact != nil {
-		hits = append(make(frontier[V], 0, stackFrontier), exact).best(hits, g.k)
+		hits = append(make(frontier[V], 0, stackFrontier), exact).best(hits, r.k)
 	}
-	if len(hits) == g.k || g.maxEdits == 0 {
+	if len(hits) == r.k || r.maxEdits == 0 {
 		return hits
 	}
 	s, ok := idleSearches.Get().(*search[V])
 	if !ok {
 		s = new(search[V])
 	}
-	s.goal = g
-	hits = s.widen(t, hits)
-	if len(g.query) <= StackKey && g.k <= StackKey { // else its buffers are too large to keep
-		s.best.forget()
+	s.request = r
+	hits = s.deepen(t, hits)
+	if len(r.query) <= StackKey && r.k <= StackKey { // else its buffers are too large to keep
+		s.best.reset()
 		idleSearches.Put(s)
 	}
 	return hits
@@ -61,30 +61,30 @@ var idleSearches sync.Pool
 
 // A search walks a Tree and an automaton together.
 type search[V any] struct {
-	goal
+	request
 	automaton automaton
-	best      shortlist[V]
+	best      topK[V]
 	visits    int // its cost, for tests
 }
 
-// widen adds to the exact hits, allowing one more edit at a time.
-func (s *search[V]) widen(t *Tree[V], hits []Hit[V]) []Hit[V] {
+// deepen adds to the exact hits, allowing one more edit at a time.
+func (s *search[V]) deepen(t *Tree[V], hits []Hit[V]) []Hit[V] {
 	s.automaton.load(s.query)
 	for edits := 1; edits <= min(s.maxEdits, MaxEdits) && len(hits) < s.k; edits++ {
 		s.best.start(s.k-len(hits), hits)
 		s.round(t, edits)
-		for _, e := range s.best.settle() {
+		for _, e := range s.best.trim() {
 			hits = append(hits, Hit[V]{e, edits})
 		}
 	}
 	return hits
 }
 
-// round offers the shortlist every word within the given edits that could be on it.
+// round offers the topK every word within the given edits that could be on it.
 //
 // Most of a search's cost is in edits near the root, where every letter is a
 // way on. But however the query is cut in two, a word has few edits in one part
-// or the other. So one search is strict about the head, and one in the mirror
+// or the other. So one search is strict about the head, and one in the reverse tree
 // is strict about the tail.
 func (s *search[V]) round(t *Tree[V], edits int) {
 	a := &s.automaton
@@ -98,7 +98,7 @@ func (s *search[V]) round(t *Tree[V], edits int) {
 	head := max(1, (a.runes*(headEdits+2)+1)/(edits+3))
 	s.walk(t, budget{edits, head, headEdits})
 	a.reverse()
-	s.walk(&t.mirror.Tree, budget{edits, a.runes - head, tailEdits})
+	s.walk(&t.reverse.Tree, budget{edits, a.runes - head, tailEdits})
 	a.reverse()
 }
 
@@ -113,11 +113,11 @@ func (s *search[V]) walk(t *Tree[V], b budget) {
 // branch searches the children of n. The state has read the path to n, but for
 // part of a rune if the tree forks inside one.
 func (s *search[V]) branch(n *node[V], st state, part partRune) {
-	wanted := s.automaton.wanted(st, part) & n.firsts
+	wanted := s.automaton.nextBytes(st, part) & n.firsts
 	if wanted == 0 {
 		return
 	}
-	needs := s.automaton.outlook(st)
+	needs := s.automaton.requirement(st)
 	if s.completes {
 		needs.lengths = everyLength
 	}

@@ -10,14 +10,14 @@ import (
 
 // correct returns the words that a search with some edits finds, and its cost.
 func correct(t *testTree, query string, maxEdits, k int) (words []string, visits int) {
-	s := search[none]{goal: goal{query, false, maxEdits, k}}
-	for _, hit := range s.widen(t, t.Correct(nil, query, 0, k)) {
+	s := search[none]{request: request{query, false, maxEdits, k}}
+	for _, hit := range s.deepen(t, t.Correct(nil, query, 0, k)) {
 		words = append(words, hit.Word())
 	}
 	return words, s.visits
 }
 
-func TestMirrorChangesOnlyTheCost(t *testing.T) {
+func TestReverseTreeChangesOnlyTheCost(t *testing.T) {
 	const letters = "abcdeд"
 	r := rand.New(rand.NewPCG(9, 10))
 	var plain testTree
@@ -25,15 +25,15 @@ func TestMirrorChangesOnlyTheCost(t *testing.T) {
 		Set(&plain, keyOf(randomWord(r, letters, 11)), r.Uint64N(50), none{})
 	}
 	half, whole := plain.Clone(), plain.Clone()
-	half.file(plain.Len() / 2)
-	whole.file(plain.Len())
+	half.fillReverse(plain.Len() / 2)
+	whole.fillReverse(plain.Len())
 	var plainCost, wholeCost int
 	for i := range 200 {
 		query, edits, k := randomWord(r, letters, 12), 1+i%MaxEdits, 1+i%7*5
 		want, cost := correct(&plain, query, edits, k)
 		plainCost += cost
 		if got, _ := correct(&half, query, edits, k); !slices.Equal(got, want) {
-			t.Fatalf("with half a mirror, %q gives %q; want %q", query, got, want)
+			t.Fatalf("with half a reverse tree, %q gives %q; want %q", query, got, want)
 		}
 		got, cost := correct(&whole, query, edits, k)
 		if wholeCost += cost; !slices.Equal(got, want) {
@@ -57,7 +57,7 @@ func TestLargeAlphabet(t *testing.T) {
 	for i := range 20_000 {
 		Set(&tree, keyOf(word()), uint64(i), none{})
 	}
-	tree.file(tree.Len())
+	tree.fillReverse(tree.Len())
 	const queries = 200
 	total := 0
 	for range queries {

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// A word is filed under a key that starts with its form, which is what queries
+// A word is stored under a key that starts with its form, which is what queries
 // are compared with. The rest of the key tells apart words of one form, and
 // ensures that no key is a prefix of another:
 //

@@ -52,7 +52,7 @@ type lengthSet uint16
 
 const everyLength = ^lengthSet(0)
 
-// makeLeaf turns a zero node into the leaf for e, which is yet to be hung.
+// makeLeaf turns a zero node into the leaf for e, which is yet to be attached.
 func (n *node[V]) makeLeaf(e Entry[V]) {
 	runes := uint(0)
 	for i := 0; e.Key[i] != endOfForm; i++ {
@@ -105,7 +105,7 @@ func put[V any, K Key](n *node[V], key K, weight uint64, v V) (s shift, isNew bo
 	from := int(n.depth)
 	i := n.index(key[from])
 	if i < 0 {
-		n.adopt(Entry[V]{v, string(key), weight})
+		n.addLeaf(Entry[V]{v, string(key), weight})
 		return n.rerank(len(n.children)-1, rose), true
 	}
 	c := &n.children[i]
@@ -129,8 +129,8 @@ func put[V any, K Key](n *node[V], key K, weight uint64, v V) (s shift, isNew bo
 	return s, isNew
 }
 
-// adopt appends a leaf. Most nodes have few children, so room for them grows slowly.
-func (n *node[V]) adopt(e Entry[V]) {
+// addLeaf appends a leaf. Most nodes have few children, so room for them grows slowly.
+func (n *node[V]) addLeaf(e Entry[V]) {
 	size := len(n.children)
 	if size == cap(n.children) {
 		n.children = append(make([]node[V], 0, size+1+size/4), n.children...)
@@ -138,7 +138,7 @@ func (n *node[V]) adopt(e Entry[V]) {
 	n.children = append(n.children, node[V]{})
 	c := &n.children[size]
 	c.makeLeaf(e)
-	c.hang(int(n.depth))
+	c.attach(int(n.depth))
 	n.include(c)
 }
 
@@ -149,8 +149,8 @@ func (n *node[V]) include(c *node[V]) {
 	n.lengths |= c.lengths
 }
 
-// hang works out the label and sets of n, under a parent of the given depth.
-func (n *node[V]) hang(from int) {
+// attach works out the label and sets of n, under a parent of the given depth.
+func (n *node[V]) attach(from int) {
 	n.label, n.letters = n.Key[from], lettersOf(n.Key[from:n.depth])
 	if !n.isLeaf() {
 		n.firsts, n.lengths = 0, 0
@@ -164,7 +164,7 @@ func (n *node[V]) hang(from int) {
 func (n *node[V]) fork(depth int) {
 	n.children = append(make([]node[V], 0, 2), *n)
 	below := &n.children[0]
-	below.hang(depth)
+	below.attach(depth)
 	n.depth, n.firsts, n.shared = uint32(depth), byteSetOf(below.label), false
 }
 
@@ -186,7 +186,7 @@ func remove[V any, K Key](n *node[V], key K, from int) (s shift) {
 	if isRoot := n.depth == 0; len(n.children) == 1 && !isRoot {
 		*n = n.children[0]
 	}
-	n.hang(from)
+	n.attach(from)
 	return s
 }
 

@@ -9,7 +9,7 @@ import (
 // and a reader waits for one change at most.
 //
 // A writer that finds the tree being read leaves it to its readers, and changes
-// a successor, which copies only the paths that change. With no reader it
+// a lazy copy, which copies only the paths that change. With no reader it
 // changes the tree in place. The zero Shared is empty.
 type Shared[V any] struct {
 	writing sync.Mutex
@@ -42,7 +42,7 @@ func (s *Shared[V]) Write(change func(*Tree[V])) {
 		change(&v.Tree)
 		return
 	}
-	v = &Version[V]{Tree: v.successor()}
+	v = &Version[V]{Tree: v.lazyCopy()}
 	change(&v.Tree)
 	s.current.Store(v)
 }

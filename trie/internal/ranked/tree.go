@@ -9,9 +9,9 @@ import "iter"
 // A Tree holds entries by key. The zero Tree is empty.
 // An entry that it hands out is good until the Tree changes.
 type Tree[V any] struct {
-	root   [1]node[V] // an array, because a search works on slices of siblings
-	count  int
-	mirror *mirror[V] // nil until Prepare is called
+	root    [1]node[V] // an array, because a search works on slices of siblings
+	count   int
+	reverse *reverseTree[V] // nil until Prepare is called
 }
 
 // Len returns the number of entries.
@@ -34,8 +34,8 @@ func Set[V any, K Key](t *Tree[V], key K, weight uint64, v V) {
 	if _, isNew := put(&t.root[0], key, weight, v); isNew {
 		t.count++
 	}
-	if t.mirror != nil {
-		t.mirror.set(Find(t, key))
+	if t.reverse != nil {
+		t.reverse.set(Find(t, key))
 	}
 }
 
@@ -45,8 +45,8 @@ func Delete[V any, K Key](t *Tree[V], key K) bool {
 	if e == nil {
 		return false
 	}
-	if t.mirror != nil {
-		t.mirror.delete(e)
+	if t.reverse != nil {
+		t.reverse.delete(e)
 	}
 	if t.count--; t.count == 0 {
 		*t = Tree[V]{}
@@ -82,13 +82,13 @@ func (t *Tree[V]) Clone() Tree[V] {
 	return Tree[V]{root: [1]node[V](cloneNodes(t.root[:])), count: t.count}
 }
 
-// successor returns a copy of t that shares its nodes until they change.
+// lazyCopy returns a copy of t that shares its nodes until they change.
 // After that t may be read, but never changed.
-func (t *Tree[V]) successor() Tree[V] {
+func (t *Tree[V]) lazyCopy() Tree[V] {
 	next := *t
 	next.root[0].shared = true
-	if t.mirror != nil {
-		next.mirror = &mirror[V]{t.mirror.successor(), t.mirror.unfiled}
+	if t.reverse != nil {
+		next.reverse = &reverseTree[V]{t.reverse.lazyCopy(), t.reverse.pending}
 	}
 	return next
 }

@@ -45,7 +45,7 @@ func checkTree(t *testing.T, tree *testTree, words map[string]uint64) {
 	}
 	checkNode(t, &tree.root[0])
 	if tree.Prepared() {
-		checkTree(t, &tree.mirror.Tree, words)
+		checkTree(t, &tree.reverse.Tree, words)
 	}
 }
 
@@ -98,7 +98,7 @@ func TestVersionsKeepTheirWords(t *testing.T) {
 			readings[i].version.Done()
 			readings = slices.Delete(readings, i, i+1)
 		case op < 12 && step > 1000:
-			s.Write(func(t *testTree) { t.file(3) })
+			s.Write(func(t *testTree) { t.fillReverse(3) })
 		case (op < 75) == (step/2000%2 == 0):
 			words[word] = r.Uint64N(4)
 			s.Write(func(t *testTree) { Set(t, keyOf(word), words[word], none{}) })
