@@ -14,7 +14,7 @@
 //
 // If you know how many keys there will be, use a [Filter] in one goroutine or a
 // [SyncFilter] in many. If not, a [Growing] keeps its error rate at any size,
-// and a [Window] holds only the keys of the last hour or day. None can delete a
-// key. The hash is MurmurHash3 with a fixed seed, so saved filters work
+// and a [Window] holds only the keys of the last hour or day. To remove keys, use
+// a [Deletable]. The hash is MurmurHash3 with a fixed seed, so saved filters work
 // everywhere, but someone who chooses keys can cause false positives on purpose.
 package bloom

@@ -1,9 +1,6 @@
 package bloom
 
 import (
-	"bytes"
-	"cmp"
-	"fmt"
 	"io"
 	"slices"
 
@@ -14,20 +11,27 @@ import (
 // ErrCorrupt means that saved bytes are damaged, cut short or not a filter.
 var ErrCorrupt = frame.ErrCorrupt
 
-// WriteTo saves the filter to w through a small buffer, and returns the number
-// of bytes written. They are the same on every machine, and every later release
-// reads them.
-func (f *Filter) WriteTo(w io.Writer) (int64, error) {
-	if f.isZero() {
-		return 0, errZero
-	}
-	out := bloomlayout.Format.NewWriter(w)
-	f.encode(out)
-	return out.Finish()
+type byPointer = frame.ByPointer
+
+func (f *Filter) codec() frame.Codec { return filterCodec(f, func(read *Filter) { *f = *read }) }
+
+func (s *SyncFilter) codec() frame.Codec { return filterCodec(s.load(), s.replace) }
+
+// filterCodec saves f, and passes a filter that it has loaded to keep.
+func filterCodec(f *Filter, keep func(*Filter)) frame.Codec {
+	return frame.Codec{Format: bloomlayout.Format, Encode: f.encode, Decode: func(in *frame.Reader) func() {
+		read := decodeFilter(in)
+		return func() { keep(read) }
+	}}
 }
 
 func (f *Filter) encode(out *frame.Writer) {
+	if f.isZero() {
+		out.Fail(frame.ErrZero)
+		return
+	}
 	shape := f.shape.Encode()
+	out.Grow(len(shape) + 8*len(f.bits.Words()))
 	out.Bytes(shape[:])
 	var buf [128]uint64
 	for words := range slices.Chunk(f.bits.Words(), len(buf)) {
@@ -36,105 +40,93 @@ func (f *Filter) encode(out *frame.Writer) {
 	}
 }
 
-// MarshalBinary returns the bytes that [Filter.WriteTo] writes.
-func (f *Filter) MarshalBinary() ([]byte, error) {
-	size := 8 * len(f.bits.Words())
-	buf := bytes.NewBuffer(make([]byte, 0, size+size/4096+128)) // with room for the checksums
-	if _, err := f.WriteTo(buf); err != nil {
-		return nil, err
-	}
-	return buf.Bytes(), nil
-}
-
-// Read loads a filter that [Filter.WriteTo] saved, and reads nothing past its
-// end. It fails if the saved form is longer than maxBytes, and with
-// [ErrCorrupt] if it is damaged. If r is already at its end, the error also
-// matches [io.EOF].
-//
-// It makes no second copy of the filter. Nor does it trust the stated size: it
-// takes the filter's memory only after a 32nd of the bits have arrived.
-func Read(r io.Reader, maxBytes int64) (*Filter, error) {
-	return decode(bloomlayout.Format.NewReader(r, maxBytes))
-}
-
-// UnmarshalBinary replaces f with the filter saved in data. After an error, f
-// is as it was.
-func (f *Filter) UnmarshalBinary(data []byte) error {
-	return unmarshal(data, bloomlayout.Format, decode, func(g *Filter) { *f = *g })
-}
-
-// unmarshal passes what data holds to keep, if data is one sound frame.
-func unmarshal[T any](data []byte, format frame.Format, decode func(*frame.Reader) (T, error), keep func(T)) error {
-	var decoded T
-	var decodeErr error
-	frameErr := format.Unmarshal(data, func(in *frame.Reader) { decoded, decodeErr = decode(in) })
-	if err := cmp.Or(decodeErr, frameErr); err != nil {
-		return err
-	}
-	keep(decoded)
-	return nil
-}
-
-func decode(in *frame.Reader) (*Filter, error) {
-	f, err := decodeFilter(in)
-	if err = cmp.Or(err, in.Finish()); err != nil {
-		return nil, err
-	}
-	return f, nil
-}
-
-// decodeFilter reverses [Filter.encode].
-func decodeFilter(in *frame.Reader) (*Filter, error) {
+func decodeFilter(in *frame.Reader) *Filter {
 	var header [bloomlayout.ShapeBytes]byte
 	in.Bytes(header[:])
 	shape, err := bloomlayout.DecodeShape(header)
 	if err != nil {
 		in.Corruptf("%v", err)
 	}
-	if !in.Expect(shape.Lines(), bloomlayout.LineBytes) {
-		return nil, in.Err()
+	return newFilter(shape, readArray(in, shape.Words(), in.Uint64s))
+}
+
+// readArray returns n elements that fill takes from in. It does not trust n: it
+// reads the first 32nd of them before it makes room for all.
+func readArray[E element](in *frame.Reader, n uint64, fill func([]E)) []E {
+	var head []E
+	if in.Expect(n, int(sizeOf[E]())) && n*sizeOf[E]() > 64<<10 {
+		head = readArray(in, n/32, fill)
 	}
-	words, err := readLines(in, shape.Lines())
+	if in.Err() != nil {
+		return nil
+	}
+	array, err := allocate[E](n)
 	if err != nil {
+		in.Fail(err)
+		return nil
+	}
+	fill(array[copy(array, head):])
+	return array
+}
+
+// readNew loads a new value from at most maxBytes of r.
+func readNew[T any](codec func(*T) frame.Codec, r io.Reader, maxBytes int64) (*T, error) {
+	value := new(T)
+	if err := codec(value).ReadAtMost(r, maxBytes); err != nil {
 		return nil, err
 	}
-	return newFilter(shape, words), nil
+	return value, nil
 }
 
-// readLines reads the first 32nd of the lines before it makes room for all.
-func readLines(in *frame.Reader, lines uint64) ([]uint64, error) {
-	var head []uint64
-	if lines > 1024 {
-		var err error
-		if head, err = readLines(in, lines/32); err != nil {
-			return nil, err
-		}
-	}
-	words, err := allocate(lines)
-	if err != nil {
-		return nil, fmt.Errorf("bloom: %w", err)
-	}
-	in.Uint64s(words[copy(words, head):])
-	return words, in.Err()
-}
+// Read is like [Filter.ReadFrom], but returns a new filter, and fails if the saved
+// one is longer than maxBytes.
+func Read(r io.Reader, maxBytes int64) (*Filter, error) { return readNew((*Filter).codec, r, maxBytes) }
 
-// WriteTo is like [Filter.WriteTo].
-func (s *SyncFilter) WriteTo(w io.Writer) (int64, error) { return s.load().WriteTo(w) }
+// WriteTo saves the filter to w through a small buffer, and returns the number
+// of bytes written. They are the same on every machine, and every later release
+// reads them.
+func (f *Filter) WriteTo(w io.Writer) (int64, error) { return f.codec().WriteTo(w) }
 
-// MarshalBinary is like [Filter.MarshalBinary].
-func (s *SyncFilter) MarshalBinary() ([]byte, error) { return s.load().MarshalBinary() }
+// ReadFrom replaces f with a filter that [Filter.WriteTo] saved, and reads nothing
+// past its end. After an error, f is as it was. Damage is [ErrCorrupt], and if r
+// is already at its end, the error also matches [io.EOF].
+//
+// It makes no second copy of the filter. Nor does it trust the stated size: it
+// takes the filter's memory only after a 32nd of the bits have arrived.
+func (f *Filter) ReadFrom(r io.Reader) (int64, error) { return f.codec().ReadFrom(r) }
+
+// MarshalBinary returns the bytes that [Filter.WriteTo] writes.
+func (f *Filter) MarshalBinary() ([]byte, error) { return f.codec().MarshalBinary() }
+
+// UnmarshalBinary is like [Filter.ReadFrom], for data that holds exactly one filter.
+func (f *Filter) UnmarshalBinary(data []byte) error { return f.codec().UnmarshalBinary(data) }
+
+// MarshalJSON returns what [Filter.WriteTo] writes, in base64. The zero Filter is {}.
+func (f Filter) MarshalJSON() ([]byte, error) { return f.codec().MarshalJSON() }
+
+// UnmarshalJSON reverses [Filter.MarshalJSON]. After an error, {} or null, f is as it was.
+func (f *Filter) UnmarshalJSON(data []byte) error { return f.codec().UnmarshalJSON(data) }
 
 // ReadSync is [Read] for a SyncFilter.
 func ReadSync(r io.Reader, maxBytes int64) (*SyncFilter, error) {
-	f, err := Read(r, maxBytes)
-	if err != nil {
-		return nil, err
-	}
-	return share(f), nil
+	return readNew((*SyncFilter).codec, r, maxBytes)
 }
 
-// UnmarshalBinary is like [Filter.UnmarshalBinary]. The filter may be in use:
-// it changes in one step, and keys added before that step are dropped.
-func (s *SyncFilter) UnmarshalBinary(data []byte) error {
-	return unmarshal(data, bloomlayout.Format, decode, s.filter.Store)
-}
+// WriteTo is like [Filter.WriteTo]. Adds go on meanwhile.
+func (s *SyncFilter) WriteTo(w io.Writer) (int64, error) { return s.codec().WriteTo(w) }
+
+// ReadFrom is like [Filter.ReadFrom]. The filter may be in use: it changes in one
+// step, and keys added before that step are dropped.
+func (s *SyncFilter) ReadFrom(r io.Reader) (int64, error) { return s.codec().ReadFrom(r) }
+
+// MarshalBinary is like [Filter.MarshalBinary].
+func (s *SyncFilter) MarshalBinary() ([]byte, error) { return s.codec().MarshalBinary() }
+
+// UnmarshalBinary is like [Filter.UnmarshalBinary].
+func (s *SyncFilter) UnmarshalBinary(data []byte) error { return s.codec().UnmarshalBinary(data) }
+
+// MarshalJSON is like [Filter.MarshalJSON].
+func (s *SyncFilter) MarshalJSON() ([]byte, error) { return s.codec().MarshalJSON() }
+
+// UnmarshalJSON is like [Filter.UnmarshalJSON].
+func (s *SyncFilter) UnmarshalJSON(data []byte) error { return s.codec().UnmarshalJSON(data) }

@@ -52,7 +52,7 @@ func ExampleFilter_Stats() {
 	for i := range 2000 {
 		f.AddString(fmt.Sprint(i))
 	}
-	if s := f.Stats(); s.ErrorRate > s.TargetRate {
+	if s := f.Stats(); s.Full {
 		fmt.Printf("overfull: about %d keys, wrong %.0f%% of the time\n", s.EstimatedKeys, 100*s.ErrorRate)
 	}
 	// Output: overfull: about 2015 keys, wrong 12% of the time
@@ -112,8 +112,24 @@ func ExampleGrowing() {
 	// Output: 20000 true
 }
 
+// A cache skips the disk for pages that it does not hold, and evicts pages too.
+func ExampleDeletable() {
+	cached, err := bloom.NewDeletable(100_000, 0.001)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, page := range []string{"/", "/about"} {
+		if err := cached.AddString(page); err != nil {
+			log.Fatal(err) // it holds 100,000 pages already
+		}
+	}
+	cached.RemoveString("/about")
+	fmt.Println(cached.ContainsString("/"), cached.ContainsString("/about"), cached.Len())
+	// Output: true false 1
+}
+
 func ExampleWindow() {
-	recent, err := bloom.NewWindow(100_000, 1e-6, time.Hour) // up to 100,000 events an hour
+	recent, err := bloom.NewWindow(100_000, 1e-6, time.Hour) // about 100,000 events an hour
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -25,7 +25,7 @@ var errZero = errors.New("bloom: the zero filter has no bits; make one with New,
 // A Filter is a set of keys that can wrongly report a key present, but never
 // wrongly absent.
 //
-// Make one with [New] or [Read], or unmarshal into the zero Filter. Like a nil
+// Make one with [New] or [Read], or load into the zero Filter. Like a nil
 // map, the zero Filter is empty, and adding to it panics.
 // Goroutines may read a Filter together, but a writer needs it to itself.
 type Filter struct {
@@ -38,22 +38,29 @@ func newFilter(shape bloomlayout.Shape, words []uint64) *Filter {
 }
 
 // New returns an empty filter whose error rate is at most p while it holds at
-// most n keys. It takes all its memory at once. It fails if n is 0, if p is not
-// in [MinRate, 1), or if the filter exceeds [MaxBytes]. On Unix it also fails
-// if the system refuses that much memory.
+// most n keys. An n of 0 counts as 1. It takes all its memory at once. It fails
+// if p is not in [MinRate, 1), or if the filter exceeds [MaxBytes]. On Unix it
+// also fails if the system refuses that much memory.
 //
 // The rate of a small filter depends on how its keys fall. At the worst sizes, a
 // few in a thousand end above p, and [Filter.Stats] shows which.
 func New(n uint64, p float64) (*Filter, error) {
-	shape, err := bloomlayout.Size(n, p)
+	shape, err := bloomlayout.Size(max(n, 1), p)
 	if err != nil {
 		return nil, fmt.Errorf("bloom: %w", err)
 	}
-	words, err := allocate(shape.Lines())
+	words, err := allocate[uint64](shape.Words())
 	if err != nil {
 		return nil, fmt.Errorf("bloom: %d keys at error rate %v: %w", n, p, err)
 	}
 	return newFilter(shape, words), nil
+}
+
+func checkRate(p, lowest float64) error {
+	if !(p >= lowest && p < 1) { // written this way to catch NaN
+		return fmt.Errorf("error rate %v is outside [%v, 1)", p, lowest)
+	}
+	return nil
 }
 
 // Add adds key, and reports whether it was absent before. True is always right.
@@ -122,7 +129,7 @@ func (f *Filter) checkUnion(g *Filter) error {
 
 // Clone returns an independent copy, in time proportional to the size.
 func (f *Filter) Clone() *Filter {
-	words := makeWords(len(f.bits.Words()))
+	words := makeArray[uint64](len(f.bits.Words()))
 	copy(words, f.bits.Words())
 	return newFilter(f.shape, words)
 }

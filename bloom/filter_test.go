@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
+	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
 func TestMatchesModel(t *testing.T) {
@@ -52,7 +53,6 @@ func TestNewRefusesBadInput(t *testing.T) {
 		p    float64
 		want string
 	}{
-		{0, 0.01, "capacity 0"},
 		{10, 0, "error rate 0 "},
 		{10, 1, "error rate 1 "},
 		{10, 2, "error rate 2 "},
@@ -71,6 +71,13 @@ func TestNewRefusesBadInput(t *testing.T) {
 	}
 }
 
+func TestNoKeysMeansTheSmallestFilter(t *testing.T) {
+	require.Equal(t, mustNew(t, 1, 0.01).Stats(), mustNew(t, 0, 0.01).Stats())
+	require.Equal(t, mustGrow(t, 1, 0.01).Stats(), mustGrow(t, 0, 0.01).Stats())
+	require.Equal(t, mustWindow(t, 1, 0.01, maxSpan).Stats(), mustWindow(t, 0, 0.01, maxSpan).Stats())
+	require.Equal(t, mustDeletable(t, 1, 0.01).Stats(), mustDeletable(t, 0, 0.01).Stats())
+}
+
 func TestLimitsAreThoseOfTheLayout(t *testing.T) {
 	require.Equal(t, int64(bloomlayout.MaxBytes), MaxBytes)
 	require.Equal(t, math.Float64bits(bloomlayout.MinRate), math.Float64bits(MinRate))
@@ -78,7 +85,7 @@ func TestLimitsAreThoseOfTheLayout(t *testing.T) {
 
 func TestLinesAreAligned(t *testing.T) {
 	for lines := uint64(1); lines < 1500; lines++ {
-		words, err := allocate(lines)
+		words, err := allocate[uint64](lines * bloomlayout.LineWords)
 		require.NoError(t, err)
 		require.Zero(t, reflect.ValueOf(words).Pointer()%bloomlayout.LineBytes, "%d lines", lines)
 	}
@@ -134,7 +141,7 @@ func TestZeroValueIsLikeANilMap(t *testing.T) {
 		require.PanicsWithError(t, errZero.Error(), func() { f.AddString("a") })
 		require.PanicsWithError(t, errZero.Error(), func() { f.AddBatch(nil, urls(0, 1)) })
 		_, err := f.MarshalBinary()
-		require.ErrorIs(t, err, errZero)
+		require.ErrorIs(t, err, frame.ErrZero)
 	}
 }
 

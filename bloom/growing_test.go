@@ -87,7 +87,8 @@ func TestRepeatedKeysDoNotMakeItGrow(t *testing.T) {
 
 func TestGrowingStopsAtItsCeiling(t *testing.T) {
 	g := mustGrow(t, 100, 0.01)
-	g.load().maxBytes = 4096
+	defer func(was uint64) { maxStackBytes = was }(maxStackBytes)
+	maxStackBytes = 4096
 	empty := g.Stats()
 	each(0, 1000, g.Add)
 	require.False(t, g.Stats().Full)
@@ -133,7 +134,7 @@ func TestBadLayeredFilters(t *testing.T) {
 	for want, c := range map[string]struct {
 		n uint64
 		p float64
-	}{"capacity 0": {0, 0.1}, "rate 1 ": {1, 1}, "rate 1e-21": {1, 1e-21}, "limit": {1 << 63, 0.1}} {
+	}{"rate 1 ": {1, 1}, "rate 1e-21": {1, 1e-21}, "limit": {1 << 63, 0.1}} {
 		_, err := NewGrowing(c.n, c.p)
 		require.ErrorContains(t, err, want)
 		_, err = NewWindow(c.n, c.p, maxSpan)

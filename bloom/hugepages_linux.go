@@ -10,9 +10,9 @@ import (
 // useHugePages asks Linux to back a large filter with huge pages. Otherwise
 // nearly every probe misses the cache of page addresses too, which costs more
 // than fetching the line. Keys touch every page, so no memory is wasted.
-func useHugePages(words []uint64) {
-	if size := 8 * len(words); size >= 8<<20 {
+func useHugePages[E element](array []E) {
+	if size := len(array) * int(sizeOf[E]()); size >= 8<<20 {
 		// It is only advice, and a kernel without huge pages refuses it.
-		_ = syscall.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), size), syscall.MADV_HUGEPAGE)
+		_ = syscall.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(&array[0])), size), syscall.MADV_HUGEPAGE)
 	}
 }

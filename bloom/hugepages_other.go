@@ -2,4 +2,4 @@
 
 package bloom
 
-func useHugePages([]uint64) {}
+func useHugePages[E element]([]E) {}

@@ -1,10 +1,10 @@
 package bloom
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -12,6 +12,21 @@ import (
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
+
+const (
+	// maxLayers is as many as a lookup can ask. A Growing reaches MaxBytes with fewer than half.
+	maxLayers = line.MaxColumns
+	// A layer for fewer keys would be mostly rounding.
+	minLayerKeys = 100
+	// minLayeredRate leaves each layer's share of the error rate above MinRate.
+	minLayeredRate = 1e-20
+	// A lookup pays for a second probe in any layer that has the first, so a layer
+	// may be this many times the size of a classic filter to do without one.
+	layerOverhead = 1.2
+)
+
+// maxStackBytes is MaxBytes, except in tests.
+var maxStackBytes = uint64(MaxBytes)
 
 // A layer is one of the filters that make up a [Growing] or a [Window]. Keys go
 // into the newest layer, and a lookup asks them all, so their error rates add up.
@@ -24,26 +39,73 @@ type layer struct {
 	_    [56]byte
 }
 
+// makeLayer returns an empty layer for n keys at the error rate p.
+func makeLayer(n uint64, p float64, maxBytes uint64) (*layer, error) {
+	shape, err := bloomlayout.SizeWithin(n, p, layerOverhead)
+	if err != nil {
+		return nil, err
+	}
+	if size := 8 * shape.Words(); size > maxBytes {
+		return nil, fmt.Errorf("a layer of %d bytes is larger than the limit of %d", size, maxBytes)
+	}
+	words, err := allocate[uint64](shape.Words())
+	if err != nil {
+		return nil, err
+	}
+	return &layer{Filter: *newFilter(shape, words)}, nil
+}
+
 // admit counts one more key, and reports whether the layer has room for it.
 func (l *layer) admit() bool { return l.keys.Add(1) <= l.shape.Capacity }
 
-// layers are in order from the newest. A list never changes once it is shared.
+// layers are in order from the newest.
 type layers []*layer
 
-// A stack is what a [Growing] and a [Window] have in common. It never changes
-// once it is shared: a new one takes its place.
-type stack struct {
-	layers  layers
-	columns []line.Column // where each layer's first probes fall
+// size returns the keys that the layers have room for, and the bytes that they take.
+func (ls layers) size() (keys, bytes uint64) {
+	for _, l := range ls {
+		keys += l.shape.Capacity
+		bytes += 8 * l.shape.Words()
+	}
+	return keys, bytes
 }
 
-func newStack(ls ...*layer) stack {
-	s := stack{layers: ls}
+// A stack is the state that a [Growing] and a [Window] have in common.
+type stack struct {
+	n       uint64  // as given to the constructor
+	p       float64 // likewise
+	layers  layers
+	columns []line.Column // where each layer's first probes fall
+	full    bool          // it needed another layer, and could not have one
+}
+
+// with returns a stack of the same settings that has the given layers.
+func (s stack) with(ls ...*layer) stack {
+	next := stack{n: s.n, p: s.p, layers: ls}
 	for _, l := range ls {
 		rows, rowBytes := l.shape.Segments*l.shape.Rows, l.shape.Probes*bloomlayout.LineBytes
-		s.columns = append(s.columns, line.Column{Words: l.bits.Words(), Rows: rows, RowBytes: rowBytes})
+		next.columns = append(next.columns, line.Column{Words: l.bits.Words(), Rows: rows, RowBytes: rowBytes})
 	}
-	return s
+	return next
+}
+
+// grown returns s with a new layer for n keys at the error rate p, which closes
+// when the newest does. If that would take s past the limits, it marks s as full.
+func (s stack) grown(n uint64, p float64) stack {
+	_, used := s.layers.size()
+	l, err := makeLayer(n, p, maxStackBytes-min(used, maxStackBytes))
+	if s.full = err != nil || len(s.layers) >= maxLayers; s.full {
+		return s
+	}
+	l.closes = s.layers[0].closes
+	return s.with(slices.Concat(layers{l}, s.layers)...)
+}
+
+// firstLayer returns an empty layer of the shape that the stack began with, which
+// is that of its oldest.
+func (s *stack) firstLayer(closes time.Duration) *layer {
+	shape := s.layers[len(s.layers)-1].shape
+	return &layer{Filter: *newFilter(shape, makeArray[uint64](int(shape.Words()))), closes: closes}
 }
 
 // find returns the newest layer that seems to hold a key, or nil.
@@ -56,96 +118,52 @@ func (s *stack) find(h hash) *layer {
 	return nil
 }
 
-func (ls layers) bytes() (n uint64) {
-	for _, l := range ls {
-		n += l.shape.Lines() * bloomlayout.LineBytes
-	}
-	return n
-}
-
-// measure adds the layers' keys and error rates to s.
-func (ls layers) measure(s *Stats) {
-	for _, l := range ls {
+// stats measures the stack, of which only the given layers answer lookups.
+func (s *stack) stats(answering layers) Stats {
+	_, bytes := s.layers.size()
+	stats := Stats{Bits: 8 * bytes, Capacity: s.n, TargetRate: s.p}
+	for _, l := range answering {
 		own := l.Stats()
-		s.EstimatedKeys += own.EstimatedKeys
-		s.ErrorRate = min(s.ErrorRate+own.ErrorRate, 1)
+		stats.EstimatedKeys += own.EstimatedKeys
+		stats.ErrorRate = min(stats.ErrorRate+own.ErrorRate, 1)
 	}
+	stats.Full = s.full && len(answering) > 0 || stats.ErrorRate > s.p
+	return stats
 }
 
-// maxLayers is as many as a lookup can ask. A Growing reaches MaxBytes with fewer than half as many.
-const maxLayers = line.MaxColumns
-
-// encode writes n and p, and then the layers.
-func (ls layers) encode(out *frame.Writer, n uint64, p float64) {
-	out.Uint64s([]uint64{n, math.Float64bits(p), uint64(len(ls))})
-	for _, l := range ls {
+func (s *stack) encode(out *frame.Writer) {
+	if len(s.layers) == 0 {
+		out.Fail(frame.ErrZero)
+		return
+	}
+	_, bytes := s.layers.size()
+	out.Grow(int(bytes) + 64*(len(s.layers)+1))
+	out.Uint64s([]uint64{s.n, math.Float64bits(s.p), uint64(len(s.layers))})
+	for _, l := range s.layers {
 		l.encode(out)
 		// Read last, so that it covers every key whose bits were saved.
 		out.Uint64s([]uint64{min(l.keys.Load(), l.shape.Capacity)})
 	}
 }
 
-func decodeLayers(in *frame.Reader) (ls layers, n uint64, p float64, err error) {
+func decodeStack(in *frame.Reader) stack {
 	var head [3]uint64
 	in.Uint64s(head[:])
-	n, p = head[0], math.Float64frombits(head[1])
-	if err := checkLayered(n, p); err != nil {
-		in.Corruptf("%v", err)
-	} else if head[2] == 0 || head[2] > maxLayers {
-		in.Corruptf("it has %d layers", head[2])
+	s, count := stack{n: head[0], p: math.Float64frombits(head[1])}, head[2]
+	if s.n == 0 || checkRate(s.p, minLayeredRate) != nil || count == 0 || count > maxLayers {
+		in.Corruptf("no filter has %d layers for %d keys at error rate %v", count, s.n, s.p)
 	}
-	for in.Err() == nil && uint64(len(ls)) < head[2] {
-		f, err := decodeFilter(in)
-		if err != nil {
-			return nil, 0, 0, err
-		}
+	var ls layers
+	for in.Err() == nil && uint64(len(ls)) < count {
+		l := &layer{Filter: *decodeFilter(in)}
 		var keys [1]uint64
 		in.Uint64s(keys[:])
 		// The next layer is sized from these, so a capacity must be paid for in bytes.
-		if keys[0] > f.shape.Capacity || f.shape.Capacity/uint64(f.bits.Len()) > 1 {
-			in.Corruptf("a layer of the shape %+v has %d keys", f.shape, keys[0])
+		if keys[0] > l.shape.Capacity || l.shape.Capacity/2 >= uint64(l.bits.Len()) {
+			in.Corruptf("a layer of the shape %+v has %d keys", l.shape, keys[0])
 		}
-		l := &layer{Filter: *f}
 		l.keys.Store(keys[0])
 		ls = append(ls, l)
 	}
-	return ls, n, p, in.Err()
-}
-
-// minLayeredRate leaves each layer's share of the error rate above MinRate.
-const minLayeredRate = 1e-20
-
-func checkLayered(n uint64, p float64) error {
-	switch {
-	case n == 0:
-		return errors.New("capacity 0 is less than 1")
-	case !(p >= minLayeredRate && p < 1): // written this way to catch NaN
-		return fmt.Errorf("error rate %v is outside [%v, 1)", p, minLayeredRate)
-	}
-	return nil
-}
-
-// A lookup pays for a second probe in any layer that has the first, so a layer
-// may be this many times the size of a classic filter to do without one.
-const layerOverhead = 1.2
-
-// makeLayer returns an empty layer for n keys at the error rate p.
-func makeLayer(n uint64, p float64, maxBytes uint64) (*layer, error) {
-	shape, err := bloomlayout.SizeWithin(n, p, layerOverhead)
-	if err != nil {
-		return nil, err
-	}
-	if size := shape.Lines() * bloomlayout.LineBytes; size > maxBytes {
-		return nil, fmt.Errorf("a layer of %d bytes is larger than the limit of %d", size, maxBytes)
-	}
-	words, err := allocate(shape.Lines())
-	if err != nil {
-		return nil, err
-	}
-	return &layer{Filter: *newFilter(shape, words)}, nil
-}
-
-// emptied returns an empty layer of the same shape.
-func (l *layer) emptied() *layer {
-	return &layer{Filter: *newFilter(l.shape, makeWords(len(l.bits.Words())))}
+	return s.with(ls...)
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -43,7 +44,6 @@ func TestGoldenGrowing(t *testing.T) {
 	require.Equal(t, 300, each(0, 300, g.Contains))
 	require.Zero(t, each(300, 600, g.Contains))
 	require.Equal(t, golden, mustSave(t, g))
-
 }
 
 func TestAGrowingGoesOnAsIfItWasNeverSaved(t *testing.T) {
@@ -68,6 +68,40 @@ func TestGoldenWindow(t *testing.T) {
 		require.Equal(t, 50, each(50, 100, w.Contains))
 		require.Zero(t, each(0, 50, w.Contains))
 	})
+}
+
+func TestAWindowOfVersion1TakesARush(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(30 * time.Minute)
+		w := mustReadWindow(t, mustReadFile(t, "testdata/v1.window"))
+		each(100, 1000, w.Add)
+		golden := mustReadFile(t, "testdata/v2.window")
+		require.Equal(t, golden, mustSave(t, w))
+		w = mustReadWindow(t, golden)
+		require.Equal(t, 1000, each(0, 2000, w.Contains))
+		require.False(t, w.Stats().Full)
+	})
+}
+
+// The race detector does most of the checking here.
+func TestLayeredFiltersLoadAndClearDuringAdds(t *testing.T) {
+	for _, f := range []interface {
+		layered
+		io.WriterTo
+		Clear()
+		UnmarshalBinary([]byte) error
+	}{mustGrow(t, 1, 0.01), mustWindow(t, 1, 0.01, time.Millisecond)} {
+		empty := mustSave(t, f)
+		var adder sync.WaitGroup
+		adder.Go(func() { each(0, 3000, f.Add) })
+		for range 50 {
+			f.Clear()
+			require.NoError(t, f.UnmarshalBinary(empty))
+		}
+		adder.Wait()
+		require.NoError(t, f.UnmarshalBinary(empty))
+		require.Zero(t, each(0, 3000, f.Contains))
+	}
 }
 
 var layeredReaders = map[string]struct {

@@ -128,6 +128,7 @@ func TestStats(t *testing.T) {
 				stats := f.Stats()
 				require.InEpsilon(t, keys, stats.EstimatedKeys, 0.03)
 				require.Equal(t, keys > 10_000, stats.ErrorRate > stats.TargetRate, fmt.Sprint(keys, stats))
+				require.Equal(t, keys > 10_000, stats.Full)
 			}
 			plain.bits.SetAll()
 			require.InDelta(t, 1, f.Stats().ErrorRate, 0)

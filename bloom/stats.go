@@ -7,8 +7,7 @@ import (
 	"github.com/sysalgo/sysalgo/internal/bloomlayout"
 )
 
-// Stats describes a filter. It is overfull when ErrorRate exceeds TargetRate.
-// It then still finds every key that was added, but errs more often.
+// Stats describes a filter.
 type Stats struct {
 	Bits       uint64  // the size
 	Capacity   uint64  // the n that it was made with
@@ -22,7 +21,9 @@ type Stats struct {
 	// reported present. It is computed from the bits, not from EstimatedKeys.
 	ErrorRate float64
 
-	// Full reports that a [Growing] needed another layer and could not have one.
+	// Full reports that ErrorRate is above TargetRate, or that the filter has no
+	// room left: a Growing or a Window needed another layer and could not have one,
+	// or a Deletable holds n keys. A full filter still finds every key that it took.
 	Full bool
 }
 
@@ -47,13 +48,15 @@ func (f *Filter) Stats() Stats {
 		}
 		rate += segmentRate
 	}
-	size := f.shape.Lines() * bloomlayout.LineBytes * 8
+	size := 64 * f.shape.Words()
+	rate /= float64(f.shape.Segments)
 	return Stats{
 		Bits:          size,
 		Capacity:      f.shape.Capacity,
 		TargetRate:    f.shape.Rate,
 		EstimatedKeys: estimateKeys(ones, size, f.shape.Probes*bloomlayout.LineWords),
-		ErrorRate:     rate / float64(f.shape.Segments),
+		ErrorRate:     rate,
+		Full:          rate > f.shape.Rate,
 	}
 }
 

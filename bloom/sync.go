@@ -1,7 +1,6 @@
 package bloom
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"github.com/sysalgo/sysalgo/internal/murmur"
@@ -14,25 +13,13 @@ import (
 // told that it is new. Methods that pass over the whole filter let adds go on:
 // they see every key added before the call, and may see those added during it.
 //
-// Make one with [NewSync] or [ReadSync], or unmarshal into the zero SyncFilter.
+// Make one with [NewSync] or [ReadSync], or load into the zero SyncFilter.
 // Like a nil map, the zero SyncFilter is empty, and adding to it panics.
 // A SyncFilter must not be copied.
 type SyncFilter struct {
-	filter atomic.Pointer[Filter] // its words are read and written atomically
-	locks  keyLocks
+	byPointer
+	shared[Filter]
 }
-
-// keyLocks make the adds of one key take turns, so that the second sees all the
-// bits of the first.
-type keyLocks struct {
-	_       [56]byte // keeps lookups off the cache lines that adds fight over
-	stripes [64]struct {
-		sync.Mutex
-		_ [56]byte
-	}
-}
-
-func (l *keyLocks) of(h hash) *sync.Mutex { return &l.stripes[h.h1%uint64(len(l.stripes))].Mutex }
 
 // NewSync is [New] for a SyncFilter.
 func NewSync(n uint64, p float64) (*SyncFilter, error) {
@@ -45,19 +32,9 @@ func NewSync(n uint64, p float64) (*SyncFilter, error) {
 
 func share(f *Filter) *SyncFilter {
 	s := new(SyncFilter)
-	s.filter.Store(f)
+	s.state.Store(f)
 	return s
 }
-
-// load returns the present filter. It is never nil.
-func (s *SyncFilter) load() *Filter {
-	if f := s.filter.Load(); f != nil {
-		return f
-	}
-	return &zeroFilter
-}
-
-var zeroFilter Filter
 
 // Add is like [Filter.Add]. It takes a lock only if the key is absent.
 func (s *SyncFilter) Add(key []byte) (isNew bool) {
@@ -76,7 +53,7 @@ func (s *SyncFilter) ContainsString(key string) bool { return s.Contains(murmur.
 
 func (s *SyncFilter) addLocked(f *Filter, h hash) (isNew bool) {
 	f.mustHaveBits()
-	lock := s.locks.of(h)
+	lock := s.lockOf(h)
 	lock.Lock()
 	isNew = f.addShared(h)
 	lock.Unlock()
@@ -107,7 +84,7 @@ func (s *SyncFilter) Clone() *SyncFilter { return share(s.Snapshot()) }
 // Snapshot returns a copy as a plain Filter, in time proportional to the size.
 func (s *SyncFilter) Snapshot() *Filter {
 	f := s.load()
-	words := makeWords(len(f.bits.Words()))
+	words := makeArray[uint64](len(f.bits.Words()))
 	loadWords(words, f.bits.Words())
 	return newFilter(f.shape, words)
 }
@@ -115,16 +92,12 @@ func (s *SyncFilter) Snapshot() *Filter {
 // Clear is like [Filter.Clear]. Adds of absent keys wait for it to end, and
 // then count in full.
 func (s *SyncFilter) Clear() {
-	for i := range s.locks.stripes {
-		s.locks.stripes[i].Lock()
-	}
-	words := s.load().bits.Words()
-	for i := range words {
-		atomic.StoreUint64(&words[i], 0)
-	}
-	for i := range s.locks.stripes {
-		s.locks.stripes[i].Unlock()
-	}
+	s.betweenAdds(func() {
+		words := s.load().bits.Words()
+		for i := range words {
+			atomic.StoreUint64(&words[i], 0)
+		}
+	})
 }
 
 // loadWords fills dst from words that other goroutines may be setting.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/sysalgo/sysalgo/internal/murmur"
@@ -14,41 +12,44 @@ import (
 // A Window is a filter that forgets. It holds a key for at least its span after
 // the key's last Add, and forgets it within a quarter of a span more.
 //
-// Its error rate is at most p while no span has more than n distinct keys, be
-// they spread evenly, in one burst, or repeated all the time. With more keys it
-// errs more often, but never forgets early, and its memory stays bounded.
+// It is sized for n distinct keys in a span, whether they come evenly, in one burst
+// or over and over. In a rush it adds layers, so its error rate stays at most p for
+// up to 128 times n keys in every quarter of a span. Past that ceiling, or past
+// [MaxBytes], it errs more often and [Window.Stats] reports Full. It never forgets early.
 //
 // Goroutines may share a Window. Lookups take no lock. When several goroutines
 // add one key, at most one is told that it is new. A Window has no goroutine or
 // timer: an Add releases the memory of what has been forgotten. It runs on the
 // monotonic clock, so setting the time does not disturb it.
 //
-// Make one with [NewWindow] or [ReadWindow]. Like a nil map, the zero Window is
-// empty, and adding to it panics. A Window must not be copied.
+// Make one with [NewWindow], or load into the zero Window. Like a nil map, the zero
+// Window is empty, and adding to it panics. A Window must not be copied.
 type Window struct {
-	state atomic.Pointer[view]
-	locks keyLocks
-	mu    sync.Mutex // orders changes of state
+	byPointer
+	shared[windowState]
 }
 
 // Time is cut into quarters of a span, each of which starts with an Add. A
-// quarter's keys go into layers of its own, which are forgotten a span after it
-// closes. Layers are made as they are needed, so even traffic takes one for each
-// quarter, and only a quarter that brings all n keys takes three.
+// quarter's keys go into layers of its own, which are made as they are needed and
+// are forgotten a span after it closes. Its first three layers take a third of n
+// keys each. Each layer after those is for a rush, and doubles the quarter's room.
 const (
-	quarters         = 4
-	layersPerQuarter = 3
-	windowLayers     = (quarters + 1) * layersPerQuarter
+	quarters    = 4
+	usualLayers = 3 // in a quarter, at most
+	rushLayers  = 7 // likewise
+
+	// The shares of the error rate that one layer may use, with five quarters held.
+	// Every layer is sized a hundredth under its share, which pays for the rush layers.
+	usualShares = (quarters + 1) * usualLayers
+	rushShares  = (quarters + 1) * rushLayers * 200
 
 	minSpan = time.Microsecond
 	maxSpan = 50 * 365 * 24 * time.Hour // so that sums of times cannot overflow
 )
 
-// A view is the state of a Window from one layer to the next.
-type view struct {
-	stack // at least one, which may be forgotten
-	keys  uint64
-	rate  float64
+// A windowState is the state of a Window from one layer to the next.
+type windowState struct {
+	stack // it has at least one layer, which may be forgotten
 	span  time.Duration
 
 	start time.Time // the layers' times count from here
@@ -57,20 +58,26 @@ type view struct {
 	wallStart time.Time
 }
 
+func newWindowState(s stack, span time.Duration) *windowState {
+	now := time.Now()
+	return &windowState{stack: s, span: span, start: now, wallStart: now.Round(0)}
+}
+
 // NewWindow returns an empty filter that holds keys for the given span, with an
-// error rate of at most p for up to n distinct keys in a span. It fails as [New]
-// does, if p is below 1e-20, and if span is under a microsecond or over 50 years.
+// error rate of at most p. n is the number of distinct keys in a usual span. It fails
+// as [New] does, if p is below 1e-20, and if span is under a microsecond or over 50 years.
 func NewWindow(n uint64, p float64, span time.Duration) (*Window, error) {
-	if err := cmp.Or(checkLayered(n, p), checkSpan(span)); err != nil {
+	if err := cmp.Or(checkRate(p, minLayeredRate), checkSpan(span)); err != nil {
 		return nil, fmt.Errorf("bloom: %w", err)
 	}
-	first, err := makeLayer((n-1)/layersPerQuarter+1, p/windowLayers, uint64(MaxBytes)/windowLayers)
+	n = max(n, 1)
+	first, err := makeLayer((n-1)/usualLayers+1, p/usualShares, maxStackBytes/usualShares)
 	if err != nil {
 		return nil, fmt.Errorf("bloom: a window for %d keys at error rate %v: %w", n, p, err)
 	}
 	first.closes = span / quarters
-	now, w := time.Now(), new(Window)
-	w.state.Store(&view{stack: newStack(first), keys: n, rate: p, span: span, start: now, wallStart: now.Round(0)})
+	w := new(Window)
+	w.state.Store(newWindowState(stack{n: n, p: p}.with(first), span))
 	return w, nil
 }
 
@@ -81,27 +88,22 @@ func checkSpan(span time.Duration) error {
 	return nil
 }
 
-// load returns the present state. It is never nil.
-func (w *Window) load() *view {
-	if v := w.state.Load(); v != nil {
-		return v
-	}
-	return &noView
-}
+func (s *windowState) now() time.Duration { return time.Since(s.start) }
 
-var noView view
-
-func (v *view) now() time.Duration { return time.Since(v.start) }
-
-func (v *view) remembers(l *layer, now time.Duration) bool { return now < l.closes+v.span }
+func (s *windowState) remembers(l *layer, now time.Duration) bool { return now < l.closes+s.span }
 
 // remembered returns the layers that are not forgotten.
-func (v *view) remembered(now time.Duration) layers {
-	n := len(v.layers)
-	for n > 0 && !v.remembers(v.layers[n-1], now) {
-		n--
+func (s *windowState) remembered(now time.Duration) layers {
+	return s.layers.while(func(l *layer) bool { return s.remembers(l, now) })
+}
+
+// while returns the layers up to the first for which ok is false.
+func (ls layers) while(ok func(*layer) bool) layers {
+	n := 0
+	for n < len(ls) && ok(ls[n]) {
+		n++
 	}
-	return v.layers[:n]
+	return ls[:n]
 }
 
 // Add adds key, or starts its span again, and reports whether it was absent
@@ -111,59 +113,55 @@ func (v *view) remembered(now time.Duration) layers {
 // span has passed, add it only when [Window.Contains] says no.
 func (w *Window) Add(key []byte) (isNew bool) {
 	h := hashOf(key)
-	lock := w.locks.of(h)
+	lock := w.lockOf(h)
 	lock.Lock()
 	defer lock.Unlock()
-	v := w.load()
-	if len(v.layers) == 0 {
+	s := w.load()
+	if len(s.layers) == 0 {
 		panic(errZero)
 	}
-	now := v.now()
-	found := v.find(h)
+	now := s.now()
+	found := s.find(h)
 	if found != nil && now < found.closes {
 		return false
 	}
-	isNew = found == nil || !v.remembers(found, now)
-	for now >= v.layers[0].closes || !v.layers[0].admit() && !v.quarterIsFull() {
-		v = w.advance(v)
+	isNew = found == nil || !s.remembers(found, now)
+	for now >= s.layers[0].closes || !s.layers[0].admit() && !s.full {
+		s = w.advance(s, windowState.next)
 	}
-	v.layers[0].addShared(h)
+	s.layers[0].addShared(h)
 	return isNew
 }
 
-// quarterIsFull reports whether the newest quarter has all its layers.
-func (v *view) quarterIsFull() bool {
-	return len(v.layers) >= layersPerQuarter && v.layers[layersPerQuarter-1].closes == v.layers[0].closes
-}
-
-// advance returns the state that follows one whose newest layer takes no more keys.
-func (w *Window) advance(v *view) *view {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if now := w.load(); now != v {
-		return now
+// next returns the state that follows one whose newest layer takes no more keys.
+func (s windowState) next() windowState {
+	now, closes := s.now(), s.layers[0].closes
+	if now >= closes {
+		closes = now + s.span/quarters
 	}
-	l, now := v.layers[0].emptied(), v.now()
-	if l.closes = v.layers[0].closes; now >= l.closes {
-		l.closes = now + v.span/quarters
+	switch quarter := s.layers.while(func(l *layer) bool { return l.closes == closes }); {
+	case len(quarter) < usualLayers:
+		s.stack = s.with(slices.Concat(layers{s.firstLayer(closes)}, s.remembered(now))...)
+	case len(quarter) < usualLayers+rushLayers:
+		room, _ := quarter.size()
+		s.stack = s.with(s.remembered(now)...).grown(max(room, minLayerKeys), s.p/rushShares)
+	default:
+		s.full = true
 	}
-	next := *v
-	next.stack = newStack(slices.Concat(layers{l}, v.remembered(now))...)
-	w.state.Store(&next)
-	return &next
+	return s
 }
 
 // AddString is [Window.Add] for a string.
 func (w *Window) AddString(key string) (isNew bool) { return w.Add(murmur.Bytes(key)) }
 
 // Contains reports whether key was probably added within the window. False is
-// always right. It costs one hash and about five cache misses, reads the clock
-// only if it finds the key, and allocates nothing.
+// always right. It costs one hash and a cache miss for each layer, of which even
+// traffic makes five. It reads the clock only if it finds the key, and allocates nothing.
 func (w *Window) Contains(key []byte) bool {
 	h := hashOf(key)
-	v := w.load()
-	l := v.find(h)
-	return l != nil && v.remembers(l, v.now())
+	s := w.load()
+	l := s.find(h)
+	return l != nil && s.remembers(l, s.now())
 }
 
 // ContainsString is [Window.Contains] for a string.
@@ -171,13 +169,12 @@ func (w *Window) ContainsString(key string) bool { return w.Contains(murmur.Byte
 
 // Clear removes every key in one step.
 func (w *Window) Clear() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if v := *w.load(); len(v.layers) > 0 {
-		l := v.layers[0].emptied()
-		l.closes, v.stack = v.now()+v.span/quarters, newStack(l)
-		w.state.Store(&v)
-	}
+	w.betweenAdds(func() {
+		if s := *w.load(); len(s.layers) > 0 {
+			s.stack = s.with(s.firstLayer(s.now() + s.span/quarters))
+			w.state.Store(&s)
+		}
+	})
 }
 
 // Span returns the span that the window was made with.
@@ -187,8 +184,6 @@ func (w *Window) Span() time.Duration { return w.load().span }
 // the sum of the layers', and EstimatedKeys counts a key once for each quarter of
 // a span in which it was added.
 func (w *Window) Stats() Stats {
-	v := w.load()
-	stats := Stats{Bits: 8 * v.layers.bytes(), Capacity: v.keys, TargetRate: v.rate}
-	v.remembered(v.now()).measure(&stats)
-	return stats
+	s := w.load()
+	return s.stats(s.remembered(s.now()))
 }

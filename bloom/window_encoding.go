@@ -1,68 +1,94 @@
 package bloom
 
 import (
-	"cmp"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
-var windowFormat = frame.Format{Name: "bloom", Magic: "SABW", Version: 1}
+// Version 2 differs from version 1 only in that the layers may differ in shape.
+var windowFormat = frame.Format{Name: "bloom", Magic: "SABW", Version: 2}
 
-// WriteTo is like [SyncFilter.WriteTo]. Adds go on meanwhile. It also saves the
-// time, so that [ReadWindow] can tell how much has passed.
-func (w *Window) WriteTo(dst io.Writer) (int64, error) {
-	v := w.load()
-	if len(v.layers) == 0 {
-		return 0, errZero
+// codec is for loading. Saving goes through [windowState.codec], because the
+// version that is written depends on the layers.
+func (w *Window) codec() frame.Codec { return frame.Codec{Format: windowFormat, Decode: w.decode} }
+
+func (s *windowState) codec() frame.Codec {
+	c := frame.Codec{Format: windowFormat, Encode: s.encode}
+	if !s.layers.differ() {
+		c.Version = 1
 	}
-	now, saved := v.now(), time.Now().Round(0)
+	return c
+}
+
+func (ls layers) differ() bool {
+	return slices.ContainsFunc(ls, func(l *layer) bool { return l.shape != ls[0].shape })
+}
+
+func (s *windowState) encode(out *frame.Writer) {
+	now, saved := s.now(), time.Now().Round(0)
 	// If the wall clock has stepped back, its correction must not pass for time.
-	if steady := v.wallStart.Add(now); steady.After(saved) {
+	if steady := s.wallStart.Add(now); steady.After(saved) {
 		saved = steady
 	}
-	kept := v.layers[:max(len(v.remembered(now)), 1)]
-
-	out := windowFormat.NewWriter(dst)
-	kept.encode(out, v.keys, v.rate)
-	out.Uint64s([]uint64{uint64(v.span), uint64(saved.UnixNano())})
-	for _, l := range kept {
-		out.Uint64s([]uint64{uint64(max(l.closes+v.span-now, 0))})
+	kept := s.with(s.remembered(now)...)
+	if len(kept.layers) == 0 && len(s.layers) > 0 {
+		kept = s.with(s.layers[len(s.layers)-1]) // new layers take their shape from it
 	}
-	return out.Finish()
+	kept.encode(out)
+	out.Uint64s([]uint64{uint64(s.span), uint64(saved.UnixNano())})
+	for _, l := range kept.layers {
+		out.Uint64s([]uint64{uint64(max(l.closes+s.span-now, 0))})
+	}
 }
 
-// ReadWindow is [Read] for a Window. The time since it was saved counts, by the
-// wall clock. If that clock has gone back, none has passed.
-func ReadWindow(r io.Reader, maxBytes int64) (*Window, error) {
-	return decodeWindow(windowFormat.NewReader(r, maxBytes))
-}
-
-func decodeWindow(in *frame.Reader) (*Window, error) {
-	ls, n, p, err := decodeLayers(in)
-	times := make([]uint64, 2+len(ls))
+func (w *Window) decode(in *frame.Reader) (keep func()) {
+	read := decodeStack(in)
+	times := make([]uint64, 2+len(read.layers))
 	in.Uint64s(times)
 	span, saved, lives := time.Duration(times[0]), time.Unix(0, int64(times[1])), times[2:]
 	if err := checkSpan(span); err != nil {
 		in.Corruptf("%v", err)
 	}
-	now := time.Now()
-	v := &view{stack: newStack(ls...), keys: n, rate: p, span: span, start: now, wallStart: now.Round(0)}
-	if saved.After(now) {
-		v.wallStart = saved
+	if in.Version() == 1 && read.layers.differ() {
+		in.Corruptf("its layers differ in shape")
 	}
-	passed, longest := min(v.wallStart.Sub(saved), 2*span), uint64(span+span/quarters)
-	for i, l := range ls {
-		if lives[i] > longest || l.shape != ls[0].shape {
-			in.Corruptf("layer %d does not follow from the one before", i)
+	s := newWindowState(read, span)
+	if saved.After(s.wallStart) {
+		s.wallStart = saved
+	}
+	passed, longest := min(s.wallStart.Sub(saved), 2*span), uint64(span+span/quarters)
+	for i, l := range read.layers {
+		if lives[i] > longest {
+			in.Corruptf("layer %d is held for longer than the one before", i)
 		}
 		l.closes, longest = time.Duration(lives[i])-span-passed, lives[i]
 	}
-	if err = cmp.Or(err, in.Finish()); err != nil {
-		return nil, err
-	}
-	w := new(Window)
-	w.state.Store(v)
-	return w, nil
+	return func() { w.replace(s) }
 }
+
+// ReadWindow is [Read] for a Window. See [Window.ReadFrom].
+func ReadWindow(r io.Reader, maxBytes int64) (*Window, error) {
+	return readNew((*Window).codec, r, maxBytes)
+}
+
+// WriteTo is like [SyncFilter.WriteTo]. It also saves the time.
+func (w *Window) WriteTo(dst io.Writer) (int64, error) { return w.load().codec().WriteTo(dst) }
+
+// ReadFrom is like [SyncFilter.ReadFrom]. The time since the window was saved
+// counts, by the wall clock. If that clock has gone back, none has passed.
+func (w *Window) ReadFrom(r io.Reader) (int64, error) { return w.codec().ReadFrom(r) }
+
+// MarshalBinary is like [Filter.MarshalBinary].
+func (w *Window) MarshalBinary() ([]byte, error) { return w.load().codec().MarshalBinary() }
+
+// UnmarshalBinary is like [Filter.UnmarshalBinary].
+func (w *Window) UnmarshalBinary(data []byte) error { return w.codec().UnmarshalBinary(data) }
+
+// MarshalJSON is like [Filter.MarshalJSON].
+func (w *Window) MarshalJSON() ([]byte, error) { return w.load().codec().MarshalJSON() }
+
+// UnmarshalJSON is like [Filter.UnmarshalJSON].
+func (w *Window) UnmarshalJSON(data []byte) error { return w.codec().UnmarshalJSON(data) }

@@ -21,7 +21,7 @@ func mustWindow(tb testing.TB, n uint64, p float64, span time.Duration) *Window 
 func TestWindowForgetsOnTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const span = 1002 * time.Nanosecond
-		rng, w, last := rand.New(rand.NewPCG(1, 2)), mustWindow(t, 40, 1e-15, span), map[string]time.Time{}
+		rng, w, last := rand.New(rand.NewPCG(1, 2)), mustWindow(t, 6, 1e-15, span), map[string]time.Time{}
 		for range 20_000 {
 			switch op := rng.IntN(200); {
 			case op == 0:
@@ -71,32 +71,65 @@ func TestWindowKeepsItsRate(t *testing.T) {
 	}
 }
 
-func TestAnOverfullWindowForgetsNothingEarlyAndStaysBounded(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		w := mustWindow(t, 300, 1e-6, time.Hour)
-		layerBits := w.Stats().Bits
-		for minute := range 100 {
-			each(minute*100, (minute+1)*100, w.Add)
-			first := max(minute-60, 0) * 100
-			if end := (minute + 1) * 100; minute%7 == 0 {
-				require.Equal(t, end-first, each(first, end, w.Contains))
+func TestAWindowKeepsItsRateInARush(t *testing.T) {
+	const n, p, steps = 300, 0.02, 12
+	for _, perStep := range []int{10 * n / steps, 128 * n / (steps / quarters)} {
+		synctest.Test(t, func(t *testing.T) {
+			w := mustWindow(t, n, p, steps*time.Minute)
+			calm := w.Stats().Bits
+			const rush = steps + steps/quarters
+			for step := range rush {
+				time.Sleep(time.Duration(min(step, 1)) * time.Minute)
+				each(step*perStep, (step+1)*perStep, w.Add)
+				require.False(t, w.Stats().Full)
 			}
-			time.Sleep(time.Minute)
-		}
-		require.Equal(t, windowLayers*layerBits, w.Stats().Bits)
-		require.Greater(t, w.Stats().ErrorRate, 1e-6)
+			w = mustReadWindow(t, mustSave(t, w))
+			requireRate(t, w, p)
+			require.Equal(t, rush*perStep, each(0, rush*perStep, w.Contains))
 
-		time.Sleep(75 * time.Minute)
-		require.Zero(t, w.Stats().ErrorRate)
+			for range rush + 1 {
+				time.Sleep(time.Minute)
+				w.Add(nil)
+			}
+			require.Equal(t, (quarters+1)*calm, w.Stats().Bits)
+		})
+	}
+}
+
+func TestAWindowPastItsCeilingIsFullAndForgetsNothingEarly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const n = 120
+		w := mustWindow(t, n, 1e-6, time.Hour)
+		calm := w.Stats()
+		each(0, 128*n, w.Add)
+		ceiling := w.Stats()
+		require.False(t, ceiling.Full)
+		each(128*n, 128*n+1, w.Add)
+		require.True(t, w.Stats().Full)
+		each(128*n, 500*n, w.Add)
+		require.Equal(t, ceiling.Bits, w.Stats().Bits)
+
+		time.Sleep(time.Hour)
+		require.Equal(t, 500*n, each(0, 500*n, w.Contains))
+		require.True(t, mustReadWindow(t, mustSave(t, w)).Stats().Full)
+		time.Sleep(15 * time.Minute)
+		require.False(t, w.Stats().Full)
+		require.Equal(t, calm, mustReadWindow(t, mustSave(t, w)).Stats())
 		w.Add(nil)
-		require.Equal(t, layerBits, w.Stats().Bits)
+		require.Equal(t, calm.Bits, w.Stats().Bits)
 	})
+}
+
+func TestTheLayersOfAWindowStayWithinTheLimits(t *testing.T) {
+	// A span that four does not divide can hold a sixth quarter for a few nanoseconds.
+	require.LessOrEqual(t, (quarters+2)*(usualLayers+rushLayers), maxLayers)
+	require.Greater(t, minLayeredRate/rushShares, MinRate)
 }
 
 func TestOneGoroutineIsToldNewWhileTheWindowMoves(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// The goroutines wake together, for each key.
-		requireOneIsToldNew(t, mustWindow(t, 100, 1e-15, time.Minute), 2000, func() { time.Sleep(time.Second) })
+		requireOneIsToldNew(t, mustWindow(t, 6, 1e-15, time.Minute), 2000, func() { time.Sleep(time.Second) })
 	})
 }
 

@@ -2,8 +2,6 @@ package main
 
 import (
 	"bufio"
-	"errors"
-	"fmt"
 	"io"
 	"math"
 	"time"
@@ -68,23 +66,15 @@ func newGauge(seen filter) *gauge {
 	return &gauge{seen, stats.Capacity + 1 - min(stats.EstimatedKeys, stats.Capacity)}
 }
 
-// count notes a new line. It returns a warning at most once.
-func (g *gauge) count() error {
+// count notes a new line, and reports whether the filter has turned out to be
+// full. It does so at most once.
+func (g *gauge) count() (full bool) {
 	if g.left--; g.left != 0 {
-		return nil
+		return false
 	}
 	stats := g.seen.Stats()
-	switch g.seen.(type) {
-	case *bloom.Filter:
-		return fmt.Errorf("the filter is past its %d lines", stats.Capacity)
-	case *bloom.Window:
-		if stats.ErrorRate > stats.TargetRate {
-			return fmt.Errorf("the window has more than its %d lines", stats.Capacity)
-		}
+	if !stats.Full {
+		g.left = stats.Bits/256 + 1 // a look reads every bit, so this keeps it cheap for each line
 	}
-	if stats.Full {
-		return errors.New("the filter has no memory to grow into")
-	}
-	g.left = stats.Bits/256 + 1 // a look reads every bit, so this keeps it cheap for each line
-	return nil
+	return stats.Full
 }

@@ -30,10 +30,10 @@ Dedup prints each line the first time that it appears. It never prints a repeat,
 but it drops a new line with chance -p. Blank lines are dropped too. Lines may
 end in LF, CRLF or CR, and are printed with LF.
 
-Its memory grows with the number of distinct lines. With -window it is bounded,
-and a line is printed again if it has not been seen for that long, or for up to
-a quarter longer. The filter is saved to -file when the input ends or the run is
-interrupted. A run that fails remembers nothing.
+Its memory grows with the number of distinct lines. With -window it holds only
+the recent ones: a line is printed again if it has not been seen for that long,
+or for up to a quarter longer. The filter is saved to -file when the input ends
+or the run is interrupted. A run that fails remembers nothing.
 
 `
 
@@ -52,7 +52,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		flags.PrintDefaults()
 	}
 	var want settings
-	flags.Uint64Var(&want.n, "n", 1_000_000, "a first guess at the distinct `lines`; with -window, the most in one span")
+	flags.Uint64Var(&want.n, "n", 1_000_000, "a first guess at the distinct `lines`; with -window, those in one span")
 	flags.Float64Var(&want.p, "p", 1e-9, "the error `rate`: the chance that a new line is taken for a repeat")
 	flags.DurationVar(&want.window, "window", 0, "forget a line after this `span`, such as 24h")
 	path := flags.String("file", "", "keep the filter at this `path` between runs, one run at a time")
@@ -110,8 +110,8 @@ func copyNew(seen filter, stdin io.Reader, stdout, stderr io.Writer) error {
 			_, _ = out.Write(line) // Flush reports any error
 			_ = out.WriteByte('\n')
 			kept++
-			if warning := fill.count(); warning != nil {
-				fmt.Fprintf(stderr, "dedup: line %d: %v, and will drop more and more new ones\n", read, warning)
+			if fill.count() {
+				fmt.Fprintf(stderr, "dedup: line %d: the filter is full, and will drop more and more new lines; start a new one with a larger -n\n", read)
 			}
 		}
 	}

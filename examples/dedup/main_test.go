@@ -134,7 +134,10 @@ func TestAFileOfFixedSizeStillWorks(t *testing.T) {
 	out, log, err := dedup("b\nc\na\nd\n", "-n", "3", "-file", path)
 	require.NoError(t, err)
 	require.Equal(t, "c\nd\n", out)
-	require.Contains(t, log, "line 4: the filter is past its 3 lines")
+	require.Empty(t, log)
+	_, log, err = dedup(numbered(100), "-file", path)
+	require.NoError(t, err)
+	require.Equal(t, 1, strings.Count(log, "the filter is full"))
 }
 
 func TestWindow(t *testing.T) {
@@ -150,9 +153,13 @@ func TestWindow(t *testing.T) {
 		_, _, err = dedup("", "-window", "2h", "-file", path)
 		require.ErrorContains(t, err, "leave out -window")
 	}
-	_, log, err := dedup(numbered(1000), "-n", "100", "-window", "1h")
+	out, log, err := dedup(numbered(1000), "-n", "100", "-window", "1h")
 	require.NoError(t, err)
-	require.Equal(t, 1, strings.Count(log, "the window has more than its 100 lines"))
+	require.True(t, out == numbered(1000), "a rush loses nothing")
+	require.Empty(t, log)
+	_, log, err = dedup(numbered(20_000), "-n", "100", "-window", "1h")
+	require.NoError(t, err)
+	require.Equal(t, 1, strings.Count(log, "the filter is full"))
 }
 
 func TestAnInterruptedRunRemembersWhatItPrinted(t *testing.T) {
@@ -191,7 +198,6 @@ func TestBadFileIsLeftAlone(t *testing.T) {
 
 func TestBadArguments(t *testing.T) {
 	for want, args := range map[string][]string{
-		"capacity 0":   {"-n", "0"},
 		"error rate 2": {"-p", "2"},
 		`"many"`:       {"-n", "many"},
 		"< input.txt":  {"input.txt"},

@@ -47,6 +47,9 @@ func (s *Shape) SegmentLines() uint64 { return s.Rows * s.Probes }
 // Lines returns the number of lines in the filter.
 func (s *Shape) Lines() uint64 { return s.Segments * s.SegmentLines() }
 
+// Words returns the number of words in the filter.
+func (s *Shape) Words() uint64 { return s.Lines() * LineWords }
+
 // A Probe is one of the lines that a key touches.
 type Probe struct {
 	Line uint64 // counted from the start of the filter

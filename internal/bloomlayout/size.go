@@ -65,7 +65,8 @@ func chooseProbes(n uint64, p, overhead float64) (probes, rows uint64) {
 
 // fewestRows returns the fewest rows that deliver the rate p.
 func fewestRows(n uint64, p float64, probes uint64) uint64 {
-	// The hundredth held back covers the uneven share of keys among segments.
+	// A hundredth is held back. Half of it covers the uneven share of keys among
+	// segments, and a bloom.Window spends the other half on its layers for a rush.
 	enough := func(rows uint64) bool { return unluckyRate(n, rows, probes) <= 0.99*p }
 	lo := ceilDiv(n, maxKeysPerLine)
 	hi := lo
