@@ -3,8 +3,11 @@ package trie
 import (
 	"iter"
 
+	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/trie/internal/burst"
 )
+
+type noJSON = frame.NoJSON
 
 // A Map holds values under string keys, in byte order. A key is any bytes, of
 // any length. The Map keeps its own copy, so a key cut from a large string
@@ -15,12 +18,16 @@ import (
 // but a writer needs it to itself.
 //
 // The body of a loop over any of its iterators may change the Map. The loop
-// goes on from the key that then follows the one last yielded, so it sees
-// changes ahead of it and none behind it.
+// continues after the key that it last yielded, so it sees the changes ahead of
+// that key and none behind it.
 //
-// A key that the Map hands out shares memory with its neighbours, 64 KiB at
-// most. Clone one that is to outlive the Map.
+// A key that the Map returns shares up to 64 KiB of memory with its neighbours.
+// Use [strings.Clone] on a key that you keep for longer than the Map.
+//
+// A Map has no saved form, and is an error in JSON. To save one, write out
+// [Map.All].
 type Map[V any] struct {
+	noJSON
 	tree burst.Tree[V]
 }
 
@@ -56,14 +63,14 @@ func (m *Map[V]) Clear() { m.tree.Clear() }
 
 // Clone returns an independent copy of m, in O(m.Len()) time.
 // Values are copied as by assignment.
-func (m *Map[V]) Clone() *Map[V] { return &Map[V]{m.tree.Clone()} }
+func (m *Map[V]) Clone() *Map[V] { return &Map[V]{tree: m.tree.Clone()} }
 
 // Snapshot returns an independent copy of m, in constant time. The two share
 // their nodes, and each copies one the first time that it changes it.
 //
-// Snapshot counts as a write to m. After it, other goroutines may use the
-// snapshot with no lock while m goes on changing.
-func (m *Map[V]) Snapshot() *Map[V] { return &Map[V]{m.tree.Snapshot()} }
+// Snapshot counts as a read of m, so goroutines may call it together. They may
+// then use the snapshot with no lock while m goes on changing.
+func (m *Map[V]) Snapshot() *Map[V] { return &Map[V]{tree: m.tree.Snapshot()} }
 
 // All yields every key and value in increasing key order.
 // Like the other iterators, it takes amortised constant time for each key and
@@ -71,9 +78,12 @@ func (m *Map[V]) Snapshot() *Map[V] { return &Map[V]{m.tree.Snapshot()} }
 func (m *Map[V]) All() iter.Seq2[string, V] { return m.tree.All() }
 
 // Prefix yields the keys that start with p, and their values, in increasing
-// order. It takes O(len(p)) time to find the first, and no longer than that to
-// check each of the others.
+// order. Each takes at most O(len(p)) time.
 func (m *Map[V]) Prefix(p string) iter.Seq2[string, V] { return m.tree.Prefix(p) }
+
+// Prefixes yields the keys that s starts with, and their values, shortest first.
+// The whole loop takes O(len(s)) time.
+func (m *Map[V]) Prefixes(s string) iter.Seq2[string, V] { return m.tree.Prefixes(s) }
 
 // From yields the keys that are not less than key, and their values, in
 // increasing order. The key need not be in the Map.
@@ -85,3 +95,22 @@ func (m *Map[V]) Backward() iter.Seq2[string, V] { return m.tree.Backward() }
 // BackwardFrom yields the keys that are not greater than key, and their
 // values, in decreasing order. The key need not be in the Map.
 func (m *Map[V]) BackwardFrom(key string) iter.Seq2[string, V] { return m.tree.BackwardFrom(key) }
+
+// A Cursor steps through the keys of a [Map] in increasing order, for code that
+// cannot be one loop, such as a merge of several maps. The zero Cursor has no
+// keys. A copy of a Cursor continues from the same place, independently.
+//
+// [Cursor.Next] reads the Map. Between calls the Map may change, as it may in a
+// loop. To step while another goroutine writes, use a cursor over a [Map.Snapshot].
+type Cursor[V any] struct {
+	noJSON
+	cursor burst.Cursor[V]
+}
+
+// Cursor returns a cursor before the first key that is not less than from.
+// The key need not be in the Map.
+func (m *Map[V]) Cursor(from string) Cursor[V] { return Cursor[V]{cursor: m.tree.Cursor(from)} }
+
+// Next returns the next key and its value, or false if there is none. It
+// allocates nothing. It takes O(len(key)) time at most, and usually constant time.
+func (c *Cursor[V]) Next() (key string, v V, ok bool) { return c.cursor.Next() }

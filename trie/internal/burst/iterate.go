@@ -34,6 +34,11 @@ func (t *Tree[V]) BackwardFrom(key string) iter.Seq2[string, V] {
 	return func(yield func(string, V) bool) { t.backward(keyBound{key: key, set: true}, yield) }
 }
 
+// Prefixes yields the keys that s starts with, and their values, shortest first.
+func (t *Tree[V]) Prefixes(s string) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { t.prefixes(s, yield) }
+}
+
 // A keyBound is a point between keys, where a walk starts. The zero keyBound
 // leaves no key out.
 type keyBound struct {
@@ -98,6 +103,46 @@ func (t *Tree[V]) backward(from keyBound, yield func(string, V) bool) {
 			}
 			return true
 		})
+	}
+}
+
+// prefixes is like forward, for the keys that s starts with.
+func (t *Tree[V]) prefixes(s string, yield func(string, V) bool) {
+	yielded := -1 // the length of the last key
+	for again := true; again && t.root != nil; {
+		again = false
+		version := t.version
+		t.root.prefixes(s, func(key string, v V) bool {
+			if len(key) <= yielded {
+				return true
+			}
+			yielded = len(key)
+			more := yield(key, v)
+			again = more && t.version != version
+			return more && !again
+		})
+	}
+}
+
+// prefixes visits the keys that s starts with, until visit returns false.
+// The caller has checked that s starts with b.prefix.
+func (b *branch[V]) prefixes(s string, visit func(string, V) bool) {
+	i, depth := b.index(s), len(b.prefix)
+	if l := b.children[0].leaf; i > 0 && l != nil && len(l.key(0)) == depth && !visit(l.key(0), l.value(0)) {
+		return
+	}
+	switch c := b.children[i]; {
+	case c.leaf != nil:
+		// The head of a prefix is that of s with its last bytes cleared, so a head
+		// with any other bit set rules a key out before it is fetched.
+		l, head := c.leaf, headOf(s, depth)
+		for i, h := range l.heads[:l.boundary(s, true)] {
+			if h&^head == 0 && strings.HasPrefix(s[depth:], l.key(i)[depth:]) && !visit(l.key(i), l.value(i)) {
+				return
+			}
+		}
+	case c.branch != nil && strings.HasPrefix(s[depth:], c.branch.prefix[depth:]):
+		c.branch.prefixes(s, visit)
 	}
 }
 

@@ -32,6 +32,7 @@ func TestChangedInsideLoop(t *testing.T) {
 		"Backward":     {(*Tree[int]).Backward, func(string) bool { return true }, true},
 		"Prefix":       {func(m *Tree[int]) iter.Seq2[string, int] { return m.Prefix("ab") }, func(k string) bool { return strings.HasPrefix(k, "ab") }, false},
 		"From":         {func(m *Tree[int]) iter.Seq2[string, int] { return m.From("abb") }, func(k string) bool { return k >= "abb" }, false},
+		"Cursor":       {func(m *Tree[int]) iter.Seq2[string, int] { return stepping(m.Cursor("abb")) }, func(k string) bool { return k >= "abb" }, false},
 		"BackwardFrom": {func(m *Tree[int]) iter.Seq2[string, int] { return m.BackwardFrom("baa") }, func(k string) bool { return k <= "baa" }, true},
 	}
 	newKey := keyShapes["two letters"]
@@ -84,5 +85,35 @@ func TestChangedInsideLoop(t *testing.T) {
 			}
 			require.Equal(t, 2, calls)
 		})
+	}
+}
+
+func TestChangedInsidePrefixes(t *testing.T) {
+	r, p := rand.New(rand.NewPCG(3, 4)), newMapPair(t)
+	s := strings.Repeat("a", 300)
+	for i := range 600 {
+		p.set(keyShapes["chain"](r), i)
+	}
+	last := -1
+	ahead := func() []string {
+		return p.model.where(func(k string) bool { return len(k) > last && strings.HasPrefix(s, k) })
+	}
+	for key, v := range p.m.Prefixes(s) {
+		require.Equal(t, ahead()[0], key)
+		p.same("Prefixes", key, v, true)
+		last = len(key)
+		switch near := s[:min(max(last-2+r.IntN(6), 0), len(s))]; r.IntN(4) {
+		case 0:
+			p.delete(near)
+		case 1:
+			p.set(near, -last)
+		case 2:
+			p.m.Snapshot()
+		}
+	}
+	require.Empty(t, ahead())
+	for range p.m.Prefixes(s) {
+		p.m.Set("b", 0)
+		break // the runtime panics if the loop goes on
 	}
 }

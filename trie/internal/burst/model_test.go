@@ -56,9 +56,10 @@ func newMapPair(t *testing.T) *mapPair {
 }
 
 // snapshot returns a pair that starts with the same keys.
-func (p *mapPair) snapshot() *mapPair { return p.with(p.m.Snapshot()) }
+func (p *mapPair) snapshot() *mapPair { return p.with(p.m.Snapshot) }
 
-func (p *mapPair) with(dup Tree[int]) *mapPair {
+func (p *mapPair) with(duplicate func() Tree[int]) *mapPair {
+	dup := duplicate()
 	return &mapPair{p.t, &dup, sortedModel{maps.Clone(p.model.values), slices.Clone(p.model.keys)}}
 }
 
@@ -115,11 +116,13 @@ func (p *mapPair) query(key string) {
 	p.yields("Prefix", key, p.m.Prefix(key), under)
 	require.Equal(p.t, len(under), p.m.CountPrefix(key), "CountPrefix(%q)", key)
 	p.yields("From", key, p.m.From(key), p.model.where(func(k string) bool { return k >= key }))
+	p.yields("Cursor", key, stepping(p.m.Cursor(key)), p.model.where(func(k string) bool { return k >= key }))
 	below := p.model.where(func(k string) bool { return k <= key })
 	slices.Reverse(below)
 	p.yields("BackwardFrom", key, p.m.BackwardFrom(key), below)
 
 	prefixes := p.model.where(func(k string) bool { return strings.HasPrefix(key, k) })
+	p.yields("Prefixes", key, p.m.Prefixes(key), prefixes)
 	longest, v, ok := p.m.LongestPrefix(key)
 	require.Equal(p.t, len(prefixes) > 0, ok, "LongestPrefix(%q)", key)
 	if ok {

@@ -5,18 +5,29 @@ import (
 	"sync/atomic"
 )
 
-// An owner marks the nodes that one Tree may change in place. A snapshot gives
-// both Trees a new one, so each copies a node the first time that it changes it.
-// A Tree that never had a snapshot shares nothing, and its owner is 0.
+// An owner marks the nodes that one Tree may change in place. After a snapshot
+// both Trees get a new one, so each copies a node the first time that it changes
+// it. A Tree that never had a snapshot shares nothing, and its owner is 0.
 type owner uint64
 
 var owners atomic.Uint64
 
-// Snapshot returns a copy of t that shares its nodes until they change.
+func newOwner() owner { return owner(owners.Add(1)) }
+
+// Snapshot returns a copy of t that shares its nodes until they change. It leaves
+// the change of owner to t's next writer, so that readers may call it together.
 func (t *Tree[V]) Snapshot() Tree[V] {
-	last := owner(owners.Add(2))
-	t.owner = last - 1
-	return Tree[V]{root: t.root, owner: last}
+	t.shared.Store(true)
+	return Tree[V]{root: t.root, owner: newOwner()}
+}
+
+// ownRoot starts every change to a Tree that is not empty.
+func (t *Tree[V]) ownRoot() {
+	if t.shared.Load() {
+		t.shared.Store(false)
+		t.owner = newOwner()
+	}
+	ownBranch(&t.root, t.owner)
 }
 
 // ownBranch and ownLeaf make a node safe for o to change. They are the

@@ -27,7 +27,7 @@ func TestSnapshotsAreIndependent(t *testing.T) {
 				case op < 18:
 					p.deletePrefix(key[:len(key)/2+r.IntN(len(key)/2+1)])
 				case op < 20:
-					p.with(p.m.Clone()).check()
+					p.with(p.m.Clone).check()
 				case (op < 800) == (step/1000%2 == 0) || len(p.model.keys) == 0:
 					p.set(key, step)
 				default:

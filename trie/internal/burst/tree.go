@@ -3,11 +3,14 @@
 // there are enough to be worth a branch.
 package burst
 
+import "sync/atomic"
+
 // A Tree holds values under string keys, in byte order. The zero Tree is empty.
 type Tree[V any] struct {
 	root    *branch[V] // nil when empty; its prefix is ""
 	version uint64     // changes when a loop must find its place again
 	owner   owner
+	shared  atomic.Bool // a snapshot has been taken since the last change
 }
 
 // Len returns the number of keys, in constant time.
@@ -34,7 +37,7 @@ func (t *Tree[V]) Set(key string, v V) (old V, replaced bool) {
 	if t.root == nil {
 		t.root = newBranch(t.owner, "", child[V]{})
 	}
-	ownBranch(&t.root, t.owner)
+	t.ownRoot()
 	l, place, found := t.root.reserve(key)
 	if found {
 		t.root.release(key)
@@ -149,7 +152,7 @@ func (t *Tree[V]) remove(key string, s keySpan[V]) {
 		t.Clear()
 		return
 	}
-	ownBranch(&t.root, t.owner)
+	t.ownRoot()
 	t.root.remove(key, s)
 	t.version++
 }

@@ -54,11 +54,11 @@ func TestDeleteLeavesSibling(t *testing.T) {
 
 func TestClone(t *testing.T) {
 	p := newMapPair(t)
-	require.Zero(t, p.m.Clone())
+	p.with(p.m.Clone).check()
 	for i := range 1000 {
 		p.set(fmt.Sprint(i*7), i)
 	}
-	q := p.with(p.m.Clone())
+	q := p.with(p.m.Clone)
 	for i := range 1000 {
 		p.set(fmt.Sprint(i*3), -i)
 		q.set(fmt.Sprint(i*5), i)
@@ -164,6 +164,13 @@ func TestReadsDoNotAllocate(t *testing.T) {
 		for range m.Backward() {
 			keys++
 		}
+		for range m.Prefixes("12345") {
+			keys++
+		}
+		c := m.Cursor("9")
+		for _, _, ok := c.Next(); ok; _, _, ok = c.Next() {
+			keys++
+		}
 	}))
-	require.Equal(t, 6*(1111+5000), keys)
+	require.Equal(t, 6*(1111+5000+4+111), keys)
 }
