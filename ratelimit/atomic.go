@@ -58,7 +58,7 @@ func newAtomicBucket(r *rate.Rate, epoch time.Time, now time.Duration, debt rate
 		start:       epoch.Add(now),
 		startedAt:   now,
 		span:        span,
-		maxTokens:   min(r.Burst, int64(maxTicks/r.PerToken)),
+		maxTokens:   min(r.Burst, int64(maxTicks/max(r.PerToken, 1))),
 		debt:        debt,
 		headroom:    debt.AtMost(maxTicks),
 		heldAtStart: held,

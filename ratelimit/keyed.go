@@ -10,8 +10,8 @@ import (
 	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
 )
 
-// A Keyed is a [Limiter] in memory. Each key has one token bucket for each
-// limit, and a request is charged to all of them or to none.
+// A Keyed is a [Limiter] and a [Reserver] in memory. Each key has one token bucket
+// for each limit, and a request is charged to all of them or to none.
 //
 // A key whose buckets are full needs no entry, and gives up its place when
 // another key wants it. A key in debt is never forgotten. So when maxKeys keys
@@ -73,9 +73,37 @@ func (k *Keyed) Take(_ context.Context, key string, n int64) (d Decision, err er
 		return Decision{}, errZero
 	}
 	t := k.table.Load() // this is ask, spelt out to save a call
-	err = t.Apply((*rate.Decision)(&d), t.ID(key), t.Now(), taking(n))
+	_, err = t.Apply((*rate.Decision)(&d), t.ID(key), t.Now(), taking(n))
 	return d, err
 }
+
+// Reserve books n tokens in every bucket of key, and does not block. If their
+// turn is more than maxWait away, or the key needs a place and there is none, it
+// books nothing. Until the turn has come, Take refuses the key, and other
+// reservations get later turns. The debt is saved and loaded like any other.
+//
+// It is an error if n or maxWait is negative, or if n is above any Burst
+// ([ErrTooLarge]). Reserve costs what Take does.
+func (k *Keyed) Reserve(_ context.Context, key string, n int64, maxWait time.Duration) (Reservation, error) {
+	if k.isZero() {
+		return Reservation{}, errZero
+	}
+	if maxWait < 0 {
+		return Reservation{}, maxWaitError(maxWait)
+	}
+	var d rate.Decision
+	t := k.table.Load()
+	id := t.ID(key)
+	now, err := t.Apply(&d, id, t.Now(), reserving(n, min(maxWait, longestWait)))
+	if err != nil || !d.OK {
+		return Reservation{needed: d.RetryAfter}, err
+	}
+	return Reservation{limiter: k, id: id, booking: booking{tokens: n, turn: now + d.RetryAfter}}, nil
+}
+
+func (k *Keyed) clock() time.Duration { return k.table.Load().Now() }
+
+func (k *Keyed) cancel(id uint64, b booking) { k.table.Load().Cancel(id, b.tokens, b.turn) }
 
 // Peek describes the buckets of key, and takes nothing. OK and RetryAfter are
 // those that a request for one token would get.
@@ -156,7 +184,7 @@ func (k *Keyed) ask(d *Decision, key string, q rate.Request) error {
 // apply carries out q in t. A charge for work that is already done has no
 // Decision to refuse it with, so for that the want of a place is an error.
 func apply(d *Decision, t *keytable.Table, id uint64, now time.Duration, q rate.Request) error {
-	err := t.Apply((*rate.Decision)(d), id, now, q)
+	_, err := t.Apply((*rate.Decision)(d), id, now, q)
 	if err == nil && !d.OK && q.Need == 0 {
 		return errNoPlace
 	}

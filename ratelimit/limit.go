@@ -35,6 +35,11 @@ type Limit struct {
 	Burst int64
 }
 
+// Unlimited is the Limit that admits everything, and is valid wherever a Limit is.
+// Under it, a [Decision] has a Limit and a Remaining of [math.MaxInt64]. Nothing
+// is counted, so a bucket is full when it next gets another limit.
+var Unlimited = Limit(rate.Unlimited)
+
 // Validate reports why l cannot be used, or nil if it can.
 func (l Limit) Validate() error {
 	_, err := rate.New(rate.Limit(l))
@@ -66,6 +71,10 @@ type Limiter interface {
 
 func taking(n int64) rate.Request    { return rate.Request{Need: n, Charge: n} }
 func adjusting(n int64) rate.Request { return rate.Request{Charge: n} }
+
+func reserving(n int64, maxWait time.Duration) rate.Request {
+	return rate.Request{Need: n, Charge: n, MaxWait: maxWait}
+}
 
 var (
 	peeking   = rate.Request{Need: 1}

@@ -3,6 +3,8 @@ package ratelimit
 import (
 	"errors"
 	"fmt"
+	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +17,11 @@ import (
 //	100/m
 //	5/10s
 //	1000/24h burst 50
+//	0.5/s
+//	unlimited
+//
+// A count with a fraction is kept exactly, and without a size the bucket holds
+// that count rounded up. So "2.5/s" is 5 in every 2 s, with a Burst of 3.
 //
 // The duration is one of [time.ParseDuration], or one of its units alone. So the
 // longest unit is "h": for a day of the calendar, see [Quota].
@@ -30,14 +37,15 @@ func ParseLimit(s string) (Limit, error) {
 }
 
 func parseLimit(s string) (l Limit, err error) {
+	s = strings.ToLower(strings.TrimSpace(s))
+	if s == "unlimited" {
+		return Unlimited, nil
+	}
 	count, rest, _ := strings.Cut(s, "/")
 	words := strings.Fields(rest)
 	hasBurst := len(words) == 3 && words[1] == "burst"
 	if len(words) != 1 && !hasBurst {
-		return l, errors.New(`it is not of the form "100/m" or "1000/24h burst 50"`)
-	}
-	if l.Count, err = strconv.ParseInt(strings.TrimSpace(count), 10, 64); err != nil {
-		return l, fmt.Errorf("the count %.40q is not a whole number below 2^63", count)
+		return l, errors.New(`it is not of the form "100/m", "1000/24h burst 50" or "unlimited"`)
 	}
 	per := words[0]
 	if strings.TrimFunc(per, unicode.IsLetter) == "" {
@@ -50,6 +58,27 @@ func parseLimit(s string) (l Limit, err error) {
 		if l.Burst, err = strconv.ParseInt(words[2], 10, 64); err != nil || l.Burst <= 0 {
 			return l, fmt.Errorf("the burst %.40q is not a positive whole number below 2^63", words[2])
 		}
+	}
+	return l.withCount(strings.TrimSpace(count))
+}
+
+// withCount returns l with the count in text. If that has a fraction, both the
+// count and Per are multiplied by the least number that makes it whole.
+func (l Limit) withCount(text string) (Limit, error) {
+	const maxDecimals = 18
+	whole, decimals, _ := strings.Cut(text, ".")
+	digits, err := strconv.ParseInt(whole+decimals, 10, 64)
+	if err != nil || len(decimals) > maxDecimals || strings.ContainsAny(decimals, "+-") {
+		return l, fmt.Errorf("the count %.40q is not a number below 2^63, such as 100 or 0.5", text)
+	}
+	count := big.NewRat(digits, int64(math.Pow10(len(decimals))))
+	scale := count.Denom().Int64()
+	if l.Per.Abs() > Never/time.Duration(scale) {
+		return l, fmt.Errorf("the count %.40q has too many decimals for so long a duration", text)
+	}
+	l.Count, l.Per = count.Num().Int64(), l.Per*time.Duration(scale)
+	if l.Burst == 0 && scale > 1 && l.Count > 1 {
+		l.Burst = l.Count/scale + 1
 	}
 	return l, nil
 }

@@ -8,7 +8,8 @@ import (
 
 // A waiter is a goroutine inside a call to Wait.
 type waiter struct {
-	tokens        int64
+	booking
+	fixed         bool // a reservation is behind it, so its turn is set
 	queued        bool
 	ahead, behind *waiter
 	done          chan error // receives the result of Wait
@@ -21,7 +22,7 @@ type queue struct {
 }
 
 func (q *queue) push(tokens int64) *waiter {
-	w := &waiter{tokens: tokens, done: make(chan error, 1)}
+	w := &waiter{booking: booking{tokens: tokens}, done: make(chan error, 1)}
 	q.link(w)
 	return w
 }

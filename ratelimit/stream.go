@@ -101,11 +101,11 @@ func (b *TokenBucket) fit(n int) int {
 // waitUpTo waits for as many of n tokens as fit, and returns that number.
 func (b *TokenBucket) waitUpTo(ctx context.Context, n int) (int, error) {
 	for {
-		n = b.fit(n)
-		err := b.Wait(ctx, int64(n))
-		// SetLimit may have lowered Burst in the meantime.
-		if !errors.Is(err, ErrTooLarge) || b.fit(n) == n {
-			return n, err
+		piece := b.fit(n)
+		err := b.Wait(ctx, int64(piece))
+		// If SetLimit lowered Burst in the meantime, try again with what fits now.
+		if !errors.Is(err, ErrTooLarge) || errors.Is(err, errNoRefill) {
+			return piece, err
 		}
 	}
 }

@@ -9,16 +9,17 @@ import (
 
 // Limits are the limits that apply to each key. They never change.
 type Limits struct {
-	given    []rate.Limit
-	rates    []rate.Rate
-	width    int           // the words in an entry
-	burst    int64         // the smallest of any rate
-	oneToken time.Duration // the longest that any rate takes to gain a token
+	given     []rate.Limit
+	rates     []rate.Rate
+	width     int           // the words in an entry
+	burst     int64         // the smallest of any rate
+	oneToken  time.Duration // the longest that any rate takes to gain a token
+	unlimited bool          // every one of them is
 }
 
 // NewLimits checks one or more limits, and keeps the slice.
 func NewLimits(given []rate.Limit) (*Limits, error) {
-	l := &Limits{given: given, width: 1 + 2*len(given), burst: math.MaxInt64}
+	l := &Limits{given: given, width: 1 + 2*len(given), burst: math.MaxInt64, unlimited: true}
 	for _, limit := range given {
 		r, err := rate.New(limit)
 		if err != nil {
@@ -27,11 +28,16 @@ func NewLimits(given []rate.Limit) (*Limits, error) {
 		l.rates = append(l.rates, r)
 		l.burst = min(l.burst, r.Burst)
 		l.oneToken = max(l.oneToken, r.Duration(r.Cost(1)))
+		l.unlimited = l.unlimited && limit == rate.Unlimited
 	}
 	return l, nil
 }
 
 // apply carries out q on all the buckets of e, or on none, and fills in d.
+//
+// A reservation is charged to every bucket now, though it goes only when the last
+// of them can pay. A faster bucket may fill up before then, but the slow one still
+// holds back the requests that follow.
 func (l *Limits) apply(d *rate.Decision, e entry, now time.Duration, q rate.Request) {
 	// The first bucket is spared a trial: it is charged only if the rest can pay.
 	var delay time.Duration
@@ -40,7 +46,7 @@ func (l *Limits) apply(d *rate.Decision, e entry, now time.Duration, q rate.Requ
 		delay = max(delay, r.Delay(e.full(i).Minus(r.At(now)), q.Need))
 	}
 	for i := range l.rates {
-		if delay > 0 {
+		if delay > q.MaxWait {
 			q.Charge = 0
 		}
 		r := &l.rates[i]
@@ -53,7 +59,7 @@ func (l *Limits) apply(d *rate.Decision, e entry, now time.Duration, q rate.Requ
 		}
 		d.ResetAfter = max(d.ResetAfter, r.Duration(debt))
 	}
-	d.OK, d.RetryAfter = delay == 0, delay
+	d.OK, d.RetryAfter = delay <= q.MaxWait, delay
 }
 
 // refilledAt returns the time at which all the buckets of e are full.
@@ -61,6 +67,15 @@ func (l *Limits) refilledAt(e entry) time.Duration {
 	var at time.Duration
 	for i := range l.rates {
 		at = max(at, l.rates[i].Duration(e.full(i)))
+	}
+	return at
+}
+
+// emptyAt returns the time from which no bucket of e is overdrawn.
+func (l *Limits) emptyAt(e entry) time.Duration {
+	var at time.Duration
+	for i := range l.rates {
+		at = max(at, l.rates[i].EmptyAt(e.full(i)))
 	}
 	return at
 }

@@ -75,8 +75,9 @@ func (t *Table) Now() time.Duration { return time.Since(t.start) }
 func (t *Table) Clock(at time.Time) time.Duration { return at.Sub(t.start) }
 
 // Apply carries out q for the key with this id, and fills in d, which must be
-// zero. If the key needs a place and there is none, q is refused.
-func (t *Table) Apply(d *rate.Decision, id uint64, now time.Duration, q rate.Request) error {
+// zero. If the key needs a place and there is none, q is refused. The
+// durations in d count from the time that Apply returns, which is at least now.
+func (t *Table) Apply(d *rate.Decision, id uint64, now time.Duration, q rate.Request) (time.Duration, error) {
 	i := int(id % shardCount)
 	s := &t.shards[i]
 	for {
@@ -85,10 +86,10 @@ func (t *Table) Apply(d *rate.Decision, id uint64, now time.Duration, q rate.Req
 		l := s.limits
 		if err := rate.CheckTokens(q.Need, l.burst); err != nil {
 			s.mu.Unlock()
-			return err
+			return now, err
 		}
 		e := s.find(id)
-		isNew := e == nil && q.Charge > 0
+		isNew := e == nil && q.Charge > 0 && !l.unlimited
 		if isNew {
 			e = t.add(i, id)
 		}
@@ -99,21 +100,36 @@ func (t *Table) Apply(d *rate.Decision, id uint64, now time.Duration, q rate.Req
 				t.publish(i)
 			}
 			s.mu.Unlock()
-			return nil
+			return now, nil
 		}
 		s.mu.Unlock()
 
-		if !isNew && (q.Need == 0 || t.entries.Load() < t.maxKeys) {
+		if !isNew && (q.Need == 0 || l.unlimited || t.entries.Load() < t.maxKeys) {
 			*d = rate.Decision{OK: true, Limit: l.burst, Remaining: l.burst}
-			return nil
+			return now, nil
 		}
 		if wait := t.makeRoom(now, l); wait > 0 {
 			*d = rate.Decision{Limit: l.burst, RetryAfter: wait, ResetAfter: wait}
 			if isNew {
 				t.KeptOut.Add(1)
 			}
-			return nil
+			return now, nil
 		}
+	}
+}
+
+// Cancel refunds the n tokens of a reservation with this turn, unless the turn
+// has passed or the key has been charged since.
+func (t *Table) Cancel(id uint64, n int64, turn time.Duration) {
+	i := int(id % shardCount)
+	s := &t.shards[i]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.advance(t.Now())
+	if e := s.find(id); e != nil && max(now, s.limits.emptyAt(e)) == turn {
+		s.limits.apply(new(rate.Decision), e, now, rate.Request{Charge: -n})
+		s.schedule(e)
+		t.publish(i)
 	}
 }
 

@@ -56,7 +56,7 @@ func limitsOf(t *testing.T, given ...rate.Limit) *Limits {
 
 // charge takes n tokens from a key, or refunds them if n is negative.
 func charge(t *testing.T, l *Table, key int, n int64) (d rate.Decision) {
-	if err := l.Apply(&d, l.ID(strconv.Itoa(key)), l.Now(), rate.Request{Need: max(n, 0), Charge: n}); err != nil {
+	if _, err := l.Apply(&d, l.ID(strconv.Itoa(key)), l.Now(), rate.Request{Need: max(n, 0), Charge: n}); err != nil {
 		t.Error(err)
 	}
 	return d

@@ -35,6 +35,10 @@ type Limit struct {
 	Burst int64
 }
 
+// Unlimited is ratelimit.Unlimited. It is the highest limit that can be written,
+// and its Rate gives tokens away: they cost no ticks.
+var Unlimited = Limit{Count: math.MaxInt64, Per: 1, Burst: math.MaxInt64}
+
 // A Decision is a ratelimit.Decision, and converts to one.
 type Decision struct {
 	OK                     bool
@@ -45,7 +49,7 @@ type Decision struct {
 // A Rate is a Limit in ticks. It never changes.
 type Rate struct {
 	PerNano  uint64 // 0 if the bucket never refills: its clock stands still
-	PerToken uint64
+	PerToken uint64 // 0 if the limit is Unlimited
 	Burst    int64
 	Size     Ticks // Burst tokens
 	maxDebt  Ticks // as many tokens as an int64 can count
@@ -62,6 +66,8 @@ func New(l Limit) (Rate, error) {
 		return Rate{}, fmt.Errorf("ratelimit: Per %v is not positive", l.Per)
 	case l.Count == 0 && l.Burst == 0:
 		return Rate{}, errors.New("ratelimit: Count 0 with Burst 0 admits nothing")
+	case l == Unlimited:
+		return Rate{PerNano: 1, Burst: l.Burst}, nil
 	}
 	r := Rate{PerToken: 1, Burst: cmp.Or(l.Burst, l.Count)}
 	if l.Count > 0 {
@@ -111,24 +117,35 @@ func (r *Rate) Delay(debt Ticks, n int64) time.Duration {
 	return delay
 }
 
-// A Request is all that can be asked of a bucket: if it holds Need tokens,
-// charge it. A negative Charge is a refund.
-type Request struct{ Need, Charge int64 }
+// A Request is all that can be asked of a bucket: if it will hold Need tokens
+// within MaxWait, charge it now. A negative Charge is a refund.
+type Request struct {
+	Need, Charge int64
+	MaxWait      time.Duration // less than Never
+}
 
-// Apply carries out q on a bucket with this debt, and returns the debt that it
-// leaves. If the bucket must first wait for the tokens, it changes nothing.
+// Apply carries out q on a bucket with this debt. It returns the debt that it
+// leaves, and the time until the bucket holds the tokens that q needs. If that
+// is more than q.MaxWait, the debt is unchanged.
 func (r *Rate) Apply(debt Ticks, q Request) (left Ticks, delay time.Duration) {
 	needed := debt.Plus(r.Cost(q.Need))
-	switch {
-	case q.Need > 0 && r.Size.Less(needed):
-		return debt, r.Duration(needed.Minus(r.Size))
-	case q.Charge == q.Need:
-		return needed, 0
-	case q.Charge < 0:
-		return debt.Minus(product(-uint64(q.Charge), r.PerToken)), 0
+	if q.Need > 0 && r.Size.Less(needed) {
+		delay = r.Duration(needed.Minus(r.Size))
 	}
-	return debt.Plus(r.Cost(q.Charge)).Min(r.maxDebt), 0
+	switch {
+	case delay > q.MaxWait:
+		return debt, delay
+	case q.Charge == q.Need:
+		return needed, delay
+	case q.Charge < 0:
+		return debt.Minus(product(-uint64(q.Charge), r.PerToken)), delay
+	}
+	return debt.Plus(r.Cost(q.Charge)).Min(r.maxDebt), delay
 }
+
+// EmptyAt returns the time at which a bucket that is full at this moment is
+// empty, and so no longer overdrawn. That is the turn of its last reservation.
+func (r *Rate) EmptyAt(full Ticks) time.Duration { return r.Duration(full.Minus(r.Size)) }
 
 // Remaining returns the whole tokens in a bucket with this debt.
 func (r *Rate) Remaining(debt Ticks) int64 { return max(0, r.Burst-debt.divUp(r.PerToken)) }
@@ -136,6 +153,9 @@ func (r *Rate) Remaining(debt Ticks) int64 { return max(0, r.Burst-debt.divUp(r.
 // Convert returns t in the ticks of another rate: the same number of tokens, up
 // to as many as an int64 can count, rounded down and rounded up to a tick.
 func (r *Rate) Convert(t Ticks, to *Rate) (down, up Ticks) {
+	if r.PerToken == 0 || to.PerToken == 0 {
+		return Ticks{}, Ticks{}
+	}
 	t = t.Min(r.maxDebt)
 	whole, rem := bits.Div64(t.Hi, t.Lo, r.PerToken)
 	scaled := product(rem, to.PerToken)

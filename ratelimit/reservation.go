@@ -1,0 +1,101 @@
+package ratelimit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+)
+
+// longestWait is 146 years. It keeps a turn within what a limiter's clock can count.
+const longestWait = Never / 2
+
+// A Reserver books turns in separate buckets for each key. [Keyed] is one.
+// Goroutines may share a Reserver.
+type Reserver interface {
+	// Reserve books n tokens in the buckets of key, and does not block. If their
+	// turn is more than maxWait away it books nothing, which is not an error.
+	// An error means that n or maxWait is negative, that n can never fit
+	// ([ErrTooLarge]), or that the Reserver could not decide.
+	Reserve(ctx context.Context, key string, n int64, maxWait time.Duration) (Reservation, error)
+}
+
+// A Reservation is the answer to a request to book tokens. If it is OK, they have
+// been charged, and the holder may act after its Delay. Nothing moves that turn.
+//
+// The zero Reservation is not OK. Goroutines may share one through a pointer.
+// Copies stand for the same booking, so cancel only one of them.
+type Reservation struct {
+	limiter booker // nil unless it is OK
+	booking
+	id        uint64        // of its key, in a Keyed
+	needed    time.Duration // the wait that was too long, unless it is OK
+	cancelled uint32        // not an atomic.Bool, which may not be copied
+}
+
+// A booking is some tokens and their turn, on the clock of their limiter.
+type booking struct {
+	tokens   int64
+	turn     time.Duration
+	previous time.Duration // the turn before it, in a TokenBucket
+}
+
+// A booker is the limiter that made a Reservation.
+type booker interface {
+	clock() time.Duration
+	cancel(id uint64, b booking)
+}
+
+// NewReservation is for those who implement [Reserver]. If ok is true it returns
+// a booking whose turn comes after delay, and otherwise a refusal that would have
+// needed that wait. [Reservation.Cancel] calls cancel at most once, and not after
+// the turn. A nil cancel gives nothing back.
+func NewReservation(ok bool, delay time.Duration, cancel func()) Reservation {
+	if !ok {
+		return Reservation{needed: max(delay, 0)}
+	}
+	return Reservation{limiter: &customBooker{time.Now(), cancel}, booking: booking{turn: max(delay, 0)}}
+}
+
+// OK reports whether the tokens were booked.
+func (r *Reservation) OK() bool { return r.limiter != nil }
+
+// Delay returns the time from now until the turn, or 0 if that has come. If r is
+// not OK, it returns the wait that r would have needed, or [Never] if there is none.
+func (r *Reservation) Delay() time.Duration {
+	if !r.OK() {
+		return cmp.Or(r.needed, Never)
+	}
+	return max(0, r.turn-r.limiter.clock())
+}
+
+// Cancel says that the holder will not act, and gives back what it can without
+// breaking the limit. That is every token, unless the turn has passed or a later
+// reservation stands. A later one cannot move up, and the next request would be
+// given the same turn as it, so then the tokens go unused.
+//
+// Cancel does nothing if r is not OK, or has been cancelled before.
+func (r *Reservation) Cancel() {
+	if r.OK() && r.limiter.clock() <= r.turn && atomic.CompareAndSwapUint32(&r.cancelled, 0, 1) {
+		r.limiter.cancel(r.id, r.booking)
+	}
+}
+
+// A customBooker stands for a Reserver from another package.
+type customBooker struct {
+	start    time.Time
+	giveBack func()
+}
+
+func (c *customBooker) clock() time.Duration { return time.Since(c.start) }
+
+func (c *customBooker) cancel(uint64, booking) {
+	if c.giveBack != nil {
+		c.giveBack()
+	}
+}
+
+func maxWaitError(maxWait time.Duration) error {
+	return fmt.Errorf("ratelimit: maxWait %v is negative", maxWait)
+}
