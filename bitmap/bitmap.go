@@ -2,6 +2,7 @@ package bitmap
 
 import (
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/sysalgo/sysalgo/bitmap/internal/btree"
@@ -58,6 +59,9 @@ func (b *Bitmap) Add(id uint64) (isNew bool) {
 	if p == nil && !b.pages.Empty() {
 		p = b.pages.Find(page.BaseOf(id))
 	}
+	if p != nil && p.Borrowed() {
+		p = b.own(p)
+	}
 	if p != nil {
 		isNew = p.Add(uint16(id))
 	} else {
@@ -87,7 +91,11 @@ func (b *Bitmap) AddMany(ids []uint64) (added uint64) {
 // Redis's SETBIT with 0. It costs what Add does, and memory is given back as
 // the set shrinks.
 func (b *Bitmap) Remove(id uint64) (removed bool) {
-	if p := b.pages.Find(page.BaseOf(id)); p == nil {
+	p := b.pages.Find(page.BaseOf(id))
+	if p != nil && p.Borrowed() {
+		p = b.own(p)
+	}
+	if p == nil {
 		removed = b.loose.Delete(id, id) > 0
 	} else if removed = p.Remove(uint16(id)); p.Count < page.MinCount {
 		b.demote(*p)
@@ -173,13 +181,15 @@ func (b *Bitmap) Clone() *Bitmap {
 	}
 	w := newBuilder()
 	for sc := b.scan(0); sc.pageBase() != end; {
-		if p := &sc.pages.Take(1)[0]; p.Count > page.MaxLoose {
-			w.addCopy(p)
-		} else {
-			clone.addLoose(p)
-		}
+		p := &sc.pages.Take(1)[0]
+		clone.count -= uint64(p.Count)
+		w.addCopy(p)
 	}
-	clone.pages = w.finish().pages
+	copied := w.finish()
+	clone.pages, clone.count = copied.pages, clone.count+copied.count
+	for sc := copied.scan(0); sc.looseBase() != end; { // from pages that had few members
+		clone.loose.Insert(sc.ids.Take(1)[0])
+	}
 	return clone
 }
 
@@ -199,8 +209,34 @@ func (b *Bitmap) Compact() {
 	*b = w.finish()
 }
 
+// MemoryBytes returns about how much memory the set holds, for a cache that has a
+// budget. For a view, that leaves out the bytes that it uses in place. It takes a
+// step for each page, and for every few dozen other IDs.
+func (b *Bitmap) MemoryBytes() int {
+	if b == nil {
+		return 0
+	}
+	n := int(reflect.TypeFor[Bitmap]().Size()) + b.loose.Bytes() + b.pages.Bytes()
+	for sc := b.scan(0); sc.pageBase() != end; {
+		n += sc.pages.Take(1)[0].Bytes()
+	}
+	return n
+}
+
 // Clear empties the set and gives back its memory.
 func (b *Bitmap) Clear() { *b = Bitmap{} }
+
+// own copies a borrowed page before it is changed, and returns it. It returns nil
+// if the page was damaged, and has too few members to stay one.
+func (b *Bitmap) own(p *page.Page) *page.Page {
+	b.count -= uint64(p.Count)
+	p.Own()
+	if b.count += uint64(p.Count); p.Count < page.MinCount {
+		b.demote(*p)
+		return nil
+	}
+	return p
+}
 
 // promote moves the loose IDs of the block at base to a new page.
 func (b *Bitmap) promote(base uint64) {

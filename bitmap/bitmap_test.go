@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -296,4 +297,14 @@ func FuzzOperations(f *testing.F) {
 		}
 		requireHolds(t, o, inO)
 	})
+}
+
+func TestMemoryBytesAgainstHeap(t *testing.T) {
+	r := newRand(8)
+	for _, users := range []uint64{1 << 22, 1 << 28, math.MaxUint64} {
+		ids := generate(1<<19, func(int) uint64 { return r.Uint64N(users) })
+		b, size := heapOf(func() *Bitmap { return Of(ids...) })
+		require.InEpsilon(t, size, b.MemoryBytes(), 0.15)
+		runtime.KeepAlive(ids)
+	}
 }

@@ -116,7 +116,7 @@ func (w *builder) addResult(p *page.Page) {
 
 // addCopy is add for a page whose form will do.
 func (w *builder) addCopy(p *page.Page) {
-	if p.Borrowed() && !w.countOnly {
+	if p.Borrowed() && p.Count > 0 && !w.countOnly {
 		checked := *p
 		p = &checked
 		w.Optimize(p)

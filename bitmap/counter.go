@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
 const counterShards = 64
@@ -20,8 +22,11 @@ var shardSeed = maphash.MakeSeed()
 // The zero Counter is empty and ready to use. Goroutines may share it, and
 // calls for different keys seldom wait for each other. It must not be copied.
 type Counter[K comparable] struct {
+	byPointer
 	shards [counterShards]shard[K]
 }
+
+type byPointer = frame.ByPointer
 
 type shard[K comparable] struct {
 	mu   sync.RWMutex
@@ -153,7 +158,10 @@ func (c *Counter[K]) Merge(key K, b *Bitmap) {
 	s := c.shard(key)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.set(key).Or(b)
+	set := s.set(key)
+	if set.Or(b); set.count == 0 { // b was a damaged view
+		s.delete(key)
+	}
 }
 
 // Delete forgets key and its IDs, and reports whether it had any. It takes
@@ -179,14 +187,11 @@ func (c *Counter[K]) Len() int {
 	return n
 }
 
-// All yields each key with a copy of its IDs, in no fixed order. To save a
-// Counter, write them out; to restore or combine, give them to
-// [Counter.Merge].
-//
-// No lock is held while the loop body runs, so it and other goroutines may
-// change c. A key that exists throughout is yielded once.
-func (c *Counter[K]) All() iter.Seq2[K, *Bitmap] {
-	return func(yield func(K, *Bitmap) bool) {
+// Keys yields each key, in no fixed order, and copies no set. No lock is held
+// while the loop body runs, so it and other goroutines may change c. A key that
+// exists throughout is yielded once.
+func (c *Counter[K]) Keys() iter.Seq[K] {
+	return func(yield func(K) bool) {
 		var keys []K
 		for i := range c.shards {
 			s := &c.shards[i]
@@ -194,9 +199,21 @@ func (c *Counter[K]) All() iter.Seq2[K, *Bitmap] {
 			keys = slices.AppendSeq(keys[:0], maps.Keys(s.sets))
 			s.mu.RUnlock()
 			for _, key := range keys {
-				if b := c.Get(key); b.Count() > 0 && !yield(key, b) {
+				if !yield(key) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// All is like [Counter.Keys], but yields each key with a copy of its IDs. To
+// combine two Counters, give what one yields to the other's [Counter.Merge].
+func (c *Counter[K]) All() iter.Seq2[K, *Bitmap] {
+	return func(yield func(K, *Bitmap) bool) {
+		for key := range c.Keys() {
+			if b := c.Get(key); b.Count() > 0 && !yield(key, b) {
+				return
 			}
 		}
 	}

@@ -54,6 +54,7 @@ func TestCounterAgainstMap(t *testing.T) {
 	}
 	all := maps.Collect(c.All())
 	require.Len(t, all, c.Len())
+	require.Equal(t, slices.Sorted(maps.Keys(all)), slices.Sorted(c.Keys()))
 	for key, b := range all {
 		requireHolds(t, b, idsOf(key))
 	}

@@ -2,6 +2,7 @@ package bitmap
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
 	"math"
 
@@ -19,45 +20,51 @@ var format = frame.Format{Name: "bitmap", Magic: "SABM", Version: 2}
 // runsFlag, in the low bit of a block's size, says that the rest counts runs.
 const runsFlag = 1
 
-// ErrCorrupt means that saved bytes are damaged, cut short or not a Bitmap.
+// ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
+
+func (b *Bitmap) codec() frame.Codec {
+	return frame.Codec{Format: format, Encode: b.encode, Decode: func(r *frame.Reader) (keep func()) {
+		loaded := readSet(r, r.Version() >= 2)
+		return func() { *b = loaded }
+	}}
+}
 
 // WriteTo writes the set to w, with a version and checksums, and returns the
 // number of bytes written. Equal sets give equal bytes on every machine. It
 // streams, so it needs no second copy of the set.
-func (b *Bitmap) WriteTo(w io.Writer) (int64, error) {
-	fw := format.NewWriter(w)
-	b.encode(fw)
-	return fw.Finish()
-}
+func (b *Bitmap) WriteTo(w io.Writer) (int64, error) { return b.codec().WriteTo(w) }
 
-// MarshalBinary returns the bytes that [Bitmap.WriteTo] writes.
-func (b *Bitmap) MarshalBinary() ([]byte, error) { return format.Marshal(b.encode) }
+// ReadFrom replaces the set with one that [Bitmap.WriteTo] wrote. It reads nothing
+// after that, so several can share a stream. On an error, b is as it was. If r is
+// already at its end, the error matches both [io.EOF] and [ErrCorrupt].
+func (b *Bitmap) ReadFrom(r io.Reader) (int64, error) { return b.codec().ReadFrom(r) }
 
-// UnmarshalBinary replaces the set with the one saved in data. On an error,
-// b is as it was.
-func (b *Bitmap) UnmarshalBinary(data []byte) error {
-	var loaded Bitmap
-	if err := format.Unmarshal(data, loaded.decode); err != nil {
-		return err
-	}
-	*b = loaded
-	return nil
-}
-
-// Read reads one set that [Bitmap.WriteTo] wrote, and nothing after it, so
-// several can share a stream. It fails rather than read more than maxBytes.
-// Memory grows with the bytes that arrive, whatever they claim. If r is already
-// at its end, the error matches both [io.EOF] and [ErrCorrupt].
+// Read is like [Bitmap.ReadFrom], but returns a new set, and fails if it is longer
+// than maxBytes. Memory grows with the bytes that arrive, whatever they claim.
 func Read(r io.Reader, maxBytes int64) (*Bitmap, error) {
 	b := new(Bitmap)
-	fr := format.NewReader(r, maxBytes)
-	b.decode(fr)
-	if err := fr.Finish(); err != nil {
+	if err := b.codec().ReadAtMost(r, maxBytes); err != nil {
 		return nil, err
 	}
 	return b, nil
 }
+
+// MarshalBinary returns the bytes that [Bitmap.WriteTo] writes.
+func (b *Bitmap) MarshalBinary() ([]byte, error) { return b.codec().MarshalBinary() }
+
+// UnmarshalBinary is like [Bitmap.ReadFrom], but data must hold nothing else.
+func (b *Bitmap) UnmarshalBinary(data []byte) error { return b.codec().UnmarshalBinary(data) }
+
+// MarshalJSON returns the bytes that [Bitmap.WriteTo] writes, as a base64 string.
+// A list of numbers would be huge for a range, and JavaScript would round them.
+//
+// A struct that embeds a Bitmap inherits this method, and would be written
+// without its other fields. Give the field a name.
+func (b Bitmap) MarshalJSON() ([]byte, error) { return b.codec().MarshalJSON() }
+
+// UnmarshalJSON reverses [Bitmap.MarshalJSON]. For null and {} it does nothing.
+func (b *Bitmap) UnmarshalJSON(text []byte) error { return b.codec().UnmarshalJSON(text) }
 
 func (b *Bitmap) encode(w *frame.Writer) {
 	space := newBuilder()
@@ -98,7 +105,11 @@ func (e *encoder) heading(buf []byte, id uint64, n int, flag uint64) []byte {
 }
 
 func (e *encoder) page(w *frame.Writer, p page.Page) {
-	e.Optimize(&p)
+	claimed := p.Count
+	if e.Optimize(&p); p.Count != claimed { // the set's count is written already
+		w.Fail(fmt.Errorf("%w: in this view, the block at ID %d claims %d IDs and holds %d", ErrCorrupt, p.Base, claimed, p.Count))
+		return
+	}
 	n, inRuns := p.Size()
 	e.buf = p.Write(w, e.heading(e.buf, p.Base, n, uint64(runsFlag*sorted.One(inRuns))))
 }
@@ -125,11 +136,14 @@ func (e *encoder) loose(w *frame.Writer, ids []uint64) {
 	e.buf = buf
 }
 
-// decode fills the empty b.
-func (b *Bitmap) decode(r *frame.Reader) {
+// readSet reads what encode wrote. Version 1 has no runs.
+func readSet(r *frame.Reader, hasRuns bool) Bitmap {
 	w := newBuilder()
-	defer func() { *b = w.finish() }()
-	hasRuns := r.Version() >= 2
+	w.decode(r, hasRuns)
+	return w.finish()
+}
+
+func (w *builder) decode(r *frame.Reader, hasRuns bool) {
 	for left, next := r.Uvarint(), uint64(0); left > 0; {
 		gap, size := r.Uvarint(), r.Uvarint()
 		if gap >= page.AllBlocks-next {

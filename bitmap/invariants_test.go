@@ -78,10 +78,13 @@ func wellFormed(p page.Page) bool {
 	s := page.NewScratch()
 	defer s.Release()
 	n, inRuns := p.Size()
+	if p.Borrowed() {
+		return true
+	}
 	if p.Count < page.MinCount || inRuns && n > maxRuns || p.Bytes() > blockBytes*5/4 {
 		return false
 	}
-	return p.Borrowed() || s.Check(borrowed(&p)) == nil
+	return s.Check(borrowed(&p)) == nil
 }
 
 func borrowed(p *page.Page) *page.Page {

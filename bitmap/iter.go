@@ -90,9 +90,11 @@ func (w *batch) forward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16)
 			continue
 		}
 		base = p.page.Base
-		offsets = p.page.List(w.offsets[:], uint16(max(w.next, base)))
+		from := uint16(max(w.next, base))
+		offsets = p.page.List(w.offsets[:], from)
 		switch n := len(offsets); {
-		case n >= batchOffsets && offsets[n-1] < page.MaxOffset:
+		case n >= batchOffsets && offsets[n-1] < page.MaxOffset && int(offsets[n-1]) >= int(from)+n-1:
+			// The last test fails only on a damaged view, where the loop would never end.
 			w.next = base + uint64(offsets[n-1]) + 1
 			return ids, base, offsets
 		case n > min(cap(ids)-len(ids), fewOffsets):
@@ -121,11 +123,14 @@ func (w *batch) backward(b *Bitmap) (ids []uint64, base uint64, offsets []uint16
 		least = ids[0]
 	case p != nil:
 		base, least = p.Base, p.Base
-		n := p.Rank(uint16(min(w.next, base+page.MaxOffset)))
+		last := uint16(min(w.next, base+page.MaxOffset))
+		n := min(p.Rank(last), int(last)+1)
 		if n > batchOffsets {
-			least += uint64(p.Select(n - batchOffsets))
+			// The minimum matters only on a damaged view, where the loop would never end.
+			least += uint64(min(p.Select(n-batchOffsets), last-(batchOffsets-1)))
 		}
-		offsets = p.List(w.offsets[:], uint16(least))[:min(n, batchOffsets)]
+		offsets = p.List(w.offsets[:], uint16(least))
+		offsets = offsets[:min(n, batchOffsets, len(offsets))]
 	}
 	w.next = least - 1
 	w.done = w.next == math.MaxUint64

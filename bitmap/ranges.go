@@ -8,7 +8,7 @@ import (
 	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
-// maxRange is the most IDs in one AddRange. They take about 60 MB.
+// maxRange is the most IDs in one AddRange or FlipRange. They take about 60 MB.
 const maxRange uint64 = 1 << 36
 
 // AddRange adds the IDs from lo to hi, both included, or none if lo is above
@@ -16,7 +16,15 @@ const maxRange uint64 = 1 << 36
 //
 // A range of more than 2^36 IDs, 16 times all the 32-bit ones, is an error and
 // adds nothing.
-func (b *Bitmap) AddRange(lo, hi uint64) error {
+func (b *Bitmap) AddRange(lo, hi uint64) error { return b.applyToBlocks(lo, hi, sorted.Or) }
+
+// FlipRange removes the IDs from lo to hi, both included, that are in the set,
+// and adds those that are not. It has the limit of AddRange, and takes a step for
+// each block as well as time for the members in the range.
+func (b *Bitmap) FlipRange(lo, hi uint64) error { return b.applyToBlocks(lo, hi, sorted.Xor) }
+
+// applyToBlocks applies op to every block of a range.
+func (b *Bitmap) applyToBlocks(lo, hi uint64, op sorted.Op) error {
 	if lo > hi {
 		return nil
 	}
@@ -26,7 +34,7 @@ func (b *Bitmap) AddRange(lo, hi uint64) error {
 	s := page.NewScratch()
 	defer s.Release()
 	for block := lo >> page.BlockBits; block <= hi>>page.BlockBits; block++ {
-		b.applyRange(block<<page.BlockBits, lo, hi, sorted.Or, s)
+		b.applyRange(block<<page.BlockBits, lo, hi, op, s)
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func TestCountRangeAndRemoveRange(t *testing.T) {
 	}
 }
 
-func TestAddRange(t *testing.T) {
+func TestAddRangeAndFlipRange(t *testing.T) {
 	r := newRand(2)
 	for range 8 {
 		ids := mixed(r)
@@ -58,6 +58,11 @@ func TestAddRange(t *testing.T) {
 			c := b.Clone()
 			require.NoError(t, c.AddRange(lo, hi))
 			requireHolds(t, c, modelOp(ids, span(lo, hi), setOps[0].keep))
+			c = b.Clone()
+			require.NoError(t, c.FlipRange(lo, hi))
+			requireHolds(t, c, modelOp(ids, span(lo, hi), setOps[2].keep))
+			require.NoError(t, c.FlipRange(lo, hi))
+			requireHolds(t, c, ids)
 		}
 	}
 }
@@ -66,6 +71,7 @@ func TestAddRangeLimit(t *testing.T) {
 	b := Of(3)
 	require.ErrorContains(t, b.AddRange(0, math.MaxUint64), "limit")
 	require.ErrorContains(t, b.AddRange(5, 5+maxRange), "limit")
+	require.ErrorContains(t, b.FlipRange(5, 5+maxRange), "limit")
 	requireHolds(t, b, []uint64{3})
 }
 

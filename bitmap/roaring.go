@@ -45,6 +45,32 @@ func (b *Bitmap) AppendRoaring(dst []byte) ([]byte, error) {
 	return w.dst, nil
 }
 
+// RoaringBytes returns the number of bytes that [Bitmap.AppendRoaring] would add,
+// which is 0 if it would fail. It reads the whole set, and allocates nothing.
+func (b *Bitmap) RoaringBytes() int {
+	if last, _ := b.Max(); last > math.MaxUint32 {
+		return 0
+	}
+	size, n, hasRuns := 0, 0, false
+	for p := range b.blocks {
+		if runs, inRuns := p.Size(); inRuns {
+			size, hasRuns = size+2+4*runs, true
+		} else {
+			size += page.ContainerBytes(int(p.Count))
+		}
+		n++
+	}
+	return headerBytes(n, hasRuns) + size
+}
+
+// headerBytes returns the length of all that comes before a set's n containers.
+func headerBytes(n int, hasRuns bool) int {
+	if !hasRuns {
+		return 8 + 8*n
+	}
+	return 4 + (n+7)/8 + 4*n + 4*n*sorted.One(n >= minPlaces)
+}
+
 // AppendRoaring64 appends the set in Roaring's portable 64-bit format.
 func (b *Bitmap) AppendRoaring64(dst []byte) []byte {
 	w := roaringWriter{dst: le.AppendUint64(dst, 0)}
@@ -107,7 +133,7 @@ func (w *roaringWriter) endSet() {
 		header = le.AppendUint16(le.AppendUint16(header, h.key), h.extra)
 	}
 	if !hasRuns || n >= minPlaces {
-		size := uint32(len(header) + 4*n)
+		size := uint32(headerBytes(n, hasRuns))
 		for _, h := range w.headings {
 			header = le.AppendUint32(header, size+h.place)
 		}

@@ -3,146 +3,201 @@ package bitmap
 import (
 	"errors"
 	"fmt"
+	"io"
+	"math/bits"
 
 	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // FromRoaring returns the set in data, which must be exactly one set in
-// Roaring's portable 32-bit format. Anything else is [ErrCorrupt]. Its time and
-// memory follow the length of data, and it keeps no reference to it.
-func FromRoaring(data []byte) (*Bitmap, error) {
-	r := roaringReader{data, newBuilder()}
-	return r.finish(r.set(0))
-}
+// Roaring's portable 32-bit format. Anything else is [ErrCorrupt]. It checks and
+// copies every byte, so its time and memory follow the length of data.
+func FromRoaring(data []byte) (*Bitmap, error) { return (&roaringReader{rest: data}).read(false) }
 
 // FromRoaring64 is [FromRoaring] for the portable 64-bit format.
-func FromRoaring64(data []byte) (*Bitmap, error) {
-	r := roaringReader{data, newBuilder()}
-	return r.finish(r.buckets())
+func FromRoaring64(data []byte) (*Bitmap, error) { return (&roaringReader{rest: data}).read(true) }
+
+// ViewRoaring is like [FromRoaring], but uses data in place, so its time follows
+// the number of blocks and not their size. data may be a read-only mapped file,
+// at any alignment. It must stay there, unchanged, while the set is in use.
+//
+// The result is an ordinary Bitmap, and never writes to data: a change copies
+// the block first. A clone, and any other set made from it, owns its memory.
+//
+// ViewRoaring checks the headers and sizes, and not the content of each block.
+// Damaged content can give wrong members, but no call will panic, hang or read
+// outside data. Use FromRoaring for bytes that nothing else has checked.
+func ViewRoaring(data []byte) (*Bitmap, error) {
+	return (&roaringReader{rest: data, inPlace: true}).read(false)
 }
 
+// ViewRoaring64 is [ViewRoaring] for the portable 64-bit format.
+func ViewRoaring64(data []byte) (*Bitmap, error) {
+	return (&roaringReader{rest: data, inPlace: true}).read(true)
+}
+
+// ReadRoaring is like [FromRoaring], but reads one set from r, and nothing after
+// it. It fails if the set is longer than maxBytes. If r is already at its end,
+// the error matches both [io.EOF] and [ErrCorrupt]. It reads a block at a time,
+// so give a file a [bufio.Reader].
+func ReadRoaring(r io.Reader, maxBytes int64) (*Bitmap, error) {
+	return (&roaringReader{src: r, limit: maxBytes}).read(false)
+}
+
+// ReadRoaring64 is [ReadRoaring] for the portable 64-bit format.
+func ReadRoaring64(r io.Reader, maxBytes int64) (*Bitmap, error) {
+	return (&roaringReader{src: r, limit: maxBytes}).read(true)
+}
+
+// A roaringReader reads from rest or, if it has one, from src.
 type roaringReader struct {
-	rest []byte
-	to   *builder
+	rest    []byte
+	src     io.Reader
+	buf     []byte // for the bytes of src
+	limit   int64  // on the bytes of src
+	used    int64  // the bytes read so far
+	inPlace bool   // pages may borrow from rest
+	to      *builder
+	err     error // the first failure
 }
 
-var errCutShort = errors.New("it is cut short")
-
-func (r *roaringReader) finish(err error) (*Bitmap, error) {
-	b := r.to.finish()
-	if err == nil && len(r.rest) > 0 {
-		err = fmt.Errorf("%d bytes follow its end", len(r.rest))
+func (r *roaringReader) read(wide bool) (*Bitmap, error) {
+	if r.to = newBuilder(); wide {
+		r.buckets()
+	} else {
+		r.set(0)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("bitmap: reading Roaring: %w: %w", ErrCorrupt, err)
+	if len(r.rest) > 0 {
+		r.corruptf("%d bytes follow its end", len(r.rest))
+	}
+	b := r.to.finish()
+	if r.err != nil {
+		return nil, fmt.Errorf("bitmap: reading Roaring: %w", r.err)
 	}
 	return &b, nil
 }
 
-func (r *roaringReader) next(n int) ([]byte, error) {
-	if n > len(r.rest) {
-		return nil, errCutShort
+func (r *roaringReader) corruptf(format string, args ...any) {
+	if r.err == nil {
+		r.err = fmt.Errorf("%w: %w", ErrCorrupt, fmt.Errorf(format, args...))
 	}
-	next := r.rest[:n]
-	r.rest = r.rest[n:]
-	return next, nil
 }
 
-func (r *roaringReader) buckets() error {
-	count, err := r.next(8)
-	if err != nil {
-		return err
+// next returns the next n bytes, which are valid until the next call. After a
+// failure they are zeros.
+func (r *roaringReader) next(n int) (data []byte) {
+	if n > len(r.rest) {
+		return r.fetch(n)
 	}
+	data, r.rest, r.used = r.rest[:n], r.rest[n:], r.used+int64(n)
+	return data
+}
+
+// fetch is next for bytes that are not in rest. No part of a set that is read
+// in one piece, whatever its header claims, is longer than 512 KiB.
+func (r *roaringReader) fetch(n int) []byte {
+	r.buf = append(r.buf[:0], make([]byte, n)...)
+	if r.src == nil || r.err != nil {
+		r.corruptf("it is cut short")
+		return r.buf
+	}
+	got, err := io.ReadFull(r.src, r.buf[:min(int64(n), max(r.limit-r.used, 0))])
+	switch r.used += int64(got); {
+	case errors.Is(err, io.EOF) && r.used == 0:
+		r.corruptf("%w", io.EOF)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		r.corruptf("it is cut short")
+	case err != nil:
+		r.err = err
+	case got < n:
+		r.err = fmt.Errorf("the set is larger than the limit of %d bytes, or is damaged", r.limit)
+	}
+	return r.buf
+}
+
+// header is next for bytes that must stay valid.
+func (r *roaringReader) header(n int) []byte {
+	data := r.next(n)
+	r.buf = nil
+	return data
+}
+
+func (r *roaringReader) buckets() {
 	var least uint64 // that the next bucket's key may be
-	for range le.Uint64(count) {
-		key, err := r.next(4)
-		if err != nil {
-			return err
-		}
-		high := uint64(le.Uint32(key))
+	for left := le.Uint64(r.next(8)); left > 0 && r.err == nil; left-- {
+		high := uint64(le.Uint32(r.next(4)))
 		if high < least {
-			return fmt.Errorf("the bucket at ID %d is out of order", high<<32)
+			r.corruptf("the bucket at ID %d is out of order", high<<32)
 		}
-		if err := r.set(high << 32); err != nil {
-			return err
-		}
+		r.set(high << 32)
 		least = high + 1
 	}
-	return nil
 }
 
 // set reads a 32-bit set, and adds first to each of its IDs.
-func (r *roaringReader) set(first uint64) error {
-	size := len(r.rest)
-	n, runFlags, err := r.cookie()
-	if err != nil {
-		return err
-	}
+func (r *roaringReader) set(first uint64) {
+	start := r.used
+	n, runFlags := r.cookie()
 	hasPlaces := runFlags == nil || n >= minPlaces
-	header, err := r.next(4*n + 4*n*sorted.One(hasPlaces))
-	if err != nil {
-		return err
-	}
+	header := r.header(4*n + 4*n*sorted.One(hasPlaces))
 	headings, places := header[:4*n], header[4*n:]
-	for i := range n {
+	for i := 0; i < n && r.err == nil; i++ {
 		key, count := le.Uint16(headings[4*i:]), int(le.Uint16(headings[4*i+2:]))+1
-		base := first + uint64(key)<<page.BlockBits
-		if i > 0 && key <= le.Uint16(headings[4*i-4:]) {
-			return fmt.Errorf("the block at ID %d is out of order", base)
+		switch base := first + uint64(key)<<page.BlockBits; {
+		case i > 0 && key <= le.Uint16(headings[4*i-4:]):
+			r.corruptf("the block at ID %d is out of order", base)
+		case hasPlaces && le.Uint32(places[4*i:]) != uint32(r.used-start):
+			r.corruptf("the block at ID %d is not where the header puts it", base)
+		default:
+			r.container(base, count, runFlags != nil && runFlags[i/8]>>(i%8)&1 != 0)
 		}
-		if hasPlaces && le.Uint32(places[4*i:]) != uint32(size-len(r.rest)) {
-			return fmt.Errorf("the block at ID %d is not where the header puts it", base)
-		}
-		p, err := r.container(base, count, runFlags != nil && runFlags[i/8]>>(i%8)&1 != 0)
-		if err == nil {
-			err = r.to.Check(&p)
-		}
-		if err != nil {
-			return err
-		}
-		r.to.addCopy(&p)
 	}
-	return nil
 }
 
 // cookie returns the number of containers and, unless the cookie rules out
 // runs, a bit for each.
-func (r *roaringReader) cookie() (n int, runFlags []byte, err error) {
-	cookie, err := r.next(4)
-	switch {
-	case err != nil:
-		return 0, nil, err
-	case le.Uint16(cookie) == cookieRuns:
-		n = int(le.Uint16(cookie[2:])) + 1
-		runFlags, err = r.next((n + 7) / 8)
-		return n, runFlags, err
-	case le.Uint32(cookie) != cookieNoRuns:
-		return 0, nil, fmt.Errorf("a set starts with %x, which is not a Roaring cookie", cookie)
+func (r *roaringReader) cookie() (n int, runFlags []byte) {
+	cookie := le.Uint32(r.next(4))
+	if uint16(cookie) == cookieRuns {
+		n = int(cookie>>16) + 1
+		return n, r.header((n + 7) / 8)
 	}
-	count, err := r.next(4)
-	if err != nil {
-		return 0, nil, err
+	if cookie != cookieNoRuns {
+		r.corruptf("a set starts with %08x, which is not a Roaring cookie", bits.ReverseBytes32(cookie))
 	}
-	if le.Uint32(count) > maxContainers {
-		return 0, nil, fmt.Errorf("a set claims %d blocks", le.Uint32(count))
+	count := le.Uint32(r.next(4))
+	if count > maxContainers {
+		r.corruptf("a set claims %d blocks", count)
+		return 0, nil
 	}
-	return int(le.Uint32(count)), nil, nil
+	return int(count), nil
 }
 
-// container returns a borrowed page.
-func (r *roaringReader) container(base uint64, count int, inRuns bool) (p page.Page, err error) {
+func (r *roaringReader) container(base uint64, count int, inRuns bool) {
 	size := page.ContainerBytes(count)
 	if inRuns {
-		runs, err := r.next(2)
-		if err != nil {
-			return p, err
+		size = 4 * int(le.Uint16(r.next(2)))
+	}
+	data := r.next(size)
+	if count <= page.MaxLoose && !inRuns { // most blocks of a sparse set
+		offsets := r.to.few[:count]
+		for i := range offsets {
+			offsets[i] = le.Uint16(data[2*i:])
 		}
-		size = 4 * int(le.Uint16(runs))
+		if !sorted.Ascending(offsets) {
+			r.corruptf("the block at ID %d is out of order", base)
+			return
+		}
+		r.to.addLoose(base, offsets)
+		return
 	}
-	data, err := r.next(size)
-	if err == nil {
-		p.Borrow(base, data, count, inRuns)
+	var p page.Page
+	if p.Borrow(base, data, count, inRuns) && r.inPlace {
+		r.to.keep(&p)
+	} else if err := r.to.Check(&p); err != nil {
+		r.corruptf("%w", err)
+	} else {
+		r.to.addCopy(&p)
 	}
-	return p, err
 }

@@ -1,11 +1,15 @@
 package bitmap
 
 import (
+	"bytes"
 	"encoding/hex"
+	"errors"
+	"io"
 	"math"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/require"
 
@@ -156,5 +160,60 @@ func fuzzRoaring(f *testing.F, read func([]byte) (*Bitmap, error), write func(*B
 		again, err := read(write(b))
 		require.NoError(t, err)
 		require.True(t, b.Equal(again))
+	})
+}
+
+func TestReadRoaringReadsOneSet(t *testing.T) {
+	r := newRand(2)
+	sets := append(samples(r, 0), slices.Concat(every(9, 0, 300_000), span(400_000, 600_000)))
+	var stream bytes.Buffer
+	for _, ids := range sets {
+		data := toRoaring(t, Of(ids...))
+		require.Len(t, data, Of(ids...).RoaringBytes())
+		stream.Write(Of(ids...).AppendRoaring64(data))
+	}
+	short := iotest.HalfReader(&stream)
+	for _, ids := range sets {
+		for _, read := range []func(io.Reader, int64) (*Bitmap, error){ReadRoaring, ReadRoaring64} {
+			b, err := read(short, 1<<20)
+			require.NoError(t, err)
+			requireCompact(t, b, ids)
+		}
+	}
+	_, err := ReadRoaring(short, 1<<20)
+	require.ErrorIs(t, err, io.EOF)
+	require.ErrorIs(t, err, ErrCorrupt)
+	require.Zero(t, Of(1<<32).RoaringBytes())
+}
+
+func TestReadRoaringFailures(t *testing.T) {
+	data := toRoaring(t, Of(slices.Concat(span(1, 20), every(9, 1<<16, 1<<16+90), []uint64{1 << 20})...))
+	_, err := ReadRoaring(bytes.NewReader(data), int64(len(data)))
+	require.NoError(t, err)
+	for i := 1; i < len(data); i++ {
+		_, err = ReadRoaring(bytes.NewReader(data[:i]), math.MaxInt64)
+		require.ErrorIs(t, err, ErrCorrupt)
+		require.NotErrorIs(t, err, io.EOF)
+		_, err = ReadRoaring(bytes.NewReader(data), int64(i))
+		require.ErrorContains(t, err, "limit")
+		require.NotErrorIs(t, err, ErrCorrupt)
+		_, err = ViewRoaring(data[:i])
+		require.ErrorIs(t, err, ErrCorrupt)
+	}
+	broken := errors.New("broken")
+	_, err = ReadRoaring64(iotest.ErrReader(broken), 100)
+	require.ErrorIs(t, err, broken)
+	require.NotErrorIs(t, err, ErrCorrupt)
+}
+
+// A stream gives what the same bytes do in memory.
+func FuzzReadRoaring(f *testing.F) {
+	f.Add(Of(append(span(9, 99), 1<<16, 1<<40)...).AppendRoaring64(nil))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		r := bytes.NewReader(data)
+		b, err := ReadRoaring64(r, math.MaxInt64)
+		same, sameErr := FromRoaring64(data[:len(data)-r.Len()])
+		require.Equal(t, sameErr == nil, err == nil)
+		require.True(t, b.Equal(same))
 	})
 }

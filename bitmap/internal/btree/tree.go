@@ -15,6 +15,7 @@ package btree
 
 import (
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/sysalgo/sysalgo/bitmap/internal/page"
@@ -103,6 +104,21 @@ func (t *Tree[T]) clone() Tree[T] {
 	}
 	return Tree[T]{inner: n}
 }
+
+// Bytes returns the size of the nodes below t and of its items, but not of what
+// the items point to.
+func (t *Tree[T]) Bytes() int {
+	if t.inner == nil {
+		return cap(t.items) * sizeOf[T]()
+	}
+	n := sizeOf[inner[T]]() + cap(t.inner.starts)*sizeOf[uint64]() + cap(t.inner.children)*sizeOf[Tree[T]]()
+	for i := range t.inner.children {
+		n += t.inner.children[i].Bytes()
+	}
+	return n
+}
+
+func sizeOf[T any]() int { return int(reflect.TypeFor[T]().Size()) }
 
 // ApproxLen returns the number of items, to within a factor of four a level.
 func (t *Tree[T]) ApproxLen() int {

@@ -173,6 +173,10 @@ func (p *Page) AndCount(q *Page) (n int) {
 		return countInRuns(q.words(), p.data)
 	case p.form == asRuns:
 		return overlap(runsNear(p.data, q.data[0], q.dataMax()), runsNear(q.data, p.data[0], p.dataMax()))
+	case q.form == asOffsets:
+		if n, ok := countCommon(p.data, q.data); ok {
+			return n
+		}
 	}
 	// Filtering in pieces needs no scratch.
 	const pieceLen = 384

@@ -101,7 +101,9 @@ func ContainerBytes(count int) int { return min(2*count, blockBytes) }
 
 // Borrow makes p a borrowed page on the bytes of a Roaring container, which is
 // said to have count members. For runs, the bytes start after their number.
-func (p *Page) Borrow(base uint64, container []byte, count int, inRuns bool) {
+// It reports whether a set may keep the page. If not, the page has too few members,
+// or too few or too many runs, and must go to [Scratch.Check].
+func (p *Page) Borrow(base uint64, container []byte, count int, inRuns bool) bool {
 	p.Base, p.Count, p.borrowed = base, int32(count), true
 	switch {
 	case inRuns:
@@ -111,6 +113,7 @@ func (p *Page) Borrow(base uint64, container []byte, count int, inRuns bool) {
 	default:
 		p.form, p.data, p.bits = asBits, nil, bitset.From(numbersIn[uint64](container))
 	}
+	return count > MaxLoose && len(container) > 0 && len(container) <= blockBytes
 }
 
 // AppendContainer appends p, which has been optimized, as a Roaring container.

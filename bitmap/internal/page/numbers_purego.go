@@ -8,6 +8,8 @@ import (
 	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
+const readsInPlace = false
+
 // numbersIn returns the little-endian numbers in data. Here it must copy them.
 func numbersIn[E sorted.Element](data []byte) []E {
 	s := make([]E, len(data)/binary.Size(E(0)))

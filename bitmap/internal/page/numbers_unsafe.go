@@ -10,6 +10,7 @@ import (
 
 // These machines are little-endian and read numbers at any alignment, so Roaring's
 // bytes can be used where they lie.
+const readsInPlace = true
 
 func numbersIn[E sorted.Element](data []byte) []E {
 	return unsafe.Slice((*E)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(E(0))))

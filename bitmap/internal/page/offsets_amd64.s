@@ -185,6 +185,13 @@ loop:
 	VZEROUPPER
 	RET
 
+// Shuffles that reverse eight offsets, and that swap each pair of them.
+DATA shuffles<>+0(SB)/8, $0x09080b0a0d0c0f0e
+DATA shuffles<>+8(SB)/8, $0x0100030205040706
+DATA shuffles<>+16(SB)/8, $0x0504070601000302
+DATA shuffles<>+24(SB)/8, $0x0d0c0f0e09080b0a
+GLOBL shuffles<>(SB), RODATA|NOPTR, $32
+
 // PLACES loads what KEEP needs into R13, X4 and X5.
 #define PLACES \
 	LEAQ         ·bitPlaces(SB), R13 \
@@ -206,55 +213,103 @@ loop:
 	POPCNTL   CX, CX          \
 	ADDQ      CX, R12
 
-// func intersectAVX2(dst *uint16, a, b []uint16) (i, j, n int)
-TEXT ·intersectAVX2(SB), NOSPLIT, $0-80
-	MOVQ dst+0(FP), DI
-	MOVQ a_base+8(FP), SI
-	MOVQ a_len+16(FP), R8
-	MOVQ b_base+32(FP), BX
-	MOVQ b_len+40(FP), R9
-	SUBQ $8, R8
-	SUBQ $8, R9
-	XORQ R10, R10
-	XORQ R11, R11
-	XORQ R12, R12
+// PAIR compares the two offsets at byte i of R14 with all of Y1, in Y6, and with
+// all of Y2, in Y7.
+#define PAIR(i) \
+	VPBROADCASTD i(R14), Y10  \
+	VPCMPEQW     Y10, Y1, Y11 \
+	VPCMPEQW     Y10, Y2, Y10 \
+	VPOR         Y11, Y6, Y6  \
+	VPOR         Y10, Y7, Y7
+
+// func intersectAVX2(dst *uint16, a, b []uint16) int
+TEXT ·intersectAVX2(SB), NOSPLIT, $0-64
+	MOVQ           dst+0(FP), DI
+	MOVQ           a_base+8(FP), SI
+	MOVQ           a_len+16(FP), R8
+	MOVQ           b_base+32(FP), R14
+	MOVQ           b_len+40(FP), R9
+	LEAQ           -32(SI)(R8*2), R8
+	LEAQ           -32(R14)(R9*2), R9
+	XORQ           R12, R12
 	PLACES
+	VBROADCASTI128 shuffles<>+16(SB), Y9
+	VPXOR          Y8, Y8, Y8
 
-	// Compare eight offsets of a with eight of b, and keep those that match.
+	// Compare the 16 offsets at SI with the 16 at R14. Y2 has the first 16 with
+	// each pair swapped, so that one load of two offsets serves for both.
 loop:
-	MOVL       $8, AX
-	MOVL       $8, DX
-	VMOVDQU    (SI)(R10*2), X1
-	VMOVDQU    (BX)(R11*2), X2
-	VPCMPESTRM $1, X1, X2
-	VMOVD      X0, CX
-	KEEP(X1)
+	VMOVDQU      (SI), Y1
+	VPSHUFB      Y9, Y1, Y2
+	VPBROADCASTD (R14), Y10
+	VPCMPEQW     Y10, Y1, Y6
+	VPCMPEQW     Y10, Y2, Y7
+	PAIR(4)
+	PAIR(8)
+	PAIR(12)
+	PAIR(16)
+	PAIR(20)
+	PAIR(24)
+	PAIR(28)
+	VPSHUFB      Y9, Y7, Y7
+	VPOR         Y7, Y6, Y6
 
-	// Move on in the side whose eight end first, or in both.
-	MOVWLZX 14(SI)(R10*2), AX
-	MOVWLZX 14(BX)(R11*2), DX
-	LEAQ    8(R10), CX
-	CMPL    AX, DX
-	CMOVQLS CX, R10
-	LEAQ    8(R11), CX
-	CMOVQCC CX, R11
-	CMPQ    R10, R8
-	JGT     done
-	CMPQ    R11, R9
-	JLE     loop
+	// The last 16 of a side overlap those before, so drop the matches below Y8:
+	// an earlier step has found them. Each half of BX gets eight bits.
+	VPMAXUW   Y8, Y1, Y8
+	VPCMPEQW  Y8, Y1, Y8
+	VPAND     Y8, Y6, Y6
+	VPXOR     Y7, Y7, Y7
+	VPACKSSWB Y7, Y6, Y6
+	VPMOVMSKB Y6, BX
+	TESTQ     DI, DI
+	JNE       keep
+	POPCNTL   BX, BX
+	ADDQ      BX, R12
+
+	// Move on in the side whose 16 end first, and stop if those were its last.
+next:
+	MOVWLZX      30(SI), AX
+	MOVWLZX      30(R14), DX
+	MOVQ         R8, BX
+	SUBQ         SI, BX
+	MOVQ         R9, CX
+	SUBQ         R14, CX
+	LEAQ         32(SI), R10
+	LEAQ         32(R14), R11
+	CMPQ         R10, R8
+	CMOVQHI      R8, R10
+	CMPQ         R11, R9
+	CMOVQHI      R9, R11
+	CMPL         AX, DX
+	CMOVQLS      R10, SI
+	CMOVQHI      R11, R14
+	CMOVQHI      CX, BX
+	CMOVLHI      DX, AX
+	INCW         AX
+	JEQ          done
+	VMOVD        AX, X8
+	VPBROADCASTW X8, Y8
+	TESTQ        BX, BX
+	JNE          loop
 
 done:
-	MOVQ R10, i+56(FP)
-	MOVQ R11, j+64(FP)
-	MOVQ R12, n+72(FP)
+	VZEROUPPER
+	MOVQ R12, ret+56(FP)
 	RET
 
-// Shuffles that reverse eight offsets, and that swap each pair of them.
-DATA shuffles<>+0(SB)/8, $0x09080b0a0d0c0f0e
-DATA shuffles<>+8(SB)/8, $0x0100030205040706
-DATA shuffles<>+16(SB)/8, $0x0504070601000302
-DATA shuffles<>+24(SB)/8, $0x0d0c0f0e09080b0a
-GLOBL shuffles<>(SB), RODATA|NOPTR, $32
+	// Only offsets that are out of order can give more matches than a has.
+keep:
+	MOVBLZX      BX, CX
+	KEEP(X1)
+	VEXTRACTI128 $1, Y1, X1
+	SHRL         $16, BX
+	MOVL         BX, CX
+	KEEP(X1)
+	CMPQ         R12, a_len+16(FP)
+	JLT          next
+	MOVQ         a_len+16(FP), R12
+	JMP          done
 
 // ORDER compares each offset of x with its partner in X2. It keeps the greater
 // where the mask has a bit, and the lesser elsewhere.

@@ -101,7 +101,9 @@ func TestIntersectAndUniteOffsets(t *testing.T) {
 		first := []uint64{0, 0x7fc0, BlockSize - 150}[i%3]
 		a, b := draw(first), draw(first)
 		want, dst := narrowed(modelOp(a, b, setOps[1].keep)), make([]uint16, len(a)+Slack)
-		if !slices.Equal(want, dst[:intersectOffsets(dst, narrowed(a), narrowed(b))]) ||
+		p, q := offsetsPage(0, narrowed(a)), offsetsPage(0, narrowed(b))
+		if len(a) > 0 && len(b) > 0 && p.AndCount(&q) != len(want) ||
+			!slices.Equal(want, dst[:intersectOffsets(dst, narrowed(a), narrowed(b))]) ||
 			!slices.Equal(want, dst[:filterByOffsets(dst, narrowed(a), narrowed(b), true)]) {
 			t.Fatalf("%v and %v", a, b)
 		}

@@ -118,7 +118,7 @@ func (p *Page) Clone() (clone Page) {
 
 // Bytes returns the size of the memory that p owns, apart from the Page itself.
 func (p *Page) Bytes() int {
-	if p.borrowed {
+	if p.borrowed && readsInPlace {
 		return 0
 	}
 	return 2*cap(p.data) + blockBytes*sorted.One(p.form == asBits)

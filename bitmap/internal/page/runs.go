@@ -176,8 +176,8 @@ func listRunsGo(dst []uint16, room int, runs []uint16, from uint16) (n int) {
 	return n
 }
 
-// setRunsGo sets the bit of each member of runs.
-func setRunsGo(w *words, runs []uint16) {
+// setRuns sets the bit of each member of runs.
+func setRuns(w *words, runs []uint16) {
 	for r := 1; r < len(runs); r += 2 {
 		i, j, head, tail := runMasks(runs[r-1], runs[r-1]+runs[r])
 		if i == j {

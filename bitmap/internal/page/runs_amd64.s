@@ -156,47 +156,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func setRunsAVX2(w *words, runs []uint16)
-TEXT ·setRunsAVX2(SB), NOSPLIT, $0-32
-	MOVQ w+0(FP), DI
-	MOVQ runs_base+8(FP), SI
-	MOVQ runs_len+16(FP), R8
-	LEAQ (SI)(R8*2), R8
-	MOVQ $-1, R9
-
-	// AX and BX are the run's first and last words, and CX and DX its bits in
-	// each.
-run:
-	MOVWLZX (SI), AX
-	MOVWLZX 2(SI), BX
-	ADDW    AX, BX
-	SHLXQ   AX, R9, CX
-	ANDNL   R9, BX, DX
-	SHRXQ   DX, R9, DX
-	SHRL    $6, AX
-	SHRL    $6, BX
-	CMPL    AX, BX
-	JNE     long
-
-last:
-	ANDQ DX, CX
-	ORQ  CX, (DI)(BX*8)
-	ADDQ $4, SI
-	CMPQ SI, R8
-	JB   run
-	RET
-
-long:
-	ORQ  CX, (DI)(AX*8)
-	MOVQ R9, CX
-
-between:
-	INCL AX
-	CMPL AX, BX
-	JAE  last
-	MOVQ R9, (DI)(AX*8)
-	JMP  between
-
 // LOAD puts in y up to eight of the n runs at p, and in last the end of the
 // last of them. A run becomes (32767 - first, last - 32768), as signed numbers,
 // so that one minimum gives both ends of an overlap. A missing run becomes one

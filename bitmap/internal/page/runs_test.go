@@ -87,11 +87,10 @@ func TestScanAndSetRuns(t *testing.T) {
 		ids := inRuns(r, 0, n, 1+r.Uint64N(150))
 		ids = append(ids, span(MaxOffset-uint64(n), MaxOffset)...)[:len(ids)+(n+1)*(n%2)]
 		runs := modelRuns(ids)
-		var want, fast, plain words
+		var want, got words
 		setOffsets(&want, ids)
-		setRuns(&fast, runs)
-		setRunsGo(&plain, runs)
-		if fast != want || plain != want {
+		setRuns(&got, runs)
+		if got != want {
 			t.Fatalf("setting %v", runs)
 		}
 		for _, scan := range []func([]uint16) (int, bool){scanRuns, func(runs []uint16) (int, bool) { return scanRunsGo(runs, 1) }} {

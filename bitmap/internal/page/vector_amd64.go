@@ -75,12 +75,20 @@ func scanOffsets(offsets []uint16) (runs int, inOrder bool) {
 }
 
 func intersectOffsets(dst, a, b []uint16) int {
-	if !hasAVX2 || min(len(a), len(b)) < vectorOffsets/2 || len(b) < len(a)/sorted.SearchRatio {
+	if !hasAVX2 || min(len(a), len(b)) < vectorOffsets || len(b) < len(a)/sorted.SearchRatio {
 		return filterByOffsets(dst, a, b, true)
 	}
 	_ = dst[len(a)+vectorOffsets]
-	i, j, n := intersectAVX2(&dst[0], a, b)
-	return n + len(sorted.Merge(dst[n:], a[i:], b[j:], sorted.And))
+	return intersectAVX2(&dst[0], a, b)
+}
+
+// countCommon counts the offsets in both a and b, if vector code can do that.
+// a must not be the longer.
+func countCommon(a, b []uint16) (n int, ok bool) {
+	if !hasAVX2 || len(a) < vectorOffsets || len(a) <= len(b)/sorted.SearchRatio {
+		return 0, false
+	}
+	return intersectAVX2(nil, a, b), true
 }
 
 func uniteOffsets(buf, a, b []uint16) []uint16 {
@@ -90,8 +98,12 @@ func uniteOffsets(buf, a, b []uint16) []uint16 {
 	}
 	_ = buf[len(a)+len(b)+vectorOffsets]
 	n := uniteAVX2(&buf[0], a, b)
-	a, b = a[sorted.CountUpTo(a, buf[n-1]):], b[sorted.CountUpTo(b, buf[n-1]):]
-	return buf[:n+len(sorted.Merge(buf[n:], a, b, sorted.Or))]
+	last := buf[max(n-1, 0)]
+	restA, restB := a[sorted.CountUpTo(a, last):], b[sorted.CountUpTo(b, last):]
+	if n == 0 || n+len(restA)+len(restB) > len(a)+len(b) { // they are out of order
+		n, restA, restB = 0, a, b
+	}
+	return buf[:n+len(sorted.Merge(buf[n:], restA, restB, sorted.Or))]
 }
 
 func scanRuns(runs []uint16) (count int, inOrder bool) {
@@ -116,14 +128,6 @@ func appendEnds(dst []byte, runs []uint16) []byte {
 	dst = slices.Grow(dst, 2*(len(runs)+vectorOffsets))
 	addFirstsAVX2(&numbersIn[uint16](dst[len(dst):cap(dst)])[0], runs, 1)
 	return dst[:len(dst)+2*len(runs)]
-}
-
-func setRuns(w *words, runs []uint16) {
-	if hasAVX2 && len(runs) > 0 {
-		setRunsAVX2(w, runs)
-	} else {
-		setRunsGo(w, runs)
-	}
 }
 
 func listRuns(dst []uint16, room int, runs []uint16, from uint16) int {
@@ -208,11 +212,6 @@ func scanRunsAVX2(runs []uint16) (count int, inOrder bool)
 //go:noescape
 func addFirstsAVX2(dst *uint16, src []uint16, sign int)
 
-// setRunsAVX2 needs a run or more.
-//
-//go:noescape
-func setRunsAVX2(w *words, runs []uint16)
-
 // overlapAVX2 needs runs in both a and b.
 //
 //go:noescape
@@ -223,11 +222,11 @@ func overlapAVX2(a, b []uint16) int
 //go:noescape
 func scanAVX2(offsets []uint16) (runs int, inOrder bool)
 
-// intersectAVX2 works until a or b has fewer than eight offsets left. It
-// returns how much of a, b and dst it has used.
+// intersectAVX2 needs vectorOffsets or more in both a and b. If dst is nil, it
+// only counts.
 //
 //go:noescape
-func intersectAVX2(dst *uint16, a, b []uint16) (i, j, n int)
+func intersectAVX2(dst *uint16, a, b []uint16) int
 
 // uniteAVX2 writes the start of the union of a and b, and returns its length. It
 // stops when either has fewer than eight offsets left.

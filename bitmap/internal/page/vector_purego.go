@@ -12,6 +12,8 @@ func scanOffsets(offsets []uint16) (runs int, inOrder bool) { return scanOffsets
 
 func intersectOffsets(dst, a, b []uint16) int { return filterByOffsets(dst, a, b, true) }
 
+func countCommon(_, _ []uint16) (n int, ok bool) { return 0, false }
+
 func uniteOffsets(buf, a, b []uint16) []uint16 { return sorted.Merge(buf, a, b, sorted.Or) }
 
 func scanRuns(runs []uint16) (count int, inOrder bool) { return scanRunsGo(runs, 1) }
@@ -19,8 +21,6 @@ func scanRuns(runs []uint16) (count int, inOrder bool) { return scanRunsGo(runs,
 func fromEnds(buf *buffer, n int) []uint16 { return fromEndsGo(buf, n) }
 
 func appendEnds(dst []byte, runs []uint16) []byte { return appendEndsGo(dst, runs) }
-
-func setRuns(w *words, runs []uint16) { setRunsGo(w, runs) }
 
 func listRuns(dst []uint16, room int, runs []uint16, from uint16) int {
 	return listRunsGo(dst, room, runs, from)

@@ -62,6 +62,19 @@ func CountBelow[E Element](s []E, x E) int {
 	return CountUpTo(s, x-1)
 }
 
+// From drops the elements of s that are less than x. It is quickest when they
+// are few, as they mostly are for a cursor.
+func From[E Element](s []E, x E) []E {
+	const near = 16
+	switch {
+	case len(s) == 0 || s[0] >= x:
+		return s
+	case len(s) > near && s[near] >= x:
+		return s[Floor(s[:near], x-1)+1:]
+	}
+	return s[Floor(s, x-1)+1:]
+}
+
 // CountUpTo returns how many elements of s are at most x.
 func CountUpTo[E Element](s []E, x E) int {
 	if len(s) == 0 {
