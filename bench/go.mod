@@ -21,6 +21,7 @@ require (
 	github.com/juju/ratelimit v1.0.2
 	github.com/maypok86/otter/v2 v2.4.0
 	github.com/mmcloughlin/geohash v0.10.0
+	github.com/panmari/cuckoofilter v1.0.6
 	github.com/parquet-go/parquet-go v0.33.0
 	github.com/paulmach/orb v0.14.0
 	github.com/redis/go-redis/v9 v9.24.0

@@ -1,6 +1,6 @@
 // Package bloombench races package bloom against other filters, at an error rate
-// of 1%. Each filter has its own false positives, so an answer is held to that
-// rate, and is not compared with ours.
+// of 1% unless the peer has a fixed one. Each filter has its own false positives,
+// so an answer is held to that rate, and is not compared with ours.
 package bloombench
 
 import (
@@ -19,6 +19,7 @@ var Suite = measure.Suite{Name: "bloom", Groups: []measure.Group{
 	{Name: "kinds", Run: kinds},
 	{Name: "growing", Run: growing},
 	{Name: "window", Run: window},
+	{Name: "deletable", Run: deletable},
 }}
 
 const rate = 0.01
