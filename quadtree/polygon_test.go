@@ -103,7 +103,32 @@ func TestPolygonCases(t *testing.T) {
 		},
 		"stopping at 180": {
 			[][]LatLon{boxRing(0, 170, 5, 180)},
-			[]LatLon{{1, 180}}, []LatLon{{1, -180}}, Box{0, 170, 5, 180},
+			[]LatLon{{1, 180}, {1, -180}}, []LatLon{{1, math.Nextafter(-180, 0)}, {6, -180}}, Box{0, 170, 5, 180},
+		},
+		"starting at -180": {
+			[][]LatLon{boxRing(0, -180, 5, -170)},
+			[]LatLon{{1, 180}, {1, -180}}, []LatLon{{1, math.Nextafter(180, 0)}}, Box{0, -180, 5, -170},
+		},
+		"cut at the antimeridian": {
+			[][]LatLon{boxRing(0, 170, 5, 180), boxRing(0, -180, 5, -170)},
+			[]LatLon{{1, 175}, {1, 180}, {1, -175}}, []LatLon{{1, 0}}, Box{0, 170, 5, -170},
+		},
+		"islands on both sides of the antimeridian": {
+			[][]LatLon{boxRing(0, 172, 5, 179), boxRing(0, -170, 5, -60)},
+			[]LatLon{{1, 175}, {1, -100}}, []LatLon{{1, 180}, {1, 0}}, Box{0, 172, 5, -60},
+		},
+		"a hole on another turn, and a wider ring elsewhere": {
+			[][]LatLon{boxRing(1, -176, 2, -174), boxRing(0, 170, 5, 190), boxRing(20, 0, 30, 100)},
+			[]LatLon{{3, -175}, {1, -175}, {25, 50}}, []LatLon{{1.5, -175}}, Box{0, 0, 30, -170},
+		},
+		"the edge of a hole that would round on another turn": {
+			[][]LatLon{boxRing(0, 170, 5, 290), boxRing(1, -109.8, 2, -100.1)},
+			[]LatLon{{1.5, -109.8}, {1.5, -100.1}},
+			[]LatLon{{1.5, math.Nextafter(-109.8, 0)}, {1.5, math.Nextafter(-100.1, -180)}}, Box{0, 170, 5, -70},
+		},
+		"a hole in a ring that goes round twice": {
+			[][]LatLon{boxRing(-80, -360, 80, 360), boxRing(1, 10, 2, 20)},
+			[]LatLon{{0, 15}, {0, 0}, {0, 180}}, []LatLon{{1.5, 15}}, Box{-80, -180, 80, 180},
 		},
 		"a polar cap that strays": {
 			[][]LatLon{boxRing(80, -180, 90.0002, 180.0000003)},
@@ -122,6 +147,9 @@ func TestPolygonCases(t *testing.T) {
 			for i, at := range slices.Concat(c.in, c.out) {
 				require.Equal(t, i < len(c.in), p.Contains(at), "%s: %v", name, at)
 				require.Len(t, zones.AppendAt(nil, at), bit(i < len(c.in)), "%s: %v", name, at)
+				if g := new(Globe[int]); g.Insert(at, 1) == nil {
+					require.Len(t, tallies(g.InPolygon(p), nil), bit(i < len(c.in)), "%s: %v", name, at)
+				}
 			}
 		}
 	}
@@ -161,6 +189,8 @@ func TestPolygonKeepsItsOwnPoints(t *testing.T) {
 	ring := boxRing(0, 0, 1, 1)
 	p := newPolygon(t, ring)
 	clear(ring)
+	clear(p.Parts()[0][0])
+	require.Equal(t, [][][]LatLon{{{{0, 0}, {0, 1}, {1, 1}, {1, 0}, {0, 0}}}}, p.Parts())
 	require.True(t, p.Contains(LatLon{1, 1}))
 }
 

@@ -49,9 +49,11 @@ type builder struct {
 
 // rootGrid reaches a little past the extent, which keeps every vertex inside it.
 func (x *edgeIndex) rootGrid() grid {
+	size := max(-x.extent.South, x.extent.North, -x.extent.West, x.extent.East)
+	margin := min(size*0x1p-40+1e-290, margin)
 	height := (x.extent.North-x.extent.South)*(1+0x1p-20) + margin
 	width := (x.extent.East-x.extent.West)*(1+0x1p-20) + margin
-	return newGrid(Point{x.extent.South, x.extent.West}, height/tileSide, width/tileSide, tileSide)
+	return newGrid(Point{x.extent.South, x.extent.West}, height/tileSide, width/tileSide, margin, tileSide)
 }
 
 // build indexes all the edges of the rings. It keeps the slice.

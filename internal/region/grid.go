@@ -6,11 +6,12 @@ type grid struct {
 	corner         Point   // in the south-west
 	height, width  float64 // of a cell
 	perLat, perLon float64 // cells in a degree
+	margin         float64 // by which each cell counts as larger
 	side           int
 }
 
-func newGrid(corner Point, height, width float64, side int) grid {
-	return grid{corner, height, width, 1 / height, 1 / width, side}
+func newGrid(corner Point, height, width, margin float64, side int) grid {
+	return grid{corner, height, width, 1 / height, 1 / width, margin, side}
 }
 
 // rowLat returns the latitude of the centres in a row. The conversion forbids
@@ -24,7 +25,7 @@ func (g *grid) center(cell int) Point {
 
 func (g *grid) child(cell int) grid {
 	corner := Point{g.corner.Lat + float64(cell/tileSide)*g.height, g.corner.Lon + float64(cell%tileSide)*g.width}
-	return newGrid(corner, g.height/tileSide, g.width/tileSide, tileSide)
+	return newGrid(corner, g.height/tileSide, g.width/tileSide, g.margin, tileSide)
 }
 
 // line rounds down a position that is counted in cells. It is -1 or side if that
@@ -48,7 +49,7 @@ func southFirst(a, b Point) (low, high Point) {
 
 // rowsNear returns the rows that an edge comes within margin of. There may be none.
 func (g *grid) rowsNear(low, high Point) (first, last int) {
-	return max(g.line((low.Lat-margin-g.corner.Lat)*g.perLat), 0), min(g.line((high.Lat+margin-g.corner.Lat)*g.perLat), g.side-1)
+	return max(g.line((low.Lat-g.margin-g.corner.Lat)*g.perLat), 0), min(g.line((high.Lat+g.margin-g.corner.Lat)*g.perLat), g.side-1)
 }
 
 // cross returns the cells of a row that an edge comes within margin of, and the
@@ -56,17 +57,17 @@ func (g *grid) rowsNear(low, high Point) (first, last int) {
 func (g *grid) cross(low, high Point, row int) (near, odd uint64) {
 	lonAt := func(lat float64) float64 { return low.Lon + (lat-low.Lat)/(high.Lat-low.Lat)*(high.Lon-low.Lon) }
 	from, to := low.Lon, high.Lon
-	if south := g.corner.Lat + float64(row)*g.height - margin; low.Lat < south && south <= high.Lat {
+	if south := g.corner.Lat + float64(row)*g.height - g.margin; low.Lat < south && south <= high.Lat {
 		from = lonAt(south)
 	}
-	if north := g.corner.Lat + float64(row+1)*g.height + margin; low.Lat <= north && north < high.Lat {
+	if north := g.corner.Lat + float64(row+1)*g.height + g.margin; low.Lat <= north && north < high.Lat {
 		to = lonAt(north)
 	}
 	if low.Lon > high.Lon {
 		from, to = to, from
 	}
-	west := lowBits(uint(max(g.line((from-margin-g.corner.Lon)*g.perLon), 0)))
-	near = lowBits(uint(min(g.line((to+margin-g.corner.Lon)*g.perLon)+1, g.side))) &^ west
+	west := lowBits(uint(max(g.line((from-g.margin-g.corner.Lon)*g.perLon), 0)))
+	near = lowBits(uint(min(g.line((to+g.margin-g.corner.Lon)*g.perLon)+1, g.side))) &^ west
 	if lat := g.rowLat(row); low.Lat <= lat && lat < high.Lat {
 		odd = west
 	}

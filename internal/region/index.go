@@ -22,6 +22,7 @@ import "math/bits"
 
 const (
 	// margin, in degrees, is many times what rounding can do to a coordinate.
+	// The index of rings that lie very near (0, 0) uses less, since they round less.
 	margin = 0x1p-36
 
 	tileBits = 3
@@ -93,10 +94,10 @@ func flagIf(set bool, flag edge) edge {
 func (x *edgeIndex) row(lat float64) int { return int((lat - x.extent.South) * x.latScale) }
 func (x *edgeIndex) col(lon float64) int { return int((lon - x.extent.West) * x.lonScale) }
 
-// holds reports whether a point of the rings' plane is in the polygon.
-func (x *edgeIndex) holds(p probe) bool {
+// locate says where a point of the rings' plane lies. Partly means on an edge.
+func (x *edgeIndex) locate(p probe) Relation {
 	if !x.extent.holds(p.Point) {
-		return false
+		return Outside
 	}
 	row, col := uint(x.row(p.Lat)), uint(x.col(p.Lon))
 	for t := &x.root; ; row, col = row<<tileBits, col<<tileBits {
@@ -104,17 +105,17 @@ func (x *edgeIndex) holds(p probe) bool {
 		cell := row>>top%tileSide*tileSide + col>>top%tileSide
 		switch {
 		case t.boundary>>cell&1 == 0:
-			return t.filled>>cell&1 != 0
+			return Relation(t.filled>>cell&1) * Inside
 		case t.isLeaf():
-			return x.encloses(x.edgesOf(t), p)
+			return x.castRay(x.edgesOf(t), p)
 		}
 		t = x.child(t, cell)
 	}
 }
 
-// encloses casts a ray east from a point in a leaf. A vertex that is level with
+// castRay casts a ray east from a point in a leaf. A vertex that is level with
 // the ray counts as south of it.
-func (x *edgeIndex) encloses(edges []edge, p probe) bool {
+func (x *edgeIndex) castRay(edges []edge, p probe) Relation {
 	odd := false
 	for _, e := range edges {
 		a, b := x.ends(e)
@@ -123,20 +124,20 @@ func (x *edgeIndex) encloses(edges []edge, p probe) bool {
 		if aBelow != bBelow {
 			s := side(a, b, p)
 			if s == 0 {
-				return true
+				return Partly
 			}
 			odd = odd != (s > 0 == aBelow)
 		} else if a.Lat == p.Lat && onLevel(a, b, p) {
-			return true
+			return Partly
 		}
 		if e&endsPart != 0 {
 			if odd != (e&othersOdd != 0) {
-				return true
+				return Inside
 			}
 			odd = false
 		}
 	}
-	return false
+	return Outside
 }
 
 // onLevel reports whether p, which is level with a, is on the edge from a to b.
@@ -169,7 +170,7 @@ func (x *edgeIndex) relate(b *Box) Relation {
 	switch {
 	case x.edgeIn(b, &x.root, keys, keyBits-tileBits):
 		return Partly
-	case x.holds(probe{Point: Point{b.South, b.West}}):
+	case x.locate(probe{Point: Point{b.South, b.West}}) != Outside:
 		return Inside
 	}
 	return Outside

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	// MaxVertices is the most positions in all the rings of a polygon.
+	// MaxVertices is the most points in all the rings of a polygon. A last point
+	// that repeats the first does not count.
 	MaxVertices = 1 << 23
 
 	maxLat = 90.01 // published boundaries stray a little past the poles
@@ -21,15 +22,17 @@ var ErrTooLarge = fmt.Errorf("polygon has more than %d vertices", MaxVertices)
 // one of its rings, or inside an odd number of them. Edges are straight in
 // latitude and longitude.
 //
-// The rings lie on a plane, on which longitude runs on past ±180. A point of the
-// globe is in the polygon if it is there after any number of whole turns.
+// The rings lie on a plane, on which longitude runs on past ±180. The comment in
+// turns.go says how that plane wraps round the globe.
 //
 // A Polygon never changes. The zero Polygon is empty.
 type Polygon struct {
 	edgeIndex
-	firstTurn, lastTurn int   // the copies of the globe that the rings reach
-	ringEnds            []int // in vertices
-	partEnds            []int // in ringEnds
+	firstTurn, lastTurn int          // the copies of the globe that the rings reach
+	west, east          float64      // of the bounds
+	layered             [][]*Polygon // if not nil, these answer in place of the index
+	ringEnds            []int        // in vertices
+	partEnds            []int        // in ringEnds
 }
 
 // NewPolygon copies and indexes parts, each of which is a list of rings. A ring
@@ -38,7 +41,7 @@ func NewPolygon(parts ...[][]Point) (*Polygon, error) {
 	vertices, rings := 0, 0
 	for _, part := range parts {
 		for _, ring := range part {
-			if vertices += len(ring); vertices > MaxVertices {
+			if vertices += len(opened(ring)); vertices > MaxVertices {
 				return nil, ErrTooLarge
 			}
 		}
@@ -67,8 +70,18 @@ func NewPolygon(parts ...[][]Point) (*Polygon, error) {
 			p.partEnds = append(p.partEnds, len(p.ringEnds))
 		}
 	}
-	p.findTurns()
-	p.build(edges)
+	p.extent = BoxAround(p.vertices)
+	p.firstTurn, p.lastTurn = p.extent.turns()
+	p.west, p.east = p.extent.West, p.extent.East
+	if p.firstTurn|p.lastTurn != 0 || p.east-p.west > 180 {
+		p.west, p.east = p.narrowestSpan()
+	}
+	if p.extent.overlapsItself() {
+		p.layered = layeredParts(p.Parts())
+	}
+	if p.layered == nil {
+		p.build(edges)
+	}
 	return p, nil
 }
 
@@ -98,6 +111,14 @@ type block[Edges, Vertices any] struct {
 	vertexRoom Vertices
 }
 
+// opened returns a ring without the last point, if that repeats the first.
+func opened(ring []Point) []Point {
+	if n := len(ring); n > 1 && ring[0] == ring[n-1] {
+		return ring[:n-1]
+	}
+	return ring
+}
+
 // closeRing checks the ring at the end of the vertices, and makes it end as it starts.
 func (p *Polygon) closeRing(start int) error {
 	ring := p.vertices[start:]
@@ -109,58 +130,13 @@ func (p *Polygon) closeRing(start int) error {
 			return fmt.Errorf("point %d: longitude %v is outside [-%d, %[3]d]", i, v.Lon, maxLon)
 		}
 	}
-	n := len(ring)
-	if n > 1 && ring[0] == ring[n-1] {
-		n--
-	}
+	n := len(opened(ring))
 	if n < 3 {
 		return fmt.Errorf("a ring needs 3 points, and this has %d", n)
 	}
 	p.vertices = append(p.vertices[:start+n], ring[0])
 	p.ringEnds = append(p.ringEnds, len(p.vertices))
 	return nil
-}
-
-// findTurns sets the extent of the rings, and the turns that it spans. Rings that
-// stay within ±180 keep its two sides apart, as a Box does.
-func (p *Polygon) findTurns() {
-	if p.extent = BoxAround(p.vertices); p.extent.West >= -180 && p.extent.East <= 180 {
-		return
-	}
-	for _, rings := range p.Parts() {
-		gather(rings)
-	}
-	p.extent = BoxAround(p.vertices)
-	p.firstTurn, p.lastTurn = -maxLon/360, maxLon/360
-	for degrees(p.firstTurn)+180 < p.extent.West {
-		p.firstTurn++
-	}
-	for degrees(p.lastTurn)-180 > p.extent.East {
-		p.lastTurn--
-	}
-}
-
-func degrees(turns int) float64 { return float64(turns) * 360 }
-
-// gather moves each ring to the turn on which it overlaps the widest. So a hole
-// at -175 is a hole in an outline from 170 to 190.
-func gather(rings [][]Point) {
-	var widest Box
-	for i, ring := range rings {
-		if b := BoxAround(ring); i == 0 || b.East-b.West > widest.East-widest.West {
-			widest = b
-		}
-	}
-	for _, ring := range rings {
-		b := BoxAround(ring)
-		overlaps := func(by float64) bool { return b.West+by < widest.East && b.East+by > widest.West }
-		by := 360 * math.Round((widest.West+widest.East-b.West-b.East)/2/360)
-		if !overlaps(0) && overlaps(by) {
-			for i := range ring {
-				ring[i].Lon += by
-			}
-		}
-	}
 }
 
 // Parts returns the rings of each part. Each ends with its first point, and must
@@ -187,17 +163,14 @@ func (p *Polygon) ring(i int) []Point {
 // Len returns the number of edges.
 func (p *Polygon) Len() int { return len(p.vertices) - len(p.ringEnds) }
 
-// Bounds returns a box on the globe that holds the polygon. That of the empty
-// polygon has South above North.
+// Bounds returns the smallest box on the globe that holds the polygon. If that
+// touches the antimeridian, the box has it under both its names, 180 and -180. That
+// of the empty polygon has South above North.
 func (p *Polygon) Bounds() Box {
 	if p.Len() == 0 {
 		return Box{South: 90, North: -90}
 	}
-	b := Box{max(p.extent.South, -90), -180, min(p.extent.North, 90), 180}
-	if p.firstTurn == p.lastTurn || p.extent.East-p.extent.West < 360 {
-		b.West, b.East = p.extent.West-degrees(p.firstTurn), p.extent.East-degrees(p.lastTurn)
-	}
-	return b
+	return Box{max(p.extent.South, -90), p.west, min(p.extent.North, 90), p.east}
 }
 
 // Contains reports whether a point is on the globe and in the polygon.
@@ -206,25 +179,21 @@ func (p *Polygon) Contains(at Point) bool {
 		return false
 	}
 	if p.firstTurn|p.lastTurn == 0 {
-		return p.holds(probe{Point: at})
+		return p.locate(probe{Point: at}) != Outside
 	}
-	for turn := p.firstTurn; turn <= p.lastTurn; turn++ {
-		if p.holds(moved(at, degrees(turn))) {
-			return true
-		}
-	}
-	return false
+	return p.overTurns(func(x *edgeIndex, east float64) Relation { return x.locate(moved(at, east)) }) != Outside
 }
 
 // Relate makes a Polygon a [Region].
 func (p *Polygon) Relate(cell Box) Relation {
-	relation := Outside
-	for turn := p.firstTurn; turn <= p.lastTurn; turn++ {
-		c := cell
-		if turn != 0 { // the sums may round
-			c.West, c.East = c.West+degrees(turn)-margin, c.East+degrees(turn)+margin
-		}
-		relation = max(relation, p.relate(&c))
+	if p.firstTurn|p.lastTurn == 0 {
+		return p.relate(&cell)
 	}
-	return relation
+	return p.overTurns(func(x *edgeIndex, east float64) Relation {
+		c := cell
+		if east != 0 { // the sums may round
+			c.West, c.East = c.West+east-margin, c.East+east+margin
+		}
+		return x.relate(&c)
+	})
 }

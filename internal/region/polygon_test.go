@@ -16,29 +16,40 @@ func scan(parts [][][]Point, at Point, turns int) bool {
 	if math.Abs(at.Lat) > 90 || math.Abs(at.Lon) > 180 {
 		return false
 	}
-	for turn := -turns; turn <= turns; turn++ {
-		p := moved(at, degrees(turn))
-		for _, rings := range parts {
-			odd := false
-			for _, ring := range rings {
-				a := ring[len(ring)-1]
-				for _, b := range ring {
-					if (a.Lat <= p.Lat || b.Lat <= p.Lat) && (a.Lat >= p.Lat || b.Lat >= p.Lat) {
-						s := side(a, b, p)
-						if s == 0 && p.eastOf(min(a.Lon, b.Lon)) >= 0 && p.eastOf(max(a.Lon, b.Lon)) <= 0 {
-							return true
-						}
-						odd = odd != (max(a.Lat, b.Lat) > p.Lat && cmp.Compare(s, 0) == cmp.Compare(b.Lat, a.Lat))
-					}
-					a = b
-				}
+	for _, rings := range parts {
+		odd := false
+		for _, ring := range rings {
+			relation := Outside
+			for turn := -turns; turn <= turns; turn++ {
+				relation = max(relation, scanRing(ring, moved(at, degrees(turn))))
 			}
-			if odd {
+			if relation == Partly {
 				return true
 			}
+			odd = odd != (relation == Inside)
+		}
+		if odd {
+			return true
 		}
 	}
 	return false
+}
+
+func scanRing(ring []Point, p probe) (relation Relation) {
+	a := ring[len(ring)-1]
+	for _, b := range ring {
+		if (a.Lat <= p.Lat || b.Lat <= p.Lat) && (a.Lat >= p.Lat || b.Lat >= p.Lat) {
+			s := side(a, b, p)
+			if s == 0 && p.eastOf(min(a.Lon, b.Lon)) >= 0 && p.eastOf(max(a.Lon, b.Lon)) <= 0 {
+				return Partly
+			}
+			if max(a.Lat, b.Lat) > p.Lat && cmp.Compare(s, 0) == cmp.Compare(b.Lat, a.Lat) {
+				relation = Inside - relation
+			}
+		}
+		a = b
+	}
+	return relation
 }
 
 func ringOf(n int, vertex func(i int) Point) []Point {
@@ -62,6 +73,14 @@ var shapes = map[string]func(rng *rand.Rand, n int) []Point{
 	"spiky":   func(rng *rand.Rand, n int) []Point { return star(rng, Point{-40, rng.Float64()}, 30, 0.9, n) },
 	"tiny":    func(rng *rand.Rand, n int) []Point { return star(rng, Point{51, 100}, 1e-10, 0.5, n) },
 	"wrapped": func(rng *rand.Rand, n int) []Point { return star(rng, Point{0, 230 + rng.Float64()}, 80, 0.1, n) },
+	"minute":  func(rng *rand.Rand, n int) []Point { return star(rng, Point{1e-200, 0}, 3e-200, 0.5, n) },
+	"on any turn": func(rng *rand.Rand, n int) []Point {
+		return star(rng, Point{0, 175 + degrees(rng.IntN(4)-2)}, 1+20*rng.Float64(), 0.3, n)
+	},
+	"wider than a turn": func(rng *rand.Rand, n int) []Point {
+		width := 30 << rng.IntN(5)
+		return ringOf(min(n, 30), func(int) Point { return Point{float64(rng.IntN(9)), float64(rng.IntN(width/10)*10 - 190)} })
+	},
 	"islands": func(rng *rand.Rand, n int) []Point {
 		return star(rng, Point{rng.Float64() * 80, rng.Float64() * 170}, math.Pow(10, -8*rng.Float64()), 0.2, n)
 	},
@@ -117,7 +136,7 @@ func checkPolygon(t *testing.T, rng *rand.Rand, name string, parts [][][]Point) 
 	}
 	for range 200 {
 		at := pick()
-		want := scan(parts, at, p.lastTurn)
+		want := scan(parts, at, max(p.lastTurn, -p.firstTurn))
 		if p.Contains(at) != want {
 			t.Fatalf("%s of %d edges: Contains(%v) should be %v", name, p.Len(), at, want)
 		}
@@ -125,7 +144,7 @@ func checkPolygon(t *testing.T, rng *rand.Rand, name string, parts [][][]Point) 
 		relation := p.Relate(cell)
 		for range 8 {
 			q := Point{cell.South + float64(rng.IntN(3))/2*(cell.North-cell.South), cell.West + float64(rng.IntN(3))/2*(cell.East-cell.West)}
-			if cell.holds(q) && relation != Partly && p.Contains(q) != (relation == Inside) {
+			if cell.holds(q) && math.Abs(q.Lon) <= 180 && relation != Partly && p.Contains(q) != (relation == Inside) {
 				t.Fatalf("%s of %d edges: %v is %v, but not at %v", name, p.Len(), cell, relation, q)
 			}
 		}
@@ -176,6 +195,25 @@ func TestIndexGrowsWithTheEdgesAlone(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestMinuteRingsAreIndexedLikeAnyOthers(t *testing.T) {
+	var rings [][]Point
+	for i := range 5000 {
+		lat, lon := float64(i/70)*1e-200, float64(i%70)*1e-200
+		rings = append(rings, []Point{{lat, lon}, {lat, lon + 8e-201}, {lat + 8e-201, lon}})
+	}
+	p, err := NewPolygon(rings)
+	require.NoError(t, err)
+	require.NotEmpty(t, p.tiles)
+	for _, leaf := range p.tiles {
+		require.LessOrEqual(t, int(leaf.count), leafEdges)
+	}
+	require.Zero(t, testing.AllocsPerRun(10, func() {
+		if !p.Contains(Point{2e-201, 2e-201}) || p.Contains(Point{6e-201, 6e-201}) || !p.Contains(rings[99][1]) {
+			t.Error("wrong answer")
+		}
+	}))
 }
 
 // Run it by .ci/fuzz, which limits shrinking. An input takes milliseconds and nearly

@@ -1,5 +1,7 @@
 package region
 
+import "slices"
+
 // RasterSide is the number of rows in a Raster, and of pixels in a row.
 const RasterSide = 64
 
@@ -16,8 +18,16 @@ type Raster struct {
 // of a pixel. Pixels past longitude 180 wrap, for one turn. It takes a step for each
 // edge and for each row that an edge crosses.
 func (p *Polygon) Draw(r *Raster, corner Point, pixel float64) {
+	if p.layered != nil {
+		filled := r.Filled // what one layer fills may be a hole in another
+		for _, layer := range slices.Concat(p.layered...) {
+			layer.Draw(r, corner, pixel)
+		}
+		r.Filled = filled
+		return
+	}
 	for turn := p.firstTurn - 1; turn <= p.lastTurn; turn++ {
-		g := newGrid(Point{corner.Lat, corner.Lon + degrees(turn)}, pixel, pixel, RasterSide)
+		g := newGrid(Point{corner.Lat, corner.Lon + degrees(turn)}, pixel, pixel, margin, RasterSide)
 		if g.corner.Lon+RasterSide*pixel+margin < p.extent.West {
 			continue
 		}

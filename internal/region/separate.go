@@ -93,7 +93,7 @@ func (s *separator) comparePairs() bool {
 				s.steps -= pairSteps
 				if s.touch(a, b) {
 					a.join(b)
-				} else if a.edgeIndex().holds(probe{Point: b.points[0]}) {
+				} else if a.edgeIndex().locate(probe{Point: b.points[0]}) != Outside {
 					b.holders = append(b.holders, a)
 				}
 			}

@@ -3,7 +3,8 @@ package region
 import (
 	"cmp"
 	"math"
-	"math/big"
+	"math/bits"
+	"slices"
 )
 
 // A probe is a point that may have been moved by whole turns of the globe. Its
@@ -25,11 +26,10 @@ func (p probe) eastOf(lon float64) float64 { return p.Lon - lon + p.tail }
 // side returns a positive number if p is left of the line from a to b, a negative
 // one if it is right, and 0 if it is on the line. The sign is exact.
 func side(a, b Point, p probe) float64 {
-	dx, dy := b.Lon-a.Lon, b.Lat-a.Lat
-	area := dx*(p.Lat-a.Lat) - dy*(p.Lon-a.Lon)
-	// No difference exceeds 2·maxLon, so rounding and the tail together move the
-	// area by less than 2e-12 for each degree of the edge. 1e-300 covers underflow.
-	if math.Abs(area) > 4e-12*(math.Abs(dx)+math.Abs(dy))+1e-300 {
+	const scale = 0x1p990 // keeps the products of tiny differences from underflow
+	left, right := (b.Lon-a.Lon)*scale*(p.Lat-a.Lat), (b.Lat-a.Lat)*scale*p.eastOf(a.Lon)
+	// Each product has been rounded at most four times. 1e-300 covers underflow.
+	if area := left - right; math.Abs(area) > 1e-15*(math.Abs(left)+math.Abs(right))+1e-300 {
 		return area
 	}
 	return exactSide(a, b, p)
@@ -37,55 +37,44 @@ func side(a, b Point, p probe) float64 {
 
 // exactSide multiplies the area out, so that it is a sum of products of inputs.
 func exactSide(a, b Point, p probe) float64 {
-	products := [...][2]float64{
+	var positive, negative fixedPoint
+	for _, f := range [...][2]float64{
 		{a.Lon, b.Lat}, {-a.Lon, p.Lat}, {b.Lon, p.Lat}, {-b.Lon, a.Lat},
 		{p.Lon, a.Lat}, {-p.Lon, b.Lat}, {p.tail, a.Lat}, {-p.tail, b.Lat},
-	}
-	var parts [2 * len(products)]float64
-	sum := parts[:0]
-	for _, f := range products {
-		if f[0] == 0 || f[1] == 0 {
-			continue
+	} {
+		if math.Signbit(f[0]) == math.Signbit(f[1]) {
+			positive.addProduct(f[0], f[1])
+		} else {
+			negative.addProduct(f[0], f[1])
 		}
-		rounded := float64(f[0] * f[1]) // the conversion forbids fusing
-		if math.Abs(rounded) < 1e-280 { // what it lost would underflow
-			return signOfSum(products[:])
-		}
-		sum = addExactly(addExactly(sum, math.FMA(f[0], f[1], -rounded)), rounded)
 	}
-	if len(sum) == 0 {
-		return 0
-	}
-	return sum[len(sum)-1]
+	return float64(slices.Compare(positive[:], negative[:]))
 }
 
-// addExactly adds x, in place, to a number that is kept as a sum of floats. They
-// are not zero, share no bit position and grow in size, so the last has the
-// number's sign. Shewchuk calls this an expansion.
-func addExactly(sum []float64, x float64) []float64 {
-	grown := sum[:0]
-	for _, part := range sum {
-		total := x + part
-		kept := total - x
-		if lost := (x - (total - kept)) + (part - kept); lost != 0 {
-			grown = append(grown, lost)
-		}
-		x = total
+// A fixedPoint has a bit for every power of two in a product of two coordinates,
+// from the square of the least float upwards. Its highest word is first.
+type fixedPoint [36]uint64
+
+// addProduct adds |x·y|, with no rounding.
+func (sum *fixedPoint) addProduct(x, y float64) {
+	xDigits, xShift := unpack(x)
+	yDigits, yShift := unpack(y)
+	hi, lo := bits.Mul64(xDigits, yDigits)
+	at, shift := len(sum)-1-int(xShift+yShift)/64, (xShift+yShift)%64
+	var carry uint64
+	sum[at], carry = bits.Add64(sum[at], lo<<shift, 0)
+	sum[at-1], carry = bits.Add64(sum[at-1], hi<<shift|lo>>(64-shift), carry)
+	carry += hi >> (64 - shift)
+	for at -= 2; carry != 0; at-- {
+		sum[at], carry = bits.Add64(sum[at], carry, 0)
 	}
-	if x != 0 {
-		grown = append(grown, x)
-	}
-	return grown
 }
 
-// signOfSum adds up products that are too small for floats.
-func signOfSum(products [][2]float64) float64 {
-	const bits = 2200 // from the square of the least float to that of maxLon
-	sum := new(big.Float).SetPrec(bits)
-	for _, f := range products {
-		sum.Add(sum, new(big.Float).SetPrec(bits).Mul(big.NewFloat(f[0]), big.NewFloat(f[1])))
-	}
-	return float64(sum.Sign())
+// unpack returns |x| as digits<<shift times the least float.
+func unpack(x float64) (digits, shift uint64) {
+	word := math.Float64bits(math.Abs(x))
+	shift = max(word>>52, 1) - 1
+	return word - shift<<52, shift
 }
 
 // touches reports whether the edge from a to b has a point in a box.
