@@ -42,12 +42,13 @@ func naiveUnits(c MatcherConfig, text string) (units []naiveUnit) {
 			folded[len(folded)-1].end = u.end // an accent
 		}
 	}
+	endsSyllable := func(u naiveUnit) bool { return strings.ContainsAny(text[u.start:u.end], "\u1161\u11a8") }
 	for units = nil; len(folded) > 0; {
-		n, all := 1, folded[0].text
-		for ; n < len(folded) && !norm.NFC.PropertiesString(folded[n].text).BoundaryBefore(); n++ {
-			all += folded[n].text
+		n, all, korean := 1, folded[0].text, endsSyllable(folded[0])
+		for ; n < len(folded) && (endsSyllable(folded[n]) || !norm.NFC.PropertiesString(folded[n].text).BoundaryBefore()); n++ {
+			all, korean = all+folded[n].text, korean || endsSyllable(folded[n])
 		}
-		if norm.NFC.IsNormalString(all) {
+		if norm.NFC.IsNormalString(all) && !korean {
 			units = append(units, folded[:n]...)
 		} else {
 			units = append(units, naiveUnit{folded[0].start, folded[n-1].end, norm.NFC.String(all), folded[0].invalid})

@@ -6,10 +6,15 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
+
+// Version names the rules of [String] and the Unicode tables that they read.
+// Two builds with the same Version fold every string alike.
+const Version = "rules 1, Unicode " + unicode.Version + ", NFKD " + norm.Version
 
 // String folds each rune of s, and composes the result as NFC does.
 func String(s string) string {

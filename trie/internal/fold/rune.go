@@ -2,84 +2,116 @@ package fold
 
 import (
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
 
-// foldRune defines the fold of one rune.
+// foldRune defines the fold of one rune. A change to it needs a new [Version].
 func foldRune(r rune) string {
 	var folded strings.Builder
 	for _, r := range norm.NFKD.String(string(r)) {
-		if unicode.In(r, accents, invisible) {
-			continue
-		}
-		r = unicode.ToLower(unicode.ToUpper(r)) // by way of the capital, so that ς meets σ and ı meets i
-		if plain, ok := plainLetters[r]; ok {
-			folded.WriteString(plain)
-		} else {
-			folded.WriteRune(r)
+		if !isAccent(r) && !IsInvisible(r) {
+			// By way of the capital, so that ς meets σ and ı meets i.
+			folded.WriteString(spell(unicode.ToLower(unicode.ToUpper(r))))
 		}
 	}
 	return norm.NFC.String(folded.String())
 }
 
-// plainLetters spells the Latin letters that Unicode does not take apart.
-var plainLetters = map[rune]string{
-	'ß': "ss", 'æ': "ae", 'œ': "oe", 'þ': "th",
-	'ⱥ': "a", 'ƀ': "b", 'ɓ': "b", 'ƈ': "c", 'ȼ': "c", 'ð': "d", 'đ': "d", 'ɖ': "d", 'ɗ': "d",
-	'ɇ': "e", 'ə': "e", 'ǝ': "e", 'ƒ': "f", 'ǥ': "g", 'ɠ': "g", 'ħ': "h", 'ɨ': "i", 'ȷ': "j", 'ɉ': "j",
-	'ĸ': "k", 'ƙ': "k", 'ł': "l", 'ƚ': "l", 'ŋ': "n", 'ɲ': "n", 'ø': "o", 'ƥ': "p", 'ɍ': "r",
-	'ŧ': "t", 'ƭ': "t", 'ʈ': "t", 'ʉ': "u", 'ʋ': "v", 'ƴ': "y", 'ɏ': "y", 'ƶ': "z", 'ȥ': "z",
+// IsInvisible reports whether r steers layout and shows nothing. That is every
+// code point with Unicode's property Default_Ignorable_Code_Point, and the few
+// other format characters that have no shape of their own.
+func IsInvisible(r rune) bool {
+	const first = '\u00ad'
+	return r >= first && !unicode.Is(unicode.Prepended_Concatenation_Mark, r) &&
+		unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// accents holds the marks that a writer may leave off and still mean the same
-// word. They belong to the character before them.
-var accents = &unicode.RangeTable{
-	R16: []unicode.Range16{
-		{Lo: 0x0300, Hi: 0x036F, Stride: 1}, // Latin, Greek and Cyrillic
-		{Lo: 0x0483, Hi: 0x0489, Stride: 1}, // old Cyrillic
-		{Lo: 0x0591, Hi: 0x05BD, Stride: 1}, // Hebrew
-		{Lo: 0x05BF, Hi: 0x05C1, Stride: 2},
-		{Lo: 0x05C2, Hi: 0x05C4, Stride: 2},
-		{Lo: 0x05C5, Hi: 0x05C7, Stride: 2},
-		{Lo: 0x0610, Hi: 0x061A, Stride: 1}, // Arabic
-		{Lo: 0x0640, Hi: 0x0640, Stride: 1}, // the stroke that stretches an Arabic word
-		{Lo: 0x064B, Hi: 0x065F, Stride: 1},
-		{Lo: 0x0670, Hi: 0x0670, Stride: 1},
-		{Lo: 0x06D6, Hi: 0x06DC, Stride: 1},
-		{Lo: 0x06DF, Hi: 0x06E4, Stride: 1},
-		{Lo: 0x06E7, Hi: 0x06E8, Stride: 1},
-		{Lo: 0x06EA, Hi: 0x06ED, Stride: 1},
-		{Lo: 0x180B, Hi: 0x180D, Stride: 1}, // Mongolian variation selectors
-		{Lo: 0x1AB0, Hi: 0x1AFF, Stride: 1}, // rarer accents
-		{Lo: 0x1DC0, Hi: 0x1DFF, Stride: 1},
-		{Lo: 0x20D0, Hi: 0x20FF, Stride: 1}, // marks on symbols, such as the keycap
-		{Lo: 0xFE00, Hi: 0xFE0F, Stride: 1}, // variation selectors
-		{Lo: 0xFE20, Hi: 0xFE2F, Stride: 1}, // halves of wide accents
-	},
-	R32: []unicode.Range32{{Lo: 0xE0100, Hi: 0xE01EF, Stride: 1}}, // more variation selectors
+// isAccent reports whether a writer may leave r off and still mean the same
+// word. That goes for the marks that scripts share, and for those of the scripts
+// in which vowels and stress are optional.
+func isAccent(r rune) bool {
+	const tatweel, voiced, semiVoiced = 'ـ', '\u3099', '\u309a' // the first only stretches an Arabic word
+	return r == tatweel || unicode.IsMark(r) && r != voiced && r != semiVoiced &&
+		unicode.In(r, unicode.Inherited, unicode.Greek, unicode.Cyrillic, unicode.Hebrew, unicode.Arabic, unicode.Syriac)
 }
 
-// invisible holds the characters that steer layout and show nothing.
-var invisible = &unicode.RangeTable{
-	R16: []unicode.Range16{
-		{Lo: 0x00AD, Hi: 0x00AD, Stride: 1}, // soft hyphen
-		{Lo: 0x061C, Hi: 0x061C, Stride: 1}, // Arabic letter mark
-		{Lo: 0x180E, Hi: 0x180E, Stride: 1}, // Mongolian vowel separator
-		{Lo: 0x200B, Hi: 0x200F, Stride: 1}, // zero-width space, joiners and direction marks
-		{Lo: 0x202A, Hi: 0x202E, Stride: 1}, // direction embeddings
-		{Lo: 0x2060, Hi: 0x206F, Stride: 1}, // word joiner, invisible operators and direction isolates
-		{Lo: 0xFEFF, Hi: 0xFEFF, Stride: 1}, // byte-order mark
-	},
-	LatinOffset: 1,
+// spell returns the one spelling of a lower-case rune that keyboards and
+// writers give in several ways.
+func spell(r rune) string {
+	switch {
+	case unicode.IsDigit(r):
+		return string('0' + digitValue(r))
+	case 'ぁ' <= r && r <= 'ゖ', r == 'ゝ':
+		return string(r + 'ァ' - 'ぁ') // the two kana are in the same order
+	}
+	if plain, ok := spellings()[r]; ok {
+		return plain
+	}
+	return string(r)
 }
+
+// digitValue relies on Unicode's rule that digits come in runs from 0 to 9.
+func digitValue(r rune) rune {
+	first := r
+	for unicode.IsDigit(first - 1) {
+		first--
+	}
+	return (r - first) % 10
+}
+
+// spellings holds what Unicode has no property for.
+var spellings = sync.OnceValue(func() map[rune]string {
+	table := map[rune]string{
+		// Latin letters that Unicode does not take apart.
+		'ß': "ss", 'æ': "ae", 'œ': "oe", 'þ': "th",
+		'ⱥ': "a", 'ƀ': "b", 'ɓ': "b", 'ƈ': "c", 'ȼ': "c", 'ð': "d", 'đ': "d", 'ɖ': "d", 'ɗ': "d",
+		'ɇ': "e", 'ə': "e", 'ǝ': "e", 'ƒ': "f", 'ǥ': "g", 'ɠ': "g", 'ħ': "h", 'ɨ': "i", 'ȷ': "j", 'ɉ': "j",
+		'ĸ': "k", 'ƙ': "k", 'ł': "l", 'ƚ': "l", 'ŋ': "n", 'ɲ': "n", 'ø': "o", 'ƥ': "p", 'ɍ': "r",
+		'ŧ': "t", 'ƭ': "t", 'ʈ': "t", 'ʉ': "u", 'ʋ': "v", 'ƴ': "y", 'ɏ': "y", 'ƶ': "z", 'ȥ': "z",
+
+		// Letters that Arabic, Persian and Urdu keyboards write differently.
+		'\u06a9': "\u0643",                     // keheh is kaf
+		'\u06cc': "\u064a", '\u0649': "\u064a", // Farsi yeh and alef maksura are yeh
+		'\u06c1': "\u0647", '\u06d5': "\u0647", // heh goal and ae are heh,
+		'\u0629': "\u0647", '\u06c3': "\u0647", // and so is teh marbuta, in both its forms
+		'\u0671': "\u0627", // alef wasla is alef
+
+		// Two Korean clusters that NFKD takes for initial consonants.
+		'\u111a': "ㄹㅎ", '\u1121': "ㅂㅅ",
+	}
+	for _, apostrophe := range "‘’‛′ʹʻʼʽʾʿ՚׳ꞌ" {
+		table[apostrophe] = "'"
+	}
+	for first, row := range koreanKeys {
+		for i, keys := range strings.Fields(row) {
+			table[first+rune(i)] = keys
+		}
+	}
+	return table
+})
+
+// koreanKeys spells the initial consonants, vowels and final consonants of Korean
+// syllables by the keys that type them. While a word is typed, a consonant moves
+// from the end of one syllable to the start of the next, so only in this
+// spelling is each step a prefix of the word.
+var koreanKeys = map[rune]string{
+	'\u1100': "ㄱ ㄲ ㄴ ㄷ ㄸ ㄹ ㅁ ㅂ ㅃ ㅅ ㅆ ㅇ ㅈ ㅉ ㅊ ㅋ ㅌ ㅍ ㅎ",
+	'\u1161': "ㅏ ㅐ ㅑ ㅒ ㅓ ㅔ ㅕ ㅖ ㅗ ㅗㅏ ㅗㅐ ㅗㅣ ㅛ ㅜ ㅜㅓ ㅜㅔ ㅜㅣ ㅠ ㅡ ㅡㅣ ㅣ",
+	'\u11a8': "ㄱ ㄲ ㄱㅅ ㄴ ㄴㅈ ㄴㅎ ㄷ ㄹ ㄹㄱ ㄹㅁ ㄹㅂ ㄹㅅ ㄹㅌ ㄹㅍ ㄹㅎ ㅁ ㅂ ㅂㅅ ㅅ ㅆ ㅇ ㅈ ㅊ ㅋ ㅌ ㅍ ㅎ",
+}
+
+// continuesSyllable reports whether r is a vowel or final consonant of a Korean
+// syllable that is written in parts, as NFD writes it.
+func continuesSyllable(r rune) bool { return '\u1161' <= r && r <= '\u11ff' }
 
 // A runeFold is what a rune folds to.
 type runeFold struct {
 	text     string
-	combines bool // NFC may merge text with what comes before it, or reorder the two
+	combines bool // it may merge with what comes before it, or NFC may reorder the two
 }
 
 // attaches reports whether the rune belongs to the character before it.
@@ -113,7 +145,7 @@ func newPage(first rune) *page {
 		folded := foldRune(first + i)
 		text = append(text, folded...)
 		p.starts[i+1] = uint16(len(text))
-		p.combines[i] = folded != "" && !norm.NFC.PropertiesString(folded).BoundaryBefore()
+		p.combines[i] = continuesSyllable(first+i) || folded != "" && !norm.NFC.PropertiesString(folded).BoundaryBefore()
 	}
 	p.text = string(text)
 	return p

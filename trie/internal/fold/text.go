@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -105,7 +106,7 @@ func (t *Text) putChar(char string) {
 	switch folded := t.Bytes[first:]; {
 	case len(folded) == 0:
 		whole = barrier
-	case combines && !norm.NFC.IsNormal(folded):
+	case combines && (!norm.NFC.IsNormal(folded) || strings.ContainsFunc(char, continuesSyllable)):
 		whole = string(norm.NFC.Bytes(folded))
 	default:
 		t.Offsets[first] = from // in case the character starts with a rune that is dropped
@@ -180,17 +181,19 @@ func Settled(src string) int {
 			return start
 		}
 	}
-	if r, _ := utf8.DecodeLastRuneInString(f.text); r >= firstComposing && !norm.NFC.PropertiesString(string(r)).BoundaryAfter() {
+	r, _ := utf8.DecodeLastRuneInString(f.text)
+	if r >= firstComposing && (unicode.Is(unicode.Hangul, r) || !norm.NFC.PropertiesString(string(r)).BoundaryAfter()) {
 		return start
 	}
 	return len(src)
 }
 
 // TrimInvisible returns s without the invisible characters that it ends with.
+// A mark, such as a variation selector, stays with its character.
 func TrimInvisible(s string) string {
 	for s != "" && s[len(s)-1] >= utf8.RuneSelf {
 		r, size := utf8.DecodeLastRuneInString(s)
-		if !unicode.Is(invisible, r) {
+		if !IsInvisible(r) || unicode.IsMark(r) {
 			break
 		}
 		s = s[:len(s)-size]
