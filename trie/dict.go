@@ -20,6 +20,7 @@ import (
 // up nobody: a change made meanwhile copies the few nodes that it touches.
 // A Dict must not be copied after first use: call [Dict.Clone].
 type Dict struct {
+	byPointer
 	fold  func(string) string
 	words ranked.Shared[noValue]
 }

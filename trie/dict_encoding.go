@@ -2,45 +2,34 @@ package trie
 
 import (
 	"io"
-	"math"
 
 	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/trie/internal/ranked"
 )
 
-// ErrCorrupt means that saved bytes are damaged, cut short or not a Dict.
+// ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
 
 // The format is specified in docs/formats.md.
 var dictFormat = frame.Format{Name: "trie", Magic: "SADI", Version: 1}
 
-// WriteTo saves the words and weights that d holds when it is called, and
-// returns the number of bytes written. Searches and changes go on meanwhile,
-// however slow w is. The fold is not saved.
-func (d *Dict) WriteTo(w io.Writer) (int64, error) {
+type byPointer = frame.ByPointer
+
+func (d *Dict) codec() frame.Codec {
+	return frame.Codec{Format: dictFormat, Encode: d.encode, Decode: d.decode}
+}
+
+func (d *Dict) encode(out *frame.Writer) {
 	v := d.words.Read()
 	defer v.Done()
-	out := dictFormat.NewWriter(w)
 	out.Uvarint(uint64(v.Len()))
 	for e := range v.All() {
 		out.Sized([]byte(e.Word()))
 		out.Uvarint(e.Weight)
 	}
-	return out.Finish()
 }
 
-// ReadFrom replaces the words of d with those that [Dict.WriteTo] saved, and
-// returns the number of bytes read. It reads nothing past their end. Searches
-// see the old words until the new ones are whole, and after an error d is as it
-// was. Damage gives an error that matches [ErrCorrupt].
-//
-// The words are filed under the fold of d. If that is the fold that they were
-// saved under, loading is several times faster than calling Set for each.
-// Memory grows only as bytes arrive, so [io.LimitReader] bounds it. A second
-// goroutine builds the tree meanwhile, and ends before ReadFrom returns.
-func (d *Dict) ReadFrom(r io.Reader) (int64, error) {
-	counted := &io.LimitedReader{R: r, N: math.MaxInt64}
-	in := dictFormat.NewReader(counted, math.MaxInt64)
+func (d *Dict) decode(in *frame.Reader) (keep func()) {
 	words, err := ranked.Build(func(yield func(wordEntry) bool) {
 		word := make([]byte, 0, ranked.StackKey)
 		for n := in.Uvarint(); n > 0 && in.Err() == nil; n-- {
@@ -53,8 +42,32 @@ func (d *Dict) ReadFrom(r io.Reader) (int64, error) {
 	if err != nil {
 		in.Corruptf("%v", err)
 	}
-	if err = in.Finish(); err == nil {
-		d.words.Replace(words)
-	}
-	return math.MaxInt64 - counted.N, err
+	return func() { d.words.Replace(words) }
 }
+
+// WriteTo saves the words and weights that d holds when it is called, and
+// returns the number of bytes written. Searches and changes go on meanwhile,
+// however slow w is. The fold is not saved.
+func (d *Dict) WriteTo(w io.Writer) (int64, error) { return d.codec().WriteTo(w) }
+
+// ReadFrom replaces the words of d with those that [Dict.WriteTo] saved, and
+// returns the number of bytes read. It reads nothing past their end. Searches
+// see the old words until the new ones are whole, and after an error d is as it
+// was. Damage gives an error that matches [ErrCorrupt].
+//
+// The words are filed under the fold of d, so make d with [NewDict] first if it
+// needs one. Loading is several times faster than calling Set for each word.
+// Memory grows only as bytes arrive, so [io.LimitReader] bounds it.
+func (d *Dict) ReadFrom(r io.Reader) (int64, error) { return d.codec().ReadFrom(r) }
+
+// MarshalBinary returns the bytes that [Dict.WriteTo] writes.
+func (d *Dict) MarshalBinary() ([]byte, error) { return d.codec().MarshalBinary() }
+
+// UnmarshalBinary is like [Dict.ReadFrom], for data that holds one Dict and no more.
+func (d *Dict) UnmarshalBinary(data []byte) error { return d.codec().UnmarshalBinary(data) }
+
+// MarshalJSON returns the bytes that [Dict.WriteTo] writes, as a string in base64.
+func (d *Dict) MarshalJSON() ([]byte, error) { return d.codec().MarshalJSON() }
+
+// UnmarshalJSON reverses [Dict.MarshalJSON]. The fold of d stays.
+func (d *Dict) UnmarshalJSON(text []byte) error { return d.codec().UnmarshalJSON(text) }
