@@ -23,6 +23,7 @@ import (
 // Goroutines may share a Bounded, and may change its ring meanwhile.
 // The zero Bounded has no nodes; use [NewBounded].
 type Bounded struct {
+	noJSON
 	ring   *Ring
 	factor float64
 

@@ -60,20 +60,30 @@ func (c *change) edit() (next *Snapshot, ok bool) {
 	}
 	next = c.numbered(numbers, size)
 	next.circle, ok = old.circle.edited(removed, c.hashAdded(numbers), c.points, func(a, b int) bool {
-		return next.nodes[a].Name < next.nodes[b].Name
+		return old.config.Placement.winsTie(next.nodes[a].Name, next.nodes[b].Name)
 	})
 	return next, ok
 }
 
-// layOut makes a new circle. It numbers the members in order of name, so that
-// points which collide sort as they must.
+// layOut makes a new circle. Points that collide sort by their owners' numbers,
+// so it numbers the members in the order in which they win ties.
 func (c *change) layOut() *Snapshot {
 	numbers := make([]int, len(c.members))
 	for i := range numbers {
 		numbers[i] = i
 	}
+	if len(numbers) > 1 && c.from.config.Placement.winsTie(c.members[1].Name, c.members[0].Name) {
+		slices.Reverse(numbers)
+		slices.Reverse(c.added)
+	}
+	owners := slices.Clone(c.kept) // by old number, the new one or -1
+	for old, i := range c.kept {
+		if i >= 0 {
+			owners[old] = numbers[i]
+		}
+	}
 	next, added := c.numbered(numbers, len(numbers)), sortByPosition(c.hashAdded(numbers))
-	next.circle = newCircle(merge(c.from.circle.renumbered(c.kept, c.points), added), len(numbers))
+	next.circle = newCircle(merge(c.from.circle.renumbered(owners, c.points), added), len(numbers))
 	return next
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // A circle is a sorted list of points, stretched so that it is its own index.
-// Points that collide are in order of their owners' names.
+// Points that collide are in the order of Placement.winsTie.
 //
 // It is cut into equal sectors, as many as there can be owners. A sector's points
 // agree in as many top bits of their position as an owner's number has, so a slot

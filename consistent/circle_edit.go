@@ -2,8 +2,8 @@ package consistent
 
 import "slices"
 
-// edited returns a copy of the circle without the removed points and with the added
-// ones, which is many times faster than to lay it out again. size is the number of
+// edited returns a copy of the circle without the removed points and with the
+// added ones. That is about ten times as fast as a new layout. size is the number of
 // points that result, and less orders the owners of points that collide.
 //
 // It reports false if the circle must be laid out again: when a sector is full,

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// Points crowd round a few positions, so they collide, spill past the probeSlots
+// Points crowd round a few positions, so they collide, spill past the probed slots
 // and run off the end of a sector. With many nodes most sectors are empty.
 func TestFindOnACrowdedCircle(t *testing.T) {
 	rng := newRand()

@@ -19,9 +19,9 @@ type Move struct {
 // copies. A nil snapshot has no nodes. It takes time in proportion to the points
 // of both.
 //
-// Murmur3 gives keys other positions than Ketama and Libmemcached do. Across
-// that divide any key may go anywhere, so Diff yields all the ranges of before,
-// with an empty To.
+// If the two snapshots hash keys differently, any key may go to any node, so Diff
+// yields all the ranges of before, with an empty To. That is so for any two
+// placements except Ketama and Libmemcached.
 func Diff(before, after *Snapshot) iter.Seq[Move] {
 	before, after = sides(before, after)
 	return func(yield func(Move) bool) {
@@ -46,7 +46,10 @@ func sides(before, after *Snapshot) (_, _ *Snapshot) {
 	if before == nil {
 		before = &empty
 	}
-	if after == nil || before.Len() > 0 && (before.config.Placement == Murmur3) != (after.config.Placement == Murmur3) {
+	if after == nil {
+		after = &empty
+	}
+	if p, q := before.config.Placement, after.config.Placement; before.Len() > 0 && p != q && (!p.isKetama() || !q.isKetama()) {
 		after = &empty
 	}
 	return before, after

@@ -118,3 +118,16 @@ func ExamplePlacement() {
 	fmt.Println(ring.Get("session:7"))
 	// Output: 10.0.1.1:11211 true
 }
+
+// Names must be the peers exactly as groupcache is given them.
+func ExamplePlacement_groupcache() {
+	ring, err := consistent.New(consistent.Config{Placement: consistent.Groupcache},
+		consistent.Node{Name: "http://10.0.0.1:8000"},
+		consistent.Node{Name: "http://10.0.0.2:8000"},
+	)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(ring.Get("thumbnail:7"))
+	// Output: http://10.0.0.2:8000 true
+}

@@ -22,8 +22,8 @@ type Node struct {
 	Name string
 
 	// Weight scales the node's share of the keys. Zero means 1, so remove a
-	// node to drain it. Under Murmur3 the node gets Weight × Points points, and
-	// at least one: keep weights near 1.
+	// node to drain it. Under Murmur3 and Groupcache the node gets
+	// Weight × Points points, and at least one, so keep weights near 1.
 	Weight float64
 
 	// Zone names what may fail together, such as a rack. Replicas are spread

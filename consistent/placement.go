@@ -26,20 +26,28 @@ const (
 	Ketama
 
 	// Libmemcached agrees with libmemcached's weighted ketama distribution.
-	// It is Ketama with other rounding, and it ignores ":11211" at the end of
-	// a name.
+	// It differs from Ketama in how it rounds, and in that it ignores ":11211"
+	// at the end of a name.
 	Libmemcached
+
+	// Groupcache agrees with golang/groupcache's consistenthash and its default
+	// hash, CRC-32, for nodes of weight 1. Where points of two nodes collide,
+	// groupcache picks the node that was added last. Order plays no part here, so
+	// the greater name wins, as it does in groupcache when the peers are sorted.
+	Groupcache
 )
+
+var placementNames = [...]string{"Murmur3", "Ketama", "Libmemcached", "Groupcache"}
+
+func (p Placement) known() bool { return p >= 0 && int(p) < len(placementNames) }
+
+// isKetama reports whether p is one of the two rules of memcached's clients.
+func (p Placement) isKetama() bool { return p == Ketama || p == Libmemcached }
 
 // String returns the name of the constant.
 func (p Placement) String() string {
-	switch p {
-	case Murmur3:
-		return "Murmur3"
-	case Ketama:
-		return "Ketama"
-	case Libmemcached:
-		return "Libmemcached"
+	if p.known() {
+		return placementNames[p]
 	}
 	return fmt.Sprintf("Placement(%d)", int(p))
 }
@@ -47,19 +55,20 @@ func (p Placement) String() string {
 // ParsePlacement returns the placement that [Placement.String] names, in any
 // letter case.
 func ParsePlacement(s string) (Placement, error) {
-	for p := Murmur3; p <= Libmemcached; p++ {
+	for p := Murmur3; p.known(); p++ {
 		if strings.EqualFold(strings.TrimSpace(s), p.String()) {
 			return p, nil
 		}
 	}
-	return 0, fmt.Errorf("consistent: placement %.40q is not Murmur3, Ketama or Libmemcached", s)
+	return 0, fmt.Errorf("consistent: placement %.40q is not one of %s", s, strings.Join(placementNames[:], ", "))
 }
 
 // Config tunes a ring. Zero fields mean the default.
 type Config struct {
-	// Points is the number of points for a node of weight 1. Shares stray from
-	// their ideal by about 1/√Points, and each point takes about 8 bytes.
-	// The default is 512. Ketama and Libmemcached allow only their own 160.
+	// Points is the number of points for a node of weight 1. A node's share of the
+	// keys is off by about 1/√Points of itself, and each point takes about 8 bytes.
+	// The default is 512, or 50 under Groupcache. Ketama and Libmemcached allow
+	// only their own 160.
 	Points int
 
 	// Placement is Murmur3 unless set.
@@ -70,11 +79,11 @@ const defaultPoints = 512
 
 func (c Config) check() error {
 	switch {
-	case c.Placement < Murmur3 || c.Placement > Libmemcached:
+	case !c.Placement.known():
 		return fmt.Errorf("consistent: unknown %v", c.Placement)
 	case c.Points < 0 || c.Points > MaxPoints:
 		return fmt.Errorf("consistent: Points %d is outside [0, %d]", c.Points, MaxPoints)
-	case c.Placement == Murmur3:
+	case !c.Placement.isKetama():
 		return nil
 	case c.Points != 0 && c.Points != ketamaPoints:
 		return fmt.Errorf("consistent: Points is %d, but %v placement fixes it at %d", c.Points, c.Placement, ketamaPoints)
@@ -87,17 +96,19 @@ func (c Config) check() error {
 // points returns Points with its default filled in.
 func (c Config) points() int {
 	switch {
-	case c.Placement != Murmur3:
+	case c.Points != 0:
+		return c.Points
+	case c.Placement.isKetama():
 		return ketamaPoints
-	case c.Points == 0:
-		return defaultPoints
+	case c.Placement == Groupcache:
+		return groupcachePoints
 	}
-	return c.Points
+	return defaultPoints
 }
 
 // counts returns the number of points that each node gets.
 func (c Config) counts(nodes []Node) []int {
-	if c.Placement != Murmur3 {
+	if c.Placement.isKetama() {
 		return ketamaCounts(c.Placement, nodes)
 	}
 	counts := make([]int, len(nodes))
@@ -122,8 +133,11 @@ func (c Config) checkSize(nodes []Node) error {
 
 // appendPoints appends the first count points of the named node.
 func (p Placement) appendPoints(dst []point, name string, owner, count int) []point {
-	if p != Murmur3 {
+	switch p {
+	case Ketama, Libmemcached:
 		return appendKetamaPoints(dst, p, name, owner, count)
+	case Groupcache:
+		return appendGroupcachePoints(dst, name, owner, count)
 	}
 	// The number has a fixed width, so "1" and "11" never share a label.
 	label := make([]byte, len(name)+4)
@@ -136,10 +150,21 @@ func (p Placement) appendPoints(dst []point, name string, owner, count int) []po
 	return dst
 }
 
+// winsTie reports whether node a comes before node b where their points collide.
+func (p Placement) winsTie(a, b string) bool {
+	if p == Groupcache {
+		return a > b
+	}
+	return a < b
+}
+
 // position returns a key's place on the circle.
 func (p Placement) position(key string) uint64 {
-	if p != Murmur3 {
+	switch p {
+	case Ketama, Libmemcached:
 		return ketamaPosition(key)
+	case Groupcache:
+		return groupcachePosition(key)
 	}
 	h, _ := murmur.SumString(key)
 	return h

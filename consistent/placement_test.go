@@ -25,6 +25,7 @@ func TestPlacementIsStable(t *testing.T) {
 		{Murmur3, 0xf383fe09a177c0e6, 0xcd01081bf0aa3a68, "c10e8bd76193af77"},
 		{Ketama, 0xf5da3ccfed775e6b, 0x18dfda5600000000, "1ae0dff2e5b97df2"},
 		{Libmemcached, 0x079cc8655477f264, 0x18dfda5600000000, "6da0075437e7dabc"},
+		{Groupcache, 0x3ff15de5f8dcb917, 0x646f0d8600000000, "850c042e17af47db"},
 	} {
 		s := mustNew(t, Config{Placement: c.placement}, nodes...).Snapshot()
 		require.Equal(t, c.fingerprint, s.Fingerprint())
@@ -38,11 +39,11 @@ func TestPlacementIsStable(t *testing.T) {
 }
 
 func FuzzParsePlacement(f *testing.F) {
-	for _, s := range []string{"murmur3", " KETAMA\n", "Libmemcached", "", "1", "Placement(3)"} {
+	for _, s := range []string{"murmur3", " KETAMA\n", "Libmemcached", "groupcache", "", "1", "Placement(3)"} {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		want, known := map[string]Placement{"murmur3": Murmur3, "ketama": Ketama, "libmemcached": Libmemcached}[strings.ToLower(strings.TrimSpace(s))]
+		want, known := map[string]Placement{"murmur3": Murmur3, "ketama": Ketama, "libmemcached": Libmemcached, "groupcache": Groupcache}[strings.ToLower(strings.TrimSpace(s))]
 		got, err := ParsePlacement(s)
 		require.Equal(t, known, err == nil, err)
 		require.Equal(t, want, got)

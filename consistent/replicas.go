@@ -96,19 +96,26 @@ func (w *walk) finish(z *zones) {
 }
 
 // Candidates yields every node that has points, in the order of
-// [Snapshot.AppendReplicas]. Take the first that is up to pass over dead nodes.
+// [Snapshot.AppendReplicas]. To skip dead nodes, take the first that is up.
 //
-// The first costs about what [Snapshot.Get] does, and the walk goes no further
-// than the loop asks. It allocates nothing but its pooled scratch space.
+// The first costs about as much as [Snapshot.Get], and later ones are found only
+// if the loop goes on. It allocates nothing but its pooled scratch space.
 func (s *Snapshot) Candidates(key string) iter.Seq[string] {
-	return func(yield func(string) bool) { s.candidates(key, yield) }
+	return func(yield func(string) bool) { s.candidates(s.Position(key), yield) }
 }
 
-func (s *Snapshot) candidates(key string, yield func(string) bool) {
+// CandidatesAt is like [Snapshot.Candidates], for a caller that has hashed the key
+// already, with [Snapshot.Position] or a hash of its own. Only the top 32 bits
+// of position count, so pass a 32-bit hash h as uint64(h) << 32.
+func (s *Snapshot) CandidatesAt(position uint64) iter.Seq[string] {
+	return func(yield func(string) bool) { s.candidates(position, yield) }
+}
+
+func (s *Snapshot) candidates(position uint64, yield func(string) bool) {
 	if s.Len() == 0 {
 		return
 	}
-	slot := s.circle.find(s.Position(key))
+	slot := s.circle.find(position)
 	if !yield(s.nodes[s.circle.owner(slot)].Name) {
 		return
 	}
@@ -141,9 +148,9 @@ func (s *Snapshot) candidates(key string, yield func(string) bool) {
 // have points if there are fewer. The first is the owner, and a smaller n gives
 // a prefix of the same list.
 //
-// Without zones the nodes come in clockwise order. So under Murmur3 each is the
-// key's owner once those before it are removed. With zones, the first node
-// clockwise in each zone comes before the second of any, and so on.
+// Without zones the nodes come in clockwise order. So under Murmur3 and Groupcache
+// each becomes the key's owner once those before it are removed. With zones, every
+// zone gives its first node clockwise before any zone gives its second, and so on.
 //
 // It walks clockwise until it has met those nodes. That takes about n steps when
 // n is small, and about w more if it needs a node or zone with 1/w of the weight.

@@ -4,7 +4,11 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/sysalgo/sysalgo/internal/frame"
 )
+
+type noJSON = frame.NoJSON
 
 // A Ring assigns keys to a changing set of nodes. The zero Ring is empty and
 // has the default Config.
@@ -12,7 +16,11 @@ import (
 // Goroutines may share a Ring. Reads take no lock: a change builds a new
 // [Snapshot] aside and swaps it in, so a reader sees all of it or none.
 // A change copies all the points on the ring, so make many changes in one call.
+//
+// A Ring has no saved form, and is an error in JSON. Save its Config and
+// [Snapshot.Nodes], which give the same placement again.
 type Ring struct {
+	noJSON
 	mu      sync.Mutex // orders changes
 	current atomic.Pointer[Snapshot]
 }

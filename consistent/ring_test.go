@@ -1,6 +1,7 @@
 package consistent
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -162,7 +163,7 @@ func TestBadConfig(t *testing.T) {
 	for want, c := range map[string]Config{
 		"Points -1":                   {Points: -1},
 		"Points 16777217":             {Points: MaxPoints + 1},
-		"Placement(3)":                {Placement: 3},
+		"Placement(4)":                {Placement: 4},
 		"Placement(-1)":               {Placement: -1},
 		"100, but Ketama placement":   {Points: 100, Placement: Ketama},
 		"but Libmemcached placement ": {Points: 100, Placement: Libmemcached},
@@ -221,5 +222,15 @@ func TestLookupsDoNotAllocate(t *testing.T) {
 			name, _ := b.Acquire(key)
 			b.Release(name)
 		}))
+	}
+}
+
+func TestJSONIsAnError(t *testing.T) {
+	r := mustNew(t, Config{}, fleet(2)...)
+	b, err := NewBounded(r, 1.25)
+	require.NoError(t, err)
+	for _, v := range []any{r, r.Snapshot(), *r.Snapshot(), b} {
+		_, err := json.Marshal(v)
+		require.ErrorContains(t, err, "no JSON form")
 	}
 }

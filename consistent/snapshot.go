@@ -13,6 +13,7 @@ import (
 // goroutines may share it, and all its answers agree with each other.
 // The zero Snapshot has no nodes.
 type Snapshot struct {
+	noJSON
 	circle circle
 	config Config
 
@@ -44,7 +45,7 @@ func (s *Snapshot) Get(key string) (name string, ok bool) {
 
 // Position returns the place of key on the circle, to compare with the bounds
 // of a [Move]. It depends on the Placement but not on the nodes. The circle
-// spans all of uint64: the 32-bit hash of Ketama and Libmemcached is the top half.
+// spans all of uint64: a placement with a 32-bit hash puts it in the top half.
 func (s *Snapshot) Position(key string) uint64 {
 	return s.config.Placement.position(key)
 }
