@@ -28,9 +28,9 @@ func main() {
 const usage = `usage: nearby [flags] [FILE]
 
 Prints the places nearest to a position, with their distances and geohashes.
-FILE is a table whose header names the columns name, lat and lon, with commas,
-semicolons or tabs between them, or - for standard input. Without it, nearby
-searches made-up parcel lockers around Belgian towns.
+FILE is a table whose header names the columns name, lat and lon (or Y and X),
+with commas, semicolons or tabs between them, or - for standard input. Without
+it, nearby searches made-up parcel lockers around Belgian towns.
 
 `
 

@@ -31,6 +31,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"blank rows":   "\n" + strings.ReplaceAll(clean, "\n", "\n,,\n \n"),
 		"title and CR": "My places\r" + strings.ReplaceAll(clean, "\n", "\r"),
 		"semicolons":   "sep=;\nname;lat;lon\nÅrhus, DK;57,64911;10,40744\n",
+		"GDAL":         "X,Y,name\n10.40744,57.64911,\"Århus, DK\"\n",
 		"UTF-16":       utf16Text,
 		"other header": "id, Longitude ,NAME,Latitude\n1,37.62,Москва,55.75\n2, 10.40744 , \"Århus, DK\",57.64911,\n",
 	} {
@@ -46,15 +47,29 @@ func TestBadFilesNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                          "no places",
 		clean + "\nA,north,2\n":     `line 6: latitude "north" is not a number`,
-		clean + "A,1,\n":            `line 5: longitude "" is not a number`,
 		clean + "A,-118,34\n":       "line 5: quadtree: latitude -118",
 		clean + "A,1,5,2,5\n":       "line 5: 5 columns",
-		clean + "A,1\n":             `line 5: longitude ""`,
 		clean + "Li\xe8ge,50.6,5.6": `line 5: "Li\xe8ge,50.6,5.6" is not UTF-8`,
 		clean + "\"A,1,2\n":         "line 5",
 	} {
 		_, err := nearby(text, "-")
 		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestRowsWithNoPositionAreLeftOut(t *testing.T) {
+	want, err := nearby(clean, "-")
+	require.NoError(t, err)
+	for row, note := range map[string]string{
+		"Atlantis,,2":      `line 5, which has no latitude: ["Atlantis"`,
+		"Atlantis,n/a,N/A": "line 5, which has no latitude",
+		"Atlantis,1,NULL":  "line 5, which has no longitude",
+		"Atlantis,1":       "line 5, which has no longitude",
+	} {
+		var out, notes strings.Builder
+		require.NoError(t, run([]string{"-"}, strings.NewReader(clean+row), &out, &notes))
+		require.Equal(t, want, out.String())
+		require.Contains(t, notes.String(), note)
 	}
 }
 

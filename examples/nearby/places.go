@@ -10,13 +10,16 @@ import (
 
 var columns = table.Columns{
 	{"name", "place", "city", "title"},
-	{"lat", "latitude"},
-	{"lon", "longitude", "lng", "long"},
+	{"lat", "latitude", "y"},
+	{"lon", "longitude", "lng", "long", "x"},
 }
 
-// readPlaces inserts each row of a table.
+// readPlaces inserts each row of a table that has a position.
 func readPlaces(places *quadtree.Globe[string], r io.Reader, notes io.Writer) error {
 	err := table.Read(r, columns, notes, func(row table.Row) error {
+		if row.Lacks(1, "latitude", notes) || row.Lacks(2, "longitude", notes) {
+			return nil
+		}
 		lat, err := row.Float(1, "latitude")
 		if err != nil {
 			return err

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -11,17 +10,30 @@ import (
 
 	"github.com/sysalgo/sysalgo/bitmap"
 	"github.com/sysalgo/sysalgo/examples/internal/table"
+	"github.com/sysalgo/sysalgo/trie"
 )
 
 // A visitLog keeps who read each post, and who read on each day.
 type visitLog struct {
 	byPost bitmap.Counter[string]
-	byDay  bitmap.Counter[time.Time] // midnight, in UTC
+	byDate bitmap.Counter[date]
+	order  dateOrder
 }
 
-func (l *visitLog) add(post string, reader uint64, day time.Time) {
+func (l *visitLog) add(post string, reader uint64, d date) {
 	l.byPost.Add(post, reader)
-	l.byDay.Add(day, reader)
+	l.byDate.Add(d, reader)
+}
+
+// byDay returns the readers of each day. The order of day and month is known only
+// when the whole log has been read.
+func (l *visitLog) byDay() (map[time.Time]*bitmap.Bitmap, error) {
+	days := make(map[time.Time]*bitmap.Bitmap)
+	for d, readers := range l.byDate.All() {
+		day := l.order.day(d)
+		days[day] = bitmap.Or(days[day], readers)
+	}
+	return days, l.order.check()
 }
 
 var columns = table.Columns{{"post", "page"}, {"reader", "user"}, {"date", "day", "time"}}
@@ -35,20 +47,29 @@ func (l *visitLog) load(path string, stdin io.Reader, notes io.Writer) error {
 		defer file.Close()
 		stdin = file
 	}
+	spellings := make(map[string]string) // of posts, without case and accents
 	return table.Read(stdin, columns, notes, func(row table.Row) error {
-		post, id, date := row.Cells[0], row.Cells[1], row.Cells[2]
-		if post == "" {
-			return errors.New("there is no post")
+		post, id := row.Cells[0], row.Cells[1]
+		if post == "" && row.Lacks(0, "post", notes) || row.Lacks(1, "reader", notes) || row.Lacks(2, "date", notes) {
+			return nil
+		}
+		if l.byPost.Count(post) == 0 { // such names may be codes, in which case matters, so they are not merged
+			folded := strings.TrimRight(trie.Fold(post), "./")
+			if other, ok := spellings[folded]; ok {
+				fmt.Fprintf(notes, "line %d: counted %.40q and %.40q as two posts: spell them alike if they are one\n", row.Line, other, post)
+			}
+			spellings[folded] = post
 		}
 		reader, err := row.Count(1)
 		if err != nil || strings.ContainsAny(id, "eE") { // a spreadsheet has rounded it
 			return fmt.Errorf("reader %q is not an ID: write all its digits, and nothing else", id)
 		}
-		day, err := time.Parse(time.DateOnly, date[:min(len(date), len(time.DateOnly))])
+		d, err := parseDate(row.Cells[2])
 		if err != nil {
-			return fmt.Errorf("date %q does not start like 2026-03-31", date)
+			return err
 		}
-		l.add(post, reader, day)
+		l.order.add(d, row.Line, row.Cells[2])
+		l.add(post, reader, d)
 		return nil
 	})
 }
@@ -58,10 +79,11 @@ func (l *visitLog) load(path string, stdin io.Reader, notes io.Writer) error {
 func (l *visitLog) simulate(users uint64) {
 	posts := []string{"launch", "launch", "launch", "recap", "recap", "pricing"}
 	r := rand.New(rand.NewPCG(1, 1))
-	for day := range 14 {
+	for i := range 14 {
+		day := time.Date(2026, time.March, 1+i, 0, 0, 0, 0, time.UTC)
 		for range 5000 {
 			reader := r.Uint64N(max(users>>r.IntN(16), 1))
-			l.add(posts[r.IntN(len(posts))], reader, time.Date(2026, time.March, 1+day, 0, 0, 0, 0, time.UTC))
+			l.add(posts[r.IntN(len(posts))], reader, date{day, day})
 		}
 	}
 }

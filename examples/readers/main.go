@@ -32,8 +32,8 @@ const usage = `usage: readers [flags] [FILE]
 Prints the readers of each day, the share of them who came back a week later,
 and those who read two posts but not a third. FILE is a table whose header names
 the columns post, reader and date, or - for standard input. A reader is a whole
-number, and a date starts like 2026-03-31. Without a file the visits are
-simulated, and three ways to count them are compared.
+number, and a date is like 2026-03-31, 31 Mar 2026 or 31.03.2026. Without a
+file the visits are simulated, and three ways to count them are compared.
 
 `
 

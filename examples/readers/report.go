@@ -25,7 +25,11 @@ func (l *visitLog) report(w io.Writer, q question) error {
 	if err != nil {
 		return err
 	}
-	if err := reportDays(w, maps.Collect(l.byDay.All())); err != nil {
+	days, err := l.byDay()
+	if err != nil {
+		return err
+	}
+	if err := reportDays(w, days); err != nil {
 		return err
 	}
 	if !complete {

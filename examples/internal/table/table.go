@@ -10,17 +10,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/sysalgo/sysalgo/examples/internal/textfile"
 )
 
-const (
-	maxBytes     = 1 << 30
-	maxLineBytes = 1 << 16
-)
+const maxLineBytes = 1 << 16
 
 // Columns says what a program wants from a file: one column of text, and then
 // some of numbers. Each has the names that a header may give it, the preferred
@@ -36,9 +32,9 @@ type Row struct {
 }
 
 var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	unit     = regexp.MustCompile(`^[(\[]\D*[)\]]$`)
-	total    = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
+	noValue = regexp.MustCompile(`(?i)^(|[-–—?]+|#?n/?a|nan|null|none|unknown|\\N)$`)
+	unit    = regexp.MustCompile(`^[(\[]\D*[)\]]$`)
+	total   = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
 )
 
 // Read calls use for each row of data, and adds the line's number to any error.
@@ -95,6 +91,16 @@ func Read(r io.Reader, columns Columns, notes io.Writer, use func(Row) error) er
 	return flush()
 }
 
+// Lacks reports whether cell i is blank, or says that it has no value, as n/a
+// does. If so it tells notes that the row is left out for want of the named value.
+func (r Row) Lacks(i int, name string, notes io.Writer) bool {
+	if hasDigit(r.Cells[i]) || !noValue.MatchString(r.Cells[i]) {
+		return false
+	}
+	fmt.Fprintf(notes, "left out line %d, which has no %s: %.40q\n", r.Line, name, r.Cells)
+	return true
+}
+
 // isUnits reports whether the row has a unit in place of every number.
 func (r Row) isUnits() bool {
 	return !slices.ContainsFunc(r.Cells[1:], func(cell string) bool {
@@ -111,19 +117,13 @@ func atLine(line int, err error) error {
 
 // readText returns the file with LF line ends and composed accents.
 func readText(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), maxBytes+1))
+	text, err := textfile.ReadAll(r)
 	if err != nil {
 		return "", err
 	}
-	if len(data) > maxBytes {
-		return "", fmt.Errorf("the file is larger than %d MiB", maxBytes>>20)
-	}
-	text, n := lineEnds.Replace(string(data)), 0
+	n := 0
 	for line := range strings.Lines(text) {
-		switch n++; {
-		case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
-			return "", fmt.Errorf("line %d: %.40q is not UTF-8 text: save the file as UTF-8", n, strings.TrimSpace(line))
-		case len(line) > maxLineBytes:
+		if n++; len(line) > maxLineBytes {
 			return "", fmt.Errorf("line %d is longer than %d bytes: put one row on each line", n, maxLineBytes)
 		}
 	}
