@@ -119,6 +119,22 @@ func raceMaps(s *measure.Session, name string, keys []string, wide, narrow int) 
 			return mix(0, key, v.(int))
 		}))
 
+	s.Race("Prefixes/"+name,
+		measure.Each(measure.Ours, absent, func(text string) (sum uint64) {
+			for key, v := range m.Prefixes(text) {
+				sum = mix(sum, key, v)
+			}
+			return sum
+		}).NoAlloc(),
+		measure.Each(radixName, absent, func(text string) (sum uint64) {
+			r.WalkPath(text, func(key string, v any) bool {
+				sum = mix(sum, key, v.(int))
+				return false
+			})
+			return sum
+		}))
+	raceCursor(s, "Cursor/100 steps/"+name, m, b, present[:len(present)/10])
+
 	fewer := keys[:len(keys)/10]
 	tenth := ourStore(fmt.Sprint(len(fewer), " keys"), new(trie.Map[int]))
 	tenth.fill(fewer)
@@ -167,6 +183,26 @@ func racePrefix(s *measure.Session, name string, m *trie.Map[int], b *btree.Map[
 			sum = mix(sum, key, v.(int))
 			return false
 		})
+		return sum
+	}))
+}
+
+// raceCursor counts a seek and the steps after it as one operation.
+func raceCursor(s *measure.Session, name string, m *trie.Map[int], b *btree.Map[string, int], starts []string) {
+	const steps = 100
+	s.Race(name, measure.Each(measure.Ours, starts, func(start string) (sum uint64) {
+		c := m.Cursor(start)
+		for range steps {
+			if key, v, ok := c.Next(); ok {
+				sum = mix(sum, key, v)
+			}
+		}
+		return sum
+	}).NoAlloc(), measure.Each(btreeName, starts, func(start string) (sum uint64) {
+		it := b.Iter()
+		for i, ok := 0, it.Seek(start); ok && i < steps; i, ok = i+1, it.Next() {
+			sum = mix(sum, it.Key(), it.Value())
+		}
 		return sum
 	}))
 }
