@@ -122,6 +122,15 @@ func BenchmarkPace(b *testing.B) {
 	})
 }
 
+func BenchmarkReserve(b *testing.B) {
+	bucket := newBucket(b, Limit{Count: 1000, Per: time.Second})
+	for b.Loop() {
+		if r, err := bucket.Reserve(1, Never); !r.OK() {
+			b.Fatal(err)
+		}
+	}
+}
+
 func BenchmarkTake(b *testing.B) {
 	bucket := newBucket(b, Limit{Count: 1e9, Per: time.Second, Burst: 1e9})
 	for b.Loop() {

@@ -3,11 +3,15 @@ package ratelimit
 import (
 	"fmt"
 	"io"
-	"math"
 	"time"
 
 	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/ratelimit/internal/keytable"
+)
+
+type (
+	byPointer = frame.ByPointer
+	noJSON    = frame.NoJSON
 )
 
 var (
@@ -18,96 +22,133 @@ var (
 // ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
 
-// WriteTo saves what each key has used. Other calls go on meanwhile: it holds
-// up a 64th of the keys at a time, only while it copies them, and never while it
-// writes. So it saves every call that ended before it began, and perhaps some
-// later ones. Only SetLimits, ReadFrom and another WriteTo wait for it.
+// WriteTo saves what each key has used and reserved. Other calls go on meanwhile:
+// it locks a 64th of the keys at a time, only while it copies them. So it saves
+// every call that ended before it began, and perhaps some later ones. Only
+// SetLimits, and other calls that save or load, wait for it.
 //
 // The bytes hold no key's text, but they do hold the secret seed of the hashes.
-func (k *Keyed) WriteTo(w io.Writer) (int64, error) {
-	if k.isZero() {
-		return 0, errZero
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	f, t := keyedFormat.NewWriter(w), time.Now()
-	f.Uvarint(uint64(t.UnixNano()))
-	k.table.Load().Encode(f, k.table.Load().Clock(t))
-	return f.Finish()
-}
+func (k *Keyed) WriteTo(w io.Writer) (int64, error) { return k.codec().WriteTo(w) }
 
 // ReadFrom replaces all that k knows of its keys with what [Keyed.WriteTo]
 // saved, and reads nothing past that. The buckets have refilled for the time in
 // between, by the wall clock, or not at all if that has gone back.
 //
-// k keeps its own limits, as if by [Keyed.SetLimits]. It is an error if their
-// number differs from that of the saved ones, if more than maxKeys keys are
-// still in debt, or if the bytes are damaged ([ErrCorrupt]). An error leaves k
-// as it was. It costs O(keys).
-func (k *Keyed) ReadFrom(r io.Reader) (int64, error) {
+// k must come from [NewKeyed]. It keeps its own limits, as if by [Keyed.SetLimits],
+// and its own maxKeys: if more keys than that are still in debt, it keeps those
+// that take longest to refill. An error, such as [ErrCorrupt], leaves k as it was.
+// It costs O(keys).
+func (k *Keyed) ReadFrom(r io.Reader) (int64, error) { return k.codec().ReadFrom(r) }
+
+// MarshalBinary returns the bytes that WriteTo writes.
+func (k *Keyed) MarshalBinary() ([]byte, error) { return k.codec().MarshalBinary() }
+
+// UnmarshalBinary is like ReadFrom, but data must hold one saved Keyed and no more.
+func (k *Keyed) UnmarshalBinary(data []byte) error { return k.codec().UnmarshalBinary(data) }
+
+// MarshalJSON returns the bytes that WriteTo writes, as a string in base64.
+func (k *Keyed) MarshalJSON() ([]byte, error) { return k.codec().MarshalJSON() }
+
+// UnmarshalJSON loads what MarshalJSON returned, as ReadFrom does.
+func (k *Keyed) UnmarshalJSON(text []byte) error { return k.codec().UnmarshalJSON(text) }
+
+func (k *Keyed) codec() frame.Codec {
 	if k.isZero() {
-		return 0, errZero
+		return zeroCodec(keyedFormat)
 	}
+	return frame.Codec{Format: keyedFormat, Encode: k.encode, Decode: k.decode}
+}
+
+func (k *Keyed) encode(f *frame.Writer) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	src := &io.LimitedReader{R: r, N: math.MaxInt64}
-	f := keyedFormat.NewReader(src, math.MaxInt64)
-	saved, t := time.Unix(0, int64(f.Uvarint())), time.Now()
-	l, err := k.table.Load().Decode(f, max(0, t.Sub(saved)), k.table.Load().Clock(t), true)
-	if err == nil {
-		k.replace(l)
-	}
-	return math.MaxInt64 - src.N, err
+	t, now := k.table.Load(), time.Now()
+	f.Uvarint(uint64(now.UnixNano()))
+	t.Encode(f, t.Clock(now))
 }
 
-func (k *Keyed) replace(t *keytable.Table) { t.KeptOut.Add(k.table.Swap(t).KeptOut.Load()) }
+func (k *Keyed) decode(f *frame.Reader) (keep func()) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	saved := time.Unix(0, int64(f.Uvarint()))
+	t, now := k.table.Load(), time.Now()
+	loaded := t.Decode(f, max(0, now.Sub(saved)), t.Clock(now))
+	return func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.replace(loaded)
+	}
+}
+
+// replace puts t in the place of the table. The caller holds k.mu.
+func (k *Keyed) replace(t *keytable.Table) {
+	t.Succeed(k.table.Load())
+	k.table.Store(t)
+}
 
 // WriteTo saves what each key has used in this period, as [Keyed.WriteTo] does.
-func (q *Quota) WriteTo(w io.Writer) (int64, error) {
-	if q.isZero() {
-		return 0, errZero
-	}
-	q.used.mu.Lock()
-	defer q.used.mu.Unlock()
-	f := quotaFormat.NewWriter(w)
-	f.Uvarint(uint64(q.period))
-	f.Uvarint(uint64(q.check().UnixNano()))
-	q.used.table.Load().Encode(f, 0)
-	return f.Finish()
-}
+func (q *Quota) WriteTo(w io.Writer) (int64, error) { return q.codec().WriteTo(w) }
 
 // ReadFrom replaces all that q knows of its keys with what [Quota.WriteTo]
 // saved, and reads nothing past that. If the saved period has ended, no key has
-// used anything. Otherwise what was used stays used, under the count of q, and
-// until the end of a period in the zone of q that is no earlier.
+// used anything. Otherwise what was used stays used, under the count of q, until
+// the present period ends in the zone of q.
 //
-// It is an error if the saved Period differs, if more than maxKeys keys have
-// used tokens, or if the bytes are damaged ([ErrCorrupt]). An error leaves q as
-// it was. It costs O(keys).
-func (q *Quota) ReadFrom(r io.Reader) (int64, error) {
+// q must come from [NewQuota], with the Period that was saved. If there are more
+// than maxKeys keys, it keeps those that have used the most. An error, such as
+// [ErrCorrupt], leaves q as it was. It costs O(keys).
+func (q *Quota) ReadFrom(r io.Reader) (int64, error) { return q.codec().ReadFrom(r) }
+
+// MarshalBinary returns the bytes that WriteTo writes.
+func (q *Quota) MarshalBinary() ([]byte, error) { return q.codec().MarshalBinary() }
+
+// UnmarshalBinary is like ReadFrom, but data must hold one saved Quota and no more.
+func (q *Quota) UnmarshalBinary(data []byte) error { return q.codec().UnmarshalBinary(data) }
+
+// MarshalJSON returns the bytes that WriteTo writes, as a string in base64.
+func (q *Quota) MarshalJSON() ([]byte, error) { return q.codec().MarshalJSON() }
+
+// UnmarshalJSON loads what MarshalJSON returned, as ReadFrom does.
+func (q *Quota) UnmarshalJSON(text []byte) error { return q.codec().UnmarshalJSON(text) }
+
+func (q *Quota) codec() frame.Codec {
 	if q.isZero() {
-		return 0, errZero
+		return zeroCodec(quotaFormat)
 	}
-	q.used.mu.Lock()
-	defer q.used.mu.Unlock()
-	src := &io.LimitedReader{R: r, N: math.MaxInt64}
-	err := q.read(quotaFormat.NewReader(src, math.MaxInt64))
-	return math.MaxInt64 - src.N, err
+	return frame.Codec{Format: quotaFormat, Encode: q.encode, Decode: q.decode}
 }
 
-func (q *Quota) read(f *frame.Reader) error {
+func (q *Quota) encode(f *frame.Writer) {
+	q.used.mu.Lock()
+	defer q.used.mu.Unlock()
+	f.Uvarint(uint64(q.period))
+	f.Uvarint(uint64(q.check().UnixNano()))
+	q.used.table.Load().Encode(f, 0)
+}
+
+func (q *Quota) decode(f *frame.Reader) (keep func()) {
 	period, end := f.Uvarint(), time.Unix(0, int64(f.Uvarint()))
-	if f.Err() == nil && period != uint64(q.period) {
-		return fmt.Errorf("ratelimit: the saved quota's period is %v, and this one's is %v", Period(period), q.period)
+	if period != uint64(q.period) {
+		f.Fail(fmt.Errorf("the saved quota's period is %v, and this one's is %v", Period(period), q.period))
 	}
-	l, err := q.used.table.Load().Decode(f, 0, 0, time.Now().Before(end))
-	if err != nil {
-		return err
+	loaded := q.used.table.Load().Decode(f, 0, 0) // a Quota's limits never change
+	return func() {
+		q.used.mu.Lock()
+		defer q.used.mu.Unlock()
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.used.replace(loaded)
+		q.end = end
+		q.followClock()
 	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.checkAt.Store(0)
-	q.used.replace(l)
-	q.end = q.period.End(end.Add(-1).In(q.zone))
-	return nil
+}
+
+// zeroCodec is the codec of a limiter that no constructor has made.
+func zeroCodec(format frame.Format) frame.Codec {
+	err := fmt.Errorf("%w; make the limiter with its New function", frame.ErrZero)
+	return frame.Codec{
+		Format: format,
+		Encode: func(f *frame.Writer) { f.Fail(err) },
+		Decode: func(f *frame.Reader) func() { f.Fail(err); return nil },
+	}
 }

@@ -87,8 +87,8 @@ func TestClockThatWentBackForgivesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		require.Equal(t, 6*time.Second, takeKey(t, load(t, keyed, newKeyed(t, 1, limit)), "k", 1).RetryAfter)
 		q := load(t, quota, newQuota(t, 1, 10, Day, time.UTC))
-		require.Equal(t, 2*day, takeKey(t, q, "k", 1).RetryAfter)
-		time.Sleep(2*day - 1)
+		require.Equal(t, day, takeKey(t, q, "k", 1).RetryAfter, "and it lasts one period at most")
+		time.Sleep(day - 1)
 		require.False(t, takeKey(t, q, "k", 1).OK)
 	})
 }
@@ -105,8 +105,65 @@ func TestReadFromKeepsTheReceiversLimits(t *testing.T) {
 		require.EqualValues(t, 1, lower.KeptOut())
 
 		west := reload(t, q, newQuota(t, 1, 900, Day, time.FixedZone("", -3600)))
-		require.Equal(t, Decision{OK: true, Limit: 900, Remaining: 100, ResetAfter: 25 * time.Hour}, takeKey(t, west, "k", 0))
+		require.Equal(t, Decision{OK: true, Limit: 900, Remaining: 100, ResetAfter: time.Hour}, takeKey(t, west, "k", 0))
 	})
+}
+
+func TestQuotaLoadedInAnotherZone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(10 * day)
+		berlin, q := zoneNamed(t, "Europe/Berlin"), newQuota(t, 1, 1, Month, time.UTC)
+		takeKey(t, q, "k", 1)
+		asked, idle := reload(t, q, newQuota(t, 1, 1, Month, berlin)), reload(t, q, newQuota(t, 1, 1, Month, berlin))
+		february := time.Until(time.Date(2000, 2, 1, 0, 0, 0, 0, berlin))
+		require.Equal(t, february, takeKey(t, asked, "k", 1).RetryAfter)
+		time.Sleep(february)
+		require.True(t, takeKey(t, idle, "k", 1).OK)
+	})
+}
+
+func TestReadFromKeepsTheDeepestDebts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const keys = 500
+		for _, fresh := range []func(maxKeys int) saver{
+			func(maxKeys int) saver { return newKeyed(t, maxKeys, Limit{Count: keys, Per: day}) },
+			func(maxKeys int) saver { return newQuota(t, maxKeys, keys, Day, time.UTC) },
+		} {
+			l := fresh(keys)
+			for i := range int64(keys) {
+				takeKey(t, l, strconv.Itoa(int(i)), keys-i)
+			}
+			require.Equal(t, []int64{0, 1, 2, keys, keys}, remaining(t, reload(t, l, fresh(3)), "0", "1", "2", "3", "499"))
+		}
+	})
+}
+
+// Between the pieces of a save, every key gives its place to another.
+func TestSaveOfAFullKeyedWhoseKeysChangeLoads(t *testing.T) {
+	const keys = 10_000
+	limit := Limit{Count: 100, Per: day}
+	k, round := newKeyed(t, keys, limit), 0
+	takeKey(t, k, "throttled", 100)
+	turnOver := func() {
+		round++
+		for i := range keys - 1 {
+			adjust(t, k, strconv.Itoa((round-1)*keys+i), -1)
+			takeKey(t, k, strconv.Itoa(round*keys+i), 1)
+		}
+	}
+	turnOver()
+	for range 5 { // about half the files hold more than maxKeys
+		var data []byte
+		_, err := k.WriteTo(writerFunc(func(p []byte) (int, error) {
+			turnOver()
+			data = append(data, p...)
+			return len(p), nil
+		}))
+		require.NoError(t, err)
+		loaded := load(t, data, newKeyed(t, keys, limit))
+		require.LessOrEqual(t, loaded.Len(), keys)
+		require.False(t, takeKey(t, loaded, "throttled", 1).OK)
+	}
 }
 
 func TestFailedReadChangesNothing(t *testing.T) {
@@ -127,9 +184,6 @@ func TestFailedReadChangesNothing(t *testing.T) {
 		}
 		takeKey(t, k, "own", 4)
 		takeKey(t, q, "own", 4)
-		require.ErrorContains(t, refuse(k, keyed), "maxKeys 2")
-		require.ErrorContains(t, refuse(q, quota), "maxKeys 2")
-		require.ErrorContains(t, refuse(k, save(t, newKeyed(t, 1, limit, limit))), "number of limits is 2")
 		require.ErrorContains(t, refuse(q, save(t, newQuota(t, 1, 10, Week, time.UTC))), "period is week")
 		require.ErrorIs(t, refuse(k, quota), ErrCorrupt)
 		require.ErrorIs(t, refuse(q, keyed), ErrCorrupt)
@@ -143,10 +197,6 @@ func TestFailedReadChangesNothing(t *testing.T) {
 		require.ErrorContains(t, refuse(k, forged(t, 2, 5, 0, 1, 5, 0, 1)), "twice")
 		require.ErrorContains(t, refuse(k, forged(t, 1, 0, 0, 1)), "hash is 0")
 		require.ErrorIs(t, refuse(k, forged(t, math.MaxUint64)), ErrCorrupt)
-
-		time.Sleep(day) // keys that have refilled need no place
-		load(t, keyed, k)
-		load(t, quota, q)
 	})
 }
 

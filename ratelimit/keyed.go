@@ -22,15 +22,17 @@ import (
 //
 // Keys are held as 64-bit hashes under a secret seed, so a long key takes no
 // more memory than a short one. A new key shares the buckets of another with a
-// chance of Len in 2^64. Memory follows the most keys ever in debt at once.
+// chance of Len in 2^64. Memory follows the keys in debt: a timer gives back
+// the rest, so there is nothing to sweep or to close.
 //
 // No method waits, so none uses its context.
 //
 // Use [NewKeyed] to make one: the zero Keyed refuses everything.
-// Goroutines may share it. It starts none.
+// Goroutines may share it.
 type Keyed struct {
+	byPointer
 	table atomic.Pointer[keytable.Table] // ReadFrom replaces it, along with its seed
-	mu    sync.Mutex                     // held by SetLimits, WriteTo and ReadFrom alone
+	mu    sync.Mutex                     // held only to change the limits, to save and to load
 }
 
 // NewKeyed returns a limiter that applies all the limits to each key, and
@@ -49,9 +51,6 @@ func NewKeyed(maxKeys int, limits ...Limit) (*Keyed, error) {
 }
 
 func newLimits(limits []Limit) (*keytable.Limits, error) {
-	if len(limits) == 0 {
-		return nil, errNoLimits
-	}
 	given := make([]rate.Limit, len(limits))
 	for i, l := range limits {
 		given[i] = rate.Limit(l)
@@ -134,9 +133,11 @@ func (k *Keyed) Reset(_ context.Context, key string) error {
 // and come back at the new rate. So a key that has used more than the new Burst
 // is overdrawn, and one whose Burst grows has the difference at once.
 //
-// Each limit continues the old one with the same Per, if all the limits of the
-// shorter list can be paired that way, and otherwise the one in the same
-// position. A limit that continues none starts full.
+// Reservations keep their turns, and their tokens count as used.
+//
+// Each limit continues the old one with the same Per, in whatever order they are
+// given. If there is none, it continues the one with the nearest Per that has no
+// such match. If there is none of those either, it starts full.
 //
 // It costs O(keys), and holds up a 64th of them at a time.
 func (k *Keyed) SetLimits(limits ...Limit) error {
@@ -168,7 +169,7 @@ func (k *Keyed) KeptOut() uint64 {
 	if k.isZero() {
 		return 0
 	}
-	return k.table.Load().KeptOut.Load()
+	return k.table.Load().KeptOut()
 }
 
 func (k *Keyed) isZero() bool { return k == nil || k.table.Load() == nil }

@@ -22,6 +22,7 @@ const leakyShards = 64
 // Use [NewKeyedLeaky] to make one: the zero KeyedLeaky refuses everything.
 // Goroutines may share it.
 type KeyedLeaky struct {
+	noJSON
 	maxKeys int64
 	seed    maphash.Seed
 	shards  []leakyShard

@@ -42,6 +42,7 @@ type LeakyConfig struct {
 // Use [NewLeakyBucket] to make one: the zero LeakyBucket refuses everything.
 // Goroutines may share it.
 type LeakyBucket struct {
+	noJSON
 	pacer pacer
 	start time.Time
 

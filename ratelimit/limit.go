@@ -18,9 +18,8 @@ const Never time.Duration = math.MaxInt64
 var ErrTooLarge = rate.ErrTooLarge
 
 var (
-	errNoLimits = errors.New("ratelimit: no limit is given")
-	errNoPlace  = fmt.Errorf("%w: the limiter holds maxKeys other keys", ErrFull)
-	errZero     = errors.New("ratelimit: the limiter is a zero value; make it with its New function")
+	errNoPlace = fmt.Errorf("%w: the limiter holds maxKeys other keys", ErrFull)
+	errZero    = errors.New("ratelimit: the limiter is a zero value; make it with its New function")
 )
 
 // A Limit is the size of a token bucket and the rate at which it refills.

@@ -31,11 +31,11 @@ func (p Period) String() string {
 // starts, by the calendar of t's location. If p is not valid it returns the
 // zero Time.
 func (p Period) End(t time.Time) time.Time {
-	const hour, day = 3600, 24 * 3600
+	const day = 24 * 3600
 	year, month, date := t.Date()
 	switch p {
 	case Hour:
-		return time.Unix(t.Unix()+hour-int64(60*t.Minute()+t.Second()), 0).In(t.Location())
+		return hourEnd(t)
 	case Day:
 		date++
 	case Week:
@@ -55,4 +55,19 @@ func (p Period) End(t time.Time) time.Time {
 		_, offset := u.Zone()
 		return u.Unix()+int64(offset) >= midnight
 	}))
+}
+
+// hourEnd returns the moment after t at which the local clock reaches a whole
+// hour, or jumps forward past one.
+func hourEnd(t time.Time) time.Time {
+	end := time.Unix(t.Unix()+3600-int64(60*t.Minute()+t.Second()), 0).In(t.Location())
+	_, jump := t.ZoneBounds()
+	if !jump.After(t) || !jump.Before(end) {
+		return end
+	}
+	_, before := t.Zone()
+	if _, after := jump.Zone(); jump.Unix()+int64(after) >= end.Unix()+int64(before) {
+		return jump
+	}
+	return hourEnd(jump)
 }

@@ -36,6 +36,9 @@ var oddPeriods = []struct {
 	{"Europe/Berlin", "2040-12-31T00:00:00+01:00", Day, day},
 	{"Asia/Kathmandu", "2024-05-05T10:00:00+05:45", Hour, time.Hour},
 	{"Australia/Lord_Howe", "2024-10-06T02:30:00+11:00", Hour, time.Hour / 2},
+	{"Pacific/Chatham", "2024-09-29T02:00:00+12:45", Hour, 45 * time.Minute}, // 02:45 jumps to 03:45
+	{"Pacific/Chatham", "2024-09-29T03:45:00+13:45", Hour, 15 * time.Minute},
+	{"Pacific/Chatham", "2024-04-07T03:00:00+13:45", Hour, time.Hour},       // 03:45 jumps back to 02:45
 	{"America/Sao_Paulo", "2018-11-03T00:00:00-03:00", Day, day},            // it ends without a midnight
 	{"America/Sao_Paulo", "2018-11-04T01:00:00-02:00", Day, 23 * time.Hour}, // it starts without one
 	{"America/Sao_Paulo", "2019-02-16T00:00:00-02:00", Day, 25 * time.Hour},

@@ -15,6 +15,10 @@ import (
 // monotonic clock alone, which costs half as much to read.
 const recheck = time.Second
 
+// clockSlack is how far a clock may step back into the period before, and leave
+// the present one running. Otherwise a small correction would start it twice.
+const clockSlack = time.Minute
+
 // A Quota is a [Limiter] that gives each key a count of tokens for each hour,
 // day, week or month of the calendar. Nothing comes back during a period, so
 // "1,000 a day" admits 1,000 between one midnight and the next, where a token
@@ -22,14 +26,16 @@ const recheck = time.Second
 // tokens nor an overdraft carry over.
 //
 // It follows a change of the system's clock within a second. A clock that is
-// set back forgives nothing: the period lasts until the clock reaches its end.
+// set back forgives nothing: what was used stays used, until the end of the period
+// that the clock then shows.
 //
 // It holds keys as a [Keyed] does, at the same costs, but a key keeps its place
 // to the end of the period. So maxKeys must cover all the clients of a period.
 //
 // Use [NewQuota] to make one: the zero Quota refuses everything.
-// Goroutines may share it. It starts none.
+// Goroutines may share it.
 type Quota struct {
+	byPointer
 	used   *Keyed // buckets that never refill, and are cleared with each period
 	period Period
 	zone   *time.Location
@@ -119,19 +125,27 @@ func (q *Quota) ask(d *Decision, key string, r rate.Request) error {
 	return err
 }
 
-// check reads the wall clock, and starts a new period if it is time. It returns
-// the end of the period.
+// check calls followClock, and returns the end of the period.
 func (q *Quota) check() time.Time {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.followClock()
+	return q.end
+}
+
+// followClock reads the wall clock, and starts a new period if it is time. If the
+// end is that of a later period or of another zone, it becomes that of this one.
+func (q *Quota) followClock() {
 	t := time.Now()
-	if !t.Before(q.end) {
+	ended := !t.Before(q.end)
+	if ended {
 		q.used.table.Load().Clear()
+	}
+	if ended || !q.period.End(t.Add(clockSlack).In(q.zone)).Equal(q.end) {
 		q.end = q.period.End(t.In(q.zone))
 	}
 	now := q.used.table.Load().Clock(t)
 	left := min(q.end.Sub(t), Never-now)
 	q.endAt.Store(int64(now + left))
 	q.checkAt.Store(int64(now + min(left, recheck)))
-	return q.end
 }

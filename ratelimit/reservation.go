@@ -27,6 +27,7 @@ type Reserver interface {
 // The zero Reservation is not OK. Goroutines may share one through a pointer.
 // Copies stand for the same booking, so cancel only one of them.
 type Reservation struct {
+	noJSON
 	limiter booker // nil unless it is OK
 	booking
 	id        uint64        // of its key, in a Keyed
@@ -73,7 +74,8 @@ func (r *Reservation) Delay() time.Duration {
 // Cancel says that the holder will not act, and gives back what it can without
 // breaking the limit. That is every token, unless the turn has passed or a later
 // reservation stands. A later one cannot move up, and the next request would be
-// given the same turn as it, so then the tokens go unused.
+// given the same turn as it, so then the tokens go unused. A [Keyed] also keeps
+// them if the key has been adjusted, or its limits changed, in the meantime.
 //
 // Cancel does nothing if r is not OK, or has been cancelled before.
 func (r *Reservation) Cancel() {

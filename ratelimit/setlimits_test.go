@@ -24,11 +24,24 @@ func TestLoweredLimitForgivesNothing(t *testing.T) {
 		_, err := k.Take(t.Context(), "new", 901)
 		require.ErrorIs(t, err, ErrTooLarge)
 
-		require.ErrorIs(t, k.SetLimits(), errNoLimits)
+		require.ErrorContains(t, k.SetLimits(), "no limit")
 		require.NoError(t, k.SetLimits(Limit{Count: 2000, Per: time.Second}))
 		require.EqualValues(t, 1000, takeKey(t, k, "all", 0).Remaining)
 		time.Sleep(time.Second / 2)
 		require.Zero(t, k.Len(), "the keys refill sooner than was first noted")
+	})
+}
+
+func TestLimitsArePairedByPeriod(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := newKeyed(t, 1, Limit{Count: 1000, Per: time.Second}, Limit{Count: 1000, Per: time.Hour})
+		takeKey(t, k, "k", 1000)
+		time.Sleep(time.Second)
+		for _, limits := range [][]Limit{{{1000, time.Hour, 0}, {10_000, day, 0}}, {{1000, time.Hour, 0}}} {
+			require.Equal(t, []int64{0}, remaining(t, reload(t, k, newKeyed(t, 1, limits...)), "k"))
+			require.NoError(t, k.SetLimits(limits...))
+			require.Equal(t, []int64{0}, remaining(t, k, "k"))
+		}
 	})
 }
 

@@ -57,6 +57,21 @@ func TestStreamsKeepToTheRate(t *testing.T) {
 	}
 }
 
+func TestWriterOutlastsALimitThatGoesDownAndBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fast := Limit{Count: 1000, Per: time.Second}
+		b := newBucket(t, fast)
+		mustTake(t, b, 1000)
+		c := begin(t.Context(), func(ctx context.Context) error { _, err := copiers["writer"](ctx, io.Discard, b); return err })
+		for range 20 {
+			require.NoError(t, b.SetLimit(Limit{Count: 100, Per: time.Second}))
+			require.NoError(t, b.SetLimit(fast))
+			synctest.Wait()
+		}
+		c.expect(t, nil, 1050*time.Millisecond)
+	})
+}
+
 func TestReaderIsAReader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		require.NoError(t, iotest.TestReader(NewReader(t.Context(), bytes.NewReader(content), emptyBucket(t)), content))

@@ -1,6 +1,9 @@
 package ratelimit
 
-import "github.com/sysalgo/sysalgo/ratelimit/internal/rate"
+import (
+	"github.com/sysalgo/sysalgo/ratelimit/internal/keytable"
+	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
+)
 
 // A Tiered is a row of token buckets, each with its own size and rate. The
 // first that can pay for a request pays for all of it. The caller learns which
@@ -9,6 +12,7 @@ import "github.com/sysalgo/sysalgo/ratelimit/internal/rate"
 // Use [NewTiered] to make one: the zero Tiered refuses everything.
 // Goroutines may share it.
 type Tiered struct {
+	noJSON
 	tiers []tier
 	burst int64 // the largest of any tier
 }
@@ -21,7 +25,7 @@ type tier struct {
 // NewTiered returns a full bucket for each limit, in order of priority.
 func NewTiered(limits ...Limit) (*Tiered, error) {
 	if len(limits) == 0 {
-		return nil, errNoLimits
+		return nil, keytable.ErrNoLimits
 	}
 	t := new(Tiered)
 	for _, l := range limits {

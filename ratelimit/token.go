@@ -18,6 +18,7 @@ import (
 // Use [NewTokenBucket] to make one: the zero TokenBucket refuses everything.
 // Goroutines may share it.
 type TokenBucket struct {
+	noJSON
 	// Most calls take no lock, and charge this. The fields below leave out
 	// those charges until lock brings them up to date.
 	fast  atomic.Pointer[atomicBucket]

@@ -1,7 +1,8 @@
 package keytable
 
 import (
-	"fmt"
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/sysalgo/sysalgo/internal/frame"
@@ -38,60 +39,82 @@ func (t *Table) Encode(f *frame.Writer, now time.Duration) {
 	f.Uvarint(0)
 }
 
-// Decode returns a table with the limits and size of t and the saved keys, whose
-// buckets have refilled for the time elapsed. Unless keep is set, it only checks
-// the keys. It reads f to its end.
-func (t *Table) Decode(f *frame.Reader, elapsed, now time.Duration, keep bool) (*Table, error) {
-	var s seed
-	f.Uint64s(s[:])
-	saved, err := readLimits(f, len(t.limits.given))
-	if err != nil {
-		return nil, err
+// Decode returns a table with the limits and maxKeys of t, and with the saved
+// keys, whose buckets have refilled for the time elapsed. If more than maxKeys of
+// them are in debt, it keeps those whose debts are deepest.
+func (t *Table) Decode(f *frame.Reader, elapsed, now time.Duration) *Table {
+	loaded := New(t.start, t.maxKeys, t.limits)
+	f.Uint64s(loaded.seed[:])
+	saved := readLimits(f)
+	if f.Err() != nil {
+		return nil
 	}
 	// The keys come in the order of their hashes, which would crowd one end of
-	// a growing table. So each table is built at its final size.
+	// a growing table. So each shard is built afterwards, at its final size.
 	var shards [shardCount][]uint64
-	var keys int64
 	c, e := newChange(saved, t.limits), make(entry, saved.width)
 	for count := f.Uvarint(); count > 0; count = f.Uvarint() {
 		for ; count > 0 && f.Err() == nil; count-- {
 			if f.Uint64s(e); e.id() == 0 {
 				f.Corruptf("a key's hash is 0")
-			} else if keep && f.Err() == nil {
-				words := &shards[e.id()%shardCount]
-				before := len(*words)
-				if *words = c.carry(*words, e, elapsed, now); len(*words) > before {
-					keys++
-				}
 			}
-			if keys > t.maxKeys {
-				return nil, fmt.Errorf("ratelimit: more than maxKeys %d of the saved keys are in debt", t.maxKeys)
-			}
+			words := &shards[e.id()%shardCount]
+			*words = c.carry(*words, e, elapsed, now)
 		}
 	}
-	loaded := New(t.start, t.maxKeys, t.limits)
-	loaded.seed = s
-	for i, words := range shards {
-		loaded.shards[i].advance(now)
-		if !loaded.rebuild(i, t.limits, words) {
+	t.dropExcess(shards[:])
+	for i := range shards {
+		s := &loaded.shards[i]
+		s.mu.Lock()
+		s.advance(now)
+		if !loaded.rebuild(i, t.limits, shards[i]) {
 			f.Corruptf("a key is saved twice")
 		}
+		s.mu.Unlock()
 		shards[i] = nil
 	}
-	return loaded, f.Finish()
+	return loaded
 }
 
-func readLimits(f *frame.Reader, want int) (*Limits, error) {
-	if got := f.Uvarint(); f.Err() == nil && got != uint64(want) {
-		return nil, fmt.Errorf("ratelimit: the saved number of limits is %d, and this limiter has %d", got, want)
+// dropExcess empties all the entries in shards but the maxKeys that refill last.
+// Of those that refill together, or never, it keeps those that have used the most.
+func (t *Table) dropExcess(shards [][]uint64) {
+	l, keys := t.limits, 0
+	for _, words := range shards {
+		keys += len(words) / l.width
 	}
-	limits := make([]rate.Limit, want)
-	for i := range limits {
-		limits[i] = rate.Limit{Count: int64(f.Uvarint()), Per: time.Duration(f.Uvarint()), Burst: int64(f.Uvarint())}
+	if int64(keys) <= t.maxKeys {
+		return
 	}
-	l, err := NewLimits(limits)
+	all := make([]entry, 0, keys)
+	for _, words := range shards {
+		all = slices.AppendSeq(all, entries(words, l.width))
+	}
+	slices.SortFunc(all, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(l.refilledAt(b), l.refilledAt(a)), slices.Compare(b[1:], a[1:]))
+	})
+	for _, e := range all[t.maxKeys:] {
+		clear(e)
+	}
+}
+
+// Succeed makes t ready to take the place of old, the table that decoded it.
+// It takes over the count of keys kept out, and any change of limits since.
+func (t *Table) Succeed(old *Table) {
+	t.keptOut.Store(old.KeptOut())
+	if t.limits != old.limits {
+		t.SetLimits(old.limits)
+	}
+}
+
+func readLimits(f *frame.Reader) *Limits {
+	var given []rate.Limit
+	for n := f.Uvarint(); n > 0 && f.Err() == nil; n-- {
+		given = append(given, rate.Limit{Count: int64(f.Uvarint()), Per: time.Duration(f.Uvarint()), Burst: int64(f.Uvarint())})
+	}
+	l, err := NewLimits(given)
 	if err != nil {
-		f.Corruptf("a saved limit is not valid: %v", err)
+		f.Corruptf("the saved limits are not valid: %v", err)
 	}
-	return l, f.Err()
+	return l
 }

@@ -1,11 +1,17 @@
 package keytable
 
 import (
+	"cmp"
+	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
 )
+
+// ErrNoLimits means that a list of limits is empty.
+var ErrNoLimits = errors.New("ratelimit: no limit is given")
 
 // Limits are the limits that apply to each key. They never change.
 type Limits struct {
@@ -17,8 +23,11 @@ type Limits struct {
 	unlimited bool          // every one of them is
 }
 
-// NewLimits checks one or more limits, and keeps the slice.
+// NewLimits checks the limits, and keeps the slice.
 func NewLimits(given []rate.Limit) (*Limits, error) {
+	if len(given) == 0 {
+		return nil, ErrNoLimits
+	}
 	l := &Limits{given: given, width: 1 + 2*len(given), burst: math.MaxInt64, unlimited: true}
 	for _, limit := range given {
 		r, err := rate.New(limit)
@@ -89,27 +98,36 @@ type change struct {
 // added is the source of a limit that continues none.
 const added = -1
 
-// newChange pairs the limits by their Per, if that finds a partner for every
-// limit of the shorter list, and otherwise by their order.
+// newChange pairs the limits that have the same Per. Each new limit that is left
+// over continues the old one, of those left over, whose Per is nearest.
 func newChange(from, to *Limits) change {
-	byPer, byOrder := make([]int, len(to.given)), make([]int, len(to.given))
-	paired := map[int]bool{}
+	sources := slices.Repeat([]int{added}, len(to.given))
+	paired := make([]bool, len(from.given))
 	for i, l := range to.given {
-		byPer[i], byOrder[i] = added, added
-		if i < len(from.given) {
-			byOrder[i] = i
-		}
 		for j, old := range from.given {
 			if old.Per == l.Per && !paired[j] {
-				byPer[i], paired[j] = j, true
+				sources[i], paired[j] = j, true
 				break
 			}
 		}
 	}
-	if len(paired) == min(len(from.given), len(to.given)) {
-		return change{from, to, byPer}
+	for i, l := range to.given {
+		if sources[i] != added {
+			continue
+		}
+		for j, old := range from.given {
+			if !paired[j] && (sources[i] == added || periodRatio(l, old) < periodRatio(l, from.given[sources[i]])) {
+				sources[i] = j
+			}
+		}
 	}
-	return change{from, to, byOrder}
+	return change{from, to, sources}
+}
+
+// periodRatio returns the longer Per over the shorter. No Per is the longest of all.
+func periodRatio(a, b rate.Limit) float64 {
+	x, y := float64(cmp.Or(a.Per, rate.Never)), float64(cmp.Or(b.Per, rate.Never))
+	return max(x/y, y/x)
 }
 
 // carry appends to dst an entry under the new limits, unless it would be full. At

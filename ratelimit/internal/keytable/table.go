@@ -13,6 +13,9 @@
 // one time that is not too late. A charge does not touch the heap, and a refund
 // adds an earlier time. A time that has become too early, or whose key has gone,
 // is put right when it comes due.
+//
+// A large shard also has a timer, which gives back its memory once most of its
+// keys have refilled.
 package keytable
 
 import (
@@ -27,7 +30,7 @@ import (
 const shardCount = 64
 
 // A Table holds the buckets of at most maxKeys keys. Goroutines may share it,
-// but only one at a time may call SetLimits, Encode or Decode.
+// but only one at a time may call SetLimits, Encode, Decode or Succeed.
 type Table struct {
 	seed    seed
 	start   time.Time // of the clock that the buckets go by
@@ -35,17 +38,17 @@ type Table struct {
 	limits  *Limits // those of every shard, between changes
 	shards  [shardCount]shard
 
-	// KeptOut counts the charges that found no place for their key.
-	KeptOut atomic.Uint64
+	keptOut atomic.Uint64
 	entries atomic.Int64 // in all shards; at most maxKeys
 	// earliest repeats the method of that name of each shard, to be read without a lock.
 	earliest [shardCount]atomic.Int64
 }
 
 type shard struct {
-	_   [40]byte // keeps the locks of neighbours on separate cache lines
-	mu  sync.Mutex
-	now time.Duration // the latest time that a caller has brought
+	_     [32]byte    // keeps the locks of neighbours on separate cache lines
+	timer *time.Timer // for shrink; nil until the shard is large
+	mu    sync.Mutex
+	now   time.Duration // the latest time that a caller has brought
 	hashTable
 }
 
@@ -111,7 +114,7 @@ func (t *Table) Apply(d *rate.Decision, id uint64, now time.Duration, q rate.Req
 		if wait := t.makeRoom(now, l); wait > 0 {
 			*d = rate.Decision{Limit: l.burst, RetryAfter: wait, ResetAfter: wait}
 			if isNew {
-				t.KeptOut.Add(1)
+				t.keptOut.Add(1)
 			}
 			return now, nil
 		}
@@ -142,12 +145,18 @@ func (t *Table) Len() int {
 	return int(t.entries.Load())
 }
 
+// KeptOut returns how many charges have found no place for their key.
+func (t *Table) KeptOut() uint64 { return t.keptOut.Load() }
+
 // add gives a new key a place in shard i, which is locked. It returns nil if
 // there is no place without the help of another shard.
 func (t *Table) add(i int, id uint64) entry {
 	s := &t.shards[i]
 	// Reuse a place rather than grow the table.
 	if s.crowded() && s.dropRefilled(s.now) || Claim(&t.entries, t.maxKeys) || s.dropRefilled(s.now) {
+		if s.crowded() {
+			defer t.shrinkLater(i, shrinkInterval) // once it has grown
+		}
 		return s.insert(id)
 	}
 	t.publish(i)
@@ -199,6 +208,9 @@ func (t *Table) release(i int, now time.Duration, limit int) {
 	for ; limit > 0 && s.dropRefilled(now); limit-- {
 		t.entries.Add(-1)
 	}
+	if s.slots > smallShard && s.keys < s.slots/sparse {
+		t.convert(i, newChange(s.limits, s.limits))
+	}
 	t.publish(i)
 }
 
@@ -216,6 +228,7 @@ func (t *Table) rebuild(i int, l *Limits, words []uint64) bool {
 	s := &t.shards[i]
 	t.entries.Add(int64(h.keys - s.keys))
 	s.hashTable = h
+	t.shrinkLater(i, shrinkInterval)
 	t.publish(i)
 	return true
 }
@@ -233,19 +246,23 @@ func (t *Table) Clear() {
 // SetLimits moves the keys to other limits, one shard at a time.
 func (t *Table) SetLimits(l *Limits) {
 	c := newChange(t.limits, l)
-	var words []uint64
 	for i := range t.shards {
-		s := &t.shards[i]
-		s.mu.Lock()
-		now := s.advance(t.Now())
-		words = words[:0]
-		for e := range entries(s.words, s.width()) {
-			words = c.carry(words, e, now, now)
-		}
-		t.rebuild(i, l, words)
-		s.mu.Unlock()
+		t.shards[i].mu.Lock()
+		t.convert(i, c)
+		t.shards[i].mu.Unlock()
 	}
 	t.limits = l
+}
+
+// convert rebuilds shard i, which is locked, with only the keys that are in debt.
+func (t *Table) convert(i int, c change) {
+	s := &t.shards[i]
+	now := s.advance(t.Now())
+	words := make([]uint64, 0, s.keys*c.to.width)
+	for e := range entries(s.words, s.width()) {
+		words = c.carry(words, e, now, now)
+	}
+	t.rebuild(i, c.to, words)
 }
 
 // publish updates earliest for shard i, which is locked.

@@ -18,6 +18,7 @@ import (
 func checkTable(t *testing.T, l *Table) (used, slots int) {
 	for i := range l.shards {
 		s := &l.shards[i]
+		s.mu.Lock()
 		soonest := map[uint64]time.Duration{}
 		for j, r := range s.refills {
 			if r.at < s.refills[max(j-1, 0)/2].at {
@@ -42,6 +43,7 @@ func checkTable(t *testing.T, l *Table) (used, slots int) {
 			t.Fatalf("shard %d: its counts are wrong", i)
 		}
 		used, slots = used+keys, slots+s.slots
+		s.mu.Unlock()
 	}
 	require.EqualValues(t, used, l.entries.Load())
 	require.LessOrEqual(t, int64(used), l.maxKeys)
