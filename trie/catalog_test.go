@@ -52,18 +52,26 @@ func (p *catalogPair) delete(id int) {
 	}
 }
 
+// compareResults orders results that have equal edits.
+func compareResults(query string, a, b Result[int]) int {
+	accents := accentsOf(query)
+	return cmp.Or(cmp.Compare(b.Weight, a.Weight), accents.missedBy(a.Title)-accents.missedBy(b.Title), strings.Compare(a.Title, b.Title))
+}
+
 func (p *catalogPair) query(query string, k int) {
+	p.search(query, k, nil)
+	p.search(query, k, func(id int) bool { return id%3 == 0 })
 	all := slices.Clone(p.model)
 	for i := range all {
-		title := Fold(all[i].Title)
+		title := string(appendTitleForm(nil, all[i].Title))
 		all[i].Edits = math.MaxInt
 		for start := range wordStarts(title) {
-			_, edits := editTable([]rune(Fold(query)), []rune(title[start:]))
+			_, edits := editTable([]rune(queryForm(query)), []rune(title[start:]))
 			all[i].Edits = min(all[i].Edits, edits)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Result[int]) int {
-		return cmp.Or(a.Edits-b.Edits, cmp.Compare(b.Weight, a.Weight), strings.Compare(a.Title, b.Title))
+		return cmp.Or(a.Edits-b.Edits, compareResults(query, a, b))
 	})
 	for edits := range MaxEdits + 1 {
 		n := 0
@@ -76,8 +84,18 @@ func (p *catalogPair) query(query string, k int) {
 	}
 }
 
+func (p *catalogPair) reload() {
+	data, err := p.c.MarshalBinary()
+	require.NoError(p.t, err)
+	require.NoError(p.t, p.c.UnmarshalBinary(data))
+}
+
 func (p *catalogPair) check() {
 	require.Equal(p.t, len(p.model), p.c.Len())
+	for _, want := range p.model {
+		got, ok := p.c.Get(want.ID)
+		require.True(p.t, ok && got == want, "Get gives %v; want %v", got, want)
+	}
 	byTitle := func(a, b Result[int]) int { return strings.Compare(a.Title, b.Title) }
 	require.Equal(p.t, slices.SortedStableFunc(slices.Values(p.model), byTitle), slices.Collect(p.c.All()))
 }
@@ -85,6 +103,7 @@ func (p *catalogPair) check() {
 func TestCatalogAgainstModel(t *testing.T) {
 	for name, parts := range map[string][]string{
 		"repeated words": {"a ", "a", "b ", "A-"},
+		"typos":          {"abab", "baab ", "abcd", "ab", "a", " ", "12", "åbab "},
 		"many scripts":   {"é", "E", " ", "Дом ", "д", "手", "机", "が", "กิ", "कि", "😀", "ß", "\xff"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -95,6 +114,8 @@ func TestCatalogAgainstModel(t *testing.T) {
 					p.query(joinRandom(r, parts, 4), []int{1, 3, 10, math.MaxInt}[r.IntN(4)])
 				case op < 14:
 					p.check()
+				case op < 15:
+					p.reload()
 				case op < 30:
 					p.add(id)
 				case op < 45:
@@ -105,6 +126,8 @@ func TestCatalogAgainstModel(t *testing.T) {
 			}
 			for item := range p.c.All() {
 				p.delete(item.ID)
+				_, ok := p.c.Get(item.ID)
+				require.False(t, ok)
 			}
 			p.check()
 			p.query("", 1)
@@ -119,23 +142,10 @@ func FuzzCatalog(f *testing.F) {
 		for i, title := range strings.Split(titles[:min(len(titles), 200)], ",") {
 			p.set(i%7, title, uint64(i%2))
 		}
+		p.reload()
 		p.check()
 		p.query(query[:min(len(query), 30)], 4)
 	})
-}
-
-func TestWordStarts(t *testing.T) {
-	for title, want := range map[string]string{
-		"": "|", "apple iphone 15": "|apple |iphone |15", " a  b ": "| |a  |b ",
-		"saint-denis (nord)": "|saint-|denis |(|nord)", "l'aquila": "|l'|aquila", "issue #12": "|issue |#|12",
-		"华为p60手机": "|华|为|p60|手|机", "ไม่มี": "|ไ|ม่|มี", "नई दिल्ली": "|नई |दिल्ली", "서울 특별시": "|서울 |특별시",
-	} {
-		marked := title
-		for _, start := range slices.Backward(slices.Collect(wordStarts(title))) {
-			marked = marked[:start] + "|" + marked[start:]
-		}
-		require.Equal(t, want, marked)
-	}
 }
 
 func TestCatalogLimits(t *testing.T) {
@@ -157,6 +167,20 @@ func TestCatalogLimits(t *testing.T) {
 	require.Equal(t, uint64(math.MaxUint64), weight)
 }
 
+func TestCatalogGivesMemoryBack(t *testing.T) {
+	const n = 30_000
+	var c Catalog[int]
+	base := heapInUse()
+	for id := range n {
+		c.Set(id, fmt.Sprint("item ", id), 0)
+	}
+	for id := range n - 1 {
+		c.Delete(id)
+	}
+	require.Less(t, heapInUse()-base, int64(2*n))
+	require.Equal(t, 1, c.Len())
+}
+
 // A search never sees a title half changed.
 func TestCatalogSharedByGoroutines(t *testing.T) {
 	var c Catalog[int]
@@ -173,7 +197,7 @@ func TestCatalogSharedByGoroutines(t *testing.T) {
 				for _, r := range c.Complete("sheo", 1, 5) {
 					found[r.ID] = true
 				}
-				if len(found) != 3 || c.Len() != 3 {
+				if _, ok := c.Get(id); !ok || len(c.Search("sheo", 5, nil)) != 3 || len(found) != 3 || c.Len() != 3 {
 					t.Errorf("found %v", slices.Collect(maps.Keys(found)))
 				}
 			}

@@ -159,9 +159,14 @@ func (a *automaton) step(s state, r symbol) state {
 func (s state) dead() bool { return s.rows|s.swaps == 0 }
 
 // accepts reports whether the runes so far align with the whole query.
-func (a *automaton) accepts(s state) bool {
-	c := a.runes - s.runes + MaxEdits
-	return 0 <= c && c < bandWidth && s.rows&(column<<c) != 0
+func (a *automaton) accepts(s state) bool { return a.whole(s) != 0 }
+
+// whole returns the alignments of s that have used the whole query.
+func (a *automaton) whole(s state) uint64 {
+	if c := a.runes - s.runes + MaxEdits; 0 <= c && c < bandWidth {
+		return s.rows & (column << c)
+	}
+	return 0
 }
 
 // A partRune is the bytes of a rune that a search has read so far.

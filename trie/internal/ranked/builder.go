@@ -3,131 +3,105 @@ package ranked
 import (
 	"errors"
 	"iter"
+	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Build returns a Tree of the entries, or an error if a key is too long or comes
-// twice. It is fastest if they come in the order of [Tree.All]. The loop over them
-// runs in the caller's goroutine, while another makes the nodes.
+// twice. It sorts them by one byte of the key at a time, as a radix sort does,
+// so it makes each node once and searches for nothing.
 func Build[V any](entries iter.Seq[Entry[V]]) (t Tree[V], err error) {
-	const batchSize, batches = 1024, 4
-	full, empty := make(chan []Entry[V], batches), make(chan []Entry[V], batches)
-	for range batches {
-		empty <- nil
-	}
-	var b builder[V]
-	var building sync.WaitGroup
-	building.Go(func() {
-		for batch := range full {
-			for _, e := range batch {
-				b.add(e)
-			}
-			empty <- batch[:0]
+	var all []Entry[V]
+	for e := range entries {
+		if uint64(len(e.Key)) > maxKey {
+			return t, errLongKey
 		}
-	})
-	count := 0
-	func() {
-		defer close(full) // even if the loop panics
-		batch := <-empty
-		for e := range entries {
-			if uint64(len(e.Key)) > maxKey {
-				err = errLongKey
+		if len(all) == cap(all) {
+			all = slices.Grow(all, len(all)) // append would copy a large slice many more times
+		}
+		all = append(all, e)
+	}
+	if len(all) == 0 {
+		return t, nil
+	}
+	b := builder[V]{entries: all, labels: make([]byte, len(all))}
+	b.branch(&t.root[0], 0, len(all), 0)
+	if b.repeats.Load() {
+		return Tree[V]{}, errors.New("a word occurs twice")
+	}
+	t.root[0].attach(0)
+	t.count = len(all)
+	return t, nil
+}
+
+// A builder makes each node from a range of entries whose keys start alike.
+type builder[V any] struct {
+	entries []Entry[V]
+	labels  []byte      // for each entry, the byte by which it was last sorted
+	repeats atomic.Bool // whether a key came twice
+	running sync.WaitGroup
+}
+
+// build makes n from entries[lo:hi], whose keys agree before the given depth.
+func (b *builder[V]) build(n *node[V], lo, hi, depth int) {
+	for first := b.entries[lo].Key; hi-lo > 1; depth++ {
+		if depth == len(first) {
+			b.repeats.Store(true)
+			break
+		}
+		for _, e := range b.entries[lo+1 : hi] {
+			if e.Key[depth] != first[depth] {
+				b.branch(n, lo, hi, depth)
 				return
 			}
-			if batch, count = append(batch, e), count+1; len(batch) == batchSize {
-				full <- batch
-				batch = <-empty
+		}
+	}
+	n.makeLeaf(b.entries[lo])
+}
+
+// branch makes n a node of the given depth, with a child for each byte that the
+// keys have there. The children of the root are built in parallel.
+func (b *builder[V]) branch(n *node[V], lo, hi, depth int) {
+	children := make([]node[V], b.partition(lo, hi, depth))
+	for i := range children {
+		from := lo
+		for lo < hi && b.labels[lo] == b.labels[from] {
+			lo++
+		}
+		if to := lo; depth == 0 {
+			b.running.Go(func() { b.build(&children[i], from, to, 1) })
+		} else {
+			b.build(&children[i], from, to, depth+1)
+		}
+	}
+	if depth == 0 {
+		b.running.Wait()
+	}
+	n.depth = uint32(depth)
+	for i := range children {
+		n.children = children[:i+1]
+		children[i].attach(depth)
+		n.rerank(i, rose)
+	}
+}
+
+// partition brings together the entries whose keys have the same byte at depth,
+// and returns the number of groups.
+func (b *builder[V]) partition(lo, hi, depth int) (groups int) {
+	entries, labels := b.entries[lo:hi], b.labels[lo:hi]
+	for i := range entries {
+		labels[i] = entries[i].Key[depth]
+	}
+	for end := 0; end < len(labels); groups++ {
+		label := labels[end]
+		for i := end; i < len(labels); i++ {
+			if labels[i] == label {
+				entries[i], entries[end] = entries[end], entries[i]
+				labels[i], labels[end] = labels[end], label
+				end++
 			}
 		}
-		full <- batch
-	}()
-	building.Wait()
-	b.finish()
-	if err == nil && b.tree.count != count {
-		err = errors.New("a word occurs twice")
 	}
-	return b.tree, err
-}
-
-// A builder makes a Tree from entries. While they come in the order of
-// [Tree.All], it makes each node once and searches for nothing. From the first
-// that does not, it is no faster than [Set].
-type builder[V any] struct {
-	tree     Tree[V]
-	finished bool // whether tree holds every entry so far
-
-	// The nodes on the path to the last leaf are open: they may gain children.
-	// Those of each lie together in nodes, and the last is not yet attached.
-	open  []openNode
-	nodes []node[V]
-	last  string
-}
-
-type openNode struct {
-	depth int
-	first int // the place of its first child in nodes
-}
-
-func (b *builder[V]) add(e Entry[V]) {
-	if !b.finished && b.extend(e) {
-		b.tree.count++
-		return
-	}
-	b.finish()
-	Set(&b.tree, e.Key, e.Weight, e.Value)
-}
-
-// extend adds a leaf beside the path to the last one, if that is its place.
-func (b *builder[V]) extend(e Entry[V]) bool {
-	depth := commonPrefixLen(e.Key, b.last)
-	if depth == len(e.Key) {
-		return false
-	}
-	b.closeBelow(depth)
-	top := len(b.open) - 1
-	forks := top < 0 || b.open[top].depth < depth
-	first := max(len(b.nodes)-1, 0)
-	if !forks {
-		first = b.open[top].first
-	}
-	if siblings := b.nodes[first:]; len(siblings) > 0 {
-		previous := &siblings[len(siblings)-1]
-		if !previous.outranks(&e) {
-			return false
-		}
-		for i := range siblings[1:] {
-			if siblings[i].label == e.Key[depth] {
-				return false
-			}
-		}
-		previous.attach(depth)
-	}
-	if forks {
-		b.open = append(b.open, openNode{depth, first})
-	}
-	b.nodes, b.last = append(b.nodes, node[V]{}), e.Key
-	b.nodes[len(b.nodes)-1].makeLeaf(e)
-	return true
-}
-
-// closeBelow makes the open nodes that are deeper than depth.
-func (b *builder[V]) closeBelow(depth int) {
-	for top := len(b.open) - 1; top >= 0 && b.open[top].depth > depth; top-- {
-		o := b.open[top]
-		children := b.nodes[o.first:]
-		children[len(children)-1].attach(o.depth)
-		kept := make([]node[V], len(children))
-		copy(kept, children)
-		children[0].children, children[0].depth = kept, uint32(o.depth) // it has the best entry already
-		b.open, b.nodes = b.open[:top], b.nodes[:o.first+1]
-	}
-}
-
-func (b *builder[V]) finish() {
-	if !b.finished && len(b.nodes) > 0 {
-		b.closeBelow(-1)
-		b.tree.root[0] = b.nodes[0]
-		b.tree.root[0].attach(0)
-	}
-	b.finished = true
+	return groups
 }

@@ -65,6 +65,11 @@ type search[V any] struct {
 	automaton automaton
 	best      topK[V]
 	visits    int // its cost, for tests
+
+	// A search for a Term reads a key only up to its first space, and keeps
+	// every node that matches.
+	forTerm bool
+	matches frontier[V]
 }
 
 // deepen adds to the exact hits, allowing one more edit at a time.
@@ -80,7 +85,7 @@ func (s *search[V]) deepen(t *Tree[V], hits []Hit[V]) []Hit[V] {
 	return hits
 }
 
-// round offers the topK every word within the given edits that could be on it.
+// round offers s.best every word within the given edits that could be among the best.
 //
 // Most of a search's cost is in edits near the root, where every letter is a
 // way on. But however the query is cut in two, a word has few edits in one part
@@ -113,12 +118,15 @@ func (s *search[V]) walk(t *Tree[V], b budget) {
 // branch searches the children of n. The state has read the path to n, but for
 // part of a rune if the tree forks inside one.
 func (s *search[V]) branch(n *node[V], st state, part partRune) {
-	wanted := s.automaton.nextBytes(st, part) & n.firsts
-	if wanted == 0 {
+	wanted := s.automaton.nextBytes(st, part)
+	if s.forTerm {
+		wanted |= byteSetOf(' ')
+	}
+	if wanted &= n.firsts; wanted == 0 {
 		return
 	}
 	needs := s.automaton.requirement(st)
-	if s.completes {
+	if s.completes || s.forTerm {
 		needs.lengths = everyLength
 	}
 	for i := range n.children {
@@ -139,7 +147,7 @@ func (s *search[V]) branch(n *node[V], st state, part partRune) {
 func (s *search[V]) visit(at []node[V], pos uint32, st state, part partRune) {
 	n, a := &at[0], &s.automaton
 	s.visits++
-	for c := n.label; c != endOfForm; c = n.Key[pos] {
+	for c := n.label; c != endOfForm && (c != ' ' || !s.forTerm); c = n.Key[pos] {
 		part = partRune{part.symbol | symbol(c)<<(part.bits%32), part.bits + 8}
 		if c < utf8.RuneSelf || int(part.bits) == 8*symbolLen(byte(part.symbol)) {
 			if st, part = a.step(st, part.symbol), (partRune{}); st.dead() {
@@ -154,7 +162,11 @@ func (s *search[V]) visit(at []node[V], pos uint32, st state, part partRune) {
 			return
 		}
 	}
-	if a.accepts(st) {
+	switch {
+	case !a.accepts(st):
+	case s.forTerm:
+		s.matches = s.matches.push(at)
+	default:
 		s.best.offer(at)
 	}
 }

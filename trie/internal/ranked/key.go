@@ -70,11 +70,13 @@ func NewKey(word []byte, formOf func(string) string) string {
 
 // TaggedKey returns a key that ends with a tag, to tell equal words apart. The
 // lower tag ranks first. Cut before any rune of its form, it is still a key of
-// the word.
-func TaggedKey(form, word string, tag uint64) string {
-	key := appendWord(append(make([]byte, 0, StackKey), form...), word)
-	return string(binary.BigEndian.AppendUint64(key, tag))
+// the word. It may use the capacity of form.
+func TaggedKey(form []byte, word string, tag uint64) string {
+	return string(binary.BigEndian.AppendUint64(appendWord(form, word), tag))
 }
+
+// TagOf returns the tag of a key that TaggedKey made.
+func TagOf(key string) uint64 { return binary.BigEndian.Uint64([]byte(key[len(key)-8:])) }
 
 // StackKey is room for most keys, to build them without allocating.
 const StackKey = 128
@@ -87,8 +89,11 @@ func appendWord(form []byte, word string) []byte {
 func FormOf(key string) string { return key[:strings.IndexByte(key, endOfForm)] }
 
 // splitKey returns the parts that a key was made from.
-func splitKey(key string) (form, word, tag string) {
-	form = FormOf(key)
+func splitKey(key string) (form, word, tag string) { return splitKeyFrom(key, 0) }
+
+// splitKeyFrom is splitKey for a form that has at least the given length. It does not read that part.
+func splitKeyFrom(key string, least int) (form, word, tag string) {
+	form = key[:least+len(FormOf(key[least:]))]
 	rest := key[len(form)+1:]
 	if rest[0] == ownForm {
 		return form, form, ""

@@ -168,28 +168,6 @@ func (n *node[V]) fork(depth int) {
 	n.depth, n.firsts, n.shared = uint32(depth), byteSetOf(below.label), false
 }
 
-// remove deletes a key that is below n, and not its only one. The parent of n
-// has the given depth.
-func remove[V any, K Key](n *node[V], key K, from int) (s shift) {
-	n.own()
-	i := n.index(key[n.depth])
-	if c := &n.children[i]; c.isLeaf() {
-		if n.children = slices.Delete(n.children, i, i+1); len(n.children) <= cap(n.children)/3 {
-			n.children = slices.Clone(n.children)
-		}
-		if i == 0 {
-			s, n.Entry = fell, n.children[0].Entry
-		}
-	} else if s = remove(c, key, int(n.depth)); s != stayed {
-		s = n.rerank(i, s)
-	}
-	if isRoot := n.depth == 0; len(n.children) == 1 && !isRoot {
-		*n = n.children[0]
-	}
-	n.attach(from)
-	return s
-}
-
 // rerank moves child i, whose best word rose or fell, to its place in the order.
 func (n *node[V]) rerank(i int, s shift) shift {
 	c, to := n.children, i

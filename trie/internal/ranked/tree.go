@@ -51,7 +51,9 @@ func Delete[V any, K Key](t *Tree[V], key K) bool {
 	if t.count--; t.count == 0 {
 		*t = Tree[V]{}
 	} else {
-		remove(&t.root[0], key, 0)
+		d := deletion[V]{Entry: *e}
+		d.form, d.word, _ = splitKey(d.Key)
+		d.remove(&t.root[0], 0)
 	}
 	return true
 }

@@ -127,33 +127,27 @@ func TestPrepareEndsIn64Calls(t *testing.T) {
 	require.InDelta(t, 48, calls, 16)
 }
 
-func TestBuilder(t *testing.T) {
+func TestBuild(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for size := range 150 {
 		var from testTree
 		for range size {
 			Set(&from, keyOf(randomWord(r, "abAд", 4)), r.Uint64N(3), none{})
 		}
-		entries := slices.Collect(from.All())
-		inOrder := size%2 == 0
-		if !inOrder {
-			i, j := r.IntN(len(entries)), r.IntN(len(entries))
-			entries[i], entries[j] = entries[j], entries[i]
+		var entries []Entry[none]
+		for e := range from.All() {
+			entries = slices.Insert(entries, r.IntN(len(entries)+1), *e)
 		}
-		var b builder[none]
-		for _, e := range entries {
-			b.add(*e)
+		tree, err := Build(slices.Values(entries))
+		require.NoError(t, err)
+		checkTree(t, &tree, contents(&from))
+		if size > 0 {
+			_, err = Build(slices.Values(append(entries, entries[r.IntN(len(entries))])))
+			require.ErrorContains(t, err, "twice")
 		}
-		require.False(t, inOrder && b.finished, "it fell back on Set")
-		if size%3 == 1 {
-			b.add(*entries[r.IntN(len(entries))])
-		}
-		b.finish()
-		checkTree(t, &b.tree, contents(&from))
 	}
 }
 
-// A panic in the goroutine of Build would end the program, past any recover.
 func TestKeyTooLong(t *testing.T) {
 	defer func(real uint64) { maxKey = real }(maxKey)
 	maxKey = uint64(len(keyOf("car")))
@@ -189,13 +183,22 @@ func TestNestedKeysAtEqualWeights(t *testing.T) {
 		for _, word := range []func(int) string{
 			func(i int) string { return strings.Repeat("a", i) },
 			func(i int) string { return strings.Repeat("A", i) + "b" },
+			func(i int) string { return strings.Repeat("a", i) + "b" + strings.Repeat("a", n) },
 		} {
 			var tree testTree
 			ties = 0
 			for _, i := range order {
 				Set(&tree, keyOf(word(i)), 1, none{})
 			}
-			require.Less(t, ties, 5*n)
+			require.Less(t, ties, 5*n, "adding")
+			if strings.HasSuffix(word(1), "b") {
+				tree.fillReverse(n)
+			}
+			ties = 0
+			for _, i := range order {
+				Delete(&tree, keyOf(word(i)))
+			}
+			require.Less(t, ties, 10*n, "deleting")
 		}
 	}
 }
