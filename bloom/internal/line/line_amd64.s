@@ -94,6 +94,8 @@ TEXT ·Candidates(SB), NOSPLIT, $0-48
 	XORL   FOUND, FOUND
 	JMP    next
 
+	PCALIGN $64
+
 loop: // from the last column, whose bit is shifted furthest
 	SUBQ  $Column__size, COLUMN
 	MULXQ Column_Rows(COLUMN), BX, LINE // times H1; the high half is the row
