@@ -1,14 +1,10 @@
 // Package ratelimit decides how often something may happen.
 //
 // A token bucket holds up to Burst tokens and gains Count of them every Per.
-// A request takes tokens, or is refused if too few are there. Over any stretch
-// of time, a bucket admits at most Burst + rate × time.
-//
-// Nothing refills the bucket in the background. Its whole state is the moment
-// at which it will next be full. Taking a token moves that moment later by
-// Per/Count, and a request is refused if it would move it further ahead than
-// an empty bucket takes to fill. The arithmetic is in whole numbers and exact,
-// so no rate drifts.
+// Over any stretch of time, it admits at most Burst + rate × time. A request
+// that finds too few tokens can be refused (Allow and Take), block until they
+// come (Wait), or book a later turn without blocking (Reserve). The arithmetic
+// is in whole numbers and exact, so no rate drifts.
 //
 //   - [TokenBucket] is one such bucket. It lets a burst through at once.
 //   - [LeakyBucket] is a bounded queue. It turns a burst into an even flow.

@@ -41,6 +41,74 @@ func ExampleTokenBucket_Wait() {
 	// Output: at least 13 ms: true
 }
 
+// A job that can start within 90 minutes books its turn. Any other is turned away.
+func ExampleTokenBucket_Reserve() {
+	bucket, err := ratelimit.NewTokenBucket(ratelimit.Limit{Count: 1, Per: time.Hour})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for range 3 {
+		r, err := bucket.Reserve(1, 90*time.Minute)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(r.OK(), r.Delay().Round(time.Hour))
+	}
+	// Output:
+	// true 0s
+	// true 1h0m0s
+	// false 2h0m0s
+}
+
+// A retry queue gives each failed item the longer of two delays: its own backoff,
+// which doubles with each failure, and its turn in a bucket that all items share.
+// So one item that keeps failing backs off, and many that fail together are spread out.
+func Example_retryQueue() {
+	shared, err := ratelimit.NewTokenBucket(ratelimit.Limit{Count: 1, Per: time.Hour, Burst: 3})
+	if err != nil {
+		log.Fatal(err)
+	}
+	failures := map[string]int{} // delete an item when it succeeds
+	retryIn := func(item string) time.Duration {
+		backoff := 10 * time.Minute << min(failures[item], 8)
+		failures[item]++
+		turn, err := shared.Reserve(1, ratelimit.Never)
+		if err != nil {
+			log.Fatal(err)
+		}
+		return max(backoff, turn.Delay())
+	}
+	for _, item := range []string{"a", "a", "a", "b", "c"} {
+		// A real queue hands this delay to time.AfterFunc, which adds the item again.
+		fmt.Println(item, retryIn(item).Round(10*time.Minute))
+	}
+	// Output:
+	// a 10m0s
+	// a 20m0s
+	// a 40m0s
+	// b 1h0m0s
+	// c 2h0m0s
+}
+
+// Each customer's exports start at most once an hour.
+func ExampleKeyed_Reserve() {
+	exports, err := ratelimit.NewKeyed(100_000, ratelimit.Limit{Count: 1, Per: time.Hour})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, customer := range []string{"alice", "alice", "bob"} {
+		r, err := exports.Reserve(context.Background(), customer, 1, ratelimit.Never)
+		if err != nil || !r.OK() {
+			log.Fatal("no turn: ", err)
+		}
+		fmt.Println(customer, "starts in", r.Delay().Round(time.Hour))
+	}
+	// Output:
+	// alice starts in 0s
+	// alice starts in 1h0m0s
+	// bob starts in 0s
+}
+
 // A mail server takes one message a minute, and no message may wait over 10 seconds.
 func ExampleLeakyBucket() {
 	outbox, err := ratelimit.NewLeakyBucket(ratelimit.LeakyConfig{

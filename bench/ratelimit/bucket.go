@@ -35,6 +35,30 @@ func allow(s *measure.Session) {
 	}
 }
 
+// reserve books a token with each call, in a bucket that has it and in one that is overdrawn.
+func reserve(s *measure.Session) {
+	calls := make([]struct{}, s.Size(100_000, 1000))
+	want := uint64(len(calls))
+	for _, c := range []struct {
+		turn      string
+		perSecond int64
+	}{{"now", 1e9}, {"later", 100}} {
+		ours := measure.Must(ratelimit.NewTokenBucket(ratelimit.Limit{Count: c.perSecond, Per: time.Second}))
+		x := rate.NewLimiter(rate.Limit(c.perSecond), int(c.perSecond))
+		peer := juju.NewBucket(time.Second/time.Duration(c.perSecond), c.perSecond)
+		s.Race("Reserve/turn="+c.turn,
+			measure.Count(measure.Ours, calls, func(struct{}) bool {
+				r, _ := ours.Reserve(1, ratelimit.Never)
+				return r.OK()
+			}).Want(want).NoAlloc(),
+			measure.Count("x/time/rate", calls, func(struct{}) bool { return x.Reserve().OK() }).Want(want),
+			measure.Count("juju/ratelimit", calls, func(struct{}) bool {
+				_, ok := peer.TakeMaxDuration(1, ratelimit.Never)
+				return ok
+			}).Want(want))
+	}
+}
+
 // leaky measures the pace that one caller gets on real timers. The peer has a burst
 // of 1, which is its setting for even spacing.
 func leaky(s *measure.Session) {

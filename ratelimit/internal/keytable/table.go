@@ -30,7 +30,7 @@ import (
 const shardCount = 64
 
 // A Table holds the buckets of at most maxKeys keys. Goroutines may share it,
-// but only one at a time may call SetLimits, Encode, Decode or Succeed.
+// but SetLimits must not overlap itself, Encode, Decode or Succeed.
 type Table struct {
 	seed    seed
 	start   time.Time // of the clock that the buckets go by
