@@ -59,7 +59,7 @@ func geometricMean(values []float64) float64 {
 // Chart draws a bar for each package as SVG. The scale is logarithmic, and the
 // bars start at 1×.
 func Chart(results []measure.Result) string {
-	const width, top, barHeight, plotLeft, plotWidth = 940, 84, 44, 196, 380
+	const width, top, barHeight, plotLeft, plotWidth = 1000, 84, 44, 196, 380
 	var bars []bar
 	lo, hi := -1.0, 1.0 // the ends of the scale, as powers of two
 	for _, r := range results {
@@ -84,11 +84,14 @@ func Chart(results []measure.Result) string {
 		"Its line runs from the worst row to the best. Below 1× a peer is faster.")
 	for power := lo; power <= hi; power++ {
 		tick, stroke := math.Exp2(power), "#e2e2e2"
-		if power == 0 {
+		label := times(tick)
+		if power < 0 {
+			label = "1/" + times(1/tick)
+		} else if power == 0 {
 			stroke = "#777"
 		}
 		element(`<path d="M%d %dV%d" stroke="%s"/>`, x(tick), top-4, bottom, stroke)
-		text(x(tick), top-10, gray+` text-anchor="middle" font-size="11"`, times(tick))
+		text(x(tick), top-10, gray+` text-anchor="middle" font-size="11"`, label)
 	}
 	for i, b := range bars {
 		y, fill := top+barHeight*i+barHeight/2, "#6aaee0"
