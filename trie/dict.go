@@ -21,7 +21,7 @@ import (
 // A Dict must not be copied after first use: call [Dict.Clone].
 type Dict struct {
 	byPointer
-	fold  func(string) string
+	fold  wordFold
 	words ranked.Shared[noValue]
 }
 
@@ -32,8 +32,9 @@ type (
 	wordEntry = ranked.Entry[noValue]
 )
 
-// A Suggestion is a word that fits a query. Every search returns them by
-// fewest edits, then greatest weight, then word in byte order.
+// A Suggestion is a word that fits a query. Every search but Suggest returns
+// them by fewest edits, then greatest weight, then word in byte order. Where a
+// fold hides accents that were typed, a word that has them wins a tie of weights.
 type Suggestion struct {
 	Word   string // as it was given, not folded
 	Weight uint64
@@ -50,16 +51,21 @@ func NewDict(fold func(string) string) *Dict {
 	return &Dict{fold: fold}
 }
 
-// form returns what searches compare in the place of s.
-func (d *Dict) form(s string) string {
-	if d.fold != nil {
-		s = d.fold(s)
+// A wordFold is the fold of a list of words. If it is nil, it changes nothing.
+type wordFold func(string) string
+
+func (f wordFold) apply(s string) string {
+	if f == nil {
+		return s
 	}
-	return ranked.Form(s)
+	return f(s)
 }
 
+// form returns what searches compare in the place of s.
+func (f wordFold) form(s string) string { return ranked.Form(f.apply(s)) }
+
 func (d *Dict) appendKey(dst []byte, word string) []byte {
-	return ranked.AppendKey(dst, d.form(word), word)
+	return ranked.AppendKey(dst, d.fold.form(word), word)
 }
 
 // Len returns the number of words, in constant time.
@@ -132,7 +138,7 @@ func (d *Dict) All() iter.Seq2[string, uint64] {
 		v := d.words.Read()
 		words := make([]Suggestion, 0, v.Len())
 		for e := range v.All() {
-			words = append(words, suggestion(e, 0))
+			words = append(words, Suggestion{Word: e.Word(), Weight: e.Weight})
 		}
 		v.Done()
 		slices.SortFunc(words, func(a, b Suggestion) int { return strings.Compare(a.Word, b.Word) })

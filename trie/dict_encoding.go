@@ -34,7 +34,7 @@ func (d *Dict) decode(in *frame.Reader) (keep func()) {
 		word := make([]byte, 0, ranked.StackKey)
 		for n := in.Uvarint(); n > 0 && in.Err() == nil; n-- {
 			word = in.AppendSized(word[:0])
-			if !yield(wordEntry{Key: ranked.NewKey(word, d.form), Weight: in.Uvarint()}) {
+			if !yield(wordEntry{Key: ranked.NewKey(word, d.fold.form), Weight: in.Uvarint()}) {
 				return
 			}
 		}

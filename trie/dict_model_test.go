@@ -53,7 +53,10 @@ func editTable(query, word []rune) (whole, prefix int) {
 }
 
 // bestOf returns the first k of all that are within maxEdits.
-func bestOf(all []Suggestion, maxEdits, k int) []Suggestion {
+func bestOf(all []Suggestion, maxEdits, k int) []Suggestion { return bestFor(nil, all, maxEdits, k) }
+
+// bestFor is bestOf, for a query with accents.
+func bestFor(accents typedAccents, all []Suggestion, maxEdits, k int) []Suggestion {
 	var kept []Suggestion
 	for _, s := range all {
 		if s.Edits <= maxEdits {
@@ -61,7 +64,8 @@ func bestOf(all []Suggestion, maxEdits, k int) []Suggestion {
 		}
 	}
 	slices.SortFunc(kept, func(a, b Suggestion) int {
-		return cmp.Or(a.Edits-b.Edits, cmp.Compare(b.Weight, a.Weight), strings.Compare(a.Word, b.Word))
+		return cmp.Or(a.Edits-b.Edits, cmp.Compare(b.Weight, a.Weight),
+			accents.missedBy(a.Word)-accents.missedBy(b.Word), strings.Compare(a.Word, b.Word))
 	})
 	return kept[:min(k, len(kept))]
 }
@@ -101,9 +105,13 @@ func (p *dictPair) query(query string, k int) {
 		whole = append(whole, Suggestion{word, weight, toWhole})
 		prefix = append(prefix, Suggestion{word, weight, toPrefix})
 	}
-	whole, prefix = bestOf(whole, MaxEdits, k), bestOf(prefix, MaxEdits, k)
+	var accents typedAccents
+	if p.d.fold != nil {
+		accents = accentsOf(query)
+	}
+	whole, prefix = bestFor(accents, whole, MaxEdits, k), bestFor(accents, prefix, MaxEdits, k)
 	same := func(search string, edits int, got, best []Suggestion) {
-		if want := bestOf(best, edits, k); !slices.Equal(got, want) || (got == nil) != (want == nil) {
+		if want := bestFor(accents, best, edits, k); !slices.Equal(got, want) || (got == nil) != (want == nil) {
 			p.t.Fatalf("%s(%q, %d, %d) = %v; want %v", search, query, edits, k, got, want)
 		}
 	}

@@ -26,10 +26,9 @@ func (d *Dict) Complete(prefix string, k int) []Suggestion {
 // allows a further edit only while it has fewer than k words. Each further edit
 // multiplies the cost; two are enough for most typing.
 func (d *Dict) CompleteFuzzy(prefix string, maxEdits, k int) []Suggestion {
-	prefix = d.form(prefix)
 	v := d.words.Read()
 	defer v.Done()
-	return results(v.Complete(make([]wordHit, 0, usualResults), prefix, maxEdits, k), suggestion)
+	return d.list(v).complete(prefix, maxEdits, k)
 }
 
 // Correct returns the best k words that are within maxEdits edits of word.
@@ -39,26 +38,60 @@ func (d *Dict) CompleteFuzzy(prefix string, maxEdits, k int) []Suggestion {
 // rune is edited twice: this is the optimal string alignment distance.
 // maxEdits is capped at [MaxEdits]. If it is negative there are no results.
 //
-// Correct searches as [Dict.CompleteFuzzy] does, but from both ends of the
-// word, which is many times faster. That takes a second tree, and so doubles
-// the Dict's memory and the cost of a change. Each of the first 64 calls builds
-// a part of it, and takes turns with writers to do so: a Dict that never corrects
-// does not pay. A clone starts without it, as does a Dict that is loaded or emptied.
+// Correct searches from both ends of the word, which is many times faster than
+// from one. That needs a second tree, of reversed words, which doubles the
+// Dict's memory and the cost of a change. So that a Dict which never corrects
+// does not pay for it, each of the first 64 calls builds a part, taking turns
+// with writers. A Dict that is cloned, loaded or emptied starts without it.
 func (d *Dict) Correct(word string, maxEdits, k int) []Suggestion {
-	word = d.form(word)
 	v := d.words.Read()
-	found := results(v.Correct(make([]wordHit, 0, usualResults), word, maxEdits, k), suggestion)
-	size, prepared := v.Len(), v.Prepared()
-	v.Done()
-	if !prepared && maxEdits > 0 {
-		d.words.Prepare(size)
-	}
-	return found
+	defer d.doneCorrecting(v, maxEdits > 0)
+	return d.list(v).correct(word, maxEdits, k)
 }
 
-type wordHit = ranked.Hit[noValue]
+// doneCorrecting ends a read, and builds more of the second tree if the search
+// could have used it.
+func (d *Dict) doneCorrecting(v *ranked.Version[noValue], fuzzy bool) {
+	size, prepared := v.Len(), v.Prepared()
+	v.Done()
+	if fuzzy && !prepared {
+		d.words.Prepare(size)
+	}
+}
 
-func suggestion(e *wordEntry, edits int) Suggestion {
+func (d *Dict) list(v *ranked.Version[noValue]) wordList[noValue] {
+	return wordList[noValue]{&v.Tree, d.fold}
+}
+
+// A wordList holds the searches that a Dict and a Packed have in common.
+type wordList[V any] struct {
+	tree *ranked.Tree[V]
+	fold wordFold
+}
+
+func (l wordList[V]) complete(prefix string, maxEdits, k int) []Suggestion {
+	form := l.fold.form(prefix)
+	return l.typedFirst(prefix, k, func(k int) []Suggestion {
+		return results(l.tree.Complete(make([]ranked.Hit[V], 0, usualResults), form, maxEdits, k), l.suggestion)
+	})
+}
+
+func (l wordList[V]) correct(word string, maxEdits, k int) []Suggestion {
+	form := l.fold.form(word)
+	return l.typedFirst(word, k, func(k int) []Suggestion {
+		return results(l.tree.Correct(make([]ranked.Hit[V], 0, usualResults), form, maxEdits, k), l.suggestion)
+	})
+}
+
+// typedFirst is preferTyped, where there is a fold that may hide accents.
+func (l wordList[V]) typedFirst(query string, k int, search func(k int) []Suggestion) []Suggestion {
+	if l.fold == nil {
+		return search(k)
+	}
+	return preferTyped(query, k, search, func(s Suggestion) Suggestion { return s })
+}
+
+func (l wordList[V]) suggestion(e *ranked.Entry[V], edits int) Suggestion {
 	return Suggestion{e.Word(), e.Weight, edits}
 }
 

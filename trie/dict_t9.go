@@ -24,7 +24,11 @@ import (
 func (d *Dict) T9(digits string, k int) []Suggestion {
 	v := d.words.Read()
 	defer v.Done()
-	return results(v.Dial(make([]wordHit, 0, usualResults), digits, keyOf, k), suggestion)
+	return d.list(v).t9(digits, k)
+}
+
+func (l wordList[V]) t9(digits string, k int) []Suggestion {
+	return results(l.tree.Dial(make([]ranked.Hit[V], 0, usualResults), digits, keyOf, k), l.suggestion)
 }
 
 // keyOf is the keypad.

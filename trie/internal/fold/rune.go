@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -136,6 +137,18 @@ func lookUp(r rune) runeFold {
 		pages[r/pageLen].Store(p) // goroutines that race here store equal pages
 	}
 	return runeFold{p.text[p.starts[i]:p.starts[i+1]], p.combines[i]}
+}
+
+// Rune returns the fold of r if that is one rune, and otherwise r in lower case.
+func Rune(r rune) rune {
+	if r < utf8.RuneSelf {
+		return rune(lowerASCII(byte(r)))
+	}
+	text := lookUp(r).text
+	if folded, size := utf8.DecodeRuneInString(text); size > 0 && size == len(text) {
+		return folded
+	}
+	return unicode.ToLower(r)
 }
 
 func newPage(first rune) *page {
