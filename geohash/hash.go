@@ -59,20 +59,25 @@ func CommonPrefix(a, b Hash) Hash {
 // as a JavaScript number, cannot hold it exactly.
 func (h Hash) Int64() int64 { return int64(h.word >> lenBits) }
 
-// FromInt64 returns the first chars characters, from 1 to [MaxChars], of a
-// number that [Hash.Int64] gave.
+// FromInt64 reverses [Hash.Int64] for a hash of chars characters, from 1 to
+// [MaxChars]. To shorten a longer hash, read it at its own length and Truncate it.
 //
-// Other libraries often keep a hash in the low 5 × chars bits. Such a number is a
-// valid Int64 of another place, near (-90, -180), so no error can tell. Shift it
-// first: FromInt64(v<<(60-5*chars), chars).
+// It returns an error if v has bits after those characters. That catches the
+// numbers of other libraries, which often keep a hash in the low 5 × chars bits.
+// Shift those first: FromInt64(v<<(60-5*chars), chars).
 func FromInt64(v int64, chars int) (Hash, error) {
 	if err := checkChars(chars); err != nil {
 		return Hash{}, err
 	}
 	if v>>(MaxChars*charBits) != 0 {
-		return Hash{}, fmt.Errorf("geohash: integer %d is outside [0, 2^60)", v)
+		return Hash{}, fmt.Errorf("geohash: integer %d is outside [0, 2^60): shift an unsigned 64-bit hash right by 4", v)
 	}
-	return newHash(uint64(v)<<lenBits, chars), nil
+	h := newHash(uint64(v)<<lenBits, chars)
+	if h.Int64() != v {
+		return Hash{}, fmt.Errorf("geohash: integer %d has bits after its first %d characters: if the hash is in its low bits, "+
+			"shift it left by %d (v<<%[3]d); if it is a longer hash, read it at its own length and Truncate it", v, chars, (MaxChars-chars)*charBits)
+	}
+	return h, nil
 }
 
 func checkChars(chars int) error {

@@ -50,7 +50,7 @@ func TestZeroHashIsTheWorld(t *testing.T) {
 func TestFromInt64(t *testing.T) {
 	h := mustParse(t, "u4pruydqqvj8")
 	for chars := 1; chars <= MaxChars; chars++ {
-		got, err := FromInt64(h.Int64(), chars)
+		got, err := FromInt64(h.Truncate(chars).Int64(), chars)
 		require.NoError(t, err)
 		require.Equal(t, h.Truncate(chars), got)
 	}
@@ -61,6 +61,10 @@ func TestFromInt64(t *testing.T) {
 	require.ErrorContains(t, err, "integer -7")
 	_, err = FromInt64(1<<60, 5)
 	require.ErrorContains(t, err, "integer 1152921504606846976")
+	_, err = FromInt64(27416314, 5)
+	require.ErrorContains(t, err, "shift it left by 35")
+	_, err = FromInt64(h.Int64(), 11)
+	require.ErrorContains(t, err, "Truncate")
 	_, err = FromInt64(1, 13)
 	require.ErrorContains(t, err, "length 13")
 }
