@@ -51,14 +51,24 @@ func CoverBox(b Box, maxCells int) ([]Hash, error) {
 // rings, or inside an odd number of them. So a ring within another is a hole. The
 // cells follow the shape, not the box around it.
 //
-// The rings are those of quadtree.NewPolygon, whose Contains can filter what a
+// The rings follow the rules of a quadtree.Polygon, whose Contains can filter what a
 // search finds. Each has three or more points, and may repeat the first at the end.
 // An edge is straight in latitude and longitude. Longitudes wrap, up to ±1080, so a
 // ring from 170 to 190 crosses the antimeridian. Latitudes may reach ±90.01.
 //
 // It adds O(n log n) time for n points, and refuses more than 8,388,608.
 func CoverPolygon(rings [][]LatLon, maxCells int) ([]Hash, error) {
-	polygon, err := region.NewPolygon(rings)
+	return CoverMultiPolygon([][][]LatLon{rings}, maxCells)
+}
+
+// CoverMultiPolygon is [CoverPolygon] for the union of several parts, each a list of
+// rings, such as the Parts of a quadtree.Polygon. The parts may overlap, and share
+// the maxCells between them. The cover of no parts has no cells.
+func CoverMultiPolygon(parts [][][]LatLon, maxCells int) ([]Hash, error) {
+	if len(parts) == 0 {
+		return cover(nowhere, maxCells)
+	}
+	polygon, err := region.NewPolygon(parts...)
 	if err != nil {
 		return nil, fmt.Errorf("geohash: %w", err)
 	}

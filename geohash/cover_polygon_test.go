@@ -71,6 +71,28 @@ func TestCoverPolygonOfABoxIsCoverBox(t *testing.T) {
 	}
 }
 
+func TestCoverMultiPolygon(t *testing.T) {
+	box := func(south, west, north, east float64) []LatLon {
+		return []LatLon{{south, west}, {south, east}, {north, east}, {north, west}}
+	}
+	cells, err := CoverMultiPolygon([][][]LatLon{
+		{box(1, 1, 21, 21)}, {box(2, 2, 20, 20)}, // they overlap, and do not cancel out
+		{box(30, 170, 50, 190), box(35, -178, 45, -172), box(60, 0, 61, 100)},
+		{box(-20, 170, -10, 180)},
+	}, 2000)
+	require.NoError(t, err)
+	checkShape(t, cells, 2000)
+	for p, want := range map[LatLon]bool{
+		{10, 10}: true, {32, -175}: true, {40, -175}: false, {-15, 180}: true, {-15, -180}: true, {-15, -175}: false,
+	} {
+		require.Equal(t, want, covers(t, cells, p), p)
+	}
+
+	cells, err = CoverMultiPolygon(nil, 8)
+	require.NoError(t, err)
+	require.Empty(t, cells)
+}
+
 func TestCoverPolygonRefusesBadInput(t *testing.T) {
 	ring := []LatLon{{-1, -1}, {-1, 1}, {1, 0}}
 	failure := func(maxCells int, rings ...[]LatLon) error {
