@@ -11,8 +11,10 @@ const (
 	// that repeats the first does not count.
 	MaxVertices = 1 << 23
 
+	// MaxLon is the greatest longitude in a ring: three turns, which a panned map can give.
+	MaxLon = 1080
+
 	maxLat = 90.01 // published boundaries stray a little past the poles
-	maxLon = 1080  // three turns, which a panned map can give
 )
 
 // ErrTooLarge refuses a polygon of more than MaxVertices.
@@ -126,8 +128,8 @@ func (p *Polygon) closeRing(start int) error {
 		if !(math.Abs(v.Lat) <= maxLat) { // written this way to catch NaN
 			return fmt.Errorf("point %d: latitude %v is outside [-90, 90]", i, v.Lat)
 		}
-		if !(math.Abs(v.Lon) <= maxLon) {
-			return fmt.Errorf("point %d: longitude %v is outside [-%d, %[3]d]", i, v.Lon, maxLon)
+		if !(math.Abs(v.Lon) <= MaxLon) {
+			return fmt.Errorf("point %d: longitude %v is outside [-%d, %[3]d]", i, v.Lon, MaxLon)
 		}
 	}
 	n := len(opened(ring))

@@ -91,16 +91,5 @@ func touches(a, b Point, box *Box) bool {
 	if (a.Lat < b.Lat) != (a.Lon < b.Lon) {
 		p.Lon, q.Lon = q.Lon, p.Lon
 	}
-	return passesBetween(a, b, p, q)
-}
-
-// edgesMeet reports whether the edges from a to b and from c to d share a point.
-func edgesMeet(a, b, c, d Point) bool {
-	one, other := BoxAround([]Point{a, b}), BoxAround([]Point{c, d})
-	return one.meets(&other) && passesBetween(a, b, c, d) && passesBetween(c, d, a, b)
-}
-
-// passesBetween reports whether the line through a and b meets the edge from p to q.
-func passesBetween(a, b, p, q Point) bool {
 	return cmp.Compare(side(a, b, probe{Point: p}), 0)*cmp.Compare(side(a, b, probe{Point: q}), 0) <= 0
 }

@@ -44,7 +44,7 @@ func TestSideMatchesFractions(t *testing.T) {
 			if i%3 == 0 {
 				return Point{float64(rng.IntN(9)-4) * 16 * scale, float64(rng.IntN(9)-4) * 256 * scale}
 			}
-			return Point{(rng.Float64()*180 - 90) * scale, (rng.Float64()*2 - 1) * maxLon * scale}
+			return Point{(rng.Float64()*180 - 90) * scale, (rng.Float64()*2 - 1) * MaxLon * scale}
 		}
 		a, b := pick(), pick()
 		p := between(a, b, float64(rng.IntN(9))/8)
@@ -64,7 +64,7 @@ func FuzzSide(f *testing.F) {
 	f.Add(0.0, 5e-324, 1.0, 1.0, 5e-324, 0.0)
 	f.Fuzz(func(t *testing.T, aLat, aLon, bLat, bLon, lat, lon float64) {
 		a, b, p := Point{aLat, aLon}, Point{bLat, bLon}, Point{lat, lon}
-		if legal := (Box{-maxLat, -maxLon, maxLat, maxLon}); legal.holds(a) && legal.holds(b) && legal.holds(p) {
+		if legal := (Box{-maxLat, -MaxLon, maxLat, MaxLon}); legal.holds(a) && legal.holds(b) && legal.holds(p) {
 			require.Equal(t, rationalSide(a, b, p, 0), cmp.Compare(side(a, b, probe{Point: p}), 0))
 		}
 	})

@@ -22,7 +22,7 @@ func degrees(turns int) float64 { return float64(turns) * 360 }
 
 // turns returns the first and the last copy of the globe that b touches.
 func (b *Box) turns() (first, last int) {
-	first, last = -maxLon/360, maxLon/360
+	first, last = -MaxLon/360, MaxLon/360
 	for degrees(first)+180 < b.West {
 		first++
 	}
