@@ -26,6 +26,13 @@ type Bitmap struct {
 // common, and so are seen at once to share nothing.
 func maskOf(id uint64) uint64 { return 1 << (id >> page.BlockBits % 64) }
 
+func maskOfAll(ids []uint64) (mask uint64) {
+	for _, id := range ids {
+		mask |= maskOf(id)
+	}
+	return mask
+}
+
 // noIDs stands in for a nil set. Nothing writes to it.
 var noIDs Bitmap
 
@@ -47,6 +54,9 @@ func build(ids []uint64) Bitmap {
 	if !sorted.Ascending(ids) {
 		ids = sorted.Sort(slices.Clone(ids))
 	}
+	if len(ids) <= btree.MaxLeafIDs && countLoose(ids) == len(ids) { // the set is one leaf
+		return Bitmap{loose: btree.LeafOf(ids), count: uint64(len(ids)), mask: maskOfAll(ids)}
+	}
 	w := newBuilder()
 	w.addIDs(ids)
 	return w.finish()
@@ -59,7 +69,7 @@ func (b *Bitmap) Add(id uint64) (isNew bool) {
 	if p == nil && !b.pages.Empty() {
 		p = b.pages.Find(page.BaseOf(id))
 	}
-	if p != nil && p.Borrowed() {
+	if p != nil && p.Unchecked() {
 		p = b.own(p)
 	}
 	if p != nil {
@@ -92,7 +102,7 @@ func (b *Bitmap) AddMany(ids []uint64) (added uint64) {
 // the set shrinks.
 func (b *Bitmap) Remove(id uint64) (removed bool) {
 	p := b.pages.Find(page.BaseOf(id))
-	if p != nil && p.Borrowed() {
+	if p != nil && p.Unchecked() {
 		p = b.own(p)
 	}
 	if p == nil {
@@ -181,15 +191,13 @@ func (b *Bitmap) Clone() *Bitmap {
 	}
 	w := newBuilder()
 	for sc := b.scan(0); sc.pageBase() != end; {
-		p := &sc.pages.Take(1)[0]
-		clone.count -= uint64(p.Count)
-		w.addCopy(p)
+		if p := &sc.pages.Take(1)[0]; p.Count > page.MaxLoose {
+			w.addCopy(p)
+		} else {
+			clone.addLoose(p)
+		}
 	}
-	copied := w.finish()
-	clone.pages, clone.count = copied.pages, clone.count+copied.count
-	for sc := copied.scan(0); sc.looseBase() != end; { // from pages that had few members
-		clone.loose.Insert(sc.ids.Take(1)[0])
-	}
+	clone.pages = w.finish().pages
 	return clone
 }
 
@@ -226,8 +234,8 @@ func (b *Bitmap) MemoryBytes() int {
 // Clear empties the set and gives back its memory.
 func (b *Bitmap) Clear() { *b = Bitmap{} }
 
-// own copies a borrowed page before it is changed, and returns it. It returns nil
-// if the page was damaged, and has too few members to stay one.
+// own copies and checks a page before it is changed, and returns it. It returns
+// nil if the page was damaged, and has too few members to stay one.
 func (b *Bitmap) own(p *page.Page) *page.Page {
 	b.count -= uint64(p.Count)
 	p.Own()

@@ -17,7 +17,6 @@ type builder struct {
 	mask      uint64
 	ids       btree.Builder[uint64]
 	pages     btree.Builder[page.Page]
-	slab      page.Slab
 	merged    [2*btree.MaxLeafIDs + 1]uint64     // two leaves of loose IDs
 	few       [page.MaxLoose + page.Slack]uint16 // the members of a page that is given up
 	encoded   [maxWaiting + page.WriteRoom]byte  // the buffer of an encoder
@@ -32,7 +31,7 @@ func newBuilder() *builder { return builders.Get().(*builder) }
 
 // finish returns the set.
 func (w *builder) finish() (b Bitmap) {
-	w.slab.Seal(w.pages.Items)
+	w.Seal(w.pages.Items)
 	b.loose.Tree, b.pages.Tree, b.count, b.mask = w.ids.Finish(), w.pages.Finish(), w.count, w.mask
 	w.count, w.mask, w.countOnly = 0, 0, false
 	builders.Put(w)
@@ -48,12 +47,8 @@ func (w *builder) addIDs(ids []uint64) {
 	for len(ids) > 0 {
 		n := countLoose(ids)
 		if n > 0 {
-			var mask uint64
-			for _, id := range ids[:n] {
-				mask |= maskOf(id)
-			}
 			w.ids.Items = append(w.ids.Items, ids[:n]...)
-			w.addedLoose(n, mask)
+			w.addedLoose(n, maskOfAll(ids[:n]))
 		} else {
 			n = countInBlock(ids)
 			p := w.Of(ids[:n])
@@ -108,7 +103,7 @@ func (w *builder) add(p *page.Page) {
 
 // addResult is add for the result of a set operation.
 func (w *builder) addResult(p *page.Page) {
-	if p.Count > page.MaxLoose && !w.countOnly {
+	if (p.Count > page.MaxLoose || p.Unchecked() && p.Count > 0) && !w.countOnly {
 		w.OptimizeResult(p)
 	}
 	w.addCopy(p)
@@ -116,13 +111,8 @@ func (w *builder) addResult(p *page.Page) {
 
 // addCopy is add for a page whose form will do.
 func (w *builder) addCopy(p *page.Page) {
-	if p.Borrowed() && p.Count > 0 && !w.countOnly {
-		checked := *p
-		p = &checked
-		w.Optimize(p)
-	}
 	if w.keep(p) {
-		w.slab.CopyLast(w.pages.Items)
+		w.CopyLast(w.pages.Items)
 	}
 }
 
@@ -135,11 +125,18 @@ func (w *builder) keep(p *page.Page) bool {
 	case p.Count <= page.MaxLoose:
 		w.addLoose(p.Base, p.List(w.few[:], 0))
 		return false
-	case w.pages.Full():
-		w.slab.Seal(w.pages.Items)
+	}
+	*w.newPage(p.Base, int(p.Count)) = *p
+	return true
+}
+
+// newPage adds a page of count members, for the caller to fill in.
+func (w *builder) newPage(base uint64, count int) *page.Page {
+	if w.pages.Full() {
+		w.Seal(w.pages.Items)
 		w.pages.Flush()
 	}
-	w.count, w.mask = w.count+uint64(p.Count), w.mask|maskOf(p.Base)
-	w.pages.Items = append(w.pages.Items, *p)
-	return true
+	w.count, w.mask = w.count+uint64(count), w.mask|maskOf(base)
+	w.pages.Items = append(w.pages.Items, page.Page{})
+	return &w.pages.Items[len(w.pages.Items)-1]
 }

@@ -35,9 +35,9 @@ type shard[K comparable] struct {
 	_    [24]byte // fills a cache line
 }
 
-func (c *Counter[K]) shard(key K) *shard[K] {
-	return &c.shards[maphash.Comparable(shardSeed, key)%counterShards]
-}
+func shardOf[K comparable](key K) uint64 { return maphash.Comparable(shardSeed, key) % counterShards }
+
+func (c *Counter[K]) shard(key K) *shard[K] { return &c.shards[shardOf(key)] }
 
 // set returns the key's set, which it creates if need be.
 func (s *shard[K]) set(key K) *Bitmap {

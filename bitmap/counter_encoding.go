@@ -2,13 +2,18 @@ package bitmap
 
 import (
 	"io"
+	"math"
 
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
-// The body of a saved Counter is each key with its set, and then an empty set.
-// The set comes first, so that the number of keys need not be known.
+// The body of a saved Counter has, for each key, its count, the key and its IDs.
+// A count of 0 ends it, so the number of keys need not be known at the start.
 var counterFormat = frame.Format{Name: "bitmap", Magic: "SACN", Version: 1}
+
+// Most keys have few IDs. Up to maxListed are saved as a list of gaps, which is
+// shorter and quicker to read than the blocks of a saved Bitmap.
+const maxListed = 128
 
 func (c *Counter[K]) codec() frame.Codec {
 	return frame.Codec{Format: counterFormat, Encode: c.encode, Decode: c.decode}
@@ -41,30 +46,69 @@ func (c *Counter[K]) UnmarshalJSON(text []byte) error { return c.codec().Unmarsh
 func (c *Counter[K]) encode(w *frame.Writer) {
 	writeKey := frame.IDWriter[K](w)
 	for key, b := range c.All() {
-		b.encode(w)
+		w.Uvarint(b.count)
 		if writeKey(key); w.Err() != nil {
 			return
 		}
+		if b.count > maxListed {
+			b.encodeBlocks(w)
+			continue
+		}
+		var next uint64
+		for id := range b.All() {
+			w.Uvarint(id - next)
+			next = id + 1
+		}
 	}
-	noIDs.encode(w)
+	w.Uvarint(0)
 }
 
 func (c *Counter[K]) decode(r *frame.Reader) (keep func()) {
-	readKey, loaded := frame.IDReader[K](r), new(Counter[K])
-	for b := readSet(r, true); b.count > 0 && r.Err() == nil; b = readSet(r, true) {
-		key := readKey()
-		set := loaded.shard(key).set(key)
-		if set.count > 0 {
-			r.Corruptf("the key %v comes twice", key)
+	// The maps are made last, at their full size: to grow them would take longer.
+	type entry struct {
+		key K
+		set *Bitmap
+	}
+	var entries [counterShards][]entry
+	readKey := frame.IDReader[K](r)
+	var listed [maxListed]uint64
+	for count := r.Uvarint(); count > 0; count = r.Uvarint() {
+		e := entry{readKey(), new(Bitmap)}
+		if count > maxListed {
+			*e.set = readBlocks(r, count, true)
+		} else {
+			*e.set = build(readListed(r, listed[:count]))
 		}
-		*set = b
+		i := shardOf(e.key)
+		entries[i] = append(entries[i], e)
+	}
+	var sets [counterShards]map[K]*Bitmap
+	for i := range sets {
+		sets[i] = make(map[K]*Bitmap, len(entries[i]))
+		for n, e := range entries[i] {
+			if sets[i][e.key] = e.set; len(sets[i]) <= n {
+				r.Corruptf("the key %v comes twice", e.key)
+			}
+		}
 	}
 	return func() {
 		for i := range c.shards {
 			s := &c.shards[i]
 			s.mu.Lock()
-			s.sets, s.peak = loaded.shards[i].sets, loaded.shards[i].peak
+			s.sets, s.peak = sets[i], len(sets[i])
 			s.mu.Unlock()
 		}
 	}
+}
+
+// readListed fills ids from the gaps between them.
+func readListed(r *frame.Reader, ids []uint64) []uint64 {
+	var next uint64
+	for i := range ids {
+		if ids[i] = next + r.Uvarint(); i > 0 && ids[i] <= ids[i-1] {
+			r.Corruptf("an ID lies beyond %d", uint64(math.MaxUint64))
+		}
+		next = ids[i] + 1
+	}
+	return ids
 }

@@ -23,7 +23,7 @@ func TestCounterGoldenFile(t *testing.T) {
 }
 
 func TestCounterSavedLayout(t *testing.T) {
-	entry := []byte{2, 0, 2, 1, 0, 2, 1, 2, '4', '2'}
+	entry := []byte{2, 2, '4', '2', 1, 0x80, 2}
 	saved := func(body ...[]byte) []byte {
 		data, err := counterFormat.Marshal(func(w *frame.Writer) { w.Bytes(slices.Concat(body...)) })
 		require.NoError(t, err)
@@ -36,6 +36,7 @@ func TestCounterSavedLayout(t *testing.T) {
 	require.Equal(t, saved(entry, []byte{0}), data)
 	require.ErrorContains(t, c.UnmarshalBinary(saved(entry, entry, []byte{0})), "the key 42 comes twice")
 	require.ErrorIs(t, c.UnmarshalBinary(saved(entry)), ErrCorrupt)
+	require.ErrorContains(t, c.UnmarshalBinary(saved(entry[:5], uvarint(math.MaxUint64-1), []byte{0})), "beyond")
 }
 
 func TestCounterWithKeysThatCannotBeSaved(t *testing.T) {

@@ -31,6 +31,9 @@ func (c *Cursor) Next() (uint64, bool) {
 		c.ids = ids[1:]
 		return ids[0], true
 	}
+	if id, ok := c.page.ReadyBit(); ok {
+		return id, true
+	}
 	return c.SkipTo(0)
 }
 

@@ -25,7 +25,7 @@ var ErrCorrupt = frame.ErrCorrupt
 
 func (b *Bitmap) codec() frame.Codec {
 	return frame.Codec{Format: format, Encode: b.encode, Decode: func(r *frame.Reader) (keep func()) {
-		loaded := readSet(r, r.Version() >= 2)
+		loaded := readBlocks(r, r.Uvarint(), r.Version() >= 2)
 		return func() { *b = loaded }
 	}}
 }
@@ -67,9 +67,14 @@ func (b Bitmap) MarshalJSON() ([]byte, error) { return b.codec().MarshalJSON() }
 func (b *Bitmap) UnmarshalJSON(text []byte) error { return b.codec().UnmarshalJSON(text) }
 
 func (b *Bitmap) encode(w *frame.Writer) {
+	w.Uvarint(b.Count())
+	b.encodeBlocks(w)
+}
+
+func (b *Bitmap) encodeBlocks(w *frame.Writer) {
 	space := newBuilder()
 	defer space.finish()
-	e := encoder{Scratch: space.Scratch, buf: binary.AppendUvarint(space.encoded[:0], b.Count())}
+	e := encoder{Scratch: space.Scratch, buf: space.encoded[:0]}
 	sc := b.scan(0)
 	for p := sc.next(); !p.empty(); p = sc.next() {
 		if p.page != nil {
@@ -136,15 +141,15 @@ func (e *encoder) loose(w *frame.Writer, ids []uint64) {
 	e.buf = buf
 }
 
-// readSet reads what encode wrote. Version 1 has no runs.
-func readSet(r *frame.Reader, hasRuns bool) Bitmap {
+// readBlocks reads what encodeBlocks wrote for count IDs. Version 1 has no runs.
+func readBlocks(r *frame.Reader, count uint64, hasRuns bool) Bitmap {
 	w := newBuilder()
-	w.decode(r, hasRuns)
+	w.decode(r, count, hasRuns)
 	return w.finish()
 }
 
-func (w *builder) decode(r *frame.Reader, hasRuns bool) {
-	for left, next := r.Uvarint(), uint64(0); left > 0; {
+func (w *builder) decode(r *frame.Reader, left uint64, hasRuns bool) {
+	for next := uint64(0); left > 0; {
 		gap, size := r.Uvarint(), r.Uvarint()
 		if gap >= page.AllBlocks-next {
 			r.Corruptf("a block lies beyond ID %d", uint64(math.MaxUint64))

@@ -78,7 +78,7 @@ func wellFormed(p page.Page) bool {
 	s := page.NewScratch()
 	defer s.Release()
 	n, inRuns := p.Size()
-	if p.Borrowed() {
+	if p.Unchecked() {
 		return true
 	}
 	if p.Count < page.MinCount || inRuns && n > maxRuns || p.Bytes() > blockBytes*5/4 {

@@ -50,6 +50,18 @@ func TestUnionOfLooseSets(t *testing.T) {
 	}
 }
 
+func TestUnionOfManyDenseSets(t *testing.T) {
+	var sets []*Bitmap
+	var want []uint64
+	for i := range uint64(20) {
+		ids := every(13, i*5000, i*5000+12*page.BlockSize)
+		sets, want = append(sets, Of(ids...)), modelOp(want, ids, setOps[0].keep)
+		if i%6 == 2 {
+			requireHolds(t, Or(sets...), want)
+		}
+	}
+}
+
 func TestUnionOfVeryManySets(t *testing.T) {
 	sets := slices.Repeat([]*Bitmap{Of(span(0, 20)...)}, page.BlockSize)
 	sets = append(sets, Of(span(page.BlockSize, page.BlockSize+20)...))

@@ -192,12 +192,15 @@ func (r *roaringReader) container(base uint64, count int, inRuns bool) {
 		r.to.addLoose(base, offsets)
 		return
 	}
-	var p page.Page
-	if p.Borrow(base, data, count, inRuns) && r.inPlace {
-		r.to.keep(&p)
-	} else if err := r.to.Check(&p); err != nil {
-		r.corruptf("%w", err)
-	} else {
-		r.to.addCopy(&p)
+	if r.inPlace && page.CanKeep(data, count) {
+		r.to.newPage(base, count).Borrow(base, data, count, inRuns)
+		return
 	}
+	var p page.Page
+	p.Borrow(base, data, count, inRuns)
+	if err := r.to.Check(&p); err != nil {
+		r.corruptf("%w", err)
+		return
+	}
+	r.to.addCopy(&p)
 }

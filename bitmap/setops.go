@@ -43,7 +43,8 @@ func (b *Bitmap) AndNot(o *Bitmap) {
 }
 
 // combine adds the result of op on a and b. With consume, it takes over the
-// memory of a's pages.
+// memory of a's pages, and checks each page that comes from b, so that a damaged
+// view cannot make a set that fails to save.
 func (w *builder) combine(a, b *Bitmap, op sorted.Op, consume bool) {
 	x, y := a.scan(0), b.scan(0)
 	for {
@@ -53,10 +54,12 @@ func (w *builder) combine(a, b *Bitmap, op sorted.Op, consume bool) {
 			return
 		case p.page == nil && q.page == nil:
 			w.addIDs(sorted.Merge(w.merged[:], p.ids, q.ids, op))
+		case p.empty() && !op.Keeps(sorted.RightOnly):
+		case p.empty() && consume && q.page.Unchecked():
+			checked := *q.page
+			w.add(&checked)
 		case p.empty():
-			if op.Keeps(sorted.RightOnly) {
-				w.addCopy(q.page)
-			}
+			w.addCopy(q.page)
 		case q.empty() && !op.Keeps(sorted.LeftOnly):
 		case q.empty() && consume:
 			w.keep(p.page)
@@ -126,7 +129,7 @@ func (b *Bitmap) applyPage(q *page.Page, op sorted.Op, s *page.Scratch) {
 
 // insertCopy adds the members of p, in a block where b has none.
 func (b *Bitmap) insertCopy(p page.Page, s *page.Scratch) {
-	if p.Borrowed() {
+	if p.Unchecked() {
 		s.Optimize(&p)
 	}
 	b.count, b.mask = b.count+uint64(p.Count), b.mask|maskOf(p.Base)

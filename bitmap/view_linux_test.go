@@ -112,7 +112,8 @@ func useViews(t *testing.T, left, right []byte) bool {
 	a.Intersects(b)
 	a.Equal(b)
 	OrCount(a, b, a)
-	few := Of(1, 9, 40000)
+	few, checked := Of(1, 9, 40000), b.Clone()
+	checked.Compact()
 	made := []*Bitmap{a.Clone(), And(a, b), And(b, a, b), Or(a, b), Or(a, b, a), Or(a, few, nil), AndNot(a, b), AndNot(b, a, few)}
 	changes := []func(*Bitmap){
 		func(v *Bitmap) { v.Add(9) },
@@ -125,9 +126,10 @@ func useViews(t *testing.T, left, right []byte) bool {
 	}
 	for _, op := range setOps {
 		changes = append(changes, func(v *Bitmap) { op.do(v, b) }, func(v *Bitmap) { op.do(v, few) })
-		for _, owned := range []*Bitmap{b.Clone(), few.Clone(), new(Bitmap)} {
+		for _, owned := range []*Bitmap{checked.Clone(), few.Clone(), new(Bitmap)} {
 			op.do(owned, a)
-			made = append(made, owned)
+			require.NoError(t, owned.check())
+			marshal(t, owned)
 		}
 	}
 	for _, change := range changes {
@@ -137,7 +139,10 @@ func useViews(t *testing.T, left, right []byte) bool {
 	}
 	for _, set := range made {
 		require.NoError(t, set.check())
-		require.False(t, slices.ContainsFunc(flatten(&set.pages.Tree), func(p page.Page) bool { return p.Borrowed() }))
+		set.Remove(9)
+		set.Compact()
+		require.NoError(t, set.check())
+		marshal(t, set)
 	}
 	return true
 }

@@ -13,6 +13,13 @@ var idKind = &kind[uint64]{MaxLeafIDs, func(id *uint64) uint64 { return *id }}
 // IDs holds whole IDs, no more than a few of any block.
 type IDs struct{ Tree[uint64] }
 
+// LeafOf returns a copy of the sorted ids, which must fit in one leaf.
+func LeafOf(ids []uint64) (t IDs) {
+	t.items = make([]uint64, len(ids))
+	copy(t.items, ids)
+	return t
+}
+
 // Has reports whether id is in t.
 func (t *IDs) Has(id uint64) bool { return sorted.Has(t.leaf(id).items, id) }
 

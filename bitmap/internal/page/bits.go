@@ -79,6 +79,22 @@ func combineWordsGo(dst, a, b *words, op sorted.Op) (n int) {
 	return andCountWordsGo(dst, dst)
 }
 
+// uniteWordsGo sets dst to the union of the sources, and counts it. dst may be the
+// first of them.
+func uniteWordsGo(dst *words, sources []*words) int {
+	if len(sources) == 0 {
+		clear(dst[:])
+		return 0
+	}
+	*dst = *sources[0]
+	for _, src := range sources[1:] {
+		for i := range dst {
+			dst[i] |= src[i]
+		}
+	}
+	return dst.count()
+}
+
 // andCountWordsGo returns the number of bits that are set in both a and b.
 func andCountWordsGo(a, b *words) (n int) {
 	for i := range a {

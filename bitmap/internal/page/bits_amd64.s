@@ -96,6 +96,53 @@ done:
 	MOVQ AX, ret+32(FP)
 	RET
 
+// KEEP writes the vector y to dst, at DI, and counts it.
+#define KEEP(y, at) \
+	VMOVDQU y, at(DI)(CX*1) \
+	VMOVDQA y, Y1           \
+	COUNT
+
+// func uniteWordsAVX2(dst *words, sources []*words) int
+TEXT ·uniteWordsAVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), DI
+	MOVQ sources_base+8(FP), SI
+	START
+
+	// Gather four vectors from each source in Y3 to Y6.
+loop:
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	MOVQ  sources_len+16(FP), DX
+
+source:
+	MOVQ -8(SI)(DX*8), BX
+	PREFETCHT0 512(BX)(CX*1)
+	PREFETCHT0 576(BX)(CX*1)
+	VPOR (BX)(CX*1), Y3, Y3
+	VPOR 32(BX)(CX*1), Y4, Y4
+	VPOR 64(BX)(CX*1), Y5, Y5
+	VPOR 96(BX)(CX*1), Y6, Y6
+	DECQ DX
+	JNE  source
+
+	VPXOR   Y10, Y10, Y10
+	KEEP(Y3, 0)
+	KEEP(Y4, 32)
+	KEEP(Y5, 64)
+	KEEP(Y6, 96)
+	VPSADBW Y9, Y10, Y10
+	VPADDQ  Y10, Y0, Y0
+	ADDQ    $128, CX
+	CMPQ    CX, $const_blockBytes
+	JB      loop
+
+	SUM
+	VZEROUPPER
+	MOVQ AX, ret+32(FP)
+	RET
+
 #define SHARED(at) \
 	VMOVDQU at(DI)(CX*1), Y1     \
 	VPAND   at(SI)(CX*1), Y1, Y1 \

@@ -29,6 +29,12 @@ func TestWordsAgainstSingleBits(t *testing.T) {
 		require.Equal(t, count, combineWords(&fast, &a, &b, op))
 		require.Equal(t, count, combineWordsGo(&plain, &a, &b, op))
 		require.True(t, fast == want && plain == want, setOps[i].name)
+		if op == sorted.Or {
+			fast, plain = a, a
+			require.Equal(t, count, uniteWords(&fast, []*words{&fast, &b, &b}))
+			require.Equal(t, count, uniteWordsGo(&plain, []*words{&plain, &b, &b}))
+			require.True(t, fast == want && plain == want)
+		}
 		if op == sorted.And {
 			require.Equal(t, count, andCountWords(&a, &b))
 			require.Equal(t, count, andCountWordsGo(&a, &b))

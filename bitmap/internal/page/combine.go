@@ -57,7 +57,7 @@ func (s *Scratch) combine(dst, p, q *Page, op sorted.Op, into *bitset.BitSet) {
 
 // setResult makes p a page of offsets that came from a and b.
 func (p *Page) setResult(a, b *Page, offsets []uint16) {
-	p.Base, p.borrowed = a.Base, a.borrowed || b.borrowed
+	p.Base, p.unchecked = a.Base, a.unchecked || b.unchecked
 	p.form, p.data, p.bits, p.Count = asOffsets, offsets, nil, int32(len(offsets))
 }
 
@@ -75,7 +75,7 @@ func (s *Scratch) combineAsBits(dst *words, p, q *Page, op sorted.Op) int {
 	}
 	if op == sorted.Or && len(q.data) > blockWords/4 { // so many that it is quicker to count afresh
 		setOffsets(dst, q.data)
-	} else if change := combineOffsets(dst, q.data, op); !p.borrowed {
+	} else if change := combineOffsets(dst, q.data, op); !p.unchecked {
 		return int(p.Count) + change
 	}
 	return dst.count()
@@ -124,18 +124,34 @@ func (s *Scratch) Union(pages []*Page, ids []uint64) Page {
 	return sum
 }
 
+// unionAsBits reads several pages of bits side by side, since the wait for memory
+// takes most of its time.
 func (s *Scratch) unionAsBits(pages []*Page, ids []uint64) Page {
-	clear(s.bits[:])
-	setOffsets(s.bits, ids)
+	dense, sparse := make([]*words, 0, unionWidth), len(ids) > 0
 	for _, p := range pages {
-		if p.form == asBits {
-			combineWords(s.bits, s.bits, p.words(), sorted.Or)
-		} else {
+		if p.form != asBits {
+			sparse = true
+			continue
+		}
+		if len(dense) == unionWidth {
+			uniteWords(s.bits, dense)
+			dense = append(dense[:0], s.bits)
+		}
+		dense = append(dense, p.words())
+	}
+	count := uniteWords(s.bits, dense)
+	if sparse {
+		setOffsets(s.bits, ids)
+		for _, p := range pages {
 			p.setIn(s.bits)
 		}
+		count = s.bits.count()
 	}
-	return bitsPage(pages[0].Base, s.set, s.bits.count())
+	return bitsPage(pages[0].Base, s.set, count)
 }
+
+// unionWidth is how many pages of bits are read at once.
+const unionWidth = 8
 
 // filter copies to dst those of the sorted offsets whose presence in p is as
 // wanted, and returns their number. dst must be longer by Slack.

@@ -10,7 +10,8 @@ import (
 // is at its end.
 type Cursor struct {
 	base      uint64
-	next, end int      // the rest of a run; among bits, next is the first unread offset
+	next, end int      // the rest of a run, or the first offset after word
+	word      uint64   // the unread bits among the 64 before next
 	offsets   []uint16 // the unread members, or
 	runs      []uint16 // the runs after this one, or
 	bits      *words
@@ -43,42 +44,55 @@ func (c *Cursor) Ready() (id uint64, ok bool) {
 	return 0, false
 }
 
+// ReadyBit is Ready for a page of bits. Together they would not inline.
+func (c *Cursor) ReadyBit() (id uint64, ok bool) {
+	word := c.word
+	c.word &= word - 1
+	return c.base + uint64(c.next-64+bits.TrailingZeros64(word)), word != 0
+}
+
 // SkipTo reads the next member that is at least id. If there is none, c is left
 // at its end.
 func (c *Cursor) SkipTo(id uint64) (uint64, bool) {
-	off := int(min(max(id, c.base)-c.base, BlockSize))
-	switch c.next = max(c.next, off); {
-	case c.next == BlockSize:
+	switch off := int(min(max(id, c.base)-c.base, BlockSize)); {
+	case off == BlockSize:
 		*c = Cursor{}
 	case c.bits != nil:
-		return c.nextBit()
+		if off >= c.next {
+			c.word, c.next = c.bits[off>>6], off|63+1
+		}
+		c.word &= ^uint64(0) << max(off-(c.next-64), 0)
+		for c.word == 0 && c.takeWord() {
+		}
+		return c.ReadyBit()
 	case len(c.offsets) > 0:
 		c.offsets = sorted.From(c.offsets, uint16(off))
-	case c.next >= c.end && len(c.runs) > 0:
-		if int(c.runs[0])+int(c.runs[1]) < off {
-			c.runs = runsFrom(c.runs, uint16(off))
+	default:
+		if max(c.next, off) >= c.end && len(c.runs) > 0 {
+			if int(c.runs[0])+int(c.runs[1]) < off {
+				c.runs = runsFrom(c.runs, uint16(off))
+			}
+			if len(c.runs) > 0 {
+				c.takeRun()
+			}
 		}
-		if len(c.runs) > 0 {
-			c.takeRun()
-			c.next = max(c.next, off)
-		}
+		c.next = max(c.next, off)
 	}
 	return c.Ready()
 }
 
 func (c *Cursor) takeRun() {
 	first := int(c.runs[0])
-	c.next, c.end, c.runs = first, min(first+int(c.runs[1])+1, BlockSize), c.runs[2:]
+	c.next, c.end, c.runs = first, first+int(c.runs[1])+1, c.runs[2:]
 }
 
-func (c *Cursor) nextBit() (uint64, bool) {
-	for ; c.next < BlockSize; c.next = c.next | 63 + 1 {
-		if word := c.bits[c.next>>6] >> (c.next & 63); word != 0 {
-			c.next += bits.TrailingZeros64(word) + 1
-			return c.base + uint64(c.next-1), true
-		}
+// takeWord reports whether there was another word.
+func (c *Cursor) takeWord() bool {
+	if c.next == BlockSize {
+		return false
 	}
-	return 0, false
+	c.word, c.next = c.bits[c.next>>6], c.next+64
+	return true
 }
 
 // Fill reads members until dst is full or the page ends, and returns their number.
@@ -99,30 +113,37 @@ func (c *Cursor) Fill(dst []uint64) int {
 }
 
 func (c *Cursor) fillFromRuns(dst []uint64) (n int) {
+	const burst = 8
+	id, left, runs := c.base+uint64(c.next), max(c.end-c.next, 0), c.runs
 	for {
-		first := c.base + uint64(c.next)
-		out := dst[n:min(n+max(c.end-c.next, 0), len(dst))]
-		for i := range out {
-			out[i] = first + uint64(i)
+		// Write a burst however short the run, so that its length decides no branch.
+		// The runs that follow overwrite the excess.
+		for left > 0 && n+burst <= len(dst) && left+len(runs)/2 >= burst {
+			out, step := (*[burst]uint64)(dst[n:]), min(left, burst)
+			out[0], out[1], out[2], out[3] = id, id+1, id+2, id+3
+			out[4], out[5], out[6], out[7] = id+4, id+5, id+6, id+7
+			n, id, left = n+step, id+uint64(step), left-step
 		}
-		if n, c.next = n+len(out), c.next+len(out); n == len(dst) || len(c.runs) == 0 {
+		for ; left > 0 && n < len(dst); n, id, left = n+1, id+1, left-1 {
+			dst[n] = id
+		}
+		if n == len(dst) || len(runs) < 2 {
+			c.next, c.end, c.runs = int(id-c.base), int(id-c.base)+left, runs
 			return n
 		}
-		c.takeRun()
+		id, left, runs = c.base+uint64(runs[0]), int(runs[1])+1, runs[2:]
 	}
 }
 
 func (c *Cursor) fillFromBits(dst []uint64) (n int) {
-	for ; c.next < BlockSize; c.next = c.next | 63 + 1 {
-		first := c.base + uint64(c.next)
-		for word := c.bits[c.next>>6] >> (c.next & 63); word != 0; word &= word - 1 {
-			if n == len(dst) {
-				c.next += bits.TrailingZeros64(word)
-				return n
-			}
+	for {
+		first, word := c.base+uint64(c.next-64), c.word
+		for ; word != 0 && n < len(dst); word &= word - 1 {
 			dst[n] = first + uint64(bits.TrailingZeros64(word))
 			n++
 		}
+		if c.word = word; n == len(dst) || !c.takeWord() {
+			return n
+		}
 	}
-	return n
 }

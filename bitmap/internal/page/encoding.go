@@ -53,7 +53,7 @@ func (s *Scratch) Read(r *frame.Reader, p *Page, n int, inRuns bool) error {
 		return fmt.Errorf("the block at ID %d claims too many IDs", p.Base)
 	case inRuns:
 		r.Uint16s(s.data[:2*n])
-		if p.setRuns(p.Base, fromEnds(&s.data, 2*n)); p.borrowed {
+		if p.setRuns(p.Base, fromEnds(&s.data, 2*n)); p.unchecked {
 			return outOfOrder(p.Base)
 		}
 		s.Optimize(p)
@@ -65,11 +65,11 @@ func (s *Scratch) Read(r *frame.Reader, p *Page, n int, inRuns bool) error {
 		p.form, p.data = asOffsets, s.data[:n]
 		r.Uint16s(p.data)
 	}
-	p.Count, p.borrowed = int32(n), true
+	p.Count, p.unchecked = int32(n), true
 	return s.Check(p)
 }
 
-// Check is Optimize for a borrowed page that must not need repair. It does allow
+// Check is Optimize for an unchecked page that must not need repair. It does allow
 // runs that touch, as Roaring's format does.
 func (s *Scratch) Check(p *Page) error {
 	claimed := p.Count
@@ -78,7 +78,7 @@ func (s *Scratch) Check(p *Page) error {
 	case inOrder:
 		s.convert(p, smallestForm(int(p.Count), runs))
 	case p.form == asRuns && runsAreDisjoint(p.data):
-		p.borrowed = true
+		p.unchecked = true
 		s.Optimize(p)
 	default:
 		return outOfOrder(p.Base)
@@ -99,21 +99,24 @@ func outOfOrder(base uint64) error { return fmt.Errorf("the block at ID %d is ou
 // ContainerBytes returns the length of a Roaring container that is not runs.
 func ContainerBytes(count int) int { return min(2*count, blockBytes) }
 
-// Borrow makes p a borrowed page on the bytes of a Roaring container, which is
+// CanKeep reports whether a set may keep a page that borrows this container. If
+// not, it has too few members, or no runs or too many, and needs [Scratch.Check].
+func CanKeep(container []byte, count int) bool {
+	return count > MaxLoose && len(container) > 0 && len(container) <= blockBytes
+}
+
+// Borrow makes the zero p a page on the bytes of a Roaring container, which is
 // said to have count members. For runs, the bytes start after their number.
-// It reports whether a set may keep the page. If not, the page has too few members,
-// or too few or too many runs, and must go to [Scratch.Check].
-func (p *Page) Borrow(base uint64, container []byte, count int, inRuns bool) bool {
-	p.Base, p.Count, p.borrowed = base, int32(count), true
+func (p *Page) Borrow(base uint64, container []byte, count int, inRuns bool) {
+	p.Base, p.Count, p.unchecked, p.borrowed = base, int32(count), true, true
 	switch {
 	case inRuns:
-		p.form, p.data, p.bits = asRuns, numbersIn[uint16](container), nil
+		p.form, p.data = asRuns, numbersIn[uint16](container)
 	case count <= maxData:
-		p.form, p.data, p.bits = asOffsets, numbersIn[uint16](container), nil
+		p.form, p.data = asOffsets, numbersIn[uint16](container)
 	default:
-		p.form, p.data, p.bits = asBits, nil, bitset.From(numbersIn[uint64](container))
+		p.form, p.bits = asBits, bitset.From(numbersIn[uint64](container))
 	}
-	return count > MaxLoose && len(container) > 0 && len(container) <= blockBytes
 }
 
 // AppendContainer appends p, which has been optimized, as a Roaring container.

@@ -192,26 +192,23 @@ DATA shuffles<>+16(SB)/8, $0x0504070601000302
 DATA shuffles<>+24(SB)/8, $0x0d0c0f0e09080b0a
 GLOBL shuffles<>(SB), RODATA|NOPTR, $32
 
-// PLACES loads what KEEP needs into R13, X4 and X5.
-#define PLACES \
-	LEAQ         ·bitPlaces(SB), R13 \
-	MOVL         $0x0202, AX         \
-	VMOVQ        AX, X4              \
-	VPBROADCASTW X4, X4              \
-	MOVL         $0x0100, AX         \
-	VMOVQ        AX, X5              \
-	VPBROADCASTW X5, X5
-
 // KEEP writes at index R12 of DI those offsets of x whose bits are set in CX,
-// and moves R12 on. The shuffle for place p is the two bytes p*0x0202 + 0x0100.
+// and moves R12 on. R13 points to keepShuffles.
 #define KEEP(x) \
-	VPMOVZXBW (R13)(CX*8), X3 \
-	VPMULLW   X4, X3, X3      \
-	VPADDW    X5, X3, X3      \
-	VPSHUFB   X3, x, X3       \
-	VMOVDQU   X3, (DI)(R12*2) \
-	POPCNTL   CX, CX          \
-	ADDQ      CX, R12
+	POPCNTL CX, AX             \
+	SHLL    $4, CX             \
+	VPSHUFB (R13)(CX*1), x, X3 \
+	VMOVDQU X3, (DI)(R12*2)    \
+	ADDQ    AX, R12
+
+// WIDEN points p to a copy, at byte i of the frame, of the first and the last
+// eight of the n offsets at p. It sets n to 16.
+#define WIDEN(p, n, i) \
+	VMOVDQU     (p), X1                 \
+	VINSERTI128 $1, -16(p)(n*2), Y1, Y1 \
+	LEAQ        i(SP), p                \
+	VMOVDQU     Y1, (p)                 \
+	MOVL        $const_vectorOffsets, n
 
 // PAIR compares the two offsets at byte i of R14 with all of Y1, in Y6, and with
 // all of Y2, in Y7.
@@ -223,16 +220,33 @@ GLOBL shuffles<>(SB), RODATA|NOPTR, $32
 	VPOR         Y10, Y7, Y7
 
 // func intersectAVX2(dst *uint16, a, b []uint16) int
-TEXT ·intersectAVX2(SB), NOSPLIT, $0-64
-	MOVQ           dst+0(FP), DI
-	MOVQ           a_base+8(FP), SI
-	MOVQ           a_len+16(FP), R8
-	MOVQ           b_base+32(FP), R14
-	MOVQ           b_len+40(FP), R9
+TEXT ·intersectAVX2(SB), NOSPLIT, $64-64
+	MOVQ dst+0(FP), DI
+	MOVQ a_base+8(FP), SI
+	MOVQ a_len+16(FP), R8
+	MOVQ b_base+32(FP), R14
+	MOVQ b_len+40(FP), R9
+	LEAQ ·keepShuffles(SB), R13
+
+	// A short side is widened with repeats. Those of b do no harm. R15 has a bit
+	// for each repeat in a, in the form of BX below.
+	XORL R15, R15
+	CMPQ R9, $const_vectorOffsets
+	JGE  wideB
+	WIDEN(R14, R9, 0)
+
+wideB:
+	CMPQ  R8, $const_vectorOffsets
+	JGE   wideA
+	MOVL  $0xffff, R15
+	SHRXL R8, R15, R15
+	SHLL  $16, R15
+	WIDEN(SI, R8, 32)
+
+wideA:
 	LEAQ           -32(SI)(R8*2), R8
 	LEAQ           -32(R14)(R9*2), R9
 	XORQ           R12, R12
-	PLACES
 	VBROADCASTI128 shuffles<>+16(SB), Y9
 	VPXOR          Y8, Y8, Y8
 
@@ -262,6 +276,7 @@ loop:
 	VPXOR     Y7, Y7, Y7
 	VPACKSSWB Y7, Y6, Y6
 	VPMOVMSKB Y6, BX
+	ANDNL     BX, R15, BX
 	TESTQ     DI, DI
 	JNE       keep
 	POPCNTL   BX, BX
@@ -337,7 +352,7 @@ TEXT ·uniteAVX2(SB), NOSPLIT, $0-64
 	LEAQ    -16(SI)(R8*2), R8
 	LEAQ    -16(BX)(R9*2), R9
 	XORQ    R12, R12
-	PLACES
+	LEAQ    ·keepShuffles(SB), R13
 	VMOVDQU shuffles<>+0(SB), X8
 	VMOVDQU shuffles<>+16(SB), X9
 	VMOVDQU (SI), X0
@@ -348,6 +363,7 @@ TEXT ·uniteAVX2(SB), NOSPLIT, $0-64
 	// X7 ends with the last offset written. At first that is unlike the least.
 	VPMINUW      X0, X1, X7
 	VPBROADCASTW X7, X7
+	VPCMPEQW     X5, X5, X5
 	VPXOR        X5, X7, X7
 
 	// Merge the eight that wait in X0 with eight new ones in X1. The greater

@@ -10,14 +10,16 @@
 //
 // On a little-endian machine these are the bytes of Roaring's portable format, so
 // a page can be borrowed: its data or bits lie in the caller's bytes, at any
-// alignment. A borrowed page has the right length, but its content and its Count
-// have not been checked. Three rules make that safe:
+// alignment. It is never written to. A borrowed page, and any copy of it, is also
+// unchecked: it has the right length, but its content and its Count may be wrong.
+// Three rules make that safe:
 //
 //   - Code that reads a page, the assembly included, stays within its slices and
 //     ends, whatever they hold.
-//   - A result that is made from a borrowed page counts as borrowed too.
-//   - A borrowed page goes through [Scratch.Optimize], which repairs it, before it
-//     is changed, copied or saved. So a page that a set owns is always well formed.
+//   - The result of an operation on an unchecked page is checked, by the scan that
+//     chooses its form.
+//   - An unchecked page goes through [Scratch.Optimize], which repairs it, before
+//     it is changed or saved.
 package page
 
 import (
@@ -85,12 +87,13 @@ func PrefersRuns(count, runs int) bool { return smallestForm(count, runs) == asR
 
 // A Page holds the members of one block. Its methods need it to have some.
 type Page struct {
-	Base     uint64 // the first ID of the block
-	data     []uint16
-	bits     *bitset.BitSet
-	Count    int32 // the number of members
-	form     form
-	borrowed bool
+	Base      uint64 // the first ID of the block
+	data      []uint16
+	bits      *bitset.BitSet
+	Count     int32 // the number of members
+	form      form
+	borrowed  bool
+	unchecked bool
 }
 
 // New returns a page of the sorted ids, which are at most one more than MaxLoose
@@ -103,14 +106,14 @@ func New(ids []uint64) Page {
 	return p
 }
 
-// Borrowed reports whether p must be optimized before it is changed or copied.
-func (p *Page) Borrowed() bool { return p.borrowed }
+// Unchecked reports whether p must be optimized before it is changed or saved.
+func (p *Page) Unchecked() bool { return p.unchecked }
 
-// Own moves a borrowed page to memory of its own. If it was damaged, its Count
-// may change, even to zero.
+// Own checks p and moves it to memory of its own. If it was damaged, its Count may
+// change, even to zero.
 func (p *Page) Own() { p.reshape(asOffsets) }
 
-// Clone returns a copy of p, which is not borrowed, in memory of its own.
+// Clone returns a copy of p in memory of its own.
 func (p *Page) Clone() (clone Page) {
 	clone.assign(p)
 	return clone
@@ -136,7 +139,7 @@ func (p *Page) Contains(off uint16) bool {
 	return p.bits.Test(uint(off))
 }
 
-// Add makes off a member of p, which is not borrowed.
+// Add makes off a member of p, which must have been checked.
 func (p *Page) Add(off uint16) (isNew bool) {
 	switch {
 	case p.form == asBits:
@@ -158,7 +161,7 @@ func (p *Page) Add(off uint16) (isNew bool) {
 	return isNew
 }
 
-// Remove takes off out of p, which is not borrowed.
+// Remove takes off out of p, which must have been checked.
 func (p *Page) Remove(off uint16) (removed bool) {
 	if !p.Contains(off) {
 		return false
@@ -212,7 +215,7 @@ func (p *Page) assign(q *Page) {
 	default:
 		p.data, p.bits = sorted.Trim(append(p.data[:0], q.data...)), nil
 	}
-	p.Base, p.Count, p.form = q.Base, q.Count, q.form
+	p.Base, p.Count, p.form, p.unchecked = q.Base, q.Count, q.form, q.unchecked
 }
 
 // Rank returns the number of members that are at most off.

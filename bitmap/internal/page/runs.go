@@ -19,10 +19,10 @@ func runsPage(base uint64, runs []uint16) (p Page) {
 }
 
 // setRuns makes p a page of runs. If they are out of order or touch, they came
-// from a borrowed page, and p counts as borrowed too.
+// from an unchecked page, and p is left unchecked too.
 func (p *Page) setRuns(base uint64, runs []uint16) {
 	count, inOrder := scanRuns(runs)
-	p.Base, p.borrowed = base, !inOrder
+	p.Base, p.unchecked = base, !inOrder
 	p.form, p.data, p.bits, p.Count = asRuns, runs, nil, int32(count)
 }
 

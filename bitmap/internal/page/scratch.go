@@ -17,6 +17,7 @@ type Scratch struct {
 	bits      *words                  // of set
 	operands  [2]Page                 // the two sides of an operation, if they are not pages of a set
 	few       [2][MaxLoose + 1]uint16 // their data
+	slabs     slabs
 	spare     words
 	data      buffer
 	converted buffer
@@ -73,10 +74,10 @@ func (s *Scratch) Range(base uint64, first, last uint16) *Page {
 	return p
 }
 
-// Optimize gives p its smallest form, and repairs it if it is borrowed. It leaves
+// Optimize gives p its smallest form, and repairs it if it is unchecked. It leaves
 // the memory that p had untouched, and p may go on using that.
 func (s *Scratch) Optimize(p *Page) {
-	if p.form != asRuns || p.borrowed || !PrefersRuns(int(p.Count), len(p.data)/2) { // else there is nothing to scan
+	if p.form != asRuns || p.unchecked || !PrefersRuns(int(p.Count), len(p.data)/2) { // else there is nothing to scan
 		s.convert(p, s.bestForm(p))
 	}
 }
@@ -85,14 +86,14 @@ func (s *Scratch) Optimize(p *Page) {
 // runs would halve them: counting and listing more would outlast the operation.
 func (s *Scratch) OptimizeResult(p *Page) {
 	switch {
-	case p.form != asBits || p.Count <= maxData || p.borrowed:
+	case p.form != asBits || p.Count <= maxData || p.unchecked:
 		s.Optimize(p)
 	case countBitRuns(p.words(), maxRuns/2) < maxRuns/2:
 		s.convert(p, asRuns)
 	}
 }
 
-// bestForm returns the smallest form for p. It first makes a borrowed page well
+// bestForm returns the smallest form for p. It first makes an unchecked page well
 // formed: one that is out of order is repaired by setting its members as bits.
 func (s *Scratch) bestForm(p *Page) form {
 	runs, inOrder := p.scan()
@@ -105,21 +106,21 @@ func (s *Scratch) bestForm(p *Page) form {
 }
 
 // scan returns the number of runs in p, or at least maxRuns if there are more,
-// and whether its data is in order. It counts a borrowed page afresh, and leaves
-// it no longer marked as borrowed.
+// and whether its data is in order. It counts an unchecked page afresh, and clears
+// that mark.
 func (p *Page) scan() (runs int, inOrder bool) {
 	count, runs, inOrder := int(p.Count), len(p.data)/2, true
 	switch {
 	case p.form == asOffsets:
 		runs, inOrder = scanOffsets(p.data)
 	case p.form == asBits:
-		if runs = countBitRuns(p.words(), maxRuns); p.borrowed {
+		if runs = countBitRuns(p.words(), maxRuns); p.unchecked {
 			count = p.words().count()
 		}
-	case p.borrowed:
+	case p.unchecked:
 		count, inOrder = scanRuns(p.data)
 	}
-	p.Count, p.borrowed = int32(count), false
+	p.Count, p.unchecked = int32(count), false
 	return runs, inOrder
 }
 
@@ -154,7 +155,7 @@ func (p *Page) asWords(buf *words) *words {
 	return buf
 }
 
-// setIn sets in w the bit of each member of p, which is not bits.
+// setIn sets in w the bit of each member of p. For bits it does nothing.
 func (p *Page) setIn(w *words) {
 	if p.form == asOffsets {
 		setOffsets(w, p.data)

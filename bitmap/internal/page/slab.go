@@ -1,43 +1,68 @@
 package page
 
-import "slices"
+import (
+	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+)
+
+// Pages that are built together share allocations, or slabs. A slab lives as long
+// as any of its pages uses it.
 const (
 	maxSlab   = 2048 // entries of data in a slab
 	maxInSlab = 512  // a page with more has its own memory
+	slabPages = 8    // pages of bits in a slab
 )
 
-// A Slab lets small pages that are built together share one allocation, which
-// lives as long as any of them uses it. The zero Slab is ready to use.
-type Slab struct {
+// slabs is the state of the slabs that a Scratch is filling.
+type slabs struct {
 	data    []uint16 // of the waiting pages
 	waiting []int    // their indexes
+	words   []uint64 // the rest of a slab of bits
+	dense   int      // the pages of bits that were made since the last Seal
 }
 
-// CopyLast copies the members of the last of the pages, which is not borrowed,
-// to memory of its own. The page must not be used until Seal has been called.
-func (s *Slab) CopyLast(pages []Page) {
-	p := &pages[len(pages)-1]
-	if p.form == asBits || len(p.data) > maxInSlab {
+// CopyLast moves the members of the last of the pages to memory of its own. The
+// page must not be used until Seal has been called.
+func (s *Scratch) CopyLast(pages []Page) {
+	switch p := &pages[len(pages)-1]; {
+	case p.bits == s.set:
+		s.replaceBits() // the page keeps the ones that it was made in
+	case p.form == asBits || len(p.data) > maxInSlab:
 		*p = p.Clone()
-		return
+	default:
+		if len(s.slabs.data)+len(p.data) > maxSlab {
+			s.Seal(pages)
+		}
+		p.borrowed = false
+		s.slabs.data, s.slabs.waiting = append(s.slabs.data, p.data...), append(s.slabs.waiting, len(pages)-1)
 	}
-	if len(s.data)+len(p.data) > maxSlab {
-		s.Seal(pages)
-	}
-	s.data, s.waiting = append(s.data, p.data...), append(s.waiting, len(pages)-1)
 }
 
-// Seal moves the data of the waiting pages to a new allocation.
-func (s *Slab) Seal(pages []Page) {
-	if len(s.waiting) == 0 {
+// replaceBits gives s new bits to work in. Allocation takes most of the time of a
+// dense operation, so after the first few pages it takes several at once.
+func (s *Scratch) replaceBits() {
+	if s.slabs.dense++; len(s.slabs.words) == 0 {
+		n := 1
+		if s.slabs.dense > slabPages {
+			n = slabPages
+		}
+		s.slabs.words = make([]uint64, n*blockWords)
+	}
+	s.bits, s.slabs.words = (*words)(s.slabs.words), s.slabs.words[blockWords:]
+	s.set = bitset.From(s.bits[:])
+}
+
+// Seal moves the data of the waiting pages to a new slab.
+func (s *Scratch) Seal(pages []Page) {
+	if s.slabs.dense = 0; len(s.slabs.waiting) == 0 {
 		return
 	}
-	slab := slices.Clone(s.data)
-	for _, i := range s.waiting {
+	slab := slices.Clone(s.slabs.data)
+	for _, i := range s.slabs.waiting {
 		p := &pages[i]
 		n := len(p.data)
 		p.data, slab = slab[:n:n], slab[n:]
 	}
-	s.data, s.waiting = s.data[:0], s.waiting[:0]
+	s.slabs.data, s.slabs.waiting = s.slabs.data[:0], s.slabs.waiting[:0]
 }

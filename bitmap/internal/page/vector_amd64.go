@@ -18,19 +18,20 @@ var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT && cpu.X86.HasBMI1 && cpu.X86
 //nolint:unused // the assembly reads them
 const and, or, xor = sorted.And, sorted.Or, sorted.Xor
 
-// bitPlaces lists, for each byte, the places of its set bits.
+// For each byte, bitPlaces lists the places of its set bits, and keepShuffles has
+// the shuffle that picks the offsets at those places out of eight.
 //
-//nolint:unused // the assembly reads it
-var bitPlaces = func() (places [256][8]uint8) {
+//nolint:unused // the assembly reads them
+var bitPlaces, keepShuffles = func() (places [256][8]uint8, shuffles [256][16]uint8) {
 	for b := range places {
-		list := places[b][:0]
+		list, shuffle := places[b][:0], shuffles[b][:0]
 		for place := range uint8(8) {
 			if b>>place&1 != 0 {
-				list = append(list, place)
+				list, shuffle = append(list, place), append(shuffle, 2*place, 2*place+1)
 			}
 		}
 	}
-	return places
+	return places, shuffles
 }()
 
 const (
@@ -75,7 +76,7 @@ func scanOffsets(offsets []uint16) (runs int, inOrder bool) {
 }
 
 func intersectOffsets(dst, a, b []uint16) int {
-	if !hasAVX2 || min(len(a), len(b)) < vectorOffsets || len(b) < len(a)/sorted.SearchRatio {
+	if !hasAVX2 || min(len(a), len(b)) < vectorOffsets/2 || len(b) < len(a)/sorted.SearchRatio {
 		return filterByOffsets(dst, a, b, true)
 	}
 	_ = dst[len(a)+vectorOffsets]
@@ -85,7 +86,7 @@ func intersectOffsets(dst, a, b []uint16) int {
 // countCommon counts the offsets in both a and b, if vector code can do that.
 // a must not be the longer.
 func countCommon(a, b []uint16) (n int, ok bool) {
-	if !hasAVX2 || len(a) < vectorOffsets || len(a) <= len(b)/sorted.SearchRatio {
+	if !hasAVX2 || len(a) < vectorOffsets/2 || len(a) <= len(b)/sorted.SearchRatio {
 		return 0, false
 	}
 	return intersectAVX2(nil, a, b), true
@@ -174,6 +175,13 @@ func combineWords(dst, a, b *words, op sorted.Op) int {
 	return combineAVX2(dst, a, b, op)
 }
 
+func uniteWords(dst *words, sources []*words) int {
+	if !hasAVX2 || len(sources) == 0 {
+		return uniteWordsGo(dst, sources)
+	}
+	return uniteWordsAVX2(dst, sources)
+}
+
 func andCountWords(a, b *words) int {
 	if !hasAVX2 {
 		return andCountWordsGo(a, b)
@@ -183,6 +191,9 @@ func andCountWords(a, b *words) int {
 
 //go:noescape
 func combineAVX2(dst, a, b *words, op sorted.Op) int
+
+//go:noescape
+func uniteWordsAVX2(dst *words, sources []*words) int
 
 //go:noescape
 func andCountAVX2(a, b *words) int
@@ -222,7 +233,7 @@ func overlapAVX2(a, b []uint16) int
 //go:noescape
 func scanAVX2(offsets []uint16) (runs int, inOrder bool)
 
-// intersectAVX2 needs vectorOffsets or more in both a and b. If dst is nil, it
+// intersectAVX2 needs eight offsets or more in both a and b. If dst is nil, it
 // only counts.
 //
 //go:noescape

@@ -38,4 +38,6 @@ func countBitRuns(w *words, enough int) int { return countBitRunsGo(w, enough) }
 
 func combineWords(dst, a, b *words, op sorted.Op) int { return combineWordsGo(dst, a, b, op) }
 
+func uniteWords(dst *words, sources []*words) int { return uniteWordsGo(dst, sources) }
+
 func andCountWords(a, b *words) int { return andCountWordsGo(a, b) }
