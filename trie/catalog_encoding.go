@@ -3,6 +3,7 @@ package trie
 import (
 	"io"
 	"math"
+	"sync"
 
 	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/trie/internal/ranked"
@@ -57,9 +58,11 @@ func (c *Catalog[K]) encode(out *frame.Writer) {
 
 func (c *Catalog[K]) decode(in *frame.Reader) (keep func()) {
 	var (
-		readID = frame.IDReader[K](in)
-		list   []*item[K]
-		serial uint64
+		readID  = frame.IDReader[K](in)
+		list    []*item[K]
+		items   map[K]*item[K]
+		serial  uint64
+		mapping sync.WaitGroup
 	)
 	titles, err := ranked.Build(func(yield func(ranked.Entry[*item[K]]) bool) {
 		var title []byte
@@ -75,11 +78,14 @@ func (c *Catalog[K]) decode(in *frame.Reader) (keep func()) {
 				}
 			}
 		}
+		mapping.Go(func() { // while the tree is built
+			items = make(map[K]*item[K], len(list))
+			for _, it := range list {
+				items[it.id] = it
+			}
+		})
 	})
-	items := make(map[K]*item[K], len(list))
-	for _, it := range list {
-		items[it.id] = it
-	}
+	mapping.Wait()
 	switch {
 	case err != nil:
 		in.Corruptf("%v", err)

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sysalgo/sysalgo/trie/internal/assign"
+	"github.com/sysalgo/sysalgo/trie/internal/fold"
 )
 
 // Titles and queries are compared as forms. A form is folded text that has one
@@ -28,10 +29,16 @@ const (
 	markRune                       // belongs to the character before it
 )
 
+// classOf is small enough to be inlined, for the sake of plain letters.
 func classOf(r rune) runeClass {
-	switch {
-	case 'a' <= r && r <= 'z':
+	if 'a' <= r && r <= 'z' {
 		return wordRune
+	}
+	return lookUpClass(r)
+}
+
+func lookUpClass(r rune) runeClass {
+	switch {
 	case r <= ' ':
 		return separatorRune
 	case unicode.IsLetter(r) || unicode.IsNumber(r):
@@ -48,11 +55,17 @@ func classOf(r rune) runeClass {
 
 func isSeparator(r rune) bool { return classOf(r) == separatorRune }
 
-// appendForm appends the form of folded text. It ends in a space if the text
-// ends in a separator after some word.
-func appendForm(dst []byte, folded string) []byte {
+// appendForm appends the form of text. It ends in a space if the text ends in a
+// separator after some word.
+func appendForm(dst []byte, text string) []byte {
+	if !fold.IsASCII(text) { // else only case matters, and that needs no copy
+		text = Fold(text)
+	}
 	before := separatorRune
-	for _, r := range folded {
+	for _, r := range text {
+		if 'A' <= r && r <= 'Z' {
+			r += 'a' - 'A'
+		}
 		class := classOf(r)
 		if class == markRune {
 			class = max(before, wordRune)
@@ -69,17 +82,16 @@ func appendForm(dst []byte, folded string) []byte {
 
 // queryForm returns the form of a query. Most are their own forms, and need no copy.
 func queryForm(query string) string {
-	folded := Fold(query)
-	if form := appendForm(make([]byte, 0, 64), folded); string(form) != folded {
+	if form := appendForm(make([]byte, 0, 64), query); string(form) != query {
 		return string(form)
 	}
-	return folded
+	return query
 }
 
 // appendTitleForm appends the form of a title to an empty slice. Its last word
 // has a space too, and then comes its lengthMark.
 func appendTitleForm(dst []byte, title string) []byte {
-	if dst = appendForm(dst, Fold(title)); len(dst) > 0 && dst[len(dst)-1] != ' ' {
+	if dst = appendForm(dst, title); len(dst) > 0 && dst[len(dst)-1] != ' ' {
 		dst = append(dst, ' ')
 	}
 	return append(dst, lengthMark(len(dst)))

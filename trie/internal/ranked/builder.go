@@ -5,103 +5,96 @@ import (
 	"iter"
 	"slices"
 	"sync"
-	"sync/atomic"
 )
 
 // Build returns a Tree of the entries, or an error if a key is too long or comes
-// twice. It sorts them by one byte of the key at a time, as a radix sort does,
-// so it makes each node once and searches for nothing.
+// twice. It sorts them by one byte of the key at a time, as a radix sort does, so
+// it makes each node once and searches for nothing. The loop over the entries runs
+// in the caller's goroutine, and then the children of the root are built in parallel.
 func Build[V any](entries iter.Seq[Entry[V]]) (t Tree[V], err error) {
-	var all []Entry[V]
+	var groups [256][]Entry[V] // by first byte
 	for e := range entries {
 		if uint64(len(e.Key)) > maxKey {
-			return t, errLongKey
+			return Tree[V]{}, errLongKey
 		}
-		if len(all) == cap(all) {
-			all = slices.Grow(all, len(all)) // append would copy a large slice many more times
+		g := &groups[e.Key[0]]
+		if len(*g) == cap(*g) {
+			*g = slices.Grow(*g, len(*g)) // append would copy a large slice many more times
 		}
-		all = append(all, e)
+		*g = append(*g, e)
+		t.count++
 	}
-	if len(all) == 0 {
-		return t, nil
+	used := slices.DeleteFunc(groups[:], func(g []Entry[V]) bool { return g == nil })
+	children, sound := make([]node[V], len(used)), make([]bool, len(used))
+	var building sync.WaitGroup
+	for i, g := range used {
+		building.Go(func() { sound[i] = children[i].build(g, make([]byte, len(g)), 1) })
 	}
-	b := builder[V]{entries: all, labels: make([]byte, len(all))}
-	b.branch(&t.root[0], 0, len(all), 0)
-	if b.repeats.Load() {
+	if building.Wait(); slices.Contains(sound, false) {
 		return Tree[V]{}, errors.New("a word occurs twice")
 	}
-	t.root[0].attach(0)
-	t.count = len(all)
+	t.root[0].setChildren(children, 0)
 	return t, nil
 }
 
-// A builder makes each node from a range of entries whose keys start alike.
-type builder[V any] struct {
-	entries []Entry[V]
-	labels  []byte      // for each entry, the byte by which it was last sorted
-	repeats atomic.Bool // whether a key came twice
-	running sync.WaitGroup
-}
-
-// build makes n from entries[lo:hi], whose keys agree before the given depth.
-func (b *builder[V]) build(n *node[V], lo, hi, depth int) {
-	for first := b.entries[lo].Key; hi-lo > 1; depth++ {
-		if depth == len(first) {
-			b.repeats.Store(true)
-			break
-		}
-		for _, e := range b.entries[lo+1 : hi] {
-			if e.Key[depth] != first[depth] {
-				b.branch(n, lo, hi, depth)
-				return
-			}
-		}
+// build makes n from entries whose keys agree before the given depth, and reports
+// whether those keys all differ. It uses labels as room for one byte of each.
+func (n *node[V]) build(entries []Entry[V], labels []byte, depth int) bool {
+	if len(entries) == 1 {
+		n.makeLeaf(entries[0])
+		return true
 	}
-	n.makeLeaf(b.entries[lo])
-}
-
-// branch makes n a node of the given depth, with a child for each byte that the
-// keys have there. The children of the root are built in parallel.
-func (b *builder[V]) branch(n *node[V], lo, hi, depth int) {
-	children := make([]node[V], b.partition(lo, hi, depth))
+	groups := 1
+	for ; groups == 1; depth++ {
+		if depth == len(entries[0].Key) {
+			return false
+		}
+		groups = partition(entries, labels, depth)
+	}
+	children := make([]node[V], groups)
 	for i := range children {
-		from := lo
-		for lo < hi && b.labels[lo] == b.labels[from] {
-			lo++
+		size := 1
+		for size < len(labels) && labels[size] == labels[0] {
+			size++
 		}
-		if to := lo; depth == 0 {
-			b.running.Go(func() { b.build(&children[i], from, to, 1) })
-		} else {
-			b.build(&children[i], from, to, depth+1)
+		if !children[i].build(entries[:size], labels[:size], depth) {
+			return false
 		}
+		entries, labels = entries[size:], labels[size:]
 	}
-	if depth == 0 {
-		b.running.Wait()
-	}
-	n.depth = uint32(depth)
-	for i := range children {
-		n.children = children[:i+1]
-		children[i].attach(depth)
-		n.rerank(i, rose)
-	}
+	n.setChildren(children, depth-1)
+	return true
 }
 
-// partition brings together the entries whose keys have the same byte at depth,
-// and returns the number of groups.
-func (b *builder[V]) partition(lo, hi, depth int) (groups int) {
-	entries, labels := b.entries[lo:hi], b.labels[lo:hi]
+// partition brings together the entries whose keys have the same byte at depth.
+// It leaves those bytes in labels, and returns the number of groups.
+func partition[V any](entries []Entry[V], labels []byte, depth int) (groups int) {
 	for i := range entries {
 		labels[i] = entries[i].Key[depth]
 	}
 	for end := 0; end < len(labels); groups++ {
 		label := labels[end]
 		for i := end; i < len(labels); i++ {
-			if labels[i] == label {
+			if labels[i] != label {
+				continue
+			}
+			if i > end {
 				entries[i], entries[end] = entries[end], entries[i]
 				labels[i], labels[end] = labels[end], label
-				end++
 			}
+			end++
 		}
 	}
 	return groups
+}
+
+// setChildren gives a new node its depth and its children, and puts those in rank order.
+func (n *node[V]) setChildren(children []node[V], depth int) {
+	n.depth = uint32(depth)
+	for i := range children {
+		n.children = children[:i+1]
+		children[i].attach(depth)
+		n.include(&children[i])
+		n.rerank(i, rose)
+	}
 }
