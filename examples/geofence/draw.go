@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"math"
@@ -17,53 +16,25 @@ import (
 const (
 	width, height = 800, 500
 	radians       = math.Pi / 180 // in a degree
-	zoneCells     = 100           // in the cover of each part of a zone
+	zoneCells     = 100           // in the cover of each zone
 	maxLabels     = 20
 )
 
 var colors = []string{"#1f6fb2", "#c8553d", "#2a8a5b", "#8a5cb8", "#b8860b"}
 
-// A part is an outline and its holes.
-type part [][]geohash.LatLon
-
-// partsOf takes the rings from a polygon's GeoJSON.
-func partsOf(p *quadtree.Polygon) ([]part, error) {
-	data, err := json.Marshal(p)
-	if err != nil {
-		return nil, err
-	}
-	var single struct{ Coordinates [][][2]float64 }
-	var multi struct{ Coordinates [][][][2]float64 }
-	if json.Unmarshal(data, &single) == nil {
-		multi.Coordinates = append(multi.Coordinates, single.Coordinates)
-	} else if err := json.Unmarshal(data, &multi); err != nil {
-		return nil, err
-	}
-	parts := make([]part, len(multi.Coordinates))
-	for i, rings := range multi.Coordinates {
-		parts[i] = make(part, len(rings))
-		for j, positions := range rings {
-			for _, at := range positions {
-				parts[i][j] = append(parts[i][j], geohash.LatLon{Lat: at[1], Lon: at[0]})
-			}
-		}
-	}
-	return parts, nil
-}
-
 // A view is a plain map that shows some points.
 type view struct {
-	center         geohash.LatLon
+	center         quadtree.LatLon
 	xScale, yScale float64 // pixels a degree
 }
 
-func viewOf(points []geohash.LatLon) view {
+func viewOf(points []quadtree.LatLon) view {
 	low, high := points[0], points[0]
 	for _, p := range points {
-		low = geohash.LatLon{Lat: min(low.Lat, p.Lat), Lon: min(low.Lon, p.Lon)}
-		high = geohash.LatLon{Lat: max(high.Lat, p.Lat), Lon: max(high.Lon, p.Lon)}
+		low = quadtree.LatLon{Lat: min(low.Lat, p.Lat), Lon: min(low.Lon, p.Lon)}
+		high = quadtree.LatLon{Lat: max(high.Lat, p.Lat), Lon: max(high.Lon, p.Lon)}
 	}
-	center := geohash.LatLon{Lat: (low.Lat + high.Lat) / 2, Lon: (low.Lon + high.Lon) / 2}
+	center := quadtree.LatLon{Lat: (low.Lat + high.Lat) / 2, Lon: (low.Lon + high.Lon) / 2}
 	narrowing := max(math.Cos(center.Lat*radians), 0.01)
 	scale := 0.92 / max((high.Lat-low.Lat)/height, (high.Lon-low.Lon)*narrowing/width, 1e-9)
 	return view{center, scale * narrowing, scale}
@@ -79,16 +50,9 @@ func (v view) turned(lon float64) float64 {
 
 // draw returns an SVG picture of the zones, their covers and the routes.
 func draw(zones []zone, routes [][]quadtree.LatLon) ([]byte, error) {
-	parts := make([][]part, len(zones))
-	var outlines []geohash.LatLon
-	for id, z := range zones {
-		var err error
-		if parts[id], err = partsOf(z.area); err != nil {
-			return nil, err
-		}
-		for _, rings := range parts[id] {
-			outlines = append(outlines, rings[0]...)
-		}
+	var outlines []quadtree.LatLon
+	for _, z := range zones {
+		outlines = append(outlines, pointsOf(z)...)
 	}
 	v := viewOf(outlines)
 
@@ -97,10 +61,8 @@ func draw(zones []zone, routes [][]quadtree.LatLon) ([]byte, error) {
 	fmt.Fprintln(b, `<rect width="100%" height="100%" fill="#fff"/>`)
 	for id, z := range zones {
 		fmt.Fprintf(b, `<g fill="%s" stroke="%[1]s"><title>%s</title>`+"\n", colors[id%len(colors)], asText(z.name))
-		for _, rings := range parts[id] {
-			if err := v.drawPart(b, rings); err != nil {
-				return nil, err
-			}
+		if err := v.drawArea(b, z.area.Parts()); err != nil {
+			return nil, err
 		}
 		fmt.Fprintln(b, "</g>")
 	}
@@ -112,7 +74,7 @@ func draw(zones []zone, routes [][]quadtree.LatLon) ([]byte, error) {
 	}
 	for id, z := range zones {
 		if len(zones) <= maxLabels {
-			top := slices.MaxFunc(parts[id][0][0], func(a, b geohash.LatLon) int { return cmp.Compare(a.Lat, b.Lat) })
+			top := slices.MaxFunc(pointsOf(z), func(a, b quadtree.LatLon) int { return cmp.Compare(a.Lat, b.Lat) })
 			drawLabel(b, v.x(top.Lon), v.y(top.Lat)-6, colors[id%len(colors)], z.name)
 		}
 	}
@@ -122,19 +84,24 @@ func draw(zones []zone, routes [][]quadtree.LatLon) ([]byte, error) {
 	return b.Bytes(), nil
 }
 
-func (v view) drawPart(b *bytes.Buffer, rings part) error {
-	cells, err := geohash.CoverPolygon(rings, zoneCells)
+func pointsOf(z zone) []quadtree.LatLon { return slices.Concat(slices.Concat(z.area.Parts()...)...) }
+
+func (v view) drawArea(b *bytes.Buffer, parts [][][]quadtree.LatLon) error {
+	cells, err := geohash.CoverMultiPolygon(parts, zoneCells)
 	if err != nil {
 		return err
 	}
-	fmt.Fprint(b, `<path fill-opacity="0.18" fill-rule="evenodd" stroke-width="1.5" d="`)
-	for _, ring := range rings {
-		fmt.Fprint(b, "M")
-		for _, p := range ring {
-			fmt.Fprintf(b, "%.1f %.1f ", v.x(p.Lon), v.y(p.Lat))
+	for _, rings := range parts {
+		fmt.Fprint(b, `<path fill-opacity="0.18" fill-rule="evenodd" stroke-width="1.5" d="`)
+		for _, ring := range rings {
+			fmt.Fprint(b, "M")
+			for _, p := range ring {
+				fmt.Fprintf(b, "%.1f %.1f ", v.x(p.Lon), v.y(p.Lat))
+			}
 		}
+		fmt.Fprintln(b, `"/>`)
 	}
-	fmt.Fprint(b, `"/>`+"\n"+`<path fill="none" stroke-opacity="0.5" stroke-width="0.5" d="`)
+	fmt.Fprint(b, `<path fill="none" stroke-opacity="0.5" stroke-width="0.5" d="`)
 	for _, h := range cells {
 		box, lon := h.Box(), v.turned(h.Center().Lon)
 		half := (box.East - box.West) / 2

@@ -3,7 +3,7 @@
 //
 //	go run ./examples/geofence -vans 3 -svg map.svg zones.geojson
 //
-// The file is a GeoJSON FeatureCollection. Without a file it uses a built-in sample.
+// The file is GeoJSON. Without a file it uses a built-in sample.
 package main
 
 import (
@@ -30,8 +30,8 @@ func main() {
 const usage = `usage: geofence [flags] [FILE]
 
 Drives made-up vans from zone to zone, and prints each that they enter and leave.
-FILE is a GeoJSON FeatureCollection, or - for standard input. Without it,
-geofence uses made-up delivery areas.
+FILE is GeoJSON, or - for standard input. Without it, geofence uses made-up
+delivery areas.
 
 `
 

@@ -40,6 +40,13 @@ func TestEnteringAndLeaving(t *testing.T) {
 `, out.String())
 }
 
+func TestOneFeatureALine(t *testing.T) {
+	zones, err := readZones(strings.NewReader(`{"properties":{"zip":10000001},`+west+"}\n{"+east+"}\n"), "ZIP", io.Discard)
+	require.NoError(t, err)
+	require.Len(t, zones, 2)
+	require.Equal(t, []string{"10000001", "feature 2"}, []string{zones[0].name, zones[1].name})
+}
+
 func TestSample(t *testing.T) {
 	out, notes, err := geofence("")
 	require.NoError(t, err)
@@ -67,11 +74,10 @@ func TestNamesStayTextInThePicture(t *testing.T) {
 func TestBadInputNamesTheCause(t *testing.T) {
 	swapped := `{"properties":{"name":"LA"},"geometry":{"type":"Polygon","coordinates":[[[34,-118],[35,-118],[34,-117]]]}}`
 	for input, want := range map[string]string{
-		"name,lat,lon":                    "not GeoJSON",
-		`{"type":"Feature"}`:              `the type is "Feature"`,
-		collection():                      "no feature is a Polygon",
-		collection() + collection():       "more follows",
-		collection(`{`+west+`}`, swapped): `feature 2, "LA": quadtree: GeoJSON: ring 0: point 0: latitude -118`,
+		"name,lat,lon":                    "not JSON",
+		`{"type":"Feature"}`:              "no feature has an area",
+		collection():                      "no feature has an area",
+		collection(`{`+west+`}`, swapped): `feature 2, "LA": ring 0: point 0: latitude -118`,
 	} {
 		_, _, err := geofence(input, "-")
 		require.ErrorContains(t, err, want)

@@ -1,15 +1,15 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/sysalgo/sysalgo/examples/internal/textfile"
 	"github.com/sysalgo/sysalgo/quadtree"
 )
 
@@ -18,64 +18,35 @@ type zone struct {
 	area *quadtree.Polygon
 }
 
-type feature struct {
-	ID         any
-	Properties map[string]any
-	Geometry   json.RawMessage
-}
-
 // readZones returns the features that are areas, and leaves a note of the others.
-func readZones(r io.Reader, property string, notes io.Writer) ([]zone, error) {
-	var file struct {
-		Type     string
-		Features []feature
-	}
-	decoder := json.NewDecoder(textfile.NewReader(r))
-	decoder.UseNumber() // a postcode or an ID keeps its digits
-	if err := decoder.Decode(&file); err != nil {
-		return nil, fmt.Errorf("not GeoJSON: %w", err)
-	}
-	if file.Type != "FeatureCollection" {
-		return nil, fmt.Errorf("the type is %.32q, and must be FeatureCollection", file.Type)
-	}
-	if decoder.More() {
-		return nil, fmt.Errorf("more follows the FeatureCollection, at byte %d", decoder.InputOffset())
-	}
-	var zones []zone
-	for i, f := range file.Features {
-		if !f.isArea() {
-			continue
+func readZones(r io.Reader, property string, notes io.Writer) (zones []zone, err error) {
+	count := 0
+	for f, err := range quadtree.ReadGeoJSON(r) {
+		if err != nil {
+			return nil, err
 		}
-		z := zone{f.name(property, i), new(quadtree.Polygon)}
-		if err := json.Unmarshal(f.Geometry, z.area); err != nil {
-			return nil, fmt.Errorf("feature %d, %q: %w", i+1, z.name, err)
+		if count++; f.Area != nil {
+			zones = append(zones, zone{cmp.Or(propertyOf(f, property), f.ID, fmt.Sprint("feature ", count)), f.Area})
 		}
-		zones = append(zones, z)
 	}
 	if len(zones) == 0 {
-		return nil, errors.New("no feature is a Polygon or a MultiPolygon")
+		return nil, errors.New("no feature has an area")
 	}
-	if skipped := len(file.Features) - len(zones); skipped > 0 {
-		fmt.Fprintf(notes, "left out %d of %d features, which are not a Polygon or a MultiPolygon\n", skipped, len(file.Features))
+	if count > len(zones) {
+		fmt.Fprintf(notes, "left out %d of %d features, which have no area\n", count-len(zones), count)
 	}
 	return zones, nil
 }
 
-// isArea is false of the points, lines and empty features that a map often has too.
-func (f *feature) isArea() bool {
-	var geometry struct{ Type string }
-	return json.Unmarshal(f.Geometry, &geometry) == nil && (geometry.Type == "Polygon" || geometry.Type == "MultiPolygon")
-}
-
-// name returns a property, in any letter case, or else the ID or the feature's place.
-func (f *feature) name(property string, i int) string {
-	for _, key := range slices.Concat([]string{property}, slices.Sorted(maps.Keys(f.Properties))) {
-		if value := f.Properties[key]; value != nil && strings.EqualFold(key, property) {
+// propertyOf returns a property as text. Its name may be in any letter case.
+func propertyOf(f quadtree.Feature, name string) string {
+	for _, key := range slices.Concat([]string{name}, slices.Sorted(maps.Keys(f.Properties))) {
+		if value := f.Properties[key]; value != nil && strings.EqualFold(key, name) {
+			if number, ok := value.(float64); ok { // a postcode is not written as 1e+07
+				return strconv.FormatFloat(number, 'f', -1, 64)
+			}
 			return fmt.Sprint(value)
 		}
 	}
-	if f.ID != nil {
-		return fmt.Sprint(f.ID)
-	}
-	return fmt.Sprintf("feature %d", i+1)
+	return ""
 }
