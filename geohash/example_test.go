@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sysalgo/sysalgo/geohash"
+	"github.com/sysalgo/sysalgo/quadtree"
 )
 
 func ExampleEncode() {
@@ -144,6 +145,33 @@ func ExampleCoverPolygon() {
 	// Output:
 	// SELECT name, lat, lon FROM places WHERE cell BETWEEN ? AND ? OR cell BETWEEN ? AND ? OR cell BETWEEN ? AND ?
 	// dr5ru dr5ruzzzzzzz dr72h dr72j1zzzzzz dr72j4 dr72j5zzzzzz
+}
+
+// An area goes from a GeoJSON file to SQL ranges.
+func ExampleCoverMultiPolygon() {
+	file := strings.NewReader(`{"type": "Feature", "id": "Taveuni", "geometry": {"type": "MultiPolygon", "coordinates": [
+		[[[179.88, -16.97], [180, -17.00], [180, -16.78], [179.88, -16.97]]],
+		[[[-180, -17.00], [-179.82, -16.80], [-179.87, -16.68], [-180, -16.78], [-180, -17.00]]]
+	]}}`)
+	for feature, err := range quadtree.ReadGeoJSON(file) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		cells, err := geohash.CoverMultiPolygon(feature.Area.Parts(), 8)
+		if err != nil {
+			log.Fatal(err)
+		}
+		for _, r := range geohash.Ranges(cells) {
+			fmt.Printf("%s: cell BETWEEN '%v' AND '%v'\n", feature.ID, r.First, r.Last)
+		}
+	}
+	// Output:
+	// Taveuni: cell BETWEEN '2hbp' AND '2hbpzzzzzzzz'
+	// Taveuni: cell BETWEEN '2j' AND '2j00zzzzzzzz'
+	// Taveuni: cell BETWEEN '2j014' AND '2j0151zzzzzz'
+	// Taveuni: cell BETWEEN '2j0154' AND '2j0154zzzzzz'
+	// Taveuni: cell BETWEEN 'ruzz' AND 'ruzzzzzzzzzz'
+	// Taveuni: cell BETWEEN 'rvpb' AND 'rvpbzzzzzzzz'
 }
 
 func ExampleCells() {
