@@ -58,20 +58,20 @@ func (b *TokenBucket) Allow() bool {
 			return short <= 0
 		}
 	}
-	o, err := b.charge(1, 0)
-	return err == nil && o.delay == 0
+	_, delay, err := b.charge(1, 0)
+	return err == nil && delay == 0
 }
 
 // Take takes n tokens if they are there, and does not wait. An n of 0 reads
 // the bucket and changes nothing. It is an error if n is negative, or above
 // Burst ([ErrTooLarge]). It costs what Allow does, and two divisions.
 func (b *TokenBucket) Take(n int64) (d Decision, err error) {
-	o, err := b.charge(n, 0)
+	o, delay, err := b.charge(n, 0)
 	if err != nil {
 		return d, err
 	}
 	// Field by field, since copying a Decision costs more than computing it.
-	d.OK, d.RetryAfter = o.delay == 0, o.delay
+	d.OK, d.RetryAfter = delay == 0, delay
 	d.Limit, d.Remaining = o.rate.Burst, o.rate.Remaining(o.debt)
 	d.ResetAfter = o.rate.Duration(o.debt)
 	return d, nil
@@ -89,13 +89,13 @@ func (b *TokenBucket) Reserve(n int64, maxWait time.Duration) (r Reservation, er
 		return r, maxWaitError(maxWait)
 	}
 	maxWait = min(maxWait, longestWait)
-	o, err := b.charge(n, maxWait)
-	if err != nil || o.delay > maxWait {
-		r.needed = o.delay
+	o, delay, err := b.charge(n, maxWait)
+	if err != nil || delay > maxWait {
+		r.needed = delay
 		return r, err
 	}
-	r.limiter, r.tokens, r.turn, r.previous = b, n, o.now+o.delay, o.now
-	if o.delay > 0 {
+	r.limiter, r.tokens, r.turn, r.previous = b, n, o.now+delay, o.now
+	if delay > 0 {
 		r.previous += o.rate.EmptyAt(o.debt.Minus(o.rate.Cost(n)))
 	}
 	return r, nil
@@ -115,7 +115,7 @@ func (b *TokenBucket) Wait(ctx context.Context, n int64) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if o, err := b.charge(n, 0); err != nil || o.delay == 0 {
+	if _, delay, err := b.charge(n, 0); err != nil || delay == 0 {
 		return err
 	}
 	w, err := b.join(ctx, n)
@@ -171,17 +171,17 @@ func (b *TokenBucket) SetLimit(l Limit) error {
 	return nil
 }
 
-// An outcome is the bucket as a call to charge left it.
+// An outcome is the bucket as a call to charge left it. It is no more than four
+// words, so that the compiler keeps it in registers.
 type outcome struct {
-	rate  *rate.Rate
-	debt  rate.Ticks // with what is promised to the waiters
-	now   time.Duration
-	delay time.Duration // until the turn of the tokens that were asked for
+	rate *rate.Rate
+	debt rate.Ticks // with what is promised to the waiters
+	now  time.Duration
 }
 
-// charge takes n tokens, behind any waiters, unless their turn is more than
-// maxWait away. It takes the lock only when the atomicBucket cannot answer.
-func (b *TokenBucket) charge(n int64, maxWait time.Duration) (outcome, error) {
+// charge takes n tokens, behind any waiters, unless the delay until their turn is
+// more than maxWait. It takes the lock only when the atomicBucket cannot answer.
+func (b *TokenBucket) charge(n int64, maxWait time.Duration) (_ outcome, delay time.Duration, _ error) {
 	for a := b.fast.Load(); a.covers(n); {
 		spent := a.spent.Load()
 		elapsed := time.Since(a.start)
@@ -189,8 +189,7 @@ func (b *TokenBucket) charge(n int64, maxWait time.Duration) (outcome, error) {
 		if !ok {
 			break
 		}
-		var delay time.Duration
-		if short > 0 && n > 0 {
+		if delay = 0; short > 0 && n > 0 {
 			delay = a.rate.Duration(rate.Ticks{Lo: uint64(short)})
 		}
 		if n == 0 || delay > maxWait {
@@ -198,19 +197,20 @@ func (b *TokenBucket) charge(n int64, maxWait time.Duration) (outcome, error) {
 		} else if !a.spent.CompareAndSwap(spent, next) {
 			continue
 		}
-		return outcome{&a.rate, a.debtAt(next, elapsed), a.startedAt + elapsed, delay}, nil
+		return outcome{&a.rate, a.debtAt(next, elapsed), a.startedAt + elapsed}, delay, nil
 	}
 	return b.chargeLocked(n, maxWait)
 }
 
-func (b *TokenBucket) chargeLocked(n int64, maxWait time.Duration) (outcome, error) {
+func (b *TokenBucket) chargeLocked(n int64, maxWait time.Duration) (outcome, time.Duration, error) {
 	if b.start.IsZero() {
-		return outcome{}, errZero
+		return outcome{}, 0, errZero
 	}
 	b.lock()
 	defer b.unlock()
 	if err := rate.CheckTokens(n, b.rate.Burst); err != nil {
-		return outcome{}, err
+		return outcome{}, 0, err
 	}
-	return b.apply(reserving(n, maxWait)), nil
+	debt, delay := b.apply(reserving(n, maxWait))
+	return outcome{b.rate, debt, b.now}, delay, nil
 }

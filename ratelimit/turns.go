@@ -52,11 +52,11 @@ func (b *TokenBucket) clock() time.Duration { return time.Since(b.start) }
 // debt leaves out what is promised to the waiters.
 func (b *TokenBucket) debt() rate.Ticks { return b.full.Minus(b.rate.At(b.now)) }
 
-// apply carries out q behind the waiters.
-func (b *TokenBucket) apply(q rate.Request) outcome {
-	debt, delay := b.rate.Apply(b.debt().Plus(b.promised), q)
+// apply carries out q behind the waiters, and returns the debt with theirs.
+func (b *TokenBucket) apply(q rate.Request) (debt rate.Ticks, delay time.Duration) {
+	debt, delay = b.rate.Apply(b.debt().Plus(b.promised), q)
 	b.book(b.rate.At(b.now).Plus(debt))
-	return outcome{b.rate, debt, b.now, delay}
+	return debt, delay
 }
 
 // book records the charges, if any, that were made behind the waiters and have
