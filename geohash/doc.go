@@ -9,8 +9,8 @@
 //
 // The reverse does not hold: two points a step apart share no prefix if the
 // equator runs between them. To search an area, get its cells from [CoverCircle],
-// [CoverBox] or [CoverPolygon], query their [Ranges], and filter what comes back.
-// To compare two cells, use [Hash.DistanceRange].
+// [CoverBox], [CoverPolygon] or [CoverMultiPolygon], query their [Ranges], and filter
+// what comes back. To compare two cells, use [Hash.DistanceRange].
 //
 // Angles are in degrees and lengths in meters, on a sphere of radius
 // 6,371,008.8 m. Every type is a plain value, and goroutines may call every
