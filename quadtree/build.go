@@ -34,7 +34,7 @@ func load[P any, T comparable](x *index[T], bounds *Rect, items iter.Seq2[P, T],
 		return nil
 	}
 	chunks = append(chunks, x.root.appendItems(make([]item[T], 0, x.root.len())))
-	*x = index[T]{root: buildFromChunks(*bounds, chunks, make([]item[T], countItems(chunks)/8))}
+	x.reset(buildFromChunks(*bounds, chunks, make([]item[T], countItems(chunks)/8)))
 	return nil
 }
 

@@ -12,6 +12,7 @@
 // ranks them by distance on the ground, across the antimeridian and over the
 // poles. [Tracker] is a Globe of moving objects that goroutines may share.
 // A [Polygon] is an area on the globe, and [Zones] is an index of many.
+// [Fences] holds both objects and zones, and reports who enters and leaves which.
 //
 // # Costs
 //

@@ -16,11 +16,13 @@ import (
 // held more than once.
 //
 // The zero Globe is empty and ready to use. Goroutines may read a Globe
-// together, but a writer needs it to itself. The body of a loop over a Globe
-// must not change it.
+// together, but a writer needs it to itself. A loop over a Globe panics if it
+// goes on after its body has changed the Globe. To delete as you go, loop over a
+// [Globe.Clone].
 //
 // If T is an interface type, its values must be fit to be map keys.
 type Globe[T comparable] struct {
+	noJSON
 	index index[T]
 }
 
@@ -53,11 +55,11 @@ func (g *Globe[T]) Delete(p LatLon, v T) bool {
 func (g *Globe[T]) Len() int { return g.index.root.len() }
 
 // Clear removes every item, in constant time.
-func (g *Globe[T]) Clear() { g.index = index[T]{} }
+func (g *Globe[T]) Clear() { g.index.reset(node[T]{}) }
 
 // Clone returns a copy that changes independently of g, in O(n) time.
 func (g *Globe[T]) Clone() *Globe[T] {
-	return &Globe[T]{index[T]{root: g.index.root.clone()}}
+	return &Globe[T]{index: index[T]{root: g.index.root.clone()}}
 }
 
 // All yields every item, in no promised order and in O(n) time.
@@ -82,7 +84,7 @@ func (g *Globe[T]) InPolygon(p *Polygon) iter.Seq2[LatLon, T] {
 func (g *Globe[T]) walk(b Box, shape *region.Polygon, yield func(LatLon, T) bool) {
 	emit := func(p Point, v T) bool { return yield(toLatLon(p), v) }
 	for _, r := range b.rects() {
-		if !r.empty() && !g.index.root.in(&area{r, shape}, emit) {
+		if !r.empty() && !g.index.root.in(&area{r, shape, g.index.guard()}, emit) {
 			return
 		}
 	}
@@ -105,7 +107,7 @@ func (g *Globe[T]) Count(b Box) int {
 // differ between releases.
 func (g *Globe[T]) Cells() iter.Seq[Box] {
 	return func(yield func(Box) bool) {
-		g.index.root.cells(world, func(r Rect) bool {
+		g.index.root.cells(world, g.index.guard(), func(r Rect) bool {
 			return yield(Box{South: r.Min.Y, West: r.Min.X, North: r.Max.Y, East: r.Max.X})
 		})
 	}
@@ -140,7 +142,7 @@ func (g *Globe[T]) AppendNearest(dst []Hit[LatLon, T], p LatLon, k int, radius f
 	s := search[LatLon, T]{k: k, keep: keep, convert: toLatLon}
 	s.startOnGround(origin, radius)
 	start := len(dst)
-	dst = s.run(dst, &g.index.root)
+	dst = s.run(dst, &g.index)
 
 	// Only the results pay for an arcsine, whose rounding may swap two near ties.
 	hits, sorted := dst[start:], true

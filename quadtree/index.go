@@ -2,7 +2,7 @@ package quadtree
 
 import "slices"
 
-// The layout, which Tree, Globe and Tracker share.
+// The layout, which Tree, Globe, Tracker and Fences share.
 //
 // A node is a leaf, with its items in one slice, or points to a branch, which
 // holds its four children side by side. The node, not the branch, has the point
@@ -47,7 +47,11 @@ type branch[T comparable] struct {
 type index[T comparable] struct {
 	root     node[T]
 	overflow map[Point]*overflowIndex[T]
+	changes  uint64 // how often items have been added or removed, which a guard watches
 }
+
+// reset replaces all the items with those under root.
+func (x *index[T]) reset(root node[T]) { *x = index[T]{root: root, changes: x.changes + 1} }
 
 func newBranch[T comparable](cell Rect) node[T] {
 	return node[T]{mid: cell.center(), branch: &branch[T]{cell: cell}}
@@ -73,6 +77,7 @@ func (n *node[T]) empty() bool { return n.len() == 0 }
 func (n *node[T]) overflows() bool { return len(n.items) > leafSize }
 
 func (x *index[T]) insert(bounds *Rect, p Point, v T) {
+	x.changes++
 	var parent *node[T]
 	n := &x.root
 	for n.branch != nil {
@@ -168,6 +173,7 @@ func (x *index[T]) removeFromLeaf(n *node[T], p Point, v T) bool {
 	if i < 0 {
 		return false
 	}
+	x.changes++
 	last := len(n.items) - 1
 	n.items[i] = n.items[last]
 	n.items[last] = item[T]{} // let the value be collected
@@ -192,8 +198,16 @@ func (n *node[T]) find(p Point, v T) int {
 	return -1
 }
 
-// moveInPlace changes the point of an item, which must exist. It reports false,
-// with the item still at from, if the two points belong in different leaves.
+// move changes the point of an item, which must exist.
+func (x *index[T]) move(bounds *Rect, from, to Point, v T) {
+	if from != to && !x.moveInPlace(from, to, v) {
+		x.remove(&x.root, from, v)
+		x.insert(bounds, to, v)
+	}
+}
+
+// moveInPlace is move within one leaf. It reports false, with the item still at
+// from, if the two points belong in different leaves.
 func (x *index[T]) moveInPlace(from, to Point, v T) bool {
 	n := &x.root
 	for b := n.branch; b != nil; b = n.branch {

@@ -1,8 +1,6 @@
 package quadtree
 
 import (
-	"math"
-
 	"github.com/sysalgo/sysalgo/internal/frame"
 	"github.com/sysalgo/sysalgo/internal/region"
 )
@@ -32,7 +30,7 @@ func (p *Polygon) encode(w *frame.Writer) {
 		for _, ring := range rings {
 			w.Uvarint(uint64(len(ring)))
 			for _, at := range ring {
-				w.Uint64s([]uint64{math.Float64bits(at.Lat), math.Float64bits(at.Lon)})
+				encodeLatLon(w, at)
 			}
 		}
 	}
@@ -40,11 +38,7 @@ func (p *Polygon) encode(w *frame.Writer) {
 
 // decodePolygon reads what encode wrote. After a failure of r the result is empty.
 func decodePolygon(r *frame.Reader) *Polygon {
-	var words [2]uint64
-	point := func() LatLon {
-		r.Uint64s(words[:])
-		return LatLon{math.Float64frombits(words[0]), math.Float64frombits(words[1])}
-	}
+	point := func() LatLon { return decodeLatLon(r) }
 	ring := func() []LatLon { return decodeList(r, point) }
 	parts := decodeList(r, func() [][]LatLon { return decodeList(r, ring) })
 	if r.Err() != nil || parts == nil {

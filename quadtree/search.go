@@ -14,6 +14,7 @@ type search[P any, T comparable] struct {
 	metric
 	k       int
 	keep    func(T) bool
+	guard   guard // against a keep that changes the tree
 	convert func(Point) P
 	start   int // how many hits the caller's slice came with
 }
@@ -28,13 +29,13 @@ func checkSearch(k int, radius float64) error {
 	return nil
 }
 
-// run appends the hits under root to dst, in order of rank.
-func (s *search[P, T]) run(dst []Hit[P, T], root *node[T]) []Hit[P, T] {
-	if s.k == 0 || root.empty() {
+// run appends the hits in x to dst, in order of rank.
+func (s *search[P, T]) run(dst []Hit[P, T], x *index[T]) []Hit[P, T] {
+	if s.k == 0 || x.root.empty() {
 		return dst
 	}
-	s.start = len(dst)
-	dst = s.searchOutwards(dst, root)
+	s.start, s.guard = len(dst), x.guard()
+	dst = s.searchOutwards(dst, &x.root)
 	if s.k > fewHits {
 		sortHits(dst[s.start:])
 	}
@@ -174,8 +175,10 @@ func (s *search[P, T]) offer(dst []Hit[P, T], it *item[T]) (_ []Hit[P, T], near 
 	if rank > s.limit || rank == s.limit && len(dst)-s.start == s.k || s.beyondRadius(rank) {
 		return dst, false
 	}
-	if s.keep != nil && !s.keep(it.value) {
-		return dst, true
+	if s.keep != nil {
+		if kept := s.keep(it.value); !s.guard.unchanged() || !kept {
+			return dst, true
+		}
 	}
 	hit := Hit[P, T]{s.convert(it.point), it.value, rank}
 	if s.k <= fewHits {

@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"sync"
-
-	"github.com/sysalgo/sysalgo/internal/region"
 )
 
 // A Tracker holds the latest position of each of many moving objects, by ID.
-// Its searches are those of [Globe], with the ID as the value.
+// Its searches are those of [Globe], with the ID as the value. To learn when
+// objects enter and leave areas, use [Fences].
 //
 // The zero Tracker is empty and ready to use, and must not be copied after use.
 // Goroutines may share it: searches run together, and a change waits for them.
@@ -18,10 +16,10 @@ import (
 //
 // If K is an interface type, its values must be fit to be map keys.
 type Tracker[K comparable] struct {
-	mu        sync.RWMutex
+	byPointer
+	lockedGlobe[K]
 	positions map[K]LatLon
 	peak      int // the most objects that this map has held
-	globe     Globe[K]
 }
 
 // Set adds an object or moves it to p, in O(depth) time. A move within one cell
@@ -34,7 +32,7 @@ func (t *Tracker[K]) Set(id K, p LatLon) error {
 
 // Swap is [Tracker.Set], and also returns where the object was. Moved is true if
 // the object was already there to be moved, even by no distance, and false if it
-// is new. Compare the [Zones] at old and at p to learn what it entered and left.
+// is new.
 func (t *Tracker[K]) Swap(id K, p LatLon) (old LatLon, moved bool, err error) {
 	if err := checkObject(id, p); err != nil {
 		return LatLon{}, false, fmt.Errorf("quadtree: %w", err)
@@ -61,13 +59,11 @@ func (t *Tracker[K]) put(id K, p LatLon) (old LatLon, moved bool) {
 	old, moved = t.positions[id]
 	t.positions[id] = p
 	if moved {
-		if old == p || t.globe.index.moveInPlace(toPoint(old), toPoint(p), id) {
-			return old, true
-		}
-		t.globe.Delete(old, id)
+		t.globe.index.move(&world, toPoint(old), toPoint(p), id)
+	} else {
+		t.globe.index.insert(&world, toPoint(p), id)
+		t.peak = max(t.peak, len(t.positions))
 	}
-	t.globe.index.insert(&world, toPoint(p), id)
-	t.peak = max(t.peak, len(t.positions))
 	return old, moved
 }
 
@@ -101,7 +97,7 @@ func (t *Tracker[K]) Load(items iter.Seq2[LatLon, K]) error {
 	for id, p := range positions {
 		objects = append(objects, item[K]{toPoint(p), id})
 	}
-	t.globe.index = index[K]{root: build(world, objects)}
+	t.globe.index.reset(build(world, objects))
 	return nil
 }
 
@@ -139,85 +135,10 @@ func shrunk[K comparable, V any](m map[K]V, peak int) (map[K]V, int) {
 	return smaller, len(m)
 }
 
-// Len returns the number of objects, in constant time.
-func (t *Tracker[K]) Len() int {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.globe.Len()
-}
-
 // Clear removes every object and frees the memory, in constant time.
 func (t *Tracker[K]) Clear() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.positions, t.peak = nil, 0
 	t.globe.Clear()
-}
-
-// All yields every object, as InBox does.
-func (t *Tracker[K]) All() iter.Seq2[LatLon, K] {
-	return t.InBox(Box{-90, -180, 90, 180})
-}
-
-// InBox is [Globe.InBox], but copies its results before it yields the first. So
-// the loop body holds no lock, and may call any method of t.
-func (t *Tracker[K]) InBox(b Box) iter.Seq2[LatLon, K] {
-	return func(yield func(LatLon, K) bool) { yieldEach(t.copyArea(b, nil), yield) }
-}
-
-// InPolygon is [Globe.InPolygon], but copies its results as InBox does.
-func (t *Tracker[K]) InPolygon(p *Polygon) iter.Seq2[LatLon, K] {
-	return func(yield func(LatLon, K) bool) { yieldEach(t.copyArea(Box(p.region().Bounds()), p.region()), yield) }
-}
-
-func (t *Tracker[K]) copyArea(b Box, shape *region.Polygon) (items []item[K]) {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	if shape == nil { // a shape may hold few of the box's items
-		items = make([]item[K], 0, t.globe.Count(b))
-	}
-	t.globe.walk(b, shape, func(p LatLon, id K) bool {
-		items = append(items, item[K]{toPoint(p), id})
-		return true
-	})
-	return items
-}
-
-func yieldEach[K comparable](items []item[K], yield func(LatLon, K) bool) {
-	for _, it := range items {
-		if !yield(toLatLon(it.point), it.value) {
-			return
-		}
-	}
-}
-
-// Count is [Globe.Count].
-func (t *Tracker[K]) Count(b Box) int {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.globe.Count(b)
-}
-
-// Nearest is [Globe.Nearest].
-func (t *Tracker[K]) Nearest(p LatLon, k int) ([]Hit[LatLon, K], error) {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.globe.Nearest(p, k)
-}
-
-// AppendNearest is [Globe.AppendNearest]. Keep runs while t is locked. So it must
-// not call any method of t, nor take a lock that anyone holds while calling one:
-// either can deadlock. Let it read atomic values, or take that lock before the
-// search.
-func (t *Tracker[K]) AppendNearest(dst []Hit[LatLon, K], p LatLon, k int, radius float64, keep func(K) bool) ([]Hit[LatLon, K], error) {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.globe.AppendNearest(dst, p, k, radius, keep)
-}
-
-// AppendWithin is [Globe.AppendWithin].
-func (t *Tracker[K]) AppendWithin(dst []Hit[LatLon, K], p LatLon, radius float64) ([]Hit[LatLon, K], error) {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.globe.AppendWithin(dst, p, radius)
 }

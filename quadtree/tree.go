@@ -10,11 +10,13 @@ import (
 // the same pair may be held more than once.
 //
 // Make a Tree with [New]: the bounds of the zero Tree admit only (0, 0).
-// Goroutines may read a Tree together, but a writer needs it to itself. The
-// body of a loop over a Tree must not change it.
+// Goroutines may read a Tree together, but a writer needs it to itself. A loop
+// over a Tree panics if it goes on after its body has changed the Tree. To delete
+// as you go, loop over a [Tree.Clone].
 //
 // If T is an interface type, its values must be fit to be map keys.
 type Tree[T comparable] struct {
+	noJSON
 	bounds Rect
 	index  index[T]
 }
@@ -67,16 +69,16 @@ func (t *Tree[T]) Delete(p Point, v T) bool {
 func (t *Tree[T]) Len() int { return t.index.root.len() }
 
 // Clear removes every item and keeps the bounds, in constant time.
-func (t *Tree[T]) Clear() { t.index = index[T]{} }
+func (t *Tree[T]) Clear() { t.index.reset(node[T]{}) }
 
 // Clone returns a copy that changes independently of t, in O(n) time.
 func (t *Tree[T]) Clone() *Tree[T] {
-	return &Tree[T]{t.bounds, index[T]{root: t.index.root.clone()}}
+	return &Tree[T]{bounds: t.bounds, index: index[T]{root: t.index.root.clone()}}
 }
 
 // All yields every item, in no promised order and in O(n) time.
 func (t *Tree[T]) All() iter.Seq2[Point, T] {
-	return func(yield func(Point, T) bool) { t.index.root.all(yield) }
+	return func(yield func(Point, T) bool) { t.index.root.all(t.index.guard(), yield) }
 }
 
 // InRect yields the items in r, edges included, in no promised order. The edges
@@ -84,7 +86,7 @@ func (t *Tree[T]) All() iter.Seq2[Point, T] {
 func (t *Tree[T]) InRect(r Rect) iter.Seq2[Point, T] {
 	return func(yield func(Point, T) bool) {
 		if !r.empty() {
-			t.index.root.in(&area{Rect: r}, yield)
+			t.index.root.in(&area{Rect: r, guard: t.index.guard()}, yield)
 		}
 	}
 }
@@ -102,7 +104,7 @@ func (t *Tree[T]) Count(r Rect) int {
 // too, in constant time for each. They are for drawing: their order and sizes
 // may differ between releases.
 func (t *Tree[T]) Cells() iter.Seq[Rect] {
-	return func(yield func(Rect) bool) { t.index.root.cells(t.bounds, yield) }
+	return func(yield func(Rect) bool) { t.index.root.cells(t.bounds, t.index.guard(), yield) }
 }
 
 // Nearest returns the k items nearest to p, nearest first, or all the items if
@@ -131,7 +133,7 @@ func (t *Tree[T]) AppendNearest(dst []Hit[Point, T], p Point, k int, radius floa
 	}
 	s := search[Point, T]{k: k, keep: keep, convert: samePoint}
 	s.startOnPlane(p, radius)
-	return s.run(dst, &t.index.root), nil
+	return s.run(dst, &t.index), nil
 }
 
 func samePoint(p Point) Point { return p }

@@ -2,12 +2,30 @@ package quadtree
 
 import "github.com/sysalgo/sysalgo/internal/region"
 
+// A guard stops a walk whose caller changes the tree meanwhile. A change moves
+// items between leaves, so the walk would miss some and repeat others.
+type guard struct {
+	changes *uint64
+	atStart uint64
+}
+
+func (x *index[T]) guard() guard { return guard{&x.changes, x.changes} }
+
+// unchanged returns true, or panics.
+func (g guard) unchanged() bool {
+	if *g.changes != g.atStart {
+		panic("quadtree: a Tree or Globe was changed during a loop or search over it: loop over a Clone, or make the changes afterwards")
+	}
+	return true
+}
+
 // An area is what a walk selects: the points in a rectangle, which is not empty,
 // that are also in a shape if there is one. The rectangle steers the walk, and
 // is tested with no call.
 type area struct {
 	Rect
 	shape *region.Polygon
+	guard guard
 }
 
 // relateShape says how much of a box lies in the shape.
@@ -24,15 +42,15 @@ func (a *area) shapeHolds(p Point) bool {
 
 // The walks report false once yield has.
 
-func (n *node[T]) all(yield func(Point, T) bool) bool {
+func (n *node[T]) all(g guard, yield func(Point, T) bool) bool {
 	if b := n.branch; b != nil {
 		for i := range b.children {
 			b.children[i].prefetch()
 		}
-		return b.children[0].all(yield) && b.children[1].all(yield) && b.children[2].all(yield) && b.children[3].all(yield)
+		return b.children[0].all(g, yield) && b.children[1].all(g, yield) && b.children[2].all(g, yield) && b.children[3].all(g, yield)
 	}
 	for _, it := range n.items {
-		if !yield(it.point, it.value) {
+		if !yield(it.point, it.value) || !g.unchanged() {
 			return false
 		}
 	}
@@ -47,7 +65,7 @@ func (n *node[T]) in(a *area, yield func(Point, T) bool) bool {
 		return true
 	}
 	if relation == region.Inside && a.covers(&n.box) {
-		return n.all(yield)
+		return n.all(a.guard, yield)
 	}
 	if b := n.branch; b != nil {
 		var buf [4]*node[T]
@@ -59,7 +77,7 @@ func (n *node[T]) in(a *area, yield func(Point, T) bool) bool {
 		return true
 	}
 	if n.overflows() {
-		return !a.holds(n.box.Min) || !a.shapeHolds(n.box.Min) || n.all(yield)
+		return !a.holds(n.box.Min) || !a.shapeHolds(n.box.Min) || n.all(a.guard, yield)
 	}
 	// Choosing first and yielding after keeps unpredictable jumps out of both loops.
 	var chosen [leafSize + 1]uint8
@@ -69,7 +87,7 @@ func (n *node[T]) in(a *area, yield func(Point, T) bool) bool {
 		count += a.countPoint(items[i].point)
 	}
 	for _, i := range chosen[:count] {
-		if it := &items[i]; (relation == region.Inside || a.shapeHolds(it.point)) && !yield(it.point, it.value) {
+		if it := &items[i]; (relation == region.Inside || a.shapeHolds(it.point)) && (!yield(it.point, it.value) || !a.guard.unchanged()) {
 			return false
 		}
 	}
@@ -128,10 +146,10 @@ func (r *Rect) countPoint(p Point) int {
 }
 
 // cells yields the cells that tile slot, with the empty ones that a branch skips.
-func (n *node[T]) cells(slot Rect, yield func(Rect) bool) bool {
+func (n *node[T]) cells(slot Rect, g guard, yield func(Rect) bool) bool {
 	b := n.branch
 	if b == nil {
-		return yield(slot)
+		return yield(slot) && g.unchanged()
 	}
 	mid := slot.center()
 	for q := range b.children {
@@ -141,7 +159,7 @@ func (n *node[T]) cells(slot Rect, yield func(Rect) bool) bool {
 				child = new(node[T])
 			}
 		}
-		if !child.cells(slot.quarter(mid, q), yield) {
+		if !child.cells(slot.quarter(mid, q), g, yield) {
 			return false
 		}
 	}

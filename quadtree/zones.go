@@ -19,7 +19,13 @@ import (
 //
 // If K is an interface type, its values must be fit to be map keys.
 type Zones[K comparable] struct {
-	mu      sync.RWMutex
+	byPointer
+	mu sync.RWMutex
+	zoneIndex[K]
+}
+
+// A zoneIndex is a Zones without the lock.
+type zoneIndex[K comparable] struct {
 	zones   map[K]zone
 	peak    int // the most zones that this map has held
 	cells   cellTable[zoneEntry[K]]
@@ -56,19 +62,22 @@ type zoneEntry[K comparable] struct {
 // p, not the number of zones, and p is cut into cells before z is locked. It ignores
 // an ID that is not equal to itself, as a NaN is not.
 func (z *Zones[K]) Set(id K, p *Polygon) {
-	if id != id { // it could never be found again
-		return
-	}
-	shape := p.region()
-	patches := patchesOf(shape)
-	slots := make([]slot, len(patches))
-
+	patches := patchesOf(p.region())
 	z.mu.Lock()
 	defer z.mu.Unlock()
+	z.set(id, p, patches)
+}
+
+// set is Set, given the patches of p. It reports false if it ignores the ID.
+func (z *zoneIndex[K]) set(id K, p *Polygon, patches []patch) bool {
+	if id != id { // it could never be found again
+		return false
+	}
 	if z.zones == nil {
 		z.zones = map[K]zone{}
 	}
 	z.removePatches(z.zones[id].slots)
+	shape, slots := p.region(), make([]slot, len(patches))
 	for i, patch := range patches {
 		list := z.cells.getOrAdd(patch.cell)
 		slots[i] = slot{patch.cell, len(*list)}
@@ -77,16 +86,17 @@ func (z *Zones[K]) Set(id K, p *Polygon) {
 	}
 	z.zones[id] = zone{p, slots}
 	z.peak = max(z.peak, len(z.zones))
+	return true
 }
 
-func (z *Zones[K]) count(depth, patches int) {
+func (z *zoneIndex[K]) count(depth, patches int) {
 	z.atDepth[depth] += patches
 	z.depths = z.depths&^(1<<depth) | uint16(bit(z.atDepth[depth] > 0))<<depth
 }
 
 // removePatches takes a zone's patches out. The last entry of each list fills the gap,
 // so the cost does not depend on how many zones share the cell.
-func (z *Zones[K]) removePatches(slots []slot) {
+func (z *zoneIndex[K]) removePatches(slots []slot) {
 	for _, s := range slots {
 		list := z.cells.getOrAdd(s.cell)
 		last := len(*list) - 1
@@ -116,6 +126,10 @@ func (z *Zones[K]) Get(id K) (*Polygon, bool) {
 func (z *Zones[K]) Delete(id K) bool {
 	z.mu.Lock()
 	defer z.mu.Unlock()
+	return z.delete(id)
+}
+
+func (z *zoneIndex[K]) delete(id K) bool {
 	found, ok := z.zones[id]
 	if !ok {
 		return false
@@ -135,11 +149,14 @@ func (z *Zones[K]) Len() int {
 
 // All yields every zone, in no promised order and in O(n) time. It copies the list
 // before it yields the first, so the loop body may call any method of z.
-func (z *Zones[K]) All() iter.Seq2[K, *Polygon] {
+func (z *Zones[K]) All() iter.Seq2[K, *Polygon] { return z.all(&z.mu) }
+
+// all is All, given the lock that guards z.
+func (z *zoneIndex[K]) all(mu *sync.RWMutex) iter.Seq2[K, *Polygon] {
 	return func(yield func(K, *Polygon) bool) {
-		z.mu.RLock()
+		mu.RLock()
 		zones := maps.Clone(z.zones)
-		z.mu.RUnlock()
+		mu.RUnlock()
 		for id, found := range zones {
 			if !yield(id, found.polygon) {
 				return
@@ -158,10 +175,14 @@ func (z *Zones[K]) AppendAt(dst []K, at LatLon) []K {
 	if !world.holds(toPoint(at)) {
 		return dst
 	}
-	row, col := zoneRow(at.Lat), zoneCol(at.Lon)
 	z.mu.RLock()
 	defer z.mu.RUnlock()
+	return z.appendAt(dst, at)
+}
 
+// appendAt is AppendAt, for a position on the globe.
+func (z *zoneIndex[K]) appendAt(dst []K, at LatLon) []K {
+	row, col := zoneRow(at.Lat), zoneCol(at.Lon)
 	if z.cells.used > cachedCells {
 		z.prefetch(row, col)
 	}
@@ -191,7 +212,7 @@ func (z *Zones[K]) AppendAt(dst []K, at LatLon) []K {
 const cachedCells = 1 << 14
 
 // prefetch asks for the buckets of a position at every depth, then for their lists.
-func (z *Zones[K]) prefetch(row, col uint32) {
+func (z *zoneIndex[K]) prefetch(row, col uint32) {
 	for depths := z.depths; depths != 0; depths &= depths - 1 {
 		z.cells.prefetch(zoneCellAt(row, col, bits.TrailingZeros16(depths)))
 	}
