@@ -141,11 +141,15 @@ func (d *Dict) All() iter.Seq2[string, uint64] {
 			words = append(words, Suggestion{Word: e.Word(), Weight: e.Weight})
 		}
 		v.Done()
-		slices.SortFunc(words, func(a, b Suggestion) int { return strings.Compare(a.Word, b.Word) })
-		for _, s := range words {
-			if !yield(s.Word, s.Weight) {
-				return
-			}
+		yieldSorted(words, yield)
+	}
+}
+
+func yieldSorted(words []Suggestion, yield func(string, uint64) bool) {
+	slices.SortFunc(words, func(a, b Suggestion) int { return strings.Compare(a.Word, b.Word) })
+	for _, s := range words {
+		if !yield(s.Word, s.Weight) {
+			return
 		}
 	}
 }

@@ -92,7 +92,8 @@ func (l wordList[V]) typedFirst(query string, k int, search func(k int) []Sugges
 }
 
 func (l wordList[V]) suggestion(e *ranked.Entry[V], edits int) Suggestion {
-	return Suggestion{e.Word(), e.Weight, edits}
+	word, weight := l.tree.Word(e)
+	return Suggestion{word, weight, edits}
 }
 
 // results copies hits out of their tree.

@@ -175,6 +175,12 @@ type partRune struct {
 	bits   uint8
 }
 
+func (p partRune) with(c byte) partRune {
+	return partRune{p.symbol | symbol(c)<<(p.bits%32), p.bits + 8}
+}
+
+func (p partRune) isWhole() bool { return int(p.bits) == 8*symbolLen(byte(p.symbol)) }
+
 // nextBytes returns the bytes that can come next in the word. Where no edit may
 // be spent, only a few can.
 func (a *automaton) nextBytes(s state, part partRune) (set byteSet) {
@@ -197,6 +203,9 @@ type requirement struct {
 	letters byteSet   // the rest has these,
 	spare   int       // but for this many
 }
+
+// anything is the requirement that every word meets.
+var anything = requirement{lengths: everyLength}
 
 func (r requirement) allows(letters byteSet, lengths lengthSet) bool {
 	return r.lengths&lengths != 0 && bits.OnesCount32(uint32(r.letters&^letters)) <= r.spare

@@ -1,6 +1,9 @@
 package ranked
 
-import "unicode/utf8"
+import (
+	"encoding/binary"
+	"unicode/utf8"
+)
 
 // A Keypad returns the digit that types a rune, or one of the constants below.
 type Keypad func(rune) byte
@@ -14,38 +17,58 @@ const (
 
 // Dial returns the best k words whose forms the digits spell.
 func (t *Tree[V]) Dial(room []Hit[V], digits string, pad Keypad, k int) []Hit[V] {
-	return dial(nil, t.root[:], 0, digits, pad).best(room, k)
+	d := dialing[V]{source: t.source, pad: pad}
+	d.branch(&t.root[0], digits, partRune{})
+	return d.found.best(t.source, room, k)
 }
 
-// dial adds to f the words that digits spell from byte pos onwards, at or below
-// the one node in at.
-func dial[V any](f frontier[V], at []node[V], pos int, digits string, pad Keypad) frontier[V] {
+// A dialing is a search for the words that some digits spell.
+type dialing[V any] struct {
+	source source[V]
+	pad    Keypad
+	found  frontier[V]
+}
+
+// branch searches the children of n for the digits that are left.
+func (d *dialing[V]) branch(n *node[V], digits string, part partRune) {
+	children := n.children
+	if d.source != nil {
+		children = d.source.children(n, everyByte, anything, maxChildren)
+	}
+	for i := range children {
+		if c := children[i].label; c >= utf8.RuneSelf || digits != "" && d.pad(rune(c)) == digits[0] {
+			d.visit(children[i:i+1], n.depth, digits, part)
+		}
+	}
+}
+
+// visit follows the edge to the one node in at, whose parent has the given depth.
+func (d *dialing[V]) visit(at []node[V], from uint32, digits string, part partRune) {
 	n := &at[0]
-	for pos < int(n.depth) {
-		if n.Key[pos] == endOfForm {
-			if digits == "" {
-				return f.push(at)
+	var edge string
+	if d.source != nil {
+		edge = d.source.edge(n)
+	} else {
+		edge = n.edge(from)
+	}
+	for c := n.label; c != endOfForm; c, edge = edge[0], edge[1:] {
+		if part = part.with(c); part.isWhole() {
+			r, _ := utf8.DecodeRune(binary.LittleEndian.AppendUint32(make([]byte, 0, utf8.UTFMax), uint32(part.symbol)))
+			switch key := d.pad(r); {
+			case key == NoPress:
+			case key == NoKey || digits == "" || key != digits[0]:
+				return
+			default:
+				digits = digits[1:]
 			}
-			return f
+			part = partRune{}
 		}
-		end := pos + symbolLen(n.Key[pos])
-		if end > int(n.depth) {
-			break // the tree forks inside this rune
-		}
-		r, _ := utf8.DecodeRuneInString(n.Key[pos:end])
-		switch key := pad(r); {
-		case key == NoPress:
-		case key == NoKey || digits == "" || key != digits[0]:
-			return f
-		default:
-			digits = digits[1:]
-		}
-		pos = end
-	}
-	for i := range n.children {
-		if c := n.children[i].label; c >= utf8.RuneSelf || digits != "" && pad(rune(c)) == digits[0] {
-			f = dial(f, n.children[i:i+1], pos, digits, pad)
+		if edge == "" {
+			d.branch(n, digits, part)
+			return
 		}
 	}
-	return f
+	if digits == "" {
+		d.found = d.found.push(at)
+	}
 }

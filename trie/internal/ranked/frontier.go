@@ -11,23 +11,21 @@ type frontier[V any] [][]node[V]
 const stackFrontier = 48 // enough for about ten results
 
 // best returns the first k words, as hits with no edits.
-func (f frontier[V]) best(hits []Hit[V], k int) []Hit[V] {
-	if k > 0 {
-		f.drain(func(e *Entry[V]) bool {
-			hits = append(hits, Hit[V]{e, 0})
-			return len(hits) < k
-		})
-	}
+func (f frontier[V]) best(from source[V], hits []Hit[V], k int) []Hit[V] {
+	f.drain(from, k, func(e *Entry[V]) bool {
+		hits = append(hits, Hit[V]{e, 0})
+		return true
+	})
 	return hits
 }
 
-// drain yields the words best first. The keys of one word come out together,
-// and it yields only the first.
-func (f frontier[V]) drain(yield func(*Entry[V]) bool) {
+// drain yields up to k words, best first. The keys of one word come out
+// together, and it yields only the first.
+func (f frontier[V]) drain(from source[V], k int, yield func(*Entry[V]) bool) {
 	var last *Entry[V]
-	for ; len(f) > 0; f = f.pop() {
+	for ; len(f) > 0 && k > 0; f = f.pop(from, k) {
 		if e := &f[0][0].Entry; last == nil || last.outranks(e) {
-			if last = e; !yield(e) {
+			if last, k = e, k-1; !yield(e) || k == 0 {
 				return
 			}
 		}
@@ -35,16 +33,22 @@ func (f frontier[V]) drain(yield func(*Entry[V]) bool) {
 }
 
 // pop removes the best word. The siblings on the way down to it take its place.
-func (f frontier[V]) pop() frontier[V] {
-	n := &f[0][0]
-	if f[0] = f[0][1:]; len(f[0]) == 0 {
+// If they come from a source, it unpacks only enough for k more words.
+func (f frontier[V]) pop(from source[V], k int) frontier[V] {
+	at := f[0]
+	if f[0] = at[1:]; len(at) == 1 {
 		last := len(f) - 1
 		f[0], f = f[last], f[:last]
 	}
 	f.siftDown()
-	for ; !n.isLeaf(); n = &n.children[0] {
-		if len(n.children) > 1 {
-			f = f.push(n.children[1:])
+	for len(at) > 0 && !at[0].isLeaf() {
+		if from == nil {
+			at = at[0].children
+		} else {
+			at = from.children(&at[0], everyByte, anything, 1+min(k, maxChildren))
+		}
+		if len(at) > 1 {
+			f = f.push(at[1:])
 		}
 	}
 	return f

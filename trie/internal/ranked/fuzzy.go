@@ -15,13 +15,12 @@ type Hit[V any] struct {
 // Correct returns the best k words within maxEdits edits of a form. It is many
 // times faster once the Tree is [Tree.Prepared].
 func (t *Tree[V]) Correct(room []Hit[V], form string, maxEdits, k int) []Hit[V] {
-	whole := append(append(make([]byte, 0, StackKey), form...), endOfForm)
-	return t.find(room, under(t, whole), request{form, false, maxEdits, k})
+	return t.find(room, request{form, false, maxEdits, k})
 }
 
 // Complete is like Correct, for the nearest prefix of each word.
 func (t *Tree[V]) Complete(room []Hit[V], form string, maxEdits, k int) []Hit[V] {
-	return t.find(room, under(t, form), request{form, true, maxEdits, k})
+	return t.find(room, request{form, true, maxEdits, k})
 }
 
 // A request is what a search looks for.
@@ -32,14 +31,14 @@ type request struct {
 	k         int
 }
 
-// find takes the words below exact, which need no edit, and searches for more
+// find takes the words that need no edit, and searches for more
 // only if those are too few.
-func (t *Tree[V]) find(hits []Hit[V], exact []node[V], r request) []Hit[V] {
+func (t *Tree[V]) find(hits []Hit[V], r request) []Hit[V] {
 	if r.k = min(r.k, t.count); r.k <= 0 || r.maxEdits < 0 {
 		return hits
 	}
-	if exact != nil {
-		hits = append(make(frontier[V], 0, stackFrontier), exact).best(hits, r.k)
+	if exact := t.exact(r.query, !r.completes); exact != nil {
+		hits = append(make(frontier[V], 0, stackFrontier), exact).best(t.source, hits, r.k)
 	}
 	if len(hits) == r.k || r.maxEdits == 0 {
 		return hits
@@ -48,10 +47,11 @@ func (t *Tree[V]) find(hits []Hit[V], exact []node[V], r request) []Hit[V] {
 	if !ok {
 		s = new(search[V])
 	}
-	s.request = r
+	s.request, s.source = r, t.source
 	hits = s.deepen(t, hits)
 	if len(r.query) <= StackKey && r.k <= StackKey { // else its buffers are too large to keep
 		s.best.reset()
+		s.source = nil
 		idleSearches.Put(s)
 	}
 	return hits
@@ -62,6 +62,7 @@ var idleSearches sync.Pool
 // A search walks a Tree and an automaton together.
 type search[V any] struct {
 	request
+	source    source[V]
 	automaton automaton
 	best      topK[V]
 	visits    int // its cost, for tests
@@ -109,7 +110,7 @@ func (s *search[V]) round(t *Tree[V], edits int) {
 
 func (s *search[V]) walk(t *Tree[V], b budget) {
 	if start := s.automaton.start(b); s.completes && s.automaton.accepts(start) {
-		s.best.offer(t.root[:])
+		s.best.offer(s.source, t.root[:])
 	} else {
 		s.branch(&t.root[0], start, partRune{})
 	}
@@ -129,8 +130,12 @@ func (s *search[V]) branch(n *node[V], st state, part partRune) {
 	if s.completes || s.forTerm {
 		needs.lengths = everyLength
 	}
-	for i := range n.children {
-		c := &n.children[i]
+	children := n.children
+	if s.source != nil {
+		children = s.source.children(n, wanted, needs, maxChildren)
+	}
+	for i := range children {
+		c := &children[i]
 		if c.Weight < s.best.leastWeight {
 			return
 		}
@@ -138,18 +143,23 @@ func (s *search[V]) branch(n *node[V], st state, part partRune) {
 			if !s.best.admits(&c.Entry) {
 				return
 			}
-			s.visit(n.children[i:i+1], n.depth, st, part)
+			s.visit(children[i:i+1], n.depth, st, part)
 		}
 	}
 }
 
-// visit follows the edge to the one node in at, from byte pos of its key.
-func (s *search[V]) visit(at []node[V], pos uint32, st state, part partRune) {
+// visit follows the edge to the one node in at, whose parent has the given depth.
+func (s *search[V]) visit(at []node[V], from uint32, st state, part partRune) {
 	n, a := &at[0], &s.automaton
 	s.visits++
-	for c := n.label; c != endOfForm && (c != ' ' || !s.forTerm); c = n.Key[pos] {
-		part = partRune{part.symbol | symbol(c)<<(part.bits%32), part.bits + 8}
-		if c < utf8.RuneSelf || int(part.bits) == 8*symbolLen(byte(part.symbol)) {
+	var edge string
+	if s.source != nil {
+		edge = s.source.edge(n)
+	} else {
+		edge = n.edge(from)
+	}
+	for c := n.label; c != endOfForm && (c != ' ' || !s.forTerm); c, edge = edge[0], edge[1:] {
+		if part = part.with(c); c < utf8.RuneSelf || part.isWhole() {
 			if st, part = a.step(st, part.symbol), (partRune{}); st.dead() {
 				return
 			}
@@ -157,7 +167,7 @@ func (s *search[V]) visit(at []node[V], pos uint32, st state, part partRune) {
 				break
 			}
 		}
-		if pos++; pos == n.depth {
+		if edge == "" {
 			s.branch(n, st, part)
 			return
 		}
@@ -167,6 +177,6 @@ func (s *search[V]) visit(at []node[V], pos uint32, st state, part partRune) {
 	case s.forTerm:
 		s.matches = s.matches.push(at)
 	default:
-		s.best.offer(at)
+		s.best.offer(s.source, at)
 	}
 }

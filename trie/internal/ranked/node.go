@@ -63,7 +63,13 @@ func (n *node[V]) makeLeaf(e Entry[V]) {
 	n.Entry, n.depth, n.lengths = e, uint32(len(e.Key)), 1<<(-runes%16)
 }
 
-func (n *node[V]) isLeaf() bool { return len(n.children) == 0 }
+func (n *node[V]) isLeaf() bool { return n.firsts == 0 }
+
+// maxChildren is one for each label.
+const maxChildren = 256
+
+// edge returns the bytes that lead to n after its label, from a parent of the given depth.
+func (n *node[V]) edge(from uint32) string { return n.Key[from+1 : n.depth] }
 
 // index returns the place of the child whose label is c, or -1.
 func (n *node[V]) index(c byte) int {
@@ -152,7 +158,7 @@ func (n *node[V]) include(c *node[V]) {
 // attach works out the label and sets of n, under a parent of the given depth.
 func (n *node[V]) attach(from int) {
 	n.label, n.letters = n.Key[from], lettersOf(n.Key[from:n.depth])
-	if !n.isLeaf() {
+	if len(n.children) > 0 {
 		n.firsts, n.lengths = 0, 0
 		for i := range n.children {
 			n.include(&n.children[i])

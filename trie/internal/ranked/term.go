@@ -99,7 +99,7 @@ func (t *Tree[V]) Candidates(terms []Term) iter.Seq[*Entry[V]] {
 			if f == nil {
 				f = t.matching(&terms[i])
 			}
-			for n := 0; n < turn && len(f) > 0; n, f = n+1, f.pop() {
+			for n := 0; n < turn && len(f) > 0; n, f = n+1, f.pop(nil, 0) {
 				if e := &f[0][0].Entry; last == nil || last.outranks(e) {
 					if last = e; !yield(e) {
 						return
@@ -116,7 +116,8 @@ func (t *Tree[V]) Candidates(terms []Term) iter.Seq[*Entry[V]] {
 // Permutations yields, best first, the keys whose forms are the words in any
 // order and then the byte end.
 func (t *Tree[V]) Permutations(words []string, end byte) iter.Seq[*Entry[V]] {
-	return t.permute(nil, make([]byte, 0, StackKey), words, end).drain
+	f := t.permute(nil, make([]byte, 0, StackKey), words, end)
+	return func(yield func(*Entry[V]) bool) { f.drain(nil, t.count, yield) }
 }
 
 // permute adds to f the keys whose forms are path, the words in any order, and end.

@@ -35,11 +35,11 @@ func (l *topK[V]) admits(e *Entry[V]) bool {
 }
 
 // offer considers every word at or below the one node in at.
-func (l *topK[V]) offer(at []node[V]) {
+func (l *topK[V]) offer(from source[V], at []node[V]) {
 	if at[0].isLeaf() {
 		l.add(&at[0].Entry)
 	} else {
-		append(make(frontier[V], 0, stackFrontier), at).drain(l.add)
+		append(make(frontier[V], 0, stackFrontier), at).drain(from, l.k+len(l.earlier), l.add)
 	}
 }
 

@@ -1,7 +1,8 @@
-// Package ranked is the tree of weighted words behind trie.Dict and trie.Catalog.
+// Package ranked is the tree of weighted words behind trie.Dict, trie.Packed and trie.Catalog.
 //
 // A [Tree] gives up the words that fit a query best first, without visiting
 // the others. A [Shared] lets goroutines search one while another changes it.
+// A [Packed] is one that never changes, in a few bytes a word.
 package ranked
 
 import "iter"
@@ -12,6 +13,7 @@ type Tree[V any] struct {
 	root    [1]node[V] // an array, because a search works on slices of siblings
 	count   int
 	reverse *reverseTree[V] // nil until Prepare is called
+	source  source[V]       // nil unless the nodes are packed
 }
 
 // Len returns the number of entries.
@@ -72,6 +74,26 @@ func under[V any, K Key](t *Tree[V], prefix K) []node[V] {
 		return nil
 	}
 	return at
+}
+
+// exact returns the one node that has below it every word whose form starts
+// with the given one or, if whole is set, is that one. Otherwise it returns nil.
+func (t *Tree[V]) exact(form string, whole bool) []node[V] {
+	switch {
+	case t.source != nil:
+		return t.source.exact(form, whole)
+	case whole:
+		return under(t, append(append(make([]byte, 0, StackKey), form...), endOfForm))
+	}
+	return under(t, form)
+}
+
+// Word returns the word and the weight of an entry that a search of t found.
+func (t *Tree[V]) Word(e *Entry[V]) (string, uint64) {
+	if t.source != nil {
+		return t.source.word(e.Weight)
+	}
+	return e.Word(), e.Weight
 }
 
 // All yields every entry: the children of each node in turn, best first.
