@@ -1,6 +1,6 @@
 // Autocomplete is a search box for the terminal. It loads a word list, and
-// answers each line typed with completions, corrections or keypad words. It
-// finds a phrase from the start of any of its words.
+// answers each line typed with matches, corrections or keypad words. It finds
+// a phrase by its words, in any order.
 package main
 
 import (
@@ -12,18 +12,17 @@ import (
 	"io"
 	"os"
 	"strings"
-
-	"github.com/sysalgo/sysalgo/trie"
 )
 
 const usage = `usage: autocomplete [flags] [FILE]
 
-Answers each line of standard input with completions, corrections or, for
-digits, the words that they spell on a telephone keypad. A phrase is found from
-the start of any of its words. Case and accents do not matter.
+Answers each line of standard input with matches, corrections or, for digits,
+the words that they spell on a telephone keypad. A phrase is found by its words,
+in any order. Case, accents, punctuation and small typos do not matter.
 
 FILE has one word or phrase a line. A whole number at the end of a line, after a
 space, tab, comma or semicolon, is its count: higher counts are suggested first.
+Where few lines end in a number, as in a list of films, it is part of the title.
 A table with more columns may name those two word and count in a header.
 Without FILE, a small built-in list is used.
 
@@ -48,15 +47,12 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		flags.PrintDefaults()
 	}
 	k := flags.Int("n", 5, "the most suggestions of each kind")
-	edits := flags.Int("edits", 2, "the most typing mistakes to forgive")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
 	switch {
 	case *k < 1:
 		return fmt.Errorf("-n is %d, and must be at least 1", *k)
-	case *edits < 0 || *edits > trie.MaxEdits:
-		return fmt.Errorf("-edits is %d, and must be from 0 to %d", *edits, trie.MaxEdits)
 	case flags.NArg() > 1:
 		return fmt.Errorf("unexpected argument %q: give the flags, then one file", flags.Arg(1))
 	}
@@ -81,7 +77,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	lines := bufio.NewScanner(stdin)
 	for lines.Scan() {
 		if query := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff")); query != "" {
-			if _, err := fmt.Fprintf(stdout, "%s\n%s", query, box.answer(query, *edits, *k)); err != nil {
+			if _, err := fmt.Fprintf(stdout, "%s\n%s", query, box.answer(query, *k)); err != nil {
 				return err
 			}
 		}

@@ -14,19 +14,19 @@ import (
 
 func TestBuiltInList(t *testing.T) {
 	var out strings.Builder
-	queries := "\ufeffnew y\r\n\nYOR\nzeel\ncafe\nrecieve\n4663\n564236\nqqqqqqqq\n"
-	require.NoError(t, run([]string{"-n", "3", "-edits", "1"}, strings.NewReader(queries), &out, io.Discard))
+	queries := "\ufeffnew y\r\n\nYOR\nzeeland new\ncafe\nrecieve\n4663\n564236\nqqqqqqqq\n"
+	require.NoError(t, run([]string{"-n", "3"}, strings.NewReader(queries), &out, io.Discard))
 	require.Equal(t, `new y
-  completions: New York
+  matches: New York
 YOR
-  completions: New York
-zeel
-  near completions: New Zealand
+  matches: New York
+zeeland new
+  matches: New Zealand
 cafe
-  completions: café
+  matches: café
 recieve
-  corrections: receive
-  near completions: receive
+  matches: receive
+  did you mean: receive, recipe, believe
 4663
   keypad: good, home, gone
 564236
@@ -41,7 +41,7 @@ func TestFile(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("car 1\ncart 5\n"), 0o600))
 	var out strings.Builder
 	require.NoError(t, run([]string{path}, strings.NewReader("CA"), &out, io.Discard))
-	require.Equal(t, "CA\n  completions: cart, car\n", out.String())
+	require.Equal(t, "CA\n  matches: cart, car\n", out.String())
 }
 
 // A person types the next line only after reading the answer.
@@ -61,8 +61,8 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 func TestArguments(t *testing.T) {
 	var help strings.Builder
 	require.ErrorIs(t, run([]string{"-h"}, nil, io.Discard, &help), flag.ErrHelp)
-	require.Contains(t, help.String(), "-edits")
-	for args, want := range map[string]string{"-n 0": "-n is 0", "-edits 9": "-edits is 9", "a b": `"b"`, "absent.txt": "absent.txt"} {
+	require.Contains(t, help.String(), "-n int")
+	for args, want := range map[string]string{"-n 0": "-n is 0", "a b": `"b"`, "absent.txt": "absent.txt"} {
 		require.ErrorContains(t, run(strings.Fields(args), nil, io.Discard, io.Discard), want)
 	}
 }
@@ -83,6 +83,26 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	dict, err := load(strings.NewReader("New York\nParis, Texas\n"), io.Discard)
 	require.NoError(t, err)
 	require.Equal(t, map[string]uint64{"New York": 1, "Paris, Texas": 1}, maps.Collect(dict.All()))
+}
+
+func TestTitlesThatEndInNumbers(t *testing.T) {
+	for _, c := range []struct {
+		list, note string
+		want       map[string]uint64
+	}{
+		{"Apollo 13\nApollo 11\nAlien\n", "part of its title", map[string]uint64{"Apollo 13": 1, "Apollo 11": 1, "Alien": 1}},
+		{"Jaws 3D\r\nThe Matrix\r\nAlien", "part of its title", map[string]uint64{"Jaws 3D": 1, "The Matrix": 1, "Alien": 1}},
+		{"Apollo 13\nApollo 11\n", "as a count", map[string]uint64{"Apollo": 24}},
+		{"Apollo 13\t5\nApollo 11\t2\nAlien\n", "", map[string]uint64{"Apollo 13": 5, "Apollo 11": 2, "Alien": 1}},
+		{"car,5\ncat\ncow\n", "", map[string]uint64{"car": 5, "cat": 1, "cow": 1}},
+	} {
+		var notes strings.Builder
+		dict, err := load(strings.NewReader(c.list), &notes)
+		require.NoError(t, err, c.list)
+		require.Equal(t, c.want, maps.Collect(dict.All()), c.list)
+		require.Contains(t, notes.String(), c.note)
+		require.Equal(t, c.note == "", notes.Len() == 0, c.list)
+	}
 }
 
 func TestBadLists(t *testing.T) {
@@ -110,7 +130,9 @@ func FuzzLoad(f *testing.F) {
 		box := newSearchBox(dict)
 		for word := range dict.All() {
 			require.NotEmpty(t, word)
-			require.Contains(t, box.answer(word, 1, dict.Len()), word)
+			if len(word) <= 64 { // well within the limits on a query
+				require.Contains(t, box.answer(word, dict.Len()), word)
+			}
 		}
 	})
 }

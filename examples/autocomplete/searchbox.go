@@ -9,7 +9,7 @@ import (
 
 // A searchBox holds one list in two ways.
 type searchBox struct {
-	titles trie.Catalog[int] // completes an entry from any of its words
+	titles trie.Catalog[int] // finds an entry by its words, in any order
 	words  *trie.Dict        // corrects a whole entry, and knows the keypad
 }
 
@@ -23,14 +23,14 @@ func newSearchBox(words *trie.Dict) *searchBox {
 }
 
 // answer returns a line for each kind of suggestion that there is for query.
-func (b *searchBox) answer(query string, edits, k int) string {
-	text := line("completions", b.titles.Complete(query, 0, k), titleOf)
+func (b *searchBox) answer(query string, k int) string {
+	found := b.titles.Search(query, k, nil)
+	text := line("matches", found, titleOf)
 	switch {
 	case strings.Trim(query, "0123456789") == "":
 		text += line("keypad", b.words.T9(query, k), wordOf)
-	case text == "":
-		text = line("corrections", b.words.Correct(query, edits, k), wordOf) +
-			line("near completions", b.titles.Complete(query, edits, k), titleOf)
+	case len(found) == 0 || found[0].Edits > 0:
+		text += line("did you mean", b.words.Suggest(query, k), wordOf)
 	}
 	if text == "" {
 		return "  nothing found\n"

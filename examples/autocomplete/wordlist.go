@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/sysalgo/sysalgo/examples/internal/table"
@@ -18,31 +19,58 @@ var columns = table.Columns{
 // load reads a word list. The counts of a repeated word are added together, and
 // a word without one counts once.
 func load(r io.Reader, notes io.Writer) (*trie.Dict, error) {
-	dict := trie.NewDict(trie.Fold)
-	var anyCount bool
-	var uncounted error // the first phrase with no count
-	err := table.Read(r, columns, notes, func(row table.Row) (err error) {
-		word, count := row.Cells[0], uint64(1)
-		switch {
-		case word == "":
-			return fmt.Errorf("count %q has no word", row.Cells[1])
-		case row.Cells[1] != "":
-			count, err = row.Count(1)
-			anyCount = true
-		case uncounted == nil && row.Loose && strings.Contains(word, " "):
-			// Among counted words, this is more likely a title or a bad number.
-			uncounted = fmt.Errorf("line %d: %q has several words and no count, though other lines have counts: give it one or remove it", row.Line, word)
-		}
-		dict.Add(word, count)
-		return err
-	})
-	switch {
-	case err != nil:
+	var rows []table.Row
+	if err := table.Read(r, columns, notes, func(row table.Row) error { rows = append(rows, row); return nil }); err != nil {
 		return nil, err
-	case anyCount && uncounted != nil:
-		return nil, uncounted
-	case dict.Len() == 0:
+	}
+	if len(rows) == 0 {
 		return nil, errors.New("there are no words")
 	}
+	counted := slices.ContainsFunc(rows, hasNumber) && !numbersAreInTitles(rows, notes)
+	dict := trie.NewDict(trie.Fold)
+	for _, row := range rows {
+		word, count, err := row.Cells[0], uint64(1), error(nil)
+		switch {
+		case word == "":
+			err = fmt.Errorf("count %q has no word", row.Cells[1])
+		case counted && hasNumber(row):
+			count, err = row.Count(1)
+		case hasNumber(row):
+			word = strings.Trim(row.Text, `",;`)
+		case counted && row.Loose && strings.Contains(word, " "): // among counted words, more likely a heading or a bad number
+			err = fmt.Errorf("%q has several words and no count, though other lines have counts: give it one or remove it", word)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", row.Line, err)
+		}
+		dict.Add(word, count)
+	}
 	return dict, nil
+}
+
+func hasNumber(row table.Row) bool { return row.Cells[1] != "" }
+
+// numbersAreInTitles tells a list that has Apollo 13 from one that counts Apollo
+// 13 times. Only a number after a space is in doubt. A line with no number speaks
+// for titles, and so do two lines that differ only in theirs.
+func numbersAreInTitles(rows []table.Row, notes io.Writer) bool {
+	bare, numbered, last := 0, map[string]bool{}, table.Row{}
+	for _, row := range rows {
+		switch {
+		case !hasNumber(row):
+			bare++
+		case !row.Loose || strings.Contains(row.Text, "\t") || !strings.HasSuffix(strings.Trim(row.Text, `",;`), " "+row.Cells[1]):
+			return false
+		default:
+			numbered[row.Cells[0]], last = true, row
+		}
+	}
+	repeats := len(rows) - bare - len(numbered)
+	inTitles := bare > 0 && bare+2*repeats > len(numbered)
+	if inTitles {
+		fmt.Fprintf(notes, "read each number as part of its title, as in %q on line %d: put a tab before a count\n", last.Text, last.Line)
+	} else if bare+repeats > 0 {
+		fmt.Fprintf(notes, "read each number as a count, as in %q on line %d: to keep it in the title, add a tab and a count to each line\n", last.Text, last.Line)
+	}
+	return inTitles
 }

@@ -19,7 +19,7 @@ var (
 func (l layout) rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		for r, err := range records(l.body, l.first, l.separator) {
-			row := Row{Line: r.line, Loose: l.isLoose(r), comma: l.separator == ','}
+			row := Row{Text: r.text, Line: r.line, Loose: l.isLoose(r), comma: l.separator == ','}
 			if err == nil {
 				row.Cells, err = l.pick(r, row.Loose)
 				err = atLine(r.line, err)

@@ -26,6 +26,7 @@ type Columns [][]string
 // A Row holds the wanted cells of one row, in the order of the Columns.
 type Row struct {
 	Cells []string
+	Text  string // the whole row, as it is written
 	Line  int
 	Loose bool // no separator set the text apart, so it may hold more than a name
 	comma bool // the file has commas between its columns
