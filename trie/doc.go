@@ -16,9 +16,9 @@
 // completions are found without visiting the others. To forgive typos, a search
 // carries an edit distance down each path and turns back when it grows too large.
 //
-// [Catalog] is the same search over titles with IDs, such as products or places,
-// and finds each from the start of any word. [Fold] lets searches ignore case
-// and accents.
+// [Catalog] is a search box over titles with IDs, such as products or places. It
+// finds each by its words, in any order and with typos. [Fold] lets searches
+// ignore case and accents.
 //
 // [Matcher] finds many patterns in one pass over a text. It is an Aho-Corasick
 // automaton: a trie of the patterns that, on a mismatch, falls back to the

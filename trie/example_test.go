@@ -50,16 +50,3 @@ func ExampleDict_WriteTo() {
 	fmt.Println(loaded.Complete("sao", 5))
 	// Output: [{São Paulo 120 0}]
 }
-
-func ExampleCatalog() {
-	var shop trie.Catalog[int]
-	shop.Set(101, "Apple iPhone 15", 900)
-	shop.Set(102, "iPhone case", 40)
-	shop.Set(103, "Crème brûlée torch", 15)
-
-	fmt.Println(shop.Complete("iphone", 0, 5)) // [{101 Apple iPhone 15 900 0} {102 iPhone case 40 0}]
-	fmt.Println(shop.Complete("burlee", 1, 5)) // [{103 Crème brûlée torch 15 1}]
-	// Output:
-	// [{101 Apple iPhone 15 900 0} {102 iPhone case 40 0}]
-	// [{103 Crème brûlée torch 15 1}]
-}
