@@ -8,7 +8,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -39,5 +38,5 @@ func run(args []string, stdout, stderr io.Writer) error {
 		_, err := fmt.Fprintln(stderr, usage)
 		return err
 	}
-	return errors.New(usage)
+	return fmt.Errorf("cannot read the arguments %q\n%s", args, usage)
 }
