@@ -105,8 +105,8 @@ const (
 )
 
 // put sets the weight of a key that starts with the path to n, and adds it with
-// the value v if it is new.
-func put[V any, K Key](n *node[V], key K, weight uint64, v V) (s shift, isNew bool) {
+// the value v if it is new. If the weight falls, it starts d.
+func put[V any, K Key](n *node[V], key K, weight uint64, v V, d *demotion[V]) (s shift, isNew bool) {
 	n.own()
 	from := int(n.depth)
 	i := n.index(key[from])
@@ -122,15 +122,19 @@ func put[V any, K Key](n *node[V], key K, weight uint64, v V) (s shift, isNew bo
 	}
 	switch {
 	case !c.isLeaf():
-		s, isNew = put(c, key, weight, v)
+		s, isNew = put(c, key, weight, v, d)
 		n.include(c)
 	case weight > c.Weight:
 		s, c.Weight = rose, weight
 	case weight < c.Weight:
+		d.start(&c.Entry)
 		s, c.Weight = fell, weight
 	}
-	if s != stayed {
+	switch s {
+	case rose:
 		s = n.rerank(i, s)
+	case fell:
+		s = d.rerank(n, i)
 	}
 	return s, isNew
 }

@@ -33,7 +33,7 @@ func Set[V any, K Key](t *Tree[V], key K, weight uint64, v V) {
 	if uint64(len(key)) > maxKey {
 		panic("trie: " + errLongKey.Error())
 	}
-	if _, isNew := put(&t.root[0], key, weight, v); isNew {
+	if _, isNew := put(&t.root[0], key, weight, v, new(demotion[V])); isNew {
 		t.count++
 	}
 	if t.reverse != nil {
@@ -53,8 +53,8 @@ func Delete[V any, K Key](t *Tree[V], key K) bool {
 	if t.count--; t.count == 0 {
 		*t = Tree[V]{}
 	} else {
-		d := deletion[V]{Entry: *e}
-		d.form, d.word, _ = splitKey(d.Key)
+		var d demotion[V]
+		d.start(e)
 		d.remove(&t.root[0], 0)
 	}
 	return true

@@ -196,6 +196,11 @@ func TestNestedKeysAtEqualWeights(t *testing.T) {
 			}
 			ties = 0
 			for _, i := range order {
+				Set(&tree, keyOf(word(i)), 0, none{})
+			}
+			require.Less(t, ties, 10*n, "lowering")
+			ties = 0
+			for _, i := range order {
 				Delete(&tree, keyOf(word(i)))
 			}
 			require.Less(t, ties, 10*n, "deleting")
