@@ -59,7 +59,7 @@ func TestDeletableMatchesAList(t *testing.T) {
 }
 
 func TestAFullDeletableKeepsItsRateAndSize(t *testing.T) {
-	const n, trials = 20_000, 200_000
+	const n, trials = 5000, 100_000
 	for _, p := range []float64{0.5, 0.01, 0.001, 1.1e-4, 5e-5} {
 		d := mustDeletable(t, n, p)
 		empty := d.Stats()

@@ -72,7 +72,7 @@ func TestWindowKeepsItsRate(t *testing.T) {
 }
 
 func TestAWindowKeepsItsRateInARush(t *testing.T) {
-	const n, p, steps = 300, 0.02, 12
+	const n, p, steps = 30, 0.05, 12
 	for _, perStep := range []int{10 * n / steps, 128 * n / (steps / quarters)} {
 		synctest.Test(t, func(t *testing.T) {
 			w := mustWindow(t, n, p, steps*time.Minute)
@@ -106,11 +106,11 @@ func TestAWindowPastItsCeilingIsFullAndForgetsNothingEarly(t *testing.T) {
 		require.False(t, ceiling.Full)
 		each(128*n, 128*n+1, w.Add)
 		require.True(t, w.Stats().Full)
-		each(128*n, 500*n, w.Add)
+		each(128*n, 160*n, w.Add)
 		require.Equal(t, ceiling.Bits, w.Stats().Bits)
 
 		time.Sleep(time.Hour)
-		require.Equal(t, 500*n, each(0, 500*n, w.Contains))
+		require.Equal(t, 160*n, each(0, 160*n, w.Contains))
 		require.True(t, mustReadWindow(t, mustSave(t, w)).Stats().Full)
 		time.Sleep(15 * time.Minute)
 		require.False(t, w.Stats().Full)

@@ -26,10 +26,11 @@ func Sum(key []byte) (h1, h2 uint64) {
 		h1 = mix1(binary.LittleEndian.Uint64(key))
 		h2 = mix2(binary.LittleEndian.Uint64(key[n-8:]) >> uint(8*(16-n)))
 	default:
-		for i := 0; i <= n-16; i += 16 {
+		c := blockConstants
+		for i, last := 0, n-16; i <= last; i += 16 {
 			block := key[i : i+16 : i+16]
-			h1 = (bits.RotateLeft64(h1^mix1(binary.LittleEndian.Uint64(block)), 27)+h2)*5 + 0x52dce729
-			h2 = (bits.RotateLeft64(h2^mix2(binary.LittleEndian.Uint64(block[8:])), 31)+h1)*5 + 0x38495ab5
+			h1 = (bits.RotateLeft64(h1^mix(binary.LittleEndian.Uint64(block), c.c1, 31, c.c2), 27)+h2)*5 + c.add1
+			h2 = (bits.RotateLeft64(h2^mix(binary.LittleEndian.Uint64(block[8:]), c.c2, 33, c.c1), 31)+h1)*5 + c.add2
 		}
 		if n&15 > 0 {
 			// Read the last 16 bytes, and shift out those that are done. The
@@ -71,8 +72,14 @@ const (
 	c2 = 0x4cf5ad432745937f
 )
 
-func mix1(k uint64) uint64 { return bits.RotateLeft64(k*c1, 31) * c2 }
-func mix2(k uint64) uint64 { return bits.RotateLeft64(k*c2, 33) * c1 }
+// blockConstants is a variable, which the loop over blocks keeps in registers. The
+// compiler would build constants again for each block.
+var blockConstants = struct{ c1, c2, add1, add2 uint64 }{c1, c2, 0x52dce729, 0x38495ab5}
+
+func mix(k, a uint64, rotation int, b uint64) uint64 { return bits.RotateLeft64(k*a, rotation) * b }
+
+func mix1(k uint64) uint64 { return mix(k, c1, 31, c2) }
+func mix2(k uint64) uint64 { return mix(k, c2, 33, c1) }
 
 func avalanche(h uint64) uint64 {
 	h = (h ^ h>>33) * 0xff51afd7ed558ccd

@@ -87,7 +87,8 @@ TEXT ·Candidates(SB), NOSPLIT, $0-48
 	CMPB   ·useAVX2(SB), $0
 	JEQ    plain
 	MOVQ   columns_base+0(FP), FIRST
-	IMUL3Q $Column__size, columns_len+8(FP), COLUMN
+	MOVQ   columns_len+8(FP), COLUMN
+	IMULQ  $Column__size, COLUMN
 	ADDQ   FIRST, COLUMN
 	MOVQ   h1+24(FP), H1
 	SPREAD(h2+32(FP))

@@ -49,6 +49,7 @@ func TestCandidates(t *testing.T) {
 				}
 			}
 			require.Equal(t, want, Candidates(columns, h1, h2))
+			require.Equal(t, want, candidatesPlain(columns, h1, h2))
 		}
 		c := Column{Rows: 1 + random.Uint64N(9), RowBytes: 64 * (1 + random.Uint64N(3))}
 		c.Words = make([]uint64, c.Rows*c.RowBytes/8)
