@@ -18,12 +18,12 @@ import (
 // that other programs see the same area. It writes null for the zero Polygon.
 //
 // Each outline runs anticlockwise and is followed by its holes, which run clockwise.
-// Rings are cut where they cross the antimeridian or each other, and those new
-// points are rounded to the nearest float64. Lines of no width are left out. To keep
-// the rings exactly as they were given, use [Polygon.MarshalBinary].
+// Parts that overlap are merged. Rings are cut where they cross the antimeridian or
+// each other, and those new points are rounded to the nearest float64. Lines of no
+// width are left out. To keep the rings exactly, use [Polygon.MarshalBinary].
 //
 // It takes O(n log n) time for n points and crossings. It returns an error if the
-// edges of one part must be cut at more than 65,536 crossings.
+// edges must be cut at more than 65,536 crossings.
 func (p Polygon) MarshalJSON() ([]byte, error) {
 	if p.region().Len() == 0 {
 		return []byte("null"), nil

@@ -40,9 +40,8 @@ func TestMultiPolygonIsAUnion(t *testing.T) {
 	both := `{"type":"MultiPolygon","coordinates":[[` + largeSquare + `],[` + unitSquare + `]]}`
 	require.False(t, parsePolygon(t, holed).Contains(LatLon{0.5, 0.5}))
 	require.True(t, parsePolygon(t, both).Contains(LatLon{0.5, 0.5}))
-	for _, text := range []string{holed, both} {
-		require.Equal(t, text, marshal(t, parsePolygon(t, text)))
-	}
+	require.Equal(t, holed, marshal(t, parsePolygon(t, holed)))
+	require.Equal(t, `{"type":"Polygon","coordinates":[`+largeSquare+`]}`, marshal(t, parsePolygon(t, both)))
 }
 
 func TestMarshalFollowsRFC7946(t *testing.T) {

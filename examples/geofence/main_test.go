@@ -75,8 +75,8 @@ func TestBadInputNamesTheCause(t *testing.T) {
 	swapped := `{"properties":{"name":"LA"},"geometry":{"type":"Polygon","coordinates":[[[34,-118],[35,-118],[34,-117]]]}}`
 	for input, want := range map[string]string{
 		"name,lat,lon":                    "not JSON",
-		`{"type":"Feature"}`:              "no feature has an area",
-		collection():                      "no feature has an area",
+		`{"type":"Feature"}`:              "none has an area",
+		collection():                      "none has an area",
 		collection(`{`+west+`}`, swapped): `feature 2, "LA": ring 0: point 0: latitude -118`,
 	} {
 		_, _, err := geofence(input, "-")

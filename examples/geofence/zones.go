@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -30,7 +29,7 @@ func readZones(r io.Reader, property string, notes io.Writer) (zones []zone, err
 		}
 	}
 	if len(zones) == 0 {
-		return nil, errors.New("no feature has an area")
+		return nil, fmt.Errorf("it has %d features, and none has an area", count)
 	}
 	if count > len(zones) {
 		fmt.Fprintf(notes, "left out %d of %d features, which have no area\n", count-len(zones), count)

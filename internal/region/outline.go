@@ -6,12 +6,12 @@ import (
 )
 
 // Outlines returns the polygon's area in the form that other programs expect: each
-// piece of each part as an outline that runs anticlockwise, followed by its holes,
-// which run clockwise. Every ring is closed and lies on the globe, and none crosses
+// connected piece as an outline that runs anticlockwise, followed by its holes, which
+// run clockwise. Every ring is closed and lies on the globe, and none crosses
 // another or touches itself. Lines of no width are left out.
 //
 // It takes O(n log n) time for n edges that do not cross, and returns an error if
-// a part has very many that do.
+// very many do.
 func (p *Polygon) Outlines() (pieces [][][]Point, err error) {
 	for _, rings := range p.Parts() {
 		var onGlobe [][]Point
@@ -26,11 +26,19 @@ func (p *Polygon) Outlines() (pieces [][][]Point, err error) {
 			return nil, err
 		}
 	}
+	if len(p.partEnds) > 1 {
+		return union(pieces)
+	}
 	return pieces, nil
 }
 
-func odd(winding int) bool     { return winding%2 != 0 }
-func nonzero(winding int) bool { return winding != 0 }
+// union merges the faces that overlap or share an edge. Each goes once anticlockwise
+// round its area, so their union is where the winding number is not zero.
+func union(faces [][][]Point) ([][][]Point, error) {
+	return appendFaces(nil, slices.Concat(faces...), func(winding int) bool { return winding != 0 })
+}
+
+func odd(winding int) bool { return winding%2 != 0 }
 
 // wrapRing cuts a ring at the antimeridian and the poles. The points that it holds
 // are those inside an odd number of the results.
@@ -50,15 +58,14 @@ func wrapRing(ring []Point) (cut [][]Point, err error) {
 	if !b.overlapsItself() {
 		return cut, nil
 	}
-	// The pieces may overlap, and must not cancel out. Once each goes anticlockwise
-	// round its area, their union is where the winding number is not zero.
+	// The pieces may overlap, and must not cancel out.
 	var faces [][][]Point
 	for _, piece := range cut {
 		if faces, err = appendFaces(faces, [][]Point{piece}, odd); err != nil {
 			return nil, err
 		}
 	}
-	faces, err = appendFaces(nil, slices.Concat(faces...), nonzero)
+	faces, err = union(faces)
 	return slices.Concat(faces...), err
 }
 

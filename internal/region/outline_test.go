@@ -19,11 +19,11 @@ func reversed(ring []Point) []Point {
 	return ring
 }
 
-func outlines(t *testing.T, rings ...[]Point) (*Polygon, [][][]Point) {
-	p, err := NewPolygon(rings)
+func outlines(t *testing.T, parts ...[][]Point) (*Polygon, [][][]Point) {
+	p, err := NewPolygon(parts...)
 	require.NoError(t, err)
 	pieces, err := p.Outlines()
-	require.NoError(t, err, rings)
+	require.NoError(t, err, parts)
 	return p, pieces
 }
 
@@ -48,7 +48,7 @@ func TestOutlines(t *testing.T) {
 		"no width":     {[][]Point{{{0, 0}, {1, 1}, {2, 2}}}, nil},
 		"twice":        {[][]Point{land, land}, nil},
 	} {
-		_, got := outlines(t, c.rings...)
+		_, got := outlines(t, c.rings)
 		require.Equal(t, c.want, got, name)
 	}
 }
@@ -61,37 +61,41 @@ func TestOutlinesKeepTheArea(t *testing.T) {
 			for i := range rings {
 				rings[i] = shape(rng, 4+rng.IntN(2+round/2))
 			}
-			checkOutlines(t, rng, rings)
+			parts := [][][]Point{rings}
+			if round%2 == 1 && len(rings) > 1 {
+				parts = [][][]Point{rings[:1], rings[1:]}
+			}
+			checkOutlines(t, rng, parts...)
 		}
 	}
 }
 
 // checkOutlines checks the form of the pieces, and reads them as other programs do.
-func checkOutlines(t *testing.T, rng *rand.Rand, rings [][]Point) {
-	p, pieces := outlines(t, rings...)
+func checkOutlines(t *testing.T, rng *rand.Rand, parts ...[][]Point) {
+	p, pieces := outlines(t, parts...)
 	var edges []segment
 	for _, piece := range pieces {
 		for i, ring := range piece {
 			seen := map[Point]bool{}
 			for j, at := range ring[1:] {
 				if seen[at] || math.Abs(at.Lat) > 90 || math.Abs(at.Lon) > 180 {
-					t.Fatalf("%v gives the ring %v", rings, ring)
+					t.Fatalf("%v gives the ring %v", parts, ring)
 				}
 				seen[at], edges = true, append(edges, segment{from: ring[j], to: at})
 			}
 			if ring[0] != ring[len(ring)-1] || len(ring) < 4 || signOfArea(ring) > 0 != (i == 0) {
-				t.Fatalf("%v gives %v as ring %d", rings, ring, i)
+				t.Fatalf("%v gives %v as ring %d", parts, ring, i)
 			}
 		}
 	}
 	for i, a := range edges {
 		for _, b := range edges[:i] {
 			if a.side(b.from)*a.side(b.to) < 0 && b.side(a.from)*b.side(a.to) < 0 {
-				t.Fatalf("%v gives edges that cross: %v and %v", rings, a, b)
+				t.Fatalf("%v gives edges that cross: %v and %v", parts, a, b)
 			}
 		}
 	}
-	if BoxAround(p.vertices).North-BoxAround(p.vertices).South < 1e-6 && p.extent.East > 1 {
+	if p.extent.North-p.extent.South < 1e-6 && p.extent.East > 1 {
 		return // rounding the crossings is a visible share of so small an area
 	}
 	for range 40 {
@@ -107,7 +111,7 @@ func checkOutlines(t *testing.T, rng *rand.Rand, rings [][]Point) {
 			}
 		}
 		if onEdge := p.Relate(BoxAround([]Point{at})) == Partly; !onEdge && (holders > 1 || p.Contains(at) != (holders == 1)) {
-			t.Fatalf("%v gives %v, of which %d hold %v", rings, pieces, holders, at)
+			t.Fatalf("%v gives %v, of which %d hold %v", parts, pieces, holders, at)
 		}
 	}
 }
@@ -128,7 +132,7 @@ func TestOutlinesOfRingsWhoseBoxesAllOverlap(t *testing.T) {
 		lon := float64(i) / 1000
 		strips[i] = []Point{{0, lon}, {0, lon + 0.0005}, {50, lon + 50.0005}, {50, lon + 50}, {0, lon}}
 	}
-	_, pieces := outlines(t, strips...)
+	_, pieces := outlines(t, strips)
 	require.Len(t, pieces, len(strips))
 	require.Equal(t, strips, slices.Concat(pieces...))
 }
