@@ -24,7 +24,7 @@ type entry []uint64
 func (e entry) id() uint64 { return e[0] }
 
 // full returns the moment at which bucket i will be full.
-func (e entry) full(i int) rate.Ticks { return rate.Ticks{e[1+2*i], e[2+2*i]} }
+func (e entry) full(i int) rate.Ticks { return rate.Ticks{Hi: e[1+2*i], Lo: e[2+2*i]} }
 
 func (e entry) setFull(i int, t rate.Ticks) { e[1+2*i], e[2+2*i] = t.Hi, t.Lo }
 
