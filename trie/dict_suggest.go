@@ -20,9 +20,10 @@ var _ [misspell.MaxEdits]struct{} = [MaxEdits]struct{}{} // they must agree
 // against each word's weight, which should be a count of uses. Vowels, keys and
 // sounds are known for the Latin alphabet, and the rest holds in every script.
 //
-// It considers words within two edits, and goes up to [MaxEdits] only while none
-// is nearer than that. It allows one edit for every two runes of word, rounded up.
-// It takes two or three times as long as Correct, and builds the same second tree.
+// It considers words within two edits, three if none is within one, and four if
+// none is within three. It allows at most one edit for every two runes of word,
+// rounded up. It takes two to four times as long as Correct with two edits, and
+// builds the same second tree.
 func (d *Dict) Suggest(word string, k int) []Suggestion {
 	v := d.words.Read()
 	defer d.doneCorrecting(v, true)
@@ -30,7 +31,7 @@ func (d *Dict) Suggest(word string, k int) []Suggestion {
 }
 
 // leastCandidates is how many of the nearest words Suggest weighs, unless k is more.
-const leastCandidates = 24
+const leastCandidates = 16
 
 func (l wordList[V]) suggest(word string, k int) []Suggestion {
 	if k <= 0 {
@@ -66,14 +67,17 @@ func (l wordList[V]) suggest(word string, k int) []Suggestion {
 }
 
 // candidates returns the n words nearest to word. Each further edit multiplies
-// the cost of the search, so it goes only one edit past the nearest word.
+// the cost of the search, so it is allowed only while it may change the winner:
+// three cheap slips can be likelier than two others, but four seldom beat three.
 func (l wordList[V]) candidates(word string, maxEdits, n int) []Suggestion {
-	for edits := min(2, maxEdits); ; edits++ {
-		found := l.correct(word, edits, n)
-		if edits == maxEdits || len(found) == n || len(found) > 0 && found[0].Edits < edits {
-			return found
-		}
+	found := l.correct(word, min(2, maxEdits), n)
+	if maxEdits >= 3 && len(found) < n && (found == nil || found[0].Edits == 2) {
+		found = l.correct(word, 3, n)
 	}
+	if maxEdits >= 4 && found == nil {
+		found = l.correct(word, 4, n)
+	}
+	return found
 }
 
 // appendLetters appends the runes that searches compare for s. It takes off case

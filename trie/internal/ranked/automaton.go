@@ -204,9 +204,6 @@ type requirement struct {
 	spare   int       // but for this many
 }
 
-// anything is the requirement that every word meets.
-var anything = requirement{lengths: everyLength}
-
 func (r requirement) allows(letters byteSet, lengths lengthSet) bool {
 	return r.lengths&lengths != 0 && bits.OnesCount32(uint32(r.letters&^letters)) <= r.spare
 }

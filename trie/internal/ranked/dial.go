@@ -33,7 +33,7 @@ type dialing[V any] struct {
 func (d *dialing[V]) branch(n *node[V], digits string, part partRune) {
 	children := n.children
 	if d.source != nil {
-		children = d.source.children(n, everyByte, anything, maxChildren)
+		children = d.source.children(n, everyByte, requirement{lengths: everyLength}, 0)
 	}
 	for i := range children {
 		if c := children[i].label; c >= utf8.RuneSelf || digits != "" && d.pad(rune(c)) == digits[0] {

@@ -23,18 +23,24 @@ func (f frontier[V]) best(from source[V], hits []Hit[V], k int) []Hit[V] {
 // together, and it yields only the first.
 func (f frontier[V]) drain(from source[V], k int, yield func(*Entry[V]) bool) {
 	var last *Entry[V]
-	for ; len(f) > 0 && k > 0; f = f.pop(from, k) {
+	for q := (quota{words: k}); len(f) > 0 && q.words > 0; f = f.pop(from, &q) {
 		if e := &f[0][0].Entry; last == nil || last.outranks(e) {
-			if last, k = e, k-1; !yield(e) || k == 0 {
+			if last, q.words = e, q.words-1; !yield(e) || q.words == 0 {
 				return
 			}
 		}
 	}
 }
 
+// A quota is what a search still wants from a frontier.
+type quota struct {
+	words       int
+	leastWeight uint64 // no lighter word can be among them
+}
+
 // pop removes the best word. The siblings on the way down to it take its place.
-// If they come from a source, it unpacks only enough for k more words.
-func (f frontier[V]) pop(from source[V], k int) frontier[V] {
+// If they come from a source, it unpacks only those that the quota has room for.
+func (f frontier[V]) pop(from source[V], q *quota) frontier[V] {
 	at := f[0]
 	if f[0] = at[1:]; len(at) == 1 {
 		last := len(f) - 1
@@ -44,8 +50,8 @@ func (f frontier[V]) pop(from source[V], k int) frontier[V] {
 	for len(at) > 0 && !at[0].isLeaf() {
 		if from == nil {
 			at = at[0].children
-		} else {
-			at = from.children(&at[0], everyByte, anything, 1+min(k, maxChildren))
+		} else if at = from.firstChildren(&at[0], *q); len(at) > q.words {
+			q.leastWeight = at[q.words].Weight // these siblings alone could fill it
 		}
 		if len(at) > 1 {
 			f = f.push(at[1:])

@@ -132,7 +132,7 @@ func (s *search[V]) branch(n *node[V], st state, part partRune) {
 	}
 	children := n.children
 	if s.source != nil {
-		children = s.source.children(n, wanted, needs, maxChildren)
+		children = s.source.children(n, wanted, needs, s.best.leastWeight)
 	}
 	for i := range children {
 		c := &children[i]

@@ -65,9 +65,6 @@ func (n *node[V]) makeLeaf(e Entry[V]) {
 
 func (n *node[V]) isLeaf() bool { return n.firsts == 0 }
 
-// maxChildren is one for each label.
-const maxChildren = 256
-
 // edge returns the bytes that lead to n after its label, from a parent of the given depth.
 func (n *node[V]) edge(from uint32) string { return n.Key[from+1 : n.depth] }
 

@@ -14,9 +14,11 @@ import (
 // searches ask for a node's children and edge here if the Tree has a source, and
 // are otherwise the same for both kinds of Tree.
 type source[V any] interface {
-	// children returns the first children of n, up to most, that have one of the
-	// labels and may meet the requirement.
-	children(n *node[V], labels byteSet, needs requirement, most int) []node[V]
+	// children returns the children of n that have one of the labels, may meet
+	// the requirement and have at least the given weight.
+	children(n *node[V], labels byteSet, needs requirement, leastWeight uint64) []node[V]
+	// firstChildren returns the first child of n, and those after it that the quota has room for.
+	firstChildren(n *node[V], q quota) []node[V]
 	// edge returns the bytes that lead to n, after its label.
 	edge(n *node[V]) string
 	// exact is [Tree.exact].
@@ -96,59 +98,64 @@ func (p *Packed) number(at, width int) uint32 {
 	return binary.LittleEndian.Uint32([]byte(p.data[at:at+4])) & uint32(1<<(8*width&63)-uint64(1))
 }
 
-// A table says where the columns of a fork are.
-type table struct {
+// A fork is a node whose table has been found.
+type fork struct {
+	Span
+	weight            uint64
 	count, startWidth int
-	labels, end       int
+	starts, tableEnd  int
 }
 
-// tableOf returns the table of n. It is empty for a leaf, and if it does not fit.
-func (p *Packed) tableOf(n *node[Span]) table {
+// readFork makes f the fork n. It has no children if n is a leaf, or its table does not fit.
+func (p *Packed) readFork(f *fork, n *node[Span]) {
 	start, size := int(n.Value.start), int(n.Value.end-n.Value.start)
+	f.Span, f.weight, f.count, f.starts, f.tableEnd = n.Value, n.Weight, 0, start, start
 	if n.isLeaf() || size < labelsAt {
-		return table{}
+		return
 	}
 	count, width := int(p.data[start+countAt])+1, widthOf(uint32(size)<<1)
 	if length := tableLen(count, width, p.bestWidth); length <= size {
-		return table{count, width, start + labelsAt, start + length}
+		f.count, f.startWidth, f.starts, f.tableEnd = count, width, start+labelsAt+2*count, start+length
 	}
-	return table{}
 }
 
-// start returns the number for child i in the column of starts.
-func (p *Packed) start(t table, i int) uint32 {
-	return p.number(t.labels+2*t.count+i*t.startWidth, t.startWidth)
+func (p *Packed) labels(f *fork) string  { return p.data[f.starts-2*f.count:][:f.count] }
+func (p *Packed) lengths(f *fork) string { return p.data[f.starts-f.count : f.starts] }
+
+func (p *Packed) weight(f *fork, i int) uint64 {
+	if i == 0 {
+		return f.weight
+	}
+	return weightAt(int(p.number(f.tableEnd-(f.count-i)*p.bestWidth, p.bestWidth)))
 }
 
-// unpack makes c child i of n, or reports that the child is not between floor and
-// the end of n.
-func (p *Packed) unpack(c, n *node[Span], t table, i, floor int) bool {
-	at, weight := n.Value, n.Weight
-	flagged, end := p.start(t, i), uint32(at.end-at.start)
-	if i+1 < t.count {
-		end = min(end, p.start(t, i+1)>>1)
+// place gives c the span of child i, and makes it a fork or a leaf. The span is
+// within that of f, and does not start before floor, whatever the table says.
+func (p *Packed) place(c *node[Span], f *fork, i int, floor int32) {
+	at, size := f.starts+i*f.startWidth, uint32(f.end-f.start)
+	flagged, end := p.number(at, f.startWidth), size
+	if i+1 < f.count {
+		end = min(size, p.number(at+f.startWidth, f.startWidth)>>1)
 	}
-	if start := flagged >> 1; start > end || int(at.start)+int(start) < floor {
-		return false
-	}
-	if i > 0 {
-		weight = weightAt(int(p.number(t.end-(t.count-i)*p.bestWidth, p.bestWidth)))
-	}
-	c.Value, c.Weight = Span{at.start + int32(flagged>>1), at.start + int32(end)}, weight
-	c.label, c.firsts = p.data[t.labels+i], everyByte*byteSet(flagged&startsFork)
-	return true
+	c.Value = Span{max(floor, f.start+int32(min(flagged>>1, end))), max(floor, f.start+int32(end))}
+	c.firsts = everyByte * byteSet(flagged&startsFork)
 }
 
 func (p *Packed) edge(n *node[Span]) string {
-	if t := p.tableOf(n); t.count > 0 {
-		return p.edgeOfFork(n, t)
+	if n.isLeaf() {
+		return p.data[n.Value.start:n.Value.end]
 	}
-	return p.data[n.Value.start:n.Value.end]
+	var f fork
+	p.readFork(&f, n)
+	return p.edgeOf(&f)
 }
 
-func (p *Packed) edgeOfFork(n *node[Span], t table) string {
-	end := int(n.Value.start) + int(min(p.start(t, 0)>>1, uint32(n.Value.end-n.Value.start)))
-	return p.data[t.end:max(t.end, end)]
+func (p *Packed) edgeOf(f *fork) string {
+	size := uint32(f.end - f.start)
+	if f.count > 0 {
+		size = min(size, p.number(f.starts, f.startWidth)>>1)
+	}
+	return p.data[f.tableEnd:max(f.tableEnd, int(f.start)+int(size))]
 }
 
 // A Reader is a Packed as a Tree, for one goroutine to search. Its entries have
@@ -198,24 +205,48 @@ func (r *Reader) room(n int) []node[Span] {
 	return r.nodes[len(r.nodes):][:n]
 }
 
-func (r *Reader) children(n *node[Span], labels byteSet, needs requirement, most int) []node[Span] {
-	t := r.tableOf(n)
-	room, found, floor := r.room(min(t.count, most)), 0, t.end
-	lengths, wantedLengths := r.data[t.labels+t.count:][:t.count], needs.lengths.narrow()
-	for i, label := range []byte(r.data[t.labels:][:t.count]) {
+// take marks the first n nodes of the room as used, and returns them.
+func (r *Reader) take(n int) []node[Span] {
+	r.nodes = r.nodes[:len(r.nodes)+n]
+	return r.nodes[len(r.nodes)-n:]
+}
+
+func (r *Reader) children(n *node[Span], labels byteSet, needs requirement, leastWeight uint64) []node[Span] {
+	p, found := r.Packed, 0
+	var f fork
+	p.readFork(&f, n)
+	room, floor := r.room(f.count), int32(f.tableEnd)
+	lengths, wantedLengths := p.lengths(&f), needs.lengths.narrow()
+	for i, label := range []byte(p.labels(&f)) {
 		if labels&byteSetOf(label) == 0 || lengths[i]&wantedLengths == 0 {
 			continue
 		}
-		if found == len(room) || !r.unpack(&room[found], n, t, i, floor) {
+		c := &room[found]
+		if c.label, c.Weight = label, p.weight(&f, i); c.Weight < leastWeight {
 			break
 		}
-		c := &room[found]
-		if floor = int(c.Value.end); needs.letters == 0 || needs.allows(r.letters(c), everyLength) {
+		p.place(c, &f, i, floor)
+		if floor = c.Value.end; needs.letters == 0 || needs.allows(p.letters(c), everyLength) {
 			found++
 		}
 	}
-	r.nodes = r.nodes[:len(r.nodes)+found]
-	return room[:found]
+	return r.take(found)
+}
+
+func (r *Reader) firstChildren(n *node[Span], q quota) []node[Span] {
+	p := r.Packed
+	var f fork
+	p.readFork(&f, n)
+	room, floor := r.room(min(f.count-1, q.words)+1), int32(f.tableEnd)
+	for i := range room {
+		c := &room[i]
+		if c.Weight = p.weight(&f, i); i > 0 && c.Weight < q.leastWeight {
+			return r.take(i)
+		}
+		p.place(c, &f, i, floor)
+		floor = c.Value.end
+	}
+	return r.take(len(room))
 }
 
 // letters returns the set that the field of that name has in a Tree's node.
@@ -227,29 +258,29 @@ func (p *Packed) letters(n *node[Span]) byteSet {
 }
 
 func (r *Reader) exact(form string, whole bool) []node[Span] {
-	at := r.room(1)
-	r.nodes = r.nodes[:len(r.nodes)+1]
-	n := &at[0]
+	n := &r.room(1)[0]
 	n.Value, n.Weight, n.label, n.firsts = r.tree, weightAt(0), 0, everyByte
 	for n.label != endOfForm {
-		t, edge := r.tableOf(n), r.data[n.Value.start:n.Value.end]
-		if t.count > 0 {
-			edge = r.edgeOfFork(n, t)
-		}
+		var f fork
+		r.readFork(&f, n)
+		edge := r.edgeOf(&f)
 		shared, label := commonPrefixLen(form, edge), byte(endOfForm)
 		switch {
 		case shared == len(form) && (!whole || shared < len(edge) && edge[shared] == endOfForm):
-			return at
+			return r.take(1)
 		case shared < len(edge):
 			return nil
 		case shared < len(form):
 			label, form = form[shared], form[shared+1:]
 		}
-		if i := strings.IndexByte(r.data[t.labels:][:t.count], label); i < 0 || !r.unpack(n, n, t, i, t.end) {
+		i := strings.IndexByte(r.labels(&f), label)
+		if i < 0 {
 			return nil
 		}
+		n.label, n.Weight = label, r.weight(&f, i)
+		r.place(n, &f, i, int32(f.tableEnd))
 	}
-	return at
+	return r.take(1)
 }
 
 // Weight returns the weight of the word with the given form, and whether it is present.

@@ -99,7 +99,7 @@ func (t *Tree[V]) Candidates(terms []Term) iter.Seq[*Entry[V]] {
 			if f == nil {
 				f = t.matching(&terms[i])
 			}
-			for n := 0; n < turn && len(f) > 0; n, f = n+1, f.pop(nil, 0) {
+			for n := 0; n < turn && len(f) > 0; n, f = n+1, f.pop(nil, nil) {
 				if e := &f[0][0].Entry; last == nil || last.outranks(e) {
 					if last = e; !yield(e) {
 						return
