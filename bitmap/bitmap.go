@@ -129,7 +129,10 @@ func (b *Bitmap) Contains(id uint64) bool {
 			p = b.pages.Find(page.BaseOf(id))
 		}
 	}
-	if p == nil {
+	switch {
+	case p == nil && b.loose.Flat(): // as below, but this inlines
+		return sorted.Has(b.loose.Leaf(), id)
+	case p == nil:
 		return b.loose.Has(id)
 	}
 	if set := p.Bits(); set != nil { // one bit takes less time than a call

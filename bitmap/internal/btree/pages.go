@@ -37,7 +37,10 @@ func InPlace(pages []page.Page, base uint64) *page.Page {
 
 // Find returns the page of the block at base, or nil.
 func (t *Pages) Find(base uint64) *page.Page {
-	pages := t.leaf(base).items
+	pages := t.items
+	if t.inner != nil { // most sets are spared the call
+		pages = t.leaf(base).items
+	}
 	if i := PagesBelow(pages, base); i < len(pages) && pages[i].Base == base {
 		return &pages[i]
 	}

@@ -133,8 +133,11 @@ func (p *Page) Contains(off uint16) bool {
 	case asOffsets:
 		return hasOffset(p.data, off)
 	case asRuns:
-		i := runAt(p.data, off)
-		return off-p.data[i] <= p.data[i+1]
+		run := p.data
+		if len(run) > 2 {
+			run = run[runAt(run, off):]
+		}
+		return off-run[0] <= run[1]
 	}
 	return p.bits.Test(uint(off))
 }
