@@ -21,5 +21,6 @@
 // A [Counter] keeps one Bitmap for each key, such as a post, and goroutines
 // may share it. [FromRoaring] and [Bitmap.AppendRoaring] exchange sets with the
 // Roaring libraries, and [FromRedis] and [Bitmap.AppendRedis] with the strings
-// that Redis's SETBIT writes.
+// that Redis's SETBIT writes. For a search index, [ViewRoaring] opens a set in
+// place, and a [Cursor] steps through it.
 package bitmap

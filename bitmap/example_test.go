@@ -2,10 +2,8 @@ package bitmap_test
 
 import (
 	"bytes"
-	"encoding/gob"
 	"fmt"
 	"log"
-	"maps"
 	"slices"
 
 	"github.com/sysalgo/sysalgo/bitmap"
@@ -68,6 +66,40 @@ func ExampleFromRoaring() {
 	// Output: 28 bytes hold [1 4000000000]
 }
 
+func ExampleViewRoaring() {
+	data, err := bitmap.Of(3, 14, 15, 92).AppendRoaring(nil) // or a part of a mapped file
+	if err != nil {
+		log.Fatal(err)
+	}
+	docs, err := bitmap.ViewRoaring(data)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(docs.Contains(14), docs.AndCount(bitmap.Of(15, 92, 653)))
+	// Output: true 2
+}
+
+// Two cursors find the IDs that their sets share, and build no third set.
+func ExampleCursor() {
+	red, shoes := bitmap.Of(1, 5, 70, 900).Cursor(), bitmap.Of(5, 6, 7, 900).Cursor()
+	a, okA := red.Next()
+	b, okB := shoes.Next()
+	for okA && okB {
+		switch {
+		case a < b:
+			a, okA = red.SkipTo(b)
+		case b < a:
+			b, okB = shoes.SkipTo(a)
+		default:
+			fmt.Println(a)
+			a, okA = red.Next()
+		}
+	}
+	// Output:
+	// 5
+	// 900
+}
+
 func ExampleCounter_AppendFrom() {
 	var readers bitmap.Counter[string]
 	readers.Merge("launch", bitmap.Of(3, 14, 15, 92, 653))
@@ -89,8 +121,7 @@ func ExampleCounter() {
 	// Output: 2 3
 }
 
-// One server saves its counts, and another adds them to its own. Restoring is
-// the same, into an empty Counter.
+// One server saves its counts, and another adds them to its own.
 func ExampleCounter_Merge() {
 	var east, west bitmap.Counter[string]
 	east.Add("launch", 1001)
@@ -99,15 +130,15 @@ func ExampleCounter_Merge() {
 	west.Add("launch", 1003)
 
 	var file bytes.Buffer
-	if err := gob.NewEncoder(&file).Encode(maps.Collect(east.All())); err != nil {
+	if _, err := east.WriteTo(&file); err != nil {
 		log.Fatal(err)
 	}
 
-	var saved map[string]*bitmap.Bitmap
-	if err := gob.NewDecoder(&file).Decode(&saved); err != nil {
+	var saved bitmap.Counter[string]
+	if _, err := saved.ReadFrom(&file); err != nil {
 		log.Fatal(err)
 	}
-	for post, ids := range saved {
+	for post, ids := range saved.All() {
 		west.Merge(post, ids)
 	}
 	fmt.Println(west.Count("launch"))

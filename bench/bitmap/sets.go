@@ -22,7 +22,9 @@ func (c *collection) race(s *measure.Session) {
 	c.raceCombining(s)
 	c.raceContains(s)
 	c.raceListing(s)
+	c.raceCursors(s)
 	c.raceSaving(s)
+	c.raceViews(s)
 }
 
 func sroarCount(b *sroar.Bitmap) uint64 { return uint64(b.GetCardinality()) }

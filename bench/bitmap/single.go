@@ -1,8 +1,12 @@
 package bitmapbench
 
 import (
+	"bytes"
+	"encoding/gob"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/bits-and-blooms/bitset"
@@ -106,6 +110,22 @@ func counter(s *measure.Session) {
 	_, ourSize := measure.Heap(posts, ours)
 	_, theirSize := measure.Heap(posts, theirs)
 	s.Figure("Memory/100k-posts-of-5", "bytes a post", ourSize, measure.Others{roaring64Name: theirSize})
+
+	inMaps := maps.Collect(slices.All(input.Convert(keys, func(post int) map[uint64]bool {
+		return fillMap(input.Make(readers, func(i int) uint64 { return ids[post+i*posts] }))
+	})))
+	var gobs bytes.Buffer
+	saved := measure.Must(ours().MarshalBinary())
+	measure.Must(0, gob.NewEncoder(&gobs).Encode(inMaps))
+	s.Race("Counter.ReadFrom/100k-posts-of-5", measure.Loop(measure.Ours, posts, func() uint64 {
+		var c bitmap.Counter[int]
+		measure.Must(c.ReadFrom(bytes.NewReader(saved)))
+		return uint64(c.Len())
+	}).WantAll(), measure.Loop("gob of maps", posts, func() uint64 {
+		var m map[int]map[uint64]bool
+		measure.Must(0, gob.NewDecoder(bytes.NewReader(gobs.Bytes())).Decode(&m))
+		return uint64(len(m))
+	}).ForScale())
 }
 
 // growth keeps one ID in 500.
