@@ -207,7 +207,7 @@ func (b *Bitmap) Clone() *Bitmap {
 // Compact moves the set to the least memory, in time that follows its size.
 // Single Adds and Removes leave spare room, and favour forms that are quick to
 // edit, so call it when they are over. The bulk calls and loading do not need
-// it.
+// it. A view no longer uses its bytes afterwards.
 func (b *Bitmap) Compact() {
 	w := newBuilder()
 	sc := b.scan(0)

@@ -74,13 +74,13 @@ func (b *Bitmap) encode(w *frame.Writer) {
 func (b *Bitmap) encodeBlocks(w *frame.Writer) {
 	space := newBuilder()
 	defer space.finish()
-	e := encoder{Scratch: space.Scratch, buf: space.encoded[:0]}
+	e := encoder{Scratch: space.Scratch, w: w, buf: space.encoded[:0]}
 	sc := b.scan(0)
 	for p := sc.next(); !p.empty(); p = sc.next() {
 		if p.page != nil {
-			e.page(w, *p.page)
+			e.page(*p.page)
 		} else {
-			e.loose(w, p.ids)
+			e.loose(p.ids)
 		}
 		if len(e.buf) > maxWaiting {
 			w.Bytes(e.buf)
@@ -94,10 +94,10 @@ func (b *Bitmap) encodeBlocks(w *frame.Writer) {
 const maxWaiting = 2048
 
 // An encoder gathers headings and small blocks in buf, since a call of the writer
-// for each would take most of the time. The writer is not a field, as that would
-// move it to the heap.
+// for each would take most of the time.
 type encoder struct {
 	*page.Scratch
+	w    *frame.Writer
 	buf  []byte
 	next uint64 // the number of the block after the last one written
 }
@@ -109,17 +109,17 @@ func (e *encoder) heading(buf []byte, id uint64, n int, flag uint64) []byte {
 	return binary.AppendUvarint(binary.AppendUvarint(buf, gap), uint64(n-1)<<1|flag)
 }
 
-func (e *encoder) page(w *frame.Writer, p page.Page) {
+func (e *encoder) page(p page.Page) {
 	claimed := p.Count
 	if e.Optimize(&p); p.Count != claimed { // the set's count is written already
-		w.Fail(fmt.Errorf("%w: in this view, the block at ID %d claims %d IDs and holds %d", ErrCorrupt, p.Base, claimed, p.Count))
+		e.w.Fail(fmt.Errorf("%w: in this view, the block at ID %d claims %d IDs and holds %d", ErrCorrupt, p.Base, claimed, p.Count))
 		return
 	}
 	n, inRuns := p.Size()
-	e.buf = p.Write(w, e.heading(e.buf, p.Base, n, uint64(runsFlag*sorted.One(inRuns))))
+	e.buf = p.Write(e.w, e.heading(e.buf, p.Base, n, uint64(runsFlag*sorted.One(inRuns))))
 }
 
-func (e *encoder) loose(w *frame.Writer, ids []uint64) {
+func (e *encoder) loose(ids []uint64) {
 	buf := e.buf
 	for len(ids) > 0 {
 		n, runs := 1, 1
@@ -128,7 +128,7 @@ func (e *encoder) loose(w *frame.Writer, ids []uint64) {
 		}
 		if page.PrefersRuns(n, runs) {
 			e.buf = buf
-			e.page(w, e.Of(ids[:n]))
+			e.page(e.Of(ids[:n]))
 			buf = e.buf
 		} else {
 			buf = e.heading(buf, ids[0], n, 0)

@@ -85,7 +85,7 @@ func (r *roaringReader) corruptf(format string, args ...any) {
 }
 
 // next returns the next n bytes, which are valid until the next call. After a
-// failure they are zeros.
+// failure there are still n of them, but they mean nothing.
 func (r *roaringReader) next(n int) (data []byte) {
 	if n > len(r.rest) {
 		return r.fetch(n)

@@ -162,12 +162,16 @@ func readView(t *testing.T, v *Bitmap) {
 	_, err := FromRoaring(data)
 	require.NoError(t, err)
 
-	// Runs that overlap yield an ID many times, so only loops over a set are bounded by its blocks.
 	blocks := len(flatten(&v.pages.Tree)) + len(flatten(&v.loose.Tree))
 	if blocks > 10 {
 		return
 	}
-	for _, loop := range []iter.Seq[uint64]{v.All(), v.From(333), v.Backward(math.MaxUint64)} {
+	byNext := func(yield func(uint64) bool) {
+		c := v.Cursor()
+		for id, ok := c.Next(); ok && yield(id); id, ok = c.Next() {
+		}
+	}
+	for _, loop := range []iter.Seq[uint64]{byNext, v.All(), v.From(333), v.Backward(math.MaxUint64)} {
 		n := 0
 		for range loop {
 			if n++; n > 2*blocks*page.BlockSize {
@@ -176,6 +180,11 @@ func readView(t *testing.T, v *Bitmap) {
 		}
 	}
 	var buf [300]uint64
+	filled := 0
+	for c := v.Cursor(); c.Fill(buf[:]) > 0; {
+		filled += len(buf)
+	}
+	require.LessOrEqual(t, filled, 2*blocks*page.BlockSize)
 	for c, id, ok := v.Cursor(), uint64(0), true; ok; id, ok = c.SkipTo(id + 999) {
 		c.Next()
 		c.Fill(buf[:])

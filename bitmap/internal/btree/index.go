@@ -7,8 +7,8 @@ import (
 	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
-// An index divides a range of IDs among the children of an inner node. Kid i covers
-// those from starts[i], which starts a block, to just below starts[i+1].
+// An index divides a range of IDs among the children of an inner node. Child i
+// covers those from starts[i], which starts a block, to just below starts[i+1].
 type index struct {
 	starts []uint64 // two or more
 

@@ -81,9 +81,10 @@ func (c *Cursor) SkipTo(id uint64) (uint64, bool) {
 	return c.Ready()
 }
 
+// takeRun never goes back, so damaged runs give no more members than a block has.
 func (c *Cursor) takeRun() {
 	first := int(c.runs[0])
-	c.next, c.end, c.runs = first, first+int(c.runs[1])+1, c.runs[2:]
+	c.next, c.end, c.runs = max(first, c.next), min(first+int(c.runs[1])+1, BlockSize), c.runs[2:]
 }
 
 // takeWord reports whether there was another word.
@@ -127,11 +128,11 @@ func (c *Cursor) fillFromRuns(dst []uint64) (n int) {
 		for ; left > 0 && n < len(dst); n, id, left = n+1, id+1, left-1 {
 			dst[n] = id
 		}
-		if n == len(dst) || len(runs) < 2 {
+		if n == len(dst) || len(runs) < 2 || c.base+uint64(runs[0]) < id { // the last is damage
 			c.next, c.end, c.runs = int(id-c.base), int(id-c.base)+left, runs
 			return n
 		}
-		id, left, runs = c.base+uint64(runs[0]), int(runs[1])+1, runs[2:]
+		id, left, runs = c.base+uint64(runs[0]), int(min(runs[1], ^runs[0]))+1, runs[2:]
 	}
 }
 

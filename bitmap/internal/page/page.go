@@ -16,8 +16,8 @@
 //
 //   - Code that reads a page, the assembly included, stays within its slices and
 //     ends, whatever they hold.
-//   - The result of an operation on an unchecked page is checked, by the scan that
-//     chooses its form.
+//   - The result of an operation on an unchecked page gets checked, by the scan
+//     that chooses its form.
 //   - An unchecked page goes through [Scratch.Optimize], which repairs it, before
 //     it is changed or saved.
 package page

@@ -19,13 +19,14 @@ type slabs struct {
 	data    []uint16 // of the waiting pages
 	waiting []int    // their indexes
 	words   []uint64 // the rest of a slab of bits
-	dense   int      // the pages of bits that were made since the last Seal
+	dense   int      // pages of bits since the last Seal
 }
 
 // CopyLast moves the members of the last of the pages to memory of its own. The
 // page must not be used until Seal has been called.
 func (s *Scratch) CopyLast(pages []Page) {
-	switch p := &pages[len(pages)-1]; {
+	p := &pages[len(pages)-1]
+	switch p.borrowed = false; {
 	case p.bits == s.set:
 		s.replaceBits() // the page keeps the ones that it was made in
 	case p.form == asBits || len(p.data) > maxInSlab:
@@ -34,7 +35,6 @@ func (s *Scratch) CopyLast(pages []Page) {
 		if len(s.slabs.data)+len(p.data) > maxSlab {
 			s.Seal(pages)
 		}
-		p.borrowed = false
 		s.slabs.data, s.slabs.waiting = append(s.slabs.data, p.data...), append(s.slabs.waiting, len(pages)-1)
 	}
 }
