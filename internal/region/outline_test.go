@@ -137,6 +137,23 @@ func TestOutlinesOfRingsWhoseBoxesAllOverlap(t *testing.T) {
 	require.Equal(t, strips, slices.Concat(pieces...))
 }
 
+// Many edges pass through nearly the same points, so that rounding one crossing
+// makes others.
+func TestOutlinesSettleCrossingsThatCrowdTogether(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	tenths := func() float64 { return float64(rng.IntN(7)-3) / 10 }
+	for range 10 {
+		outlines(t, [][]Point{ringOf(60, func(int) Point { return Point{tenths(), tenths()} })})
+		outlines(t, [][]Point{ringOf(20, func(int) Point { return between(Point{1, 2}, Point{1.3, 2.7}, rng.Float64()) })})
+		var fan [][]Point
+		for range 12 {
+			slope, reach := rng.NormFloat64(), 0.1+rng.Float64()
+			fan = append(fan, []Point{{1.1 - slope*reach, 2.3 - reach}, {1.1 + slope*reach, 2.3 + reach}, {5, 5}})
+		}
+		outlines(t, fan)
+	}
+}
+
 func TestOutlinesRefuseATangle(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it works out 65,536 crossings")

@@ -22,7 +22,7 @@ import (
 // The most crossings, and sweeps to settle them, in one set of rings.
 const maxCrossings, maxSweeps = 1 << 16, 100
 
-var errTangled = fmt.Errorf("its edges cross each other so often that they need more than %d cuts", maxCrossings)
+var errTangled = fmt.Errorf("its edges cross each other too often, or at points too close to tell apart: the limit is %d cuts", maxCrossings)
 
 // A segment is a piece of one or more edges.
 type segment struct {
@@ -192,14 +192,7 @@ func (w *sweep) splitAtCrossing(a, b *segment) bool {
 	if a.side(b.from)*a.side(b.to) >= 0 || b.side(a.from)*b.side(a.to) >= 0 {
 		return false
 	}
-	// An end that is within rounding of the other segment stands in for the crossing.
-	// A new point there could make more crossings for ever.
-	var at Point
-	if end, ok := a.endNear(b); ok {
-		at = end
-	} else if at, ok = b.endNear(a); !ok {
-		at = crossing(a.from, a.to, b.from, b.to)
-	}
+	at := cutPoint(a, b)
 	w.add(at, a.to, a)
 	w.add(at, b.to, b)
 	a.to, b.to = at, at
@@ -207,18 +200,26 @@ func (w *sweep) splitAtCrossing(a, b *segment) bool {
 	return true
 }
 
-// endNear returns an end of s that lies beside o, and within rounding of it.
-func (s *segment) endNear(o *segment) (Point, bool) {
-	tolerance := 0x1p-46 * max(math.Abs(o.from.Lat), math.Abs(o.from.Lon), math.Abs(o.to.Lat), math.Abs(o.to.Lon))
-	length := math.Hypot(o.to.Lon-o.from.Lon, o.to.Lat-o.from.Lat)
-	cos, sin := (o.to.Lon-o.from.Lon)/length, (o.to.Lat-o.from.Lat)/length
-	for _, end := range [...]Point{s.from, s.to} {
-		x, y := end.Lon-o.from.Lon, end.Lat-o.from.Lat
-		if along := x*cos + y*sin; 0 < along && along < length && math.Abs(y*cos-x*sin) <= tolerance {
-			return end, true
+// cutPoint returns where to cut two segments that cross. It prefers an end that is
+// within rounding of both, because a new point there could make crossings for ever.
+func cutPoint(a, b *segment) Point {
+	apart := func(p, q Point) float64 { return max(math.Abs(p.Lat-q.Lat), math.Abs(p.Lon-q.Lon)) }
+	var origin Point
+	tolerance := 0x1p-46 * max(apart(a.from, origin), apart(a.to, origin), apart(b.from, origin), apart(b.to, origin))
+	for _, ends := range [...][]Point{{a.from, b.from}, {a.from, b.to}, {a.to, b.from}, {a.to, b.to}} {
+		if apart(ends[0], ends[1]) <= tolerance {
+			return slices.MinFunc(ends, sweepOrder) // always the same one, so that no later cut undoes this
 		}
 	}
-	return Point{}, false
+	for _, c := range [...][3]Point{{a.from, b.from, b.to}, {a.to, b.from, b.to}, {b.from, a.from, a.to}, {b.to, a.from, a.to}} {
+		end, from, to := c[0], c[1], c[2]
+		length := apart(from, to)
+		aside := (to.Lon-from.Lon)/length*(end.Lat-from.Lat) - (to.Lat-from.Lat)/length*(end.Lon-from.Lon)
+		if math.Abs(aside) <= tolerance && max(apart(from, end), apart(end, to)) < length {
+			return end
+		}
+	}
+	return crossing(a.from, a.to, b.from, b.to)
 }
 
 // crossing returns the point nearest to where the line through a and b meets that
