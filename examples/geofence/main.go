@@ -15,7 +15,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"slices"
 
 	"github.com/sysalgo/sysalgo/quadtree"
 )
@@ -104,33 +103,20 @@ func load(path, property string, stdin io.Reader, notes io.Writer) ([]zone, erro
 
 // drive moves the vans along their routes, and prints how their zones change.
 func drive(w io.Writer, zones []zone, routes [][]quadtree.LatLon) error {
-	var index quadtree.Zones[int]
+	var fences quadtree.Fences[int, int]
 	for id, z := range zones {
-		index.Set(id, z.area)
+		fences.SetZone(id, z.area)
 	}
-	var vans quadtree.Tracker[int]
-	var before, after []int
+	verbs := map[bool]string{false: "left", true: "entered"}
 	for step := range routes[0] {
 		for van, route := range routes {
-			old, moved, err := vans.Swap(van, route[step])
+			crossings, err := fences.Move(van, route[step])
 			if err != nil {
 				return err
 			}
-			if before = before[:0]; moved {
-				before = index.AppendAt(before, old)
+			for _, c := range crossings {
+				fmt.Fprintf(w, "%3d  van %d %-7s %q\n", step, van+1, verbs[c.Entered], zones[c.Zone].name)
 			}
-			after = index.AppendAt(after[:0], route[step])
-			slices.Sort(before)
-			slices.Sort(after)
-			report := func(verb string, ids, except []int) {
-				for _, id := range ids {
-					if _, found := slices.BinarySearch(except, id); !found {
-						fmt.Fprintf(w, "%3d  van %d %-7s %q\n", step, van+1, verb, zones[id].name)
-					}
-				}
-			}
-			report("left", before, after)
-			report("entered", after, before)
 		}
 	}
 	return nil
