@@ -41,6 +41,7 @@ var quotedCell = regexp.MustCompile(`^"([^"]|"")*`)
 // Make one with [ReadBlocklist]. The zero Blocklist is empty. A Blocklist does
 // not change, and goroutines may share it.
 type Blocklist struct {
+	noJSON
 	urls *bloom.Growing
 	size int
 }

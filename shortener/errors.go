@@ -19,6 +19,8 @@ var (
 	ErrCorrupt = frame.ErrCorrupt
 )
 
+type noJSON = frame.NoJSON
+
 // A LimitError means that a client is over its rate limit. It is returned as
 // a pointer.
 type LimitError struct {

@@ -18,6 +18,7 @@ import (
 // links end with the process. The zero MemoryStore is empty and ready to use,
 // and goroutines may share it.
 type MemoryStore struct {
+	noJSON
 	mu      sync.RWMutex
 	records map[string]Record
 	byOwner trie.Map[string] // each record's code, under its indexKey
