@@ -3,6 +3,8 @@ package geohash
 import (
 	"fmt"
 	"math"
+
+	"github.com/sysalgo/sysalgo/internal/sphere"
 )
 
 // A Box is the area between two parallels and two meridians, edges included.
@@ -28,15 +30,7 @@ func (b Box) meridians() (west, east float64) {
 	if b.East-b.West >= 360 {
 		return -180, 180
 	}
-	return wrap(b.West), wrap(b.East)
-}
-
-// wrap brings a longitude into [-180, 180], with no rounding.
-func wrap(lon float64) float64 {
-	if math.Abs(lon) <= 180 {
-		return lon
-	}
-	return math.Remainder(lon, 360)
+	return sphere.Wrap(b.West), sphere.Wrap(b.East)
 }
 
 func (b Box) check() error {

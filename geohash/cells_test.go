@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sysalgo/sysalgo/internal/sphere"
 )
 
 func TestChildren(t *testing.T) {
@@ -37,7 +39,7 @@ func TestCellsAgainstEncode(t *testing.T) {
 		var want []Hash
 		for lat := b.South; lat < b.North+height; lat += height / 2 {
 			for lon := b.West; lon < b.East+width; lon += width / 2 {
-				want = append(want, mustEncode(t, LatLon{min(lat, b.North), wrap(min(lon, b.East))}, chars))
+				want = append(want, mustEncode(t, LatLon{min(lat, b.North), sphere.Wrap(min(lon, b.East))}, chars))
 			}
 		}
 		slices.SortFunc(want, Hash.Compare)

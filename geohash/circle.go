@@ -95,7 +95,7 @@ func (c *circle) columns(halfWidth float64) region.Box {
 	if halfWidth > 180-lonStep {
 		return columnsOf(-180, 180)
 	}
-	return columnsOf(wrap(c.center.Lon-halfWidth), wrap(c.center.Lon+halfWidth))
+	return columnsOf(sphere.Wrap(c.center.Lon-halfWidth), sphere.Wrap(c.center.Lon+halfWidth))
 }
 
 func sinDeg(degrees float64) float64 { return math.Sin(degrees * sphere.Degree) }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/internal/region"
+	"github.com/sysalgo/sysalgo/internal/sphere"
 )
 
 func TestCoverPolygonMissesNothing(t *testing.T) {
@@ -36,7 +37,7 @@ func TestCoverPolygonMissesNothing(t *testing.T) {
 		for range 60 {
 			j, along := rng.IntN(len(all)), float64(rng.IntN(4))/4
 			a, b := all[j], all[(j+1+rng.IntN(2))%len(all)]
-			p := LatLon{a.Lat + along*(b.Lat-a.Lat), wrap(a.Lon + along*(b.Lon-a.Lon))}
+			p := LatLon{a.Lat + along*(b.Lat-a.Lat), sphere.Wrap(a.Lon + along*(b.Lon-a.Lon))}
 			if polygon.Contains(p) && !covers(t, cells, p) {
 				t.Fatalf("%d cells for %v miss %v", maxCells, rings, p)
 			}

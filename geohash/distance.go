@@ -27,7 +27,7 @@ func (h Hash) DistanceRange(o Hash) (lo, hi float64) {
 	a, b := h.Box(), o.Box()
 
 	// At any two latitudes, distance grows with the difference in longitude.
-	apart := math.Abs(wrap(h.Center().Lon - o.Center().Lon))
+	apart := math.Abs(sphere.Wrap(h.Center().Lon - o.Center().Lon))
 	halfWidths := (a.East - a.West + b.East - b.West) / 2
 	nearLon, farLon := max(apart-halfWidths, 0), min(apart+halfWidths, 180)
 
@@ -56,7 +56,7 @@ func nearestLat(lat, lon, south, north float64) float64 {
 	switch {
 	case south <= foot && foot <= north:
 		return foot
-	case math.Abs(wrap(foot-south)) < math.Abs(wrap(foot-north)):
+	case math.Abs(sphere.Wrap(foot-south)) < math.Abs(sphere.Wrap(foot-north)):
 		return south
 	}
 	return north

@@ -1,10 +1,6 @@
 package quadtree
 
-import (
-	"math"
-
-	"github.com/sysalgo/sysalgo/internal/sphere"
-)
+import "github.com/sysalgo/sysalgo/internal/sphere"
 
 // A LatLon is a position on the Earth, in degrees: latitude from -90 to 90 and
 // longitude from -180 to 180. It is the same type as geohash.LatLon.
@@ -36,16 +32,9 @@ func (b Box) rects() [2]Rect {
 	if b.East-b.West >= 360 {
 		return [2]Rect{span(-180, 180), none}
 	}
-	from, to := wrap(b.West), wrap(b.East)
+	from, to := sphere.Wrap(b.West), sphere.Wrap(b.East)
 	if from > to {
 		return [2]Rect{span(from, 180), span(-180, to)}
 	}
 	return [2]Rect{span(from, to), none}
-}
-
-func wrap(lon float64) float64 {
-	if math.Abs(lon) <= 180 {
-		return lon
-	}
-	return math.Remainder(lon, 360)
 }

@@ -24,3 +24,11 @@ func Check(lat, lon float64) error {
 	}
 	return nil
 }
+
+// Wrap brings a longitude into [-180, 180], with no rounding.
+func Wrap(lon float64) float64 {
+	if math.Abs(lon) <= 180 {
+		return lon
+	}
+	return math.Remainder(lon, 360)
+}
