@@ -144,7 +144,10 @@ func FuzzCatalog(f *testing.F) {
 		}
 		p.reload()
 		p.check()
-		p.query(query[:min(len(query), 30)], 4)
+		p.c.Search(query, 4, nil)
+		if query = query[:min(len(query), 30)]; len(strings.Fields(queryForm(query))) <= 3 { // else the model is too slow
+			p.query(query, 4)
+		}
 	})
 }
 
