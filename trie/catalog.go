@@ -191,6 +191,11 @@ func (c *Catalog[K]) Complete(prefix string, maxEdits, k int) []Result[K] {
 	v := c.titles.Read()
 	defer v.Done()
 	return preferTyped(prefix, k, func(k int) []Result[K] {
-		return results(v.Complete(make([]ranked.Hit[*item[K]], 0, usualResults), form, maxEdits, k), result[K])
+		hits := v.Complete(make([]ranked.Hit[*item[K]], 0, usualResults), form, maxEdits, k)
+		found := slices.Grow([]Result[K](nil), len(hits))
+		for _, hit := range hits {
+			found = append(found, result(hit.Entry, hit.Edits))
+		}
+		return found
 	}, func(r Result[K]) Suggestion { return Suggestion{r.Title, r.Weight, r.Edits} })
 }

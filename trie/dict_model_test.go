@@ -106,7 +106,7 @@ func (p *dictPair) query(query string, k int) {
 		prefix = append(prefix, Suggestion{word, weight, toPrefix})
 	}
 	var accents typedAccents
-	if p.d.fold != nil {
+	if p.d.fold != nil && p.d.fold.form(query) != query {
 		accents = accentsOf(query)
 	}
 	whole, prefix = bestFor(accents, whole, MaxEdits, k), bestFor(accents, prefix, MaxEdits, k)

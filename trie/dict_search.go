@@ -70,40 +70,37 @@ type wordList[V any] struct {
 }
 
 func (l wordList[V]) complete(prefix string, maxEdits, k int) []Suggestion {
-	form := l.fold.form(prefix)
-	return l.typedFirst(prefix, k, func(k int) []Suggestion {
-		return results(l.tree.Complete(make([]ranked.Hit[V], 0, usualResults), form, maxEdits, k), l.suggestion)
-	})
+	return l.search(prefix, true, maxEdits, k)
 }
 
 func (l wordList[V]) correct(word string, maxEdits, k int) []Suggestion {
-	form := l.fold.form(word)
-	return l.typedFirst(word, k, func(k int) []Suggestion {
-		return results(l.tree.Correct(make([]ranked.Hit[V], 0, usualResults), form, maxEdits, k), l.suggestion)
-	})
+	return l.search(word, false, maxEdits, k)
 }
 
-// typedFirst is preferTyped, where there is a fold that may hide accents.
-func (l wordList[V]) typedFirst(query string, k int, search func(k int) []Suggestion) []Suggestion {
-	if l.fold == nil {
-		return search(k)
+func (l wordList[V]) search(query string, completes bool, maxEdits, k int) []Suggestion {
+	form := l.fold.form(query)
+	best := func(k int) []Suggestion {
+		room := make([]ranked.Hit[V], 0, usualResults)
+		if completes {
+			return l.suggestions(l.tree.Complete(room, form, maxEdits, k))
+		}
+		return l.suggestions(l.tree.Correct(room, form, maxEdits, k))
 	}
-	return preferTyped(query, k, search, func(s Suggestion) Suggestion { return s })
+	if l.fold == nil || form == query { // the fold hides nothing that was typed
+		return best(k)
+	}
+	return preferTyped(query, k, best, func(s Suggestion) Suggestion { return s })
 }
 
-func (l wordList[V]) suggestion(e *ranked.Entry[V], edits int) Suggestion {
-	word, weight := l.tree.Word(e)
-	return Suggestion{word, weight, edits}
-}
-
-// results copies hits out of their tree.
-func results[V, R any](hits []ranked.Hit[V], result func(*ranked.Entry[V], int) R) []R {
+// suggestions copies hits out of their tree.
+func (l wordList[V]) suggestions(hits []ranked.Hit[V]) []Suggestion {
 	if len(hits) == 0 {
 		return nil
 	}
-	found := make([]R, len(hits))
+	found := make([]Suggestion, len(hits))
 	for i, hit := range hits {
-		found[i] = result(hit.Entry, hit.Edits)
+		found[i].Word, found[i].Weight = l.tree.Word(hit.Entry)
+		found[i].Edits = hit.Edits
 	}
 	return found
 }

@@ -28,7 +28,7 @@ func (d *Dict) T9(digits string, k int) []Suggestion {
 }
 
 func (l wordList[V]) t9(digits string, k int) []Suggestion {
-	return results(l.tree.Dial(make([]ranked.Hit[V], 0, usualResults), digits, keyOf, k), l.suggestion)
+	return l.suggestions(l.tree.Dial(make([]ranked.Hit[V], 0, usualResults), digits, keyOf, k))
 }
 
 // keyOf is the keypad.

@@ -41,23 +41,26 @@ type quota struct {
 // pop removes the best word. The siblings on the way down to it take its place.
 // If they come from a source, it unpacks only those that the quota has room for.
 func (f frontier[V]) pop(from source[V], q *quota) frontier[V] {
-	at := f[0]
-	if f[0] = at[1:]; len(at) == 1 {
+	n := &f[0][0]
+	if f[0] = f[0][1:]; len(f[0]) == 0 {
 		last := len(f) - 1
 		f[0], f = f[last], f[:last]
 	}
 	f.siftDown()
-	for len(at) > 0 && !at[0].isLeaf() {
-		if from == nil {
-			at = at[0].children
-		} else if at = from.firstChildren(&at[0], *q); len(at) > q.words {
-			q.leastWeight = at[q.words].Weight // these siblings alone could fill it
+	for {
+		children := n.children
+		if from != nil && !n.isLeaf() {
+			if children = from.firstChildren(n, *q); len(children) > q.words {
+				q.leastWeight = children[q.words].Weight // these siblings alone could fill the quota
+			}
 		}
-		if len(at) > 1 {
-			f = f.push(at[1:])
+		if len(children) == 0 {
+			return f
+		}
+		if n = &children[0]; len(children) > 1 {
+			f = f.push(children[1:])
 		}
 	}
-	return f
 }
 
 func (f frontier[V]) push(run []node[V]) frontier[V] {
