@@ -112,7 +112,7 @@ func encodeZones[K comparable](w *frame.Writer, zones iter.Seq2[K, *Polygon]) {
 func decodeZones[K comparable](r *frame.Reader) (z zoneIndex[K]) {
 	decodeEntries(r, func(id K) bool {
 		p := decodePolygon(r)
-		z.set(id, p, patchesOf(p.region()))
+		z.set(id, p, appendPatches(nil, p.region()))
 		return true
 	})
 	return z

@@ -131,7 +131,7 @@ func (f *Fences[K, Z]) remove(dst []Crossing[K, Z], o *tracked[K]) []Crossing[K,
 // and the number of objects in or near the two polygons. It ignores an ID that is not
 // equal to itself, as a NaN is not.
 func (f *Fences[K, Z]) SetZone(z Z, p *Polygon) []Crossing[K, Z] {
-	patches := patchesOf(p.region())
+	patches := appendPatches(make([]patch, 0, usualPatches), p.region())
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	old := f.zones.zones[z].polygon

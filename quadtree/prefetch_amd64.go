@@ -27,7 +27,7 @@ func prefetchSlice[E any](s []E) {
 
 // prefetchShape does the same for a polygon, and for the edges that a small one
 // keeps right behind it.
-func prefetchShape(p *region.Polygon) { prefetchBytes(unsafe.Pointer(p), 512) }
+func prefetchShape(p *region.Polygon) { prefetchBytes(unsafe.Pointer(p), 576) }
 
 // prefetchBytes is only a hint: it reads nothing and cannot fault.
 //

@@ -62,7 +62,7 @@ type zoneEntry[K comparable] struct {
 // p, not the number of zones, and p is cut into cells before z is locked. It ignores
 // an ID that is not equal to itself, as a NaN is not.
 func (z *Zones[K]) Set(id K, p *Polygon) {
-	patches := patchesOf(p.region())
+	patches := appendPatches(make([]patch, 0, usualPatches), p.region())
 	z.mu.Lock()
 	defer z.mu.Unlock()
 	z.set(id, p, patches)
@@ -176,8 +176,9 @@ func (z *Zones[K]) AppendAt(dst []K, at LatLon) []K {
 		return dst
 	}
 	z.mu.RLock()
-	defer z.mu.RUnlock()
-	return z.appendAt(dst, at)
+	dst = z.appendAt(dst, at)
+	z.mu.RUnlock()
+	return dst
 }
 
 // appendAt is AppendAt, for a position on the globe.

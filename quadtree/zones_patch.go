@@ -17,8 +17,10 @@ const (
 
 	// The most cells that span a zone of few edges, and one of many. The second lets
 	// a zone fit one region.Raster wherever in a cell it starts.
-	minAcross = 4
+	minAcross = 2
 	maxAcross = region.RasterSide/rasterSide - 1.01
+
+	usualPatches = 16 // so many fit on the stack, which is enough for a zone of up to 36 edges
 )
 
 // zoneRow and zoneCol round by far less than a region.Raster allows for.
@@ -56,12 +58,12 @@ type patch struct {
 // that a zone may touch, and one for each that it surely fills.
 type raster struct{ touched, filled uint64 }
 
-// patchesOf cuts a shape into the smallest cells of which a few span it. A shape
+// appendPatches cuts a shape into the smallest cells of which a few span it. A shape
 // with more edges is worth more cells.
-func patchesOf(shape *region.Polygon) []patch {
+func appendPatches(patches []patch, shape *region.Polygon) []patch {
 	b := shape.Bounds()
 	if b.South > b.North {
-		return nil
+		return patches
 	}
 	width := b.East - b.West
 	if b.West > b.East {
@@ -85,7 +87,6 @@ func patchesOf(shape *region.Polygon) []patch {
 	var whole region.Raster
 	shape.Draw(&whole, corner, size/rasterSide)
 
-	patches := make([]patch, 0, (north-south+1)*cols)
 	for row := range north - south + 1 {
 		for col := range cols {
 			if r := (raster{block(&whole.Touched, row, col), block(&whole.Filled, row, col)}); r.touched != 0 {
@@ -97,9 +98,8 @@ func patchesOf(shape *region.Polygon) []patch {
 }
 
 // block cuts one patch's pixels out of a whole zone's.
-func block(rows *[region.RasterSide]uint64, row, col int) (pixels uint64) {
-	for i, bits := range rows[row*rasterSide:][:rasterSide] {
-		pixels |= uint64(uint8(bits>>(col*rasterSide))) << (i * rasterSide)
-	}
-	return pixels
+func block(rows *[region.RasterSide]uint64, row, col int) uint64 {
+	r, shift := (*[rasterSide]uint64)(rows[row*rasterSide:]), col*rasterSide&63
+	return r[0]>>shift&0xff | r[1]>>shift&0xff<<8 | r[2]>>shift&0xff<<16 | r[3]>>shift&0xff<<24 |
+		r[4]>>shift&0xff<<32 | r[5]>>shift&0xff<<40 | r[6]>>shift&0xff<<48 | r[7]>>shift<<56
 }

@@ -18,9 +18,11 @@ type cellBucket[E any] struct {
 	list []E
 }
 
+// home keeps the cells in the same order at every size, so a resize writes memory in order.
 func (t *cellTable[E]) home(c zoneCell) int {
 	hi, lo := bits.Mul64(uint64(c)^t.seed, 0x9e3779b97f4a7c15)
-	return int((hi^lo)*0x9e3779b97f4a7c15>>33) & (len(t.buckets) - 1)
+	place, _ := bits.Mul64((hi^lo)*0x9e3779b97f4a7c15, uint64(len(t.buckets)))
+	return int(place)
 }
 
 func (t *cellTable[E]) next(i int) int { return (i + 1) & (len(t.buckets) - 1) }
@@ -48,7 +50,7 @@ func (t *cellTable[E]) getOrAdd(c zoneCell) *[]E {
 	}
 	b := &t.buckets[t.find(c)]
 	if b.cell == 0 {
-		b.cell = c
+		b.cell, b.list = c, make([]E, 0, 2) // where one zone is, another often borders it
 		t.used++
 	}
 	return &b.list
@@ -71,7 +73,9 @@ func (t *cellTable[E]) delete(c zoneCell) {
 
 func (t *cellTable[E]) resize(size int) {
 	old := t.buckets
-	t.buckets, t.seed = make([]cellBucket[E], size), rand.Uint64()
+	if t.buckets = make([]cellBucket[E], size); old == nil {
+		t.seed = rand.Uint64()
+	}
 	for _, b := range old {
 		if b.cell != 0 {
 			t.buckets[t.find(b.cell)] = b

@@ -81,7 +81,7 @@ func TestMostPointsNeedNoPolygon(t *testing.T) {
 	rng := rand.New(rand.NewPCG(15, 0))
 	filled, touched := 0, 0
 	for range 100 {
-		patches := patchesOf(newPolygon(t, blob(rng, LatLon{40, 170 + 20*rng.Float64()}, 5*rng.Float64(), 8)).shape)
+		patches := appendPatches(nil, newPolygon(t, blob(rng, LatLon{40, 170 + 20*rng.Float64()}, 5*rng.Float64(), 8)).shape)
 		require.LessOrEqual(t, len(patches), 25)
 		for _, p := range patches {
 			filled += bits.OnesCount64(p.filled)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 )
 
 const (
@@ -19,33 +20,49 @@ const (
 // A coverage is the cells of a tile that an edge affects.
 type coverage struct {
 	near uint64 // it comes within margin of these
-	odd  uint64 // the parity of the rays from their centres; in near cells, of its extensions alone
+	odd  uint64 // the parity of the rays from their south-west corners; in near cells, of its extensions alone
 }
 
 // rasterize returns the coverage of an edge e from a to b.
-func (g *grid) rasterize(e edge, a, b Point) (s coverage) {
-	low, high := southFirst(a, b)
-	first, last := g.rowsNear(low, high)
-	if e.extensionsCrossed(true, true) {
-		s.odd = rowMask(last+1, tileSide)
+func (g *grid) rasterize(e edge, a, b offset) (s coverage) {
+	rowA, rowB, colA, colB := lineOf(a.y), lineOf(b.y), lineOf(a.x), lineOf(b.x)
+	pastA, pastB := ^rowsBefore[rowA+1], ^rowsBefore[rowB+1] // the rows whose rays pass north of each end
+	s.odd = pastA&e.maskIf(extendsStart) ^ pastB&e.maskIf(extendsEnd)
+
+	// Most edges are so short that the box around them will do, which needs no loop.
+	south, west := rowsBefore[rowA]&rowsBefore[rowB], colsBefore[colA]&colsBefore[colB]
+	box := (colsBefore[colA+1] | colsBefore[colB+1]) &^ (pastA&pastB | south | west)
+	if bits.OnesCount64(box) <= 4 && !g.nearBorder(a) && !g.nearBorder(b) {
+		return coverage{box, s.odd ^ (pastA^pastB)&west}
 	}
-	for row := first; row <= last; row++ {
-		near, odd := g.cross(low, high, row)
-		if lat := g.rowLat(row); e.extensionsCrossed(a.Lat <= lat, b.Lat <= lat) {
-			odd ^= lowBits(tileSide)
-		}
-		s.near |= near << (row * tileSide & 63)
-		s.odd |= odd << (row * tileSide & 63)
+	for row, r := range g.trace(a, b) {
+		s.near |= r.near << (row * tileSide & 63)
+		s.odd ^= r.odd << (row * tileSide & 63)
 	}
 	return s
 }
 
-// A builder fills an edgeIndex. It keeps scratch space for each depth.
+// lineOf returns the row or column of a tile that holds an offset, as an index of
+// rowsBefore and colsBefore.
+func lineOf(units int64) int64 { return max(0, min(units>>unitBits+1, tileSide+1)) }
+
+// rowsBefore and colsBefore are the cells of a tile before each row and each column.
+// Index 0 is for those off the tile to the south or west, so row 0 has index 1.
+var rowsBefore, colsBefore = func() (rows, cols [tileSide + 3]uint64) {
+	for i := range rows {
+		rows[i], cols[i] = rowMask(0, i-2), colMask(0, i-2)
+	}
+	return rows, cols
+}()
+
+// A builder fills an edgeIndex. All its slices are scratch space, which the next polygon uses again.
 type builder struct {
-	*edgeIndex
+	edgeIndex
 	coverages []coverage
 	lists     [maxDepth][]edge
 }
+
+var builders = sync.Pool{New: func() any { return new(builder) }}
 
 // rootGrid reaches a little past the extent, which keeps every vertex inside it.
 func (x *edgeIndex) rootGrid() grid {
@@ -59,7 +76,7 @@ func (x *edgeIndex) rootGrid() grid {
 // build indexes all the edges of the rings. It keeps the slice.
 func (x *edgeIndex) build(edges []edge) {
 	root := x.rootGrid()
-	x.latScale, x.lonScale = root.perLat*(keyRange/tileSide), root.perLon*(keyRange/tileSide)
+	x.latScale, x.lonScale = keyRange/tileSide/root.height, keyRange/tileSide/root.width
 
 	if len(edges) <= leafEdges {
 		var coverages [leafEdges]coverage
@@ -67,9 +84,11 @@ func (x *edgeIndex) build(edges []edge) {
 		x.root.count = uint32(len(edges))
 		return
 	}
-	b := builder{edgeIndex: x}
+	b := builders.Get().(*builder)
+	b.vertices, b.tiles, b.edges = x.vertices, b.tiles[:0], b.edges[:0]
 	x.root = b.tile(root, edges, 0, maxCopies)
-	x.tiles, x.edges = slices.Clone(x.tiles), slices.Clone(x.edges) // with no spare room
+	x.tiles, x.edges, b.vertices = append([]tile(nil), b.tiles...), append([]edge(nil), b.edges...), nil
+	builders.Put(b)
 }
 
 // classify returns the bits of a tile, and fills in a coverage for each edge. That of a
@@ -77,8 +96,8 @@ func (x *edgeIndex) build(edges []edge) {
 func (x *edgeIndex) classify(g *grid, edges []edge, coverages []coverage) (t tile) {
 	var part coverage
 	for i, e := range edges {
-		a, b := x.ends(e)
-		s := g.rasterize(e, a, b)
+		from, to := x.ends(e)
+		s := g.rasterize(e, g.offset(from), g.offset(to))
 		part = coverage{part.near | s.near, part.odd ^ s.odd}
 		if e&endsPart != 0 {
 			if e&othersOdd != 0 {
@@ -115,52 +134,53 @@ func (b *builder) tile(g grid, edges []edge, depth int, copies float64) tile {
 	}
 
 	b.lists[depth] = slices.Grow(b.lists[depth][:0], total)[:total]
-	lists := b.distribute(&g, edges, t.boundary, b.lists[depth])
+	lists, start := b.lists[depth], 0
+	ends := b.distribute(&g, edges, t.boundary, lists)
 	t.first = uint32(len(b.tiles))
 	b.tiles = append(b.tiles, make([]tile, bits.OnesCount64(t.boundary))...)
 	for cell := range cells(t.boundary) {
-		child := b.tile(g.child(cell), lists[cell], depth+1, copies)
+		child := b.tile(g.child(cell), lists[start:ends[cell]], depth+1, copies)
+		start = ends[cell]
 		*b.child(&t, uint(cell)) = child
 	}
 	return t
 }
 
 // distribute gives each of the boundary cells of the tile just classified its list of edges.
-// The lists fill buf.
-func (b *builder) distribute(g *grid, edges []edge, boundary uint64, buf []edge) (lists [tileSide * tileSide][]edge) {
-	var counts [len(lists)]int
+// The lists lie one after another in buf, and it returns where each ends.
+func (b *builder) distribute(g *grid, edges []edge, boundary uint64, buf []edge) (ends [tileSide * tileSide]int) {
 	for _, s := range b.coverages {
 		for cell := range cells(s.near & boundary) {
-			counts[cell]++
+			ends[cell]++
 		}
 	}
-	for cell, n := range counts {
-		lists[cell], buf = buf[:0:n], buf[n:]
+	total := 0
+	for cell := range cells(boundary) {
+		ends[cell], total = total, total+ends[cell] // each list starts empty
 	}
 	var part coverage // of the extensions that the children give it
 	for i, e := range edges {
-		from, to := b.ends(e)
+		start, end := b.ends(e)
+		from, to := g.offset(start), g.offset(end)
 		near := b.coverages[i].near & boundary
 		part.near |= near
 		for cell := range cells(near) {
-			center := g.center(cell)
-			copied := e>>flagBits<<flagBits | flagIf(from.Lon > center.Lon, extendsStart) | flagIf(to.Lon > center.Lon, extendsEnd)
-			if copied.extensionsCrossed(from.Lat <= center.Lat, to.Lat <= center.Lat) {
-				part.odd ^= 1 << cell
-			}
-			lists[cell] = append(lists[cell], copied)
+			x, y := int64(cell)&(tileSide-1)*oneCell, int64(cell)>>tileBits*oneCell
+			copied := e>>flagBits<<flagBits | flagIf(from.x >= x, extendsStart) | flagIf(to.x >= x, extendsEnd)
+			part.odd ^= uint64(flagIf(copied.extensionsCrossed(from.y < y, to.y < y), 1)) << (cell & 63)
+			buf[ends[cell]] = copied
+			ends[cell]++
 		}
 		if e&endsPart != 0 {
-			// The ray from a child's centre must have the same parity there as here.
+			// The ray from a child's corner must have the same parity there as here.
 			others := part.odd ^ b.coverages[i].odd
 			for cell := range cells(part.near) {
-				list := lists[cell]
-				list[len(list)-1] |= endsPart | flagIf(others>>cell&1 != 0, othersOdd)
+				buf[ends[cell]-1] |= endsPart | flagIf(others>>cell&1 != 0, othersOdd)
 			}
 			part = coverage{}
 		}
 	}
-	return lists
+	return ends
 }
 
 // cells yields the cells in a mask, in order.

@@ -1,77 +1,92 @@
 package region
 
+import (
+	"iter"
+	"math"
+)
+
 // A grid is a square array of cells on the rings' plane, at most 64 to a side.
 // The cells of one row are bits, with the westernmost lowest.
 type grid struct {
 	corner         Point   // in the south-west
 	height, width  float64 // of a cell
-	perLat, perLon float64 // cells in a degree
+	perLat, perLon float64 // units in a degree
 	margin         float64 // by which each cell counts as larger
-	side           int
+	slack          offset  // the margin, and what rounding to units can lose
+	side           int64
 }
 
-func newGrid(corner Point, height, width, margin float64, side int) grid {
-	return grid{corner, height, width, 1 / height, 1 / width, margin, side}
+// An offset is measured from a grid's corner, in units of which 2^20 span a cell.
+// Integers are compared and rounded down without jumps, which floats are not.
+// No vertex may be more than 2^32 cells from the corner.
+type offset struct{ x, y int64 }
+
+const (
+	unitBits = 20
+	oneCell  = 1 << unitBits
+)
+
+func newGrid(corner Point, height, width, margin float64, side int64) grid {
+	return grid{corner, height, width, oneCell / height, oneCell / width, margin, offset{}, side}.withSlack()
 }
 
-// rowLat returns the latitude of the centres in a row. The conversion forbids
-// fusing, so that every caller gets the same number.
-func (g *grid) rowLat(row int) float64 { return g.corner.Lat + float64((float64(row)+0.5)*g.height) }
-
-// center and child are for a tile's grid, and its cells as a tile numbers them.
-func (g *grid) center(cell int) Point {
-	return Point{g.rowLat(cell / tileSide), g.corner.Lon + (float64(cell%tileSide)+0.5)*g.width}
+func (g grid) withSlack() grid {
+	g.slack = offset{int64(g.margin*g.perLon) + 2, int64(g.margin*g.perLat) + 2}
+	return g
 }
 
+func (g *grid) offset(p Point) offset {
+	return offset{int64((p.Lon - g.corner.Lon) * g.perLon), int64((p.Lat - g.corner.Lat) * g.perLat)}
+}
+
+// nearBorder reports whether v may be within margin of another cell than its own.
+func (g *grid) nearBorder(v offset) bool {
+	return (v.x+g.slack.x)&(oneCell-1) < 2*g.slack.x || (v.y+g.slack.y)&(oneCell-1) < 2*g.slack.y
+}
+
+// child is for a tile's grid, and its cells as a tile numbers them.
 func (g *grid) child(cell int) grid {
 	corner := Point{g.corner.Lat + float64(cell/tileSide)*g.height, g.corner.Lon + float64(cell%tileSide)*g.width}
-	return newGrid(corner, g.height/tileSide, g.width/tileSide, g.margin, tileSide)
+	return grid{corner, g.height / tileSide, g.width / tileSide, g.perLat * tileSide, g.perLon * tileSide, g.margin, g.slack, tileSide}.withSlack()
 }
 
-// line rounds down a position that is counted in cells. It is -1 or side if that
-// is off the grid.
-func (g *grid) line(cells float64) int {
-	switch {
-	case cells < 0:
-		return -1
-	case cells < float64(g.side):
-		return int(cells)
+// trace yields each row that an edge comes within margin of. With it come the cells
+// that the edge is near, and the other cells from whose corners the ray east crosses it.
+func (g *grid) trace(a, b offset) iter.Seq2[int64, coverage] {
+	return func(yield func(int64, coverage) bool) {
+		south, north := min(a.y, b.y), max(a.y, b.y)
+		west, east := min(a.x, b.x)-g.slack.x, max(a.x, b.x)+g.slack.x
+		first, last := (south-g.slack.y)>>unitBits, (north+g.slack.y)>>unitBits
+
+		// Within a row, the edge lies from left to right. Most edges stay in one row.
+		left, right, step := west, east, int64(0)
+		if first < last && north-south > oneCell/256+g.slack.y { // a flatter one's step could overflow
+			left, right, step = g.slope(a, b, max(first, 0))
+		}
+		for row, last := max(first, 0), min(last, g.side-1); row <= last; row++ {
+			before := g.cellsBefore(max(left, west))
+			s := coverage{near: g.cellsBefore(min(right, east)+oneCell) &^ before}
+			if (south < row*oneCell) != (north < row*oneCell) {
+				s.odd = before
+			}
+			if !yield(row, s) {
+				return
+			}
+			left, right = left+step, right+step
+		}
 	}
-	return g.side
 }
 
-func southFirst(a, b Point) (low, high Point) {
-	if a.Lat > b.Lat {
-		return b, a
-	}
-	return a, b
+// slope returns where the line through a and b lies within a row, and how far that moves
+// from one row to the next. It allows for the slack, and for each step's rounding.
+func (g *grid) slope(a, b offset, row int64) (left, right, step int64) {
+	slope := float64(b.x-a.x) / float64(b.y-a.y)
+	x := a.x + int64(slope*float64(row*oneCell+oneCell/2-a.y))
+	reach := int64(math.Abs(slope)*float64(oneCell/2+g.slack.y)) + g.slack.x + g.side
+	return x - reach, x + reach, int64(slope * oneCell)
 }
 
-// rowsNear returns the rows that an edge comes within margin of. There may be none.
-func (g *grid) rowsNear(low, high Point) (first, last int) {
-	return max(g.line((low.Lat-g.margin-g.corner.Lat)*g.perLat), 0), min(g.line((high.Lat+g.margin-g.corner.Lat)*g.perLat), g.side-1)
-}
-
-// cross returns the cells of a row that an edge comes within margin of, and the
-// other cells from whose centres the ray east crosses it.
-func (g *grid) cross(low, high Point, row int) (near, odd uint64) {
-	lonAt := func(lat float64) float64 { return low.Lon + (lat-low.Lat)/(high.Lat-low.Lat)*(high.Lon-low.Lon) }
-	from, to := low.Lon, high.Lon
-	if south := g.corner.Lat + float64(row)*g.height - g.margin; low.Lat < south && south <= high.Lat {
-		from = lonAt(south)
-	}
-	if north := g.corner.Lat + float64(row+1)*g.height + g.margin; low.Lat <= north && north < high.Lat {
-		to = lonAt(north)
-	}
-	if low.Lon > high.Lon {
-		from, to = to, from
-	}
-	west := lowBits(uint(max(g.line((from-g.margin-g.corner.Lon)*g.perLon), 0)))
-	near = lowBits(uint(min(g.line((to+g.margin-g.corner.Lon)*g.perLon)+1, g.side))) &^ west
-	if lat := g.rowLat(row); low.Lat <= lat && lat < high.Lat {
-		odd = west
-	}
-	return near, odd
-}
+// cellsBefore returns the cells of a row that are west of the one that holds x.
+func (g *grid) cellsBefore(x int64) uint64 { return lowBits(uint(max(0, min(x>>unitBits, g.side)))) }
 
 func lowBits(n uint) uint64 { return 1<<n - 1 }

@@ -13,7 +13,7 @@ import "math/bits"
 // A point is inside a part if the ray east from it crosses an odd number of the
 // part's edges. A leaf counts that from its own edges alone. For this, imagine an
 // extension that runs due north from each end of an edge, if that end is east of
-// the leaf's centre. A vertex ends two edges, so extensions come in pairs and change
+// the leaf's west side. A vertex ends two edges, so extensions come in pairs and change
 // no point's parity. But an edge that misses the leaf, with its extensions, gives the
 // same parity to every point in the leaf. So all such edges add up to one bit.
 //
@@ -81,6 +81,9 @@ func (e edge) extensionsCrossed(startBelow, endBelow bool) bool {
 	crossed := e & (flagIf(startBelow, extendsStart) | flagIf(endBelow, extendsEnd))
 	return (crossed^crossed>>1)&1 != 0
 }
+
+// maskIf returns all ones if e has a flag, and 0 if not.
+func (e edge) maskIf(flag edge) uint64 { return -uint64(e & flag / flag) }
 
 func flagIf(set bool, flag edge) edge {
 	if set {

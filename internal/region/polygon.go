@@ -93,16 +93,13 @@ func allocate(n int) (*Polygon, []edge) {
 	switch {
 	case n <= 8:
 		b := new(block[[8]edge, [8]Point])
-		b.vertices = b.vertexRoom[:0]
-		return &b.Polygon, b.edgeRoom[:0]
+		return b.with(b.vertexRoom[:0]), b.edgeRoom[:0]
 	case n <= 16:
 		b := new(block[[16]edge, [16]Point])
-		b.vertices = b.vertexRoom[:0]
-		return &b.Polygon, b.edgeRoom[:0]
+		return b.with(b.vertexRoom[:0]), b.edgeRoom[:0]
 	case n <= 28:
 		b := new(block[[28]edge, [28]Point])
-		b.vertices = b.vertexRoom[:0]
-		return &b.Polygon, b.edgeRoom[:0]
+		return b.with(b.vertexRoom[:0]), b.edgeRoom[:0]
 	}
 	return &Polygon{edgeIndex: edgeIndex{vertices: make([]Point, 0, n)}}, make([]edge, 0, n)
 }
@@ -111,6 +108,12 @@ type block[Edges, Vertices any] struct {
 	Polygon
 	edgeRoom   Edges
 	vertexRoom Vertices
+	endRoom    [2]int // enough for one ring in one part
+}
+
+func (b *block[Edges, Vertices]) with(vertices []Point) *Polygon {
+	b.vertices, b.ringEnds, b.partEnds = vertices, b.endRoom[:0:1], b.endRoom[1:1]
+	return &b.Polygon
 }
 
 // opened returns a ring without the last point, if that repeats the first.

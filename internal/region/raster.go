@@ -31,14 +31,13 @@ func (p *Polygon) Draw(r *Raster, corner Point, pixel float64) {
 		if g.corner.Lon+RasterSide*pixel+margin < p.extent.West {
 			continue
 		}
-		ring := 0
+		ring, rows := 0, max(0, min((g.offset(Point{Lat: p.extent.North}).y+g.slack.y)>>unitBits+1, RasterSide))
 		for _, end := range p.partEnds {
 			var part [RasterSide]coverage
 			for ; ring < end; ring++ {
 				g.rasterizeRing(&part, p.ring(ring))
 			}
-			for row := range part {
-				s := &part[row]
+			for row, s := range part[:rows] {
 				r.Touched[row] |= s.odd | s.near
 				r.Filled[row] |= s.odd &^ s.near
 			}
@@ -48,11 +47,12 @@ func (p *Polygon) Draw(r *Raster, corner Point, pixel float64) {
 
 // rasterizeRing adds a closed ring to the coverages of each row.
 func (g *grid) rasterizeRing(rows *[RasterSide]coverage, ring []Point) {
-	for i, b := range ring[1:] {
-		low, high := southFirst(ring[i], b)
-		for row, last := g.rowsNear(low, high); row <= last; row++ {
-			near, odd := g.cross(low, high, row)
-			rows[row] = coverage{rows[row].near | near, rows[row].odd ^ odd}
+	a := g.offset(ring[0])
+	for _, p := range ring[1:] {
+		b := g.offset(p)
+		for row, s := range g.trace(a, b) {
+			rows[row] = coverage{rows[row].near | s.near, rows[row].odd ^ s.odd}
 		}
+		a = b
 	}
 }
