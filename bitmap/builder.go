@@ -137,6 +137,5 @@ func (w *builder) newPage(base uint64, count int) *page.Page {
 		w.pages.Flush()
 	}
 	w.count, w.mask = w.count+uint64(count), w.mask|maskOf(base)
-	w.pages.Items = append(w.pages.Items, page.Page{})
-	return &w.pages.Items[len(w.pages.Items)-1]
+	return w.pages.Extend()
 }

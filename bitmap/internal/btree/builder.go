@@ -21,6 +21,16 @@ func IDsBuilder() Builder[uint64] { return Builder[uint64]{kind: idKind} }
 // PagesBuilder returns a builder of the tree in a [Pages].
 func PagesBuilder() Builder[page.Page] { return Builder[page.Page]{kind: pageKind} }
 
+// Extend adds a zero item, and returns it. That is quicker than to append one.
+func (b *Builder[T]) Extend() *T {
+	n := len(b.Items)
+	if n == cap(b.Items) {
+		b.Items = slices.Grow(b.Items, 1)
+	}
+	b.Items = b.Items[:n+1] // Flush and Finish clear what they drop
+	return &b.Items[n]
+}
+
 // Full reports whether Items holds enough for Flush to make a leaf.
 func (b *Builder[T]) Full() bool { return len(b.Items) > b.kind.maxLeaf*3/2 }
 
