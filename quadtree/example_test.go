@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"log"
 	"maps"
-	"slices"
 	"sync"
+	"time"
 
 	"github.com/sysalgo/sysalgo/quadtree"
 )
@@ -115,22 +115,41 @@ func ExampleZones() {
 	}
 	var zones quadtree.Zones[string]
 	zones.Set("depot", depot)
+	fmt.Println(zones.AppendAt(nil, quadtree.LatLon{Lat: 51.51, Lon: -0.12}))
+	// Output: [depot]
+}
 
-	var vans quadtree.Tracker[string]
-	for _, at := range []quadtree.LatLon{{Lat: 51.49, Lon: -0.12}, {Lat: 51.51, Lon: -0.12}, {Lat: 51.52, Lon: -0.12}} {
-		old, moved, err := vans.Swap("van-1", at)
-		if err != nil {
-			log.Fatal(err)
-		}
-		var before []string
-		if moved {
-			before = zones.AppendAt(nil, old)
-		}
-		for _, zone := range zones.AppendAt(nil, at) {
-			if !slices.Contains(before, zone) {
-				fmt.Println("van-1 entered", zone, "at", at)
+func ExampleFences() {
+	depot, err := quadtree.NewPolygon([]quadtree.LatLon{
+		{Lat: 51.50, Lon: -0.14}, {Lat: 51.50, Lon: -0.10}, {Lat: 51.53, Lon: -0.12},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	report := func(crossings []quadtree.Crossing[string, string]) {
+		for _, c := range crossings {
+			if c.Entered {
+				fmt.Println(c.ID, "entered", c.Zone)
+			} else {
+				fmt.Println(c.ID, "left", c.Zone)
 			}
 		}
 	}
-	// Output: van-1 entered depot at {51.51 -0.12}
+
+	var fences quadtree.Fences[string, string]
+	report(fences.SetZone("depot", depot))
+	for _, at := range []quadtree.LatLon{{Lat: 51.51, Lon: -0.12}, {Lat: 51.52, Lon: -0.12}, {Lat: 51.49, Lon: -0.12}} {
+		crossings, err := fences.Move("van-1", at)
+		if err != nil {
+			log.Fatal(err)
+		}
+		report(crossings)
+	}
+
+	// Now and then, drop the vans that have stopped reporting.
+	_, left := fences.Expire(10 * time.Minute)
+	report(left)
+	// Output:
+	// van-1 entered depot
+	// van-1 left depot
 }

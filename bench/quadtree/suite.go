@@ -22,6 +22,7 @@ var Suite = measure.Suite{Name: "quadtree", Groups: []measure.Group{
 	{Name: "move", Run: move},
 	{Name: "polygons", Run: polygons},
 	{Name: "zones", Run: zones},
+	{Name: "fences", Run: fences},
 	{Name: "growth", Run: growth},
 }}
 

@@ -1,7 +1,9 @@
 package quadtreebench
 
 import (
+	"maps"
 	"runtime"
+	"slices"
 
 	"github.com/paulmach/orb"
 	orbtree "github.com/paulmach/orb/quadtree"
@@ -46,9 +48,46 @@ func build(s *measure.Session) {
 		}).Then(func() uint64 { return uint64(rTree.Len()) }))
 }
 
-// move sends some of a million objects about 20 m from home. The answer counts those
-// that a search finds at their new places. The peer has a Go map from ID to position
-// beside it, and takes no lock.
+type trip struct {
+	id int
+	to orb.Point
+}
+
+// tripsFrom sends one object in 25 about 20 m from home.
+func tripsFrom(homes []orb.Point) []trip {
+	return input.Convert(input.Rand(6).Perm(len(homes))[:len(homes)/25], func(id int) trip {
+		return trip{id, geodata.Scatter(homes[id:id+1], 1, 0.02, uint64(id))[0]}
+	})
+}
+
+// travelling makes the trips, and brings the objects home before each run.
+func travelling(name string, homes []orb.Point, trips []trip, set func(id int, to orb.Point) uint64) measure.Entrant {
+	return measure.Each(name, trips, func(t trip) uint64 { return set(t.id, t.to) }).Before(func() {
+		for _, t := range trips {
+			set(t.id, homes[t.id])
+		}
+	})
+}
+
+// A peerTracker is an R-tree with a Go map from ID to position beside it. It takes no lock.
+type peerTracker struct {
+	tree      *rtree.RTreeG[int]
+	positions map[int]orb.Point
+}
+
+func newPeerTracker(homes []orb.Point) peerTracker {
+	return peerTracker{fillRTree(homes), maps.Collect(slices.All(homes))}
+}
+
+func (t peerTracker) set(id int, to orb.Point) uint64 {
+	from := t.positions[id]
+	t.tree.Replace(from, from, id, to, to, id)
+	t.positions[id] = to
+	return 0
+}
+
+// move moves some of a million objects. The answer counts those that a search finds at
+// their new places.
 func move(s *measure.Session) {
 	homes := nearTowns(s, 1_000_000, 3)
 	tracker, size := measure.Heap(len(homes), func() *quadtree.Tracker[int] {
@@ -59,32 +98,13 @@ func move(s *measure.Session) {
 		return t
 	})
 	s.Figure("Memory/Tracker/points=1M", "bytes a point", size, nil)
-	rTree, positions := fillRTree(homes), make(map[int]orb.Point, len(homes))
-	for id, p := range homes {
-		positions[id] = p
-	}
-
-	type trip struct {
-		id int
-		to orb.Point
-	}
-	trips := input.Convert(input.Rand(6).Perm(len(homes))[:len(homes)/25], func(id int) trip {
-		return trip{id, geodata.Scatter(homes[id:id+1], 1, 0.02, uint64(id))[0]}
-	})
-	moving := func(name string, set func(id int, to orb.Point), found func(trip) bool) measure.Entrant {
-		return measure.Each(name, trips, func(t trip) uint64 { set(t.id, t.to); return 0 }).Before(func() {
-			for _, t := range trips {
-				set(t.id, homes[t.id])
-			}
-		}).Then(measure.Count("", trips, found).Answer).WantAll()
+	peer, trips := newPeerTracker(homes), tripsFrom(homes)
+	moving := func(name string, set func(id int, to orb.Point) uint64, found func(trip) bool) measure.Entrant {
+		return travelling(name, homes, trips, set).Then(measure.Count("", trips, found).Answer).WantAll()
 	}
 	s.Race("Tracker.Set/points=1M",
-		moving(measure.Ours, func(id int, to orb.Point) { s.Check(tracker.Set(id, latLon(to))) }, func(t trip) bool {
+		moving(measure.Ours, func(id int, to orb.Point) uint64 { s.Check(tracker.Set(id, latLon(to))); return 0 }, func(t trip) bool {
 			return measure.Must(tracker.Nearest(latLon(t.to), 1))[0].Point == latLon(t.to)
 		}),
-		moving(rtreeName, func(id int, to orb.Point) {
-			from := positions[id]
-			rTree.Replace(from, from, id, to, to, id)
-			positions[id] = to
-		}, func(t trip) bool { return sumInRTree(rTree, t.to.Bound()) == uint64(t.id) }))
+		moving(rtreeName, peer.set, func(t trip) bool { return sumInRTree(peer.tree, t.to.Bound()) == uint64(t.id) }))
 }
