@@ -24,8 +24,8 @@ type MatcherConfig struct {
 	IgnoreCase bool
 	// WholeWords drops each match that has a word character just before or just
 	// after it: a Unicode letter, number or connector such as "_". A mark belongs
-	// to the character before it, and a soft hyphen or a zero-width joiner does
-	// not end a word. An apostrophe does.
+	// to the character before it, and invisible characters are passed over. An
+	// apostrophe ends a word, and so does a zero-width space.
 	WholeWords bool
 	// Fold compares as [Fold] does, which takes in IgnoreCase. Offsets are still
 	// the text's own. A match includes the accents on its last letter, and never
@@ -48,8 +48,9 @@ func (c MatcherConfig) readsRunes() bool { return c.ignoresCase() || c.WholeWord
 // so a run of searches allocates nothing.
 //
 // The zero Matcher has no patterns. A Matcher never changes, and goroutines may
-// share it.
+// share it. It has no saved form, and is an error in JSON: save its patterns.
 type Matcher struct {
+	noJSON
 	config    MatcherConfig
 	automaton *ahocorasick.Automaton // nil in the zero Matcher
 	// With WholeWords, shorterWord has for each pattern the longest of its
@@ -143,16 +144,31 @@ func (m *Matcher) Contains(text string) bool {
 // returns for it. Replacements are not searched. If nothing matches, it returns
 // text itself.
 func (m *Matcher) Replace(text string, with func(Match) string) string {
+	return m.rewriteString(text, leftmostLongest, with)
+}
+
+// RedactString is [Matcher.Redact] for a string. It returns text with one mask in
+// place of each run of overlapping matches, so that no part of any match shows.
+func (m *Matcher) RedactString(text, mask string) string {
+	return m.rewriteString(text, longestAtEach, func(Match) string { return mask })
+}
+
+// rewriteString replaces each run of overlapping matches by what with returns for
+// the first.
+func (m *Matcher) rewriteString(text string, kind matchKind, with func(Match) string) string {
 	var b strings.Builder
 	done := 0
-	for match := range m.All(text) {
+	m.search(text, kind, func(match Match) bool {
 		if done == 0 {
 			b.Grow(len(text))
 		}
-		b.WriteString(text[done:match.Start])
-		b.WriteString(with(match))
-		done = match.End
-	}
+		if match.Start >= done {
+			b.WriteString(text[done:match.Start])
+			b.WriteString(with(match))
+		}
+		done = max(done, match.End)
+		return true
+	})
 	if done == 0 {
 		return text
 	}

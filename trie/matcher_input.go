@@ -14,7 +14,7 @@ import (
 // A matchInput is a search of a stream. It holds the part that is still needed:
 //
 //	buf   | context | decided | may still start a match |
-//	                resume    next
+//	      context   resume    next
 //
 // The context shows whether a word starts after it. The search goes on from the
 // start of a character, which with Fold may lie before next. Offsets are those of buf.
@@ -24,6 +24,7 @@ type matchInput struct {
 	err     error // that of the last read
 	buf     []byte
 	dropped int64 // the bytes of the stream before buf
+	context int   // where the context starts
 	resume  int
 	credit  int64 // how many bytes may yet be searched
 }
@@ -57,13 +58,13 @@ func (in *matchInput) read() bool {
 	if in.err != nil {
 		return false
 	}
-	if drop := in.resume - wordContext; drop > 0 {
+	if drop := in.context; drop > 0 {
 		in.buf = slices.Delete(in.buf, 0, drop)
-		in.dropped, in.resume, in.next = in.dropped+int64(drop), in.resume-drop, in.next-drop
+		in.dropped, in.context, in.resume, in.next = in.dropped+int64(drop), 0, in.resume-drop, in.next-drop
 	}
 	for {
 		in.readOnce()
-		if cost := int64(len(in.buf) - in.resume); cost <= in.credit || in.err != nil {
+		if cost := int64(len(in.buf)); cost <= in.credit || in.err != nil {
 			in.credit -= cost
 			return true
 		}
@@ -109,18 +110,23 @@ func (in *matchInput) inStream(match Match) (Match, error) {
 // far on as it can. It returns false if yield does.
 func (in *matchInput) search(m *Matcher, yield func(Match) bool) bool {
 	text, b := viewString(in.buf), &in.block
+	in.words = wordFinder{unspaced: m.config.Unspaced}
 	if m.Len() == 0 || in.ended() {
 		more := m.Len() == 0 || in.finish(m, text, in.resume, yield)
-		in.resume, in.next = len(text), len(text)
+		in.context, in.resume, in.next = len(text), len(text), len(text)
 		return more
 	}
 	if m.config.readsRunes() {
 		text = withoutPartialRune(text)
 	}
+	settled := len(text)
+	if m.config.WholeWords {
+		settled = in.words.settled(text)
+	}
 	for {
 		b.load(m, text, in.resume, m.blockSize(lastMatchBlock))
-		if b.reach()+wordContext > len(text) {
-			return in.searchTail(m, text, yield)
+		if b.reach() >= settled {
+			return in.searchTail(m, text, settled, yield)
 		}
 		if !in.report(m, text, in.trace(m), yield) {
 			return false
@@ -131,19 +137,15 @@ func (in *matchInput) search(m *Matcher, yield func(Match) bool) bool {
 
 // searchTail searches the last block of what has been read. It stops at the first
 // place where a match could start that the text to come may make or change.
-func (in *matchInput) searchTail(m *Matcher, text string, yield func(Match) bool) bool {
+// The word boundaries before settled are known.
+func (in *matchInput) searchTail(m *Matcher, text string, settled int, yield func(Match) bool) bool {
 	b := &in.block
 	if b.reach() < len(text) {
 		b.load(m, text, b.base, math.MaxInt)
 	}
 	b.n = len(b.Bytes)
-	settled := len(text)
 	if m.config.Fold {
-		settled = b.base + fold.Settled(text[b.base:])
-	}
-	if m.config.WholeWords {
-		_, end := baseBefore(text)
-		settled = min(settled, end)
+		settled = min(settled, b.base+fold.Settled(text[b.base:]))
 	}
 	// With these, what follows a match may still lengthen it or rule it out.
 	endIsOpen := m.config.Fold || m.config.WholeWords
@@ -165,6 +167,9 @@ func (in *matchInput) searchTail(m *Matcher, text string, yield func(Match) bool
 	}
 	if m.config.Fold {
 		in.resume = b.base + fold.CharStart(text[b.base:], in.resume-b.base)
+	}
+	if in.context = in.resume; m.config.WholeWords {
+		in.context = in.words.context(text, in.resume)
 	}
 	return true
 }

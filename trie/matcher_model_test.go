@@ -2,6 +2,7 @@ package trie
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/sysalgo/sysalgo/internal/testenv/dataset"
+	"github.com/sysalgo/sysalgo/trie/internal/fold"
 )
 
 // A naiveUnit is a piece of a text that a match takes whole or not at all.
@@ -62,10 +64,8 @@ func naiveUnits(c MatcherConfig, text string) (units []naiveUnit) {
 func naiveWholeWord(c MatcherConfig, text string) func(start, end int) bool {
 	before, after := make([]rune, len(text)+1), make([]rune, len(text)+1)
 	marked := make([]bool, len(text)+1)
-	passed := func(r rune) bool {
-		return unicode.IsMark(r) || strings.ContainsRune("\u00ad\u200c\u200d\u2060\ufeff", r)
-	}
-	offsets, runes := []int{}, []rune(text)
+	passed := func(r rune) bool { return unicode.IsMark(r) || fold.IsInvisible(r) && r != '\u200b' }
+	offsets, runes := []int{}, []rune(regexp.MustCompile("[0-9](\ufe0f?\u20e3)").ReplaceAllString(text, "🔟$1"))
 	for i := range text {
 		offsets = append(offsets, i)
 	}
@@ -74,15 +74,13 @@ func naiveWholeWord(c MatcherConfig, text string) func(start, end int) bool {
 		for j := i - 1; j >= 0 && before[offset] == 0; j-- {
 			if !passed(runes[j]) {
 				before[offset] = max(runes[j], ' ')
-			} else if i-j > maxMarks {
-				before[offset] = 'a'
 			}
 		}
 		for j := i; j < len(runes) && after[offset] == 0; j++ {
 			if !passed(runes[j]) {
 				after[offset] = max(runes[j], ' ')
-			} else if marked[offset] = marked[offset] || unicode.IsMark(runes[j]); j-i >= maxMarks {
-				after[offset] = 'a'
+			} else if !fold.IsInvisible(runes[j]) {
+				marked[offset] = true
 			}
 		}
 	}
@@ -189,7 +187,8 @@ func TestMatcherAgainstNaive(t *testing.T) {
 		{"ß", "ẞ", "s", "σ", "ς", "Σ", "·", "\u0301"},
 		{"я", "Я", "世", "。", "𐐀", "𐐨", "\uFFFD"},
 		{"e", "é", "ｅ", "\u0301", "\u00ad", "\u200b", " ", "™", "t", "m"},
-		{"a", "❤", "\ufe0f", "\u200d", "世", " ", strings.Repeat("\u2060", maxMarks/2)},
+		{"a", "❤", "\ufe0f", "\u200d", "世", " ", strings.Repeat("\u2060", 15)},
+		{"a", "1", "\ufe0f", "\u20e3", "\u200e", "\U000e0020", " "},
 		{"か", "が", "ｶ", "ﾞ", "\u3099", "\u200d", "a"},
 		{"ก", "\u0e48", "\u0e38", "\u0e34", "가", "\u1100", "\u1161", "\u11a8", " "},
 	} {

@@ -20,6 +20,7 @@ const (
 // over the block, then reports the matches that start there, going forwards.
 type matchSearch struct {
 	block matchBlock
+	words wordFinder
 	kind  matchKind
 	next  int   // the least offset at which a match may still start
 	steps int64 // bytes traced and patterns tried in vain: the cost beside the matches
@@ -36,7 +37,7 @@ func (m *Matcher) search(text string, kind matchKind, yield func(Match) bool) {
 	}
 	s := matchSearches.Get().(*matchSearch)
 	defer matchSearches.Put(s)
-	s.kind, s.next = kind, 0
+	s.kind, s.next, s.words = kind, 0, wordFinder{unspaced: m.config.Unspaced}
 	s.finish(m, text, 0, yield)
 }
 
@@ -102,7 +103,7 @@ func (s *matchSearch) report(m *Matcher, text string, starts []uint32, yield fun
 }
 
 func (s *matchSearch) mayStart(m *Matcher, text string, offset int) bool {
-	return offset >= s.next && (!m.config.WholeWords || m.config.startsWord(text, offset))
+	return offset >= s.next && (!m.config.WholeWords || s.words.startsWord(text, offset))
 }
 
 // endAt returns the End of a match that stops at a position, if one may stop there.
@@ -111,7 +112,7 @@ func (s *matchSearch) endAt(m *Matcher, text string, at int) (int, bool) {
 	if ok && m.config.Fold {
 		end = len(fold.TrimInvisible(text[:end]))
 	}
-	return end, ok && (!m.config.WholeWords || m.config.endsWord(text, end))
+	return end, ok && (!m.config.WholeWords || s.words.endsWord(text, end))
 }
 
 // shorter returns the pattern to try after p, at the same start.

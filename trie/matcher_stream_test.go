@@ -58,6 +58,9 @@ func checkStreams(t *testing.T, m *Matcher, text string, readSize int) {
 	if m.Redact(&got, inPieces(text, readSize), "#") != nil || got.String() != want.String()+text[done:] {
 		fail("Redact")
 	}
+	if m.RedactString(text, "#") != got.String() {
+		fail("RedactString")
+	}
 }
 
 func mustMatcher(t *testing.T, c MatcherConfig, patterns ...string) *Matcher {
@@ -73,11 +76,12 @@ func TestRedactHidesOverlaps(t *testing.T) {
 		var out strings.Builder
 		require.NoError(t, m.Redact(&out, strings.NewReader(text), "*"))
 		require.Equal(t, want, out.String())
+		require.Equal(t, want, m.RedactString(text, "*"))
 	}
 }
 
 func TestStreamCutAnywhere(t *testing.T) {
-	const text = "carpet car\u00adpet pet cafe\u0301 ｶﾞ 我pet é\xe2\x84 Straße"
+	const text = "carpet car\u00adpet pet cafe\u0301 ｶﾞ 我pet é\xe2\x84 Straße pet1\ufe0f\u20e3pet1 car\u200epet"
 	for _, c := range matcherConfigs {
 		m := mustMatcher(t, c, "pet", "car", "cafe", "ガ", "ｶ", "strasse")
 		for size := 1; size <= len(text); size++ {
@@ -102,6 +106,7 @@ func TestStreamsWriteBeforeTheyWait(t *testing.T) {
 		{words, "my secrets", "my "},
 		{words, "my secrets\n", "my *\n"},
 		{words, "parsec", "parsec"},
+		{words, "my secrets1", "my "}, // the digit may become a keycap
 		{folded, "my sécrets", "my "}, // an accent may follow
 		{folded, "my sécrets\n", "my *\n"},
 		{folded, "voilà", "voilà"},
@@ -171,13 +176,13 @@ func TestStreamOffsetsDoNotWrap(t *testing.T) {
 }
 
 func TestStreamCostOnHostileInput(t *testing.T) {
-	const size = 1 << 19
+	const size = 1 << 20
 	for _, test := range []struct {
 		config        MatcherConfig
 		pattern, text string
 		readSize      int
 	}{
-		{MatcherConfig{}, strings.Repeat("a", 5000) + "b", strings.Repeat("a", size/32), 1},
+		{MatcherConfig{}, strings.Repeat("a", 5000) + "b", strings.Repeat("a", size/64), 1},
 		{MatcherConfig{WholeWords: true}, "a", strings.Repeat("a", size), size},
 		{MatcherConfig{WholeWords: true}, "a", "a" + strings.Repeat("\u00ad", size/2), size},
 		{MatcherConfig{Fold: true}, "ab", "a" + strings.Repeat("\u0301", size/2), size},
@@ -187,7 +192,7 @@ func TestStreamCostOnHostileInput(t *testing.T) {
 		for in.read() {
 			require.True(t, in.search(m, func(Match) bool { return true }))
 		}
-		require.Less(t, cap(in.buf), 3*streamReadBytes)
+		require.Less(t, cap(in.buf), 2*(2*maxPadding+streamReadBytes))
 		require.Less(t, in.steps, int64(2*(creditAtStart+creditPerByte*len(test.text))))
 	}
 }

@@ -1,6 +1,7 @@
 package trie
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -45,6 +46,7 @@ func TestMatcherFold(t *testing.T) {
 		{"idiot", "ａｎ ｉｄｉｏｔ", "ｉｄｉｏｔ"},
 		{"idiot", "\u200bid\u200biot\u200b", "id\u200biot"},
 		{"cafe", "cafe\u0301\u0323 ", "cafe\u0301\u0323"},
+		{"Baker's", "the baker’s dozen", "baker’s"},
 		{"ガス", "ｶﾞｽ", "ｶﾞｽ"},
 		{"ㅠㅠ", "아ㅠㅠ", "ㅠㅠ"},
 		{"か", "が か\u3099", ""},
@@ -59,7 +61,7 @@ func TestMatcherFold(t *testing.T) {
 
 func TestMatcherFoldLimitsACharacter(t *testing.T) {
 	const accent = "\u0301"
-	for accents, want := range map[int]int{fold.MaxCharBytes / len(accent): 1, fold.MaxCharBytes/len(accent) + 1: 0, 5000: 0} {
+	for accents, want := range map[int]int{fold.MaxCharBytes / len(accent): 1, fold.MaxCharBytes/len(accent) + 1: 0, fold.MaxCharBytes: 0} {
 		require.Len(t, matchedTexts(t, MatcherConfig{Fold: true}, "an id"+strings.Repeat(accent, accents)+"iot.", "idiot"), want, accents)
 	}
 }
@@ -80,6 +82,14 @@ func TestMatcherWithoutPatterns(t *testing.T) {
 		require.Zero(t, m.Len())
 		require.False(t, m.Contains("text"))
 		checkStreams(t, m, "some text", 2)
+	}
+}
+
+func TestMatcherRefusesJSON(t *testing.T) {
+	m := mustMatcher(t, MatcherConfig{}, "a")
+	for _, v := range []any{m, *m} {
+		_, err := json.Marshal(v)
+		require.ErrorContains(t, err, "no JSON form")
 	}
 }
 

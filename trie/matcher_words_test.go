@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/unicode/rangetable"
 )
 
 func TestMatcherWholeWords(t *testing.T) {
@@ -49,8 +50,10 @@ func TestMatcherWordBoundaries(t *testing.T) {
 		{"กิน", "ฉันกินข้าว", false, true},
 		{"ก", "กิน", false, false},
 		{"국", "한국어", false, false},
-		{"pet", " " + strings.Repeat("\u0301", maxMarks) + "pet", true, true},
-		{"pet", " " + strings.Repeat("\u0301", maxMarks+1) + "pet", false, false},
+		{"ass", "cl\u200eass", false, false},
+		{"idiot", "1\ufe0f\u20e3idiot2\u20e3", true, true},
+		{"idiot", "1\ufe0fidiot idiot2\ufe0f", false, false},
+		{"idiot", "idiot" + strings.Repeat("\u200d", 31), true, true},
 	} {
 		for _, fold := range []bool{false, true} {
 			for unspaced, want := range map[bool]bool{false: test.spaced, true: test.unspaced} {
@@ -59,6 +62,52 @@ func TestMatcherWordBoundaries(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestMatcherIgnoresEveryInvisibleCharacter(t *testing.T) {
+	m := mustMatcher(t, MatcherConfig{Fold: true, WholeWords: true}, "scam")
+	exact := mustMatcher(t, MatcherConfig{WholeWords: true}, "scam")
+	var all strings.Builder
+	for _, table := range []*unicode.RangeTable{unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point} {
+		rangetable.Visit(table, func(r rune) {
+			if unicode.Is(unicode.Prepended_Concatenation_Mark, r) {
+				return
+			}
+			pad := string(r)
+			text := pad + "sc" + pad + "am" + pad
+			if !m.Contains(text) || !exact.Contains(pad+"scam"+pad) {
+				t.Fatalf("%U hides a word", r)
+			}
+			if inside := "a" + pad + "scam scam" + pad + "s"; r != '\u200b' && (m.Contains(inside) || exact.Contains(inside)) {
+				t.Fatalf("%U ends a word", r)
+			}
+			all.WriteString(text + " ")
+		})
+	}
+	require.Len(t, slices.Collect(m.All(all.String())), strings.Count(all.String(), " "))
+	checkStreams(t, m, all.String(), 3)
+}
+
+func TestMatcherLimitsPadding(t *testing.T) {
+	const softHyphen = "\u00ad"
+	full := strings.Repeat(softHyphen, maxPadding/len(softHyphen))
+	for text, want := range map[string]int{
+		" " + full + "pet" + full + " ":   1,
+		"a" + full + "pet":                0,
+		"pet" + full + "s":                0,
+		" " + full + softHyphen + "pet":   0,
+		"pet" + full + softHyphen + " a.": 0,
+	} {
+		for _, fold := range []bool{false, true} {
+			m := mustMatcher(t, MatcherConfig{WholeWords: true, Fold: fold}, "pet")
+			require.Len(t, slices.Collect(m.All(text)), want)
+			checkStreams(t, m, text, maxPadding/2+1)
+		}
+	}
+
+	// If each of these matches crossed the whole run, this would take minutes.
+	m := mustMatcher(t, MatcherConfig{WholeWords: true}, softHyphen)
+	require.Len(t, slices.Collect(m.All(full)), len(full)/len(softHyphen))
 }
 
 // Fold drops the space, so the longer pattern matches but for its last letter.
@@ -70,7 +119,7 @@ func TestMatcherFindsWordsInTheTextAsGiven(t *testing.T) {
 
 // linkWords looks at folded patterns, in place of the text.
 func TestCaseDoesNotChangeWords(t *testing.T) {
-	role := func(r rune) [3]bool { return [3]bool{isWordRune(r), isMark(r), isUnspaced(r)} }
+	role := func(r rune) [3]bool { return [3]bool{isWordRune(r), isPadding(r), isUnspaced(r)} }
 	for r := range rune(0x20000) {
 		if other := unicode.SimpleFold(r); other != r && role(other) != role(r) {
 			t.Fatalf("%U and %U differ", r, other)

@@ -35,10 +35,14 @@ func Case(s string) string {
 func (t *Text) ExtendCase(src string, n int) {
 	table := leastCases()
 	bytes, offsets := t.Bytes, t.Offsets
-	for i := t.Read(); i < len(src) && len(bytes) < n; offsets = append(offsets, i) {
+	for i := t.Read(); i < len(src) && len(bytes) < n; {
+		if src[i] < utf8.RuneSelf {
+			bytes, offsets, i = appendASCII(bytes, offsets, src, i, n)
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(src[i:])
-		if size == 1 { // ASCII, or not UTF-8
-			bytes, i = append(bytes, src[i]), i+1
+		if size == 1 { // not UTF-8
+			bytes, offsets, i = append(bytes, src[i]), append(offsets, i+1), i+1
 			continue
 		}
 		if int(r) < len(table) {
@@ -50,6 +54,7 @@ func (t *Text) ExtendCase(src string, n int) {
 		for len(offsets) < len(bytes) {
 			offsets = append(offsets, Inside)
 		}
+		offsets = append(offsets, i)
 	}
 	t.Bytes, t.Offsets = bytes, offsets
 }

@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,7 +30,7 @@ const Inside = -1
 const (
 	// MaxCharBytes is the length after which a character takes no more runes. It
 	// keeps the source of a match in proportion to its fold.
-	MaxCharBytes = 4096
+	MaxCharBytes = 128 << 10
 
 	// barrier is not UTF-8, so no pattern holds it. It stands for a byte that is
 	// not UTF-8 either, and for a character that folds to nothing.
@@ -64,8 +65,8 @@ func (t *Text) extendPlain(src string, n int) (done bool) {
 			if len(bytes) >= n {
 				break
 			}
-			last, bytes, offsets = len(bytes), append(bytes, src[i]), append(offsets, i+1)
-			i++
+			bytes, offsets, i = appendASCII(bytes, offsets, src, i, n)
+			last = len(bytes) - 1
 			continue
 		}
 		f, size := next(src[i:])
@@ -81,6 +82,22 @@ func (t *Text) extendPlain(src string, n int) (done bool) {
 	}
 	t.Bytes, t.Offsets = bytes, offsets
 	return true
+}
+
+// appendASCII adds the run of ASCII that starts at src[i], until there are n
+// bytes, and returns where it stopped.
+func appendASCII(bytes []byte, offsets []int, src string, i, n int) ([]byte, []int, int) {
+	if i+1 == len(src) || src[i+1] >= utf8.RuneSelf { // as between the words of most scripts
+		return append(bytes, src[i]), append(offsets, i+1), i + 1
+	}
+	run := src[i:][:min(len(src)-i, n-len(bytes))]
+	run = run[:asciiLen(run)]
+	offsets = slices.Grow(offsets, len(run))
+	added := offsets[len(offsets):][:len(run)]
+	for j := range added {
+		added[j] = i + j + 1
+	}
+	return append(bytes, run...), offsets[:len(offsets)+len(run)], i + len(run)
 }
 
 // appendFold adds the fold of a piece of the source that ends at the given offset.
