@@ -36,12 +36,12 @@ func (t *Text) ExtendCase(src string, n int) {
 	table := leastCases()
 	bytes, offsets := t.Bytes, t.Offsets
 	for i := t.Read(); i < len(src) && len(bytes) < n; {
-		if src[i] < utf8.RuneSelf {
+		if startsRun(src[i:]) {
 			bytes, offsets, i = appendASCII(bytes, offsets, src, i, n)
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(src[i:])
-		if size == 1 { // not UTF-8
+		if size == 1 { // ASCII, or not UTF-8
 			bytes, offsets, i = append(bytes, src[i]), append(offsets, i+1), i+1
 			continue
 		}

@@ -42,12 +42,20 @@ func String(s string) string {
 // IsASCII reports whether every byte of s is below 0x80.
 func IsASCII(s string) bool { return asciiLen(s) == len(s) }
 
+// highBits has, for each byte of a word, the bit that ASCII never sets.
+const highBits = 0x8080808080808080
+
+// word returns the first eight bytes of s.
+func word(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
+
 // asciiLen returns the length of the ASCII that s starts with.
 func asciiLen(s string) int {
-	const highBits = 0x8080808080808080
 	rest := s
+	for len(rest) >= 32 && (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&highBits == 0 {
+		rest = rest[32:]
+	}
 	for ; len(rest) >= 8; rest = rest[8:] {
-		if high := binary.LittleEndian.Uint64([]byte(rest[:8])) & highBits; high != 0 {
+		if high := word(rest) & highBits; high != 0 {
 			return len(s) - len(rest) + bits.TrailingZeros64(high)/8
 		}
 	}

@@ -65,7 +65,11 @@ func (t *Text) extendPlain(src string, n int) (done bool) {
 			if len(bytes) >= n {
 				break
 			}
-			bytes, offsets, i = appendASCII(bytes, offsets, src, i, n)
+			if startsRun(src[i:]) {
+				bytes, offsets, i = appendASCII(bytes, offsets, src, i, n)
+			} else {
+				bytes, offsets, i = append(bytes, src[i]), append(offsets, i+1), i+1
+			}
 			last = len(bytes) - 1
 			continue
 		}
@@ -84,12 +88,12 @@ func (t *Text) extendPlain(src string, n int) (done bool) {
 	return true
 }
 
+// startsRun reports whether s starts with enough ASCII to be worth copying at once.
+func startsRun(s string) bool { return len(s) >= 8 && word(s)&highBits == 0 }
+
 // appendASCII adds the run of ASCII that starts at src[i], until there are n
 // bytes, and returns where it stopped.
 func appendASCII(bytes []byte, offsets []int, src string, i, n int) ([]byte, []int, int) {
-	if i+1 == len(src) || src[i+1] >= utf8.RuneSelf { // as between the words of most scripts
-		return append(bytes, src[i]), append(offsets, i+1), i + 1
-	}
 	run := src[i:][:min(len(src)-i, n-len(bytes))]
 	run = run[:asciiLen(run)]
 	offsets = slices.Grow(offsets, len(run))
