@@ -241,6 +241,25 @@ func TestMatcherAcrossLanes(t *testing.T) {
 	}
 }
 
+// With few patterns and rare matches, the prefilter passes over most of the text.
+func TestMatcherSkipsToEveryBorder(t *testing.T) {
+	patterns := []string{"secret", "secrets", "ret key", "ключ", "k"}
+	for _, c := range matcherConfigs {
+		m := mustMatcher(t, c, patterns...)
+		for _, island := range []string{" secrets secret key ", " ſECRET \u212a КЛЮЧ "} {
+			alone, _ := naiveMatches(patterns, c, island)
+			for at := firstMatchBlock - 50; at < firstMatchBlock+10; at++ {
+				text, want := strings.Repeat(".", at)+island+strings.Repeat(".", 100), slices.Clone(alone)
+				for i := range want {
+					want[i].Start, want[i].End = want[i].Start+at, want[i].End+at
+				}
+				require.Equal(t, want, slices.Collect(m.Overlapping(text)), "%+v at %d", c, at)
+				checkStreams(t, m, text, firstMatchBlock)
+			}
+		}
+	}
+}
+
 func TestMatcherOnProse(t *testing.T) {
 	text := string(dataset.Read(t, "words/sherlock.txt"))[:5000]
 	patterns := []string{"Sherlock Holmes", "Sherlock", "Irene Adler"}

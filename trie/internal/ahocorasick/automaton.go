@@ -6,6 +6,8 @@
 // backtracking.
 package ahocorasick
 
+import "github.com/sysalgo/sysalgo/trie/internal/teddy"
+
 // An ID is a pattern's index plus one.
 type ID uint32
 
@@ -28,6 +30,7 @@ type Automaton struct {
 	Patterns []Pattern // by ID
 	Longest  int       // the length of the longest pattern
 
+	filter   *teddy.Filter // nil if there are too many patterns
 	prefixes func() *prefixMachine
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+
+	"github.com/sysalgo/sysalgo/trie/internal/teddy"
 )
 
 // A Config says how to build a machine.
@@ -19,6 +21,9 @@ type Config struct {
 func New(patterns []string, c Config) *Automaton {
 	a := &Automaton{Patterns: make([]Pattern, len(patterns)+1)}
 	a.prefixes = a.lazyPrefixes(patterns, c)
+	if 0 < len(patterns) && len(patterns) <= teddy.MaxPatterns {
+		a.filter = teddy.New(patterns, c.AnyCase)
+	}
 	keys := make([]key, len(patterns))
 	for i, p := range patterns {
 		keys[i] = key{bytes: []byte(p), id: ID(i + 1)}

@@ -1,6 +1,10 @@
 package ahocorasick
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sysalgo/sysalgo/trie/internal/teddy"
+)
 
 // Each step of an automaton waits for the one before, so a single run leaves
 // the processor mostly idle. A trace cuts the text into lanes and steps through
@@ -32,15 +36,21 @@ const (
 
 // A Trace tells where patterns start in a block. The zero Trace is ready to use.
 type Trace struct {
-	Starts []uint32 // in increasing order
-	states []uint32 // flagged, at every position
+	Starts  []uint32 // in increasing order
+	states  []uint32 // flagged, and right at least where patterns start
+	backoff backoff
 }
 
 // Trace fills t for the first n positions of text. After them, the text must
 // either run on for the length of the longest pattern, or end.
 func (a *Automaton) Trace(t *Trace, text []byte, n int) {
 	t.states = resized(t.states, max(len(text)+1, BlockCap))
-	switch lanes := min(maxLanes, len(text)/(2*a.Longest)); {
+	lanes := min(maxLanes, len(text)/(2*a.Longest))
+	// Without vectors, the prefilter is faster than one lane but not than several.
+	if a.filter != nil && (teddy.Vectorized() || lanes < minLanes) && a.trySkipping(t, text, n) {
+		return
+	}
+	switch {
 	case a.fitsTile(text, n):
 		a.traceTile((*[BlockCap]uint32)(t.states), (*[BlockCap]byte)(text[:BlockCap]))
 	case lanes >= minLanes:
