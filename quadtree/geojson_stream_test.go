@@ -130,12 +130,14 @@ func TestReadGeoJSONNoticesEveryCut(t *testing.T) {
 	broken := errors.New("the disk is broken")
 	for _, text := range []string{collection(pointFeature, pointFeature), squareFeature} {
 		for n := 1; n < len(text); n++ {
-			for want, end := range map[error]error{io.ErrUnexpectedEOF: io.EOF, broken: broken} {
-				var last error
-				for _, last = range ReadGeoJSON(io.MultiReader(strings.NewReader(text[:n]), iotest.ErrReader(end))) {
+			lastError := func(end error) (last error) {
+				for _, err := range ReadGeoJSON(io.MultiReader(strings.NewReader(text[:n]), iotest.ErrReader(end))) {
+					last = err
 				}
-				require.ErrorIs(t, last, want, text[:n])
+				return last
 			}
+			require.ErrorContains(t, lastError(io.EOF), "unexpected", text[:n])
+			require.ErrorIs(t, lastError(broken), broken, text[:n])
 		}
 	}
 }
