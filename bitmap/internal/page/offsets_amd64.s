@@ -249,6 +249,7 @@ wideA:
 	XORQ           R12, R12
 	VBROADCASTI128 shuffles<>+16(SB), Y9
 	VPXOR          Y8, Y8, Y8
+	VPXOR          Y12, Y12, Y12
 
 	// Compare the 16 offsets at SI with the 16 at R14. Y2 has the first 16 with
 	// each pair swapped, so that one load of two offsets serves for both.
@@ -270,11 +271,10 @@ loop:
 
 	// The last 16 of a side overlap those before, so drop the matches below Y8:
 	// an earlier step has found them. Each half of BX gets eight bits.
-	VPMAXUW   Y8, Y1, Y8
-	VPCMPEQW  Y8, Y1, Y8
-	VPAND     Y8, Y6, Y6
-	VPXOR     Y7, Y7, Y7
-	VPACKSSWB Y7, Y6, Y6
+	VPMAXUW   Y8, Y1, Y7
+	VPCMPEQW  Y7, Y1, Y7
+	VPAND     Y7, Y6, Y6
+	VPACKSSWB Y12, Y6, Y6
 	VPMOVMSKB Y6, BX
 	ANDNL     BX, R15, BX
 	TESTQ     DI, DI
@@ -282,16 +282,27 @@ loop:
 	POPCNTL   BX, BX
 	ADDQ      BX, R12
 
-	// Move on in the side whose 16 end first, and stop if those were its last.
+	// Move on in the side whose 16 end first.
 next:
-	MOVWLZX      30(SI), AX
-	MOVWLZX      30(R14), DX
+	MOVWLZX 30(SI), AX
+	MOVWLZX 30(R14), DX
+	LEAQ    32(SI), R10
+	LEAQ    32(R14), R11
+	CMPQ    R10, R8
+	JHI     nearEnd
+	CMPQ    R11, R9
+	JHI     nearEnd
+	CMPL    AX, DX
+	CMOVQLS R10, SI
+	CMOVQHI R11, R14
+	JMP     loop
+
+	// Go no further than the last 16, and stop if those have just ended.
+nearEnd:
 	MOVQ         R8, BX
 	SUBQ         SI, BX
 	MOVQ         R9, CX
 	SUBQ         R14, CX
-	LEAQ         32(SI), R10
-	LEAQ         32(R14), R11
 	CMPQ         R10, R8
 	CMOVQHI      R8, R10
 	CMPQ         R11, R9
