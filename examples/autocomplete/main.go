@@ -26,6 +26,9 @@ Where few lines end in a number, as in a list of films, it is part of the title.
 A table with more columns may name those two word and count in a header.
 Without FILE, a small built-in list is used.
 
+A packed list opens at once, however long it is. Its phrases match only from
+their start.
+
 `
 
 //go:embed words.txt
@@ -47,6 +50,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		flags.PrintDefaults()
 	}
 	k := flags.Int("n", 5, "the most suggestions of each kind")
+	packTo := flags.String("pack", "", "write the list to this `file`, packed, and stop")
+	packed := flags.String("packed", "", "use this `file` from -pack in the place of FILE")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -55,23 +60,28 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		return fmt.Errorf("-n is %d, and must be at least 1", *k)
 	case flags.NArg() > 1:
 		return fmt.Errorf("unexpected argument %q: give the flags, then one file", flags.Arg(1))
+	case *packed != "" && (*packTo != "" || flags.NArg() > 0):
+		return errors.New("-packed names the list, so give no FILE or -pack with it")
 	}
 
-	name, list := "built-in list", io.Reader(strings.NewReader(builtIn))
-	if flags.NArg() == 1 {
-		f, err := os.Open(flags.Arg(0))
+	var box searchBox
+	if *packed != "" {
+		words, err := openPacked(*packed)
 		if err != nil {
 			return err
 		}
-		defer f.Close()
-		name, list = f.Name(), f
+		box = searchBox{words, words.Complete}
+	} else {
+		words, err := loadFile(flags.Arg(0), stderr)
+		if err != nil {
+			return err
+		}
+		if *packTo != "" {
+			return writePacked(*packTo, words)
+		}
+		box = newSearchBox(words)
 	}
-	dict, err := load(list, stderr)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	box := newSearchBox(dict)
-	fmt.Fprintf(stderr, "%d words. Type a prefix, a misspelt word or keypad digits, then Enter.\n", dict.Len())
+	fmt.Fprintf(stderr, "%d words. Type a prefix, a misspelt word or keypad digits, then Enter.\n", box.words.Len())
 
 	// Not through textfile, which would hold back a first line of one letter.
 	lines := bufio.NewScanner(stdin)

@@ -44,6 +44,21 @@ func TestFile(t *testing.T) {
 	require.Equal(t, "CA\n  matches: cart, car\n", out.String())
 }
 
+func TestPackedFile(t *testing.T) {
+	dir := t.TempDir()
+	list, packed := filepath.Join(dir, "words.txt"), filepath.Join(dir, "words.packed")
+	require.NoError(t, os.WriteFile(list, []byte("Café 1\ncart 5\n"), 0o600))
+	require.NoError(t, run([]string{"-pack", packed}, nil, io.Discard, io.Discard))
+	require.ErrorContains(t, run([]string{"-pack", list}, nil, io.Discard, io.Discard), "replaces only a packed list")
+	require.NoError(t, run([]string{"-pack", packed, list}, nil, io.Discard, io.Discard))
+
+	var out strings.Builder
+	require.NoError(t, run([]string{"-packed", packed}, strings.NewReader("CA\ncatr\n2233"), &out, io.Discard))
+	require.Equal(t, "CA\n  matches: cart, Café\ncatr\n  did you mean: cart, Café\n2233\n  keypad: Café\n", out.String())
+	require.ErrorContains(t, run([]string{"-packed", list}, nil, io.Discard, io.Discard), "does not start with")
+	require.ErrorContains(t, run([]string{"-packed", packed, list}, nil, io.Discard, io.Discard), "give no FILE")
+}
+
 // A person types the next line only after reading the answer.
 func TestAnswersBeforeReadingOn(t *testing.T) {
 	var out strings.Builder

@@ -7,30 +7,45 @@ import (
 	"github.com/sysalgo/sysalgo/trie"
 )
 
-// A searchBox holds one list in two ways.
+// A searchBox answers queries from one list.
 type searchBox struct {
-	titles trie.Catalog[int] // finds an entry by its words, in any order
-	words  *trie.Dict        // corrects a whole entry, and knows the keypad
+	words   wordList
+	matches func(query string, k int) []trie.Suggestion
 }
 
-func newSearchBox(words *trie.Dict) *searchBox {
-	box := &searchBox{words: words}
+// A wordList is a trie.Dict or a trie.Packed. It corrects a whole entry, and
+// knows the keypad.
+type wordList interface {
+	Len() int
+	Suggest(word string, k int) []trie.Suggestion
+	T9(digits string, k int) []trie.Suggestion
+}
+
+// newSearchBox also puts the list in a Catalog, which finds an entry by its
+// words, in any order.
+func newSearchBox(words *trie.Dict) searchBox {
+	var titles trie.Catalog[int]
 	for title, count := range words.All() {
-		id := box.titles.Len() // a shop would use its product's own
-		box.titles.Set(id, title, count)
+		id := titles.Len() // a shop would use its product's own
+		titles.Set(id, title, count)
 	}
-	return box
+	return searchBox{words, func(query string, k int) (found []trie.Suggestion) {
+		for _, r := range titles.Search(query, k, nil) {
+			found = append(found, trie.Suggestion{Word: r.Title, Weight: r.Weight, Edits: r.Edits})
+		}
+		return found
+	}}
 }
 
 // answer returns a line for each kind of suggestion that there is for query.
-func (b *searchBox) answer(query string, k int) string {
-	found := b.titles.Search(query, k, nil)
-	text := line("matches", found, titleOf)
+func (b searchBox) answer(query string, k int) string {
+	found := b.matches(query, k)
+	text := line("matches", found)
 	switch {
 	case strings.Trim(query, "0123456789") == "":
-		text += line("keypad", b.words.T9(query, k), wordOf)
+		text += line("keypad", b.words.T9(query, k))
 	case len(found) == 0 || found[0].Edits > 0:
-		text += line("did you mean", b.words.Suggest(query, k), wordOf)
+		text += line("did you mean", b.words.Suggest(query, k))
 	}
 	if text == "" {
 		return "  nothing found\n"
@@ -38,17 +53,13 @@ func (b *searchBox) answer(query string, k int) string {
 	return text
 }
 
-func titleOf(r trie.Result[int]) string { return r.Title }
-
-func wordOf(s trie.Suggestion) string { return s.Word }
-
-func line[T any](kind string, found []T, text func(T) string) string {
+func line(kind string, found []trie.Suggestion) string {
 	if len(found) == 0 {
 		return ""
 	}
 	texts := make([]string, len(found))
 	for i, f := range found {
-		texts[i] = text(f)
+		texts[i] = f.Word
 	}
 	return fmt.Sprintf("  %s: %s\n", kind, strings.Join(texts, ", "))
 }

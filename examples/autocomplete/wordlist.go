@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -14,6 +16,49 @@ import (
 var columns = table.Columns{
 	{"word", "words", "phrase", "term", "title", "name"},
 	{"count", "counts", "frequency", "freq", "weight", "population"},
+}
+
+// loadFile loads the list at path or, if that is empty, the built-in one.
+func loadFile(path string, notes io.Writer) (*trie.Dict, error) {
+	if path == "" {
+		return load(strings.NewReader(builtIn), notes)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	words, err := load(f, notes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return words, nil
+}
+
+// writePacked replaces a file only if that is a packed list too, so that a slip
+// in the arguments cannot destroy the list that it was made from.
+func writePacked(path string, words *trie.Dict) error {
+	if _, err := openPacked(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("-pack replaces only a packed list: %w", err)
+	}
+	data, err := trie.Pack(words.All(), trie.PackConfig{Fold: true})
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o666)
+}
+
+// openPacked reads the file. A program with a fixed list would use go:embed.
+func openPacked(path string) (*trie.Packed, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	words, err := trie.OpenPacked(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return words, nil
 }
 
 // load reads a word list. The counts of a repeated word are added together, and
