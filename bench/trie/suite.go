@@ -2,13 +2,17 @@
 // trie.Catalog against other ways to complete and correct a word.
 package triebench
 
-import "github.com/sysalgo/sysalgo/bench/internal/measure"
+import (
+	"github.com/sysalgo/sysalgo/bench/internal/input"
+	"github.com/sysalgo/sysalgo/bench/internal/measure"
+)
 
 // Suite holds the races.
 var Suite = measure.Suite{Name: "trie", Groups: []measure.Group{
 	{Name: "words", Run: func(s *measure.Session) { raceMaps(s, "words", manyWords(s), 3, 7) }},
 	{Name: "urls", Run: func(s *measure.Session) { raceMaps(s, "urls", shopURLs(s), 43, 56) }},
 	{Name: "dict", Run: dict},
+	{Name: "packed", Run: func(s *measure.Session) { packed(s, input.English(s)) }},
 	{Name: "catalog", Run: catalog},
 }}
 
