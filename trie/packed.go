@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/sysalgo/sysalgo/trie/internal/fold"
@@ -64,7 +65,8 @@ func Pack(words iter.Seq2[string, uint64], c PackConfig) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("trie: %w", err)
 	}
-	return binary.LittleEndian.AppendUint32(data, checksum(data)), nil
+	// Concat makes a copy, without the spare room that appending has left.
+	return slices.Concat(data, binary.LittleEndian.AppendUint32(nil, checksum(data))), nil
 }
 
 // OpenPacked returns the dictionary that [Pack] put in data. It uses data in

@@ -130,21 +130,24 @@ func (s *search[V]) branch(n *node[V], st state, part partRune) {
 	if s.completes || s.forTerm {
 		needs.lengths = everyLength
 	}
-	children := n.children
+	children, offers := n.children, s.best.offers
 	if s.source != nil {
 		children = s.source.children(n, wanted, needs, s.best.leastWeight)
 	}
 	for i := range children {
 		c := &children[i]
 		if c.Weight < s.best.leastWeight {
-			return
+			break
 		}
 		if wanted&byteSetOf(c.label) != 0 && needs.allows(c.letters, c.lengths) {
 			if !s.best.admits(&c.Entry) {
-				return
+				break
 			}
 			s.visit(children[i:i+1], n.depth, st, part)
 		}
+	}
+	if s.source != nil && s.best.offers == offers { // then nothing points to these nodes
+		s.source.release(len(children))
 	}
 }
 

@@ -19,6 +19,8 @@ type source[V any] interface {
 	children(n *node[V], labels byteSet, needs requirement, leastWeight uint64) []node[V]
 	// firstChildren returns the first child of n, and those after it that the quota has room for.
 	firstChildren(n *node[V], q quota) []node[V]
+	// release lets the last n nodes that were made be used again.
+	release(n int)
 	// edge returns the bytes that lead to n, after its label.
 	edge(n *node[V]) string
 	// exact is [Tree.exact].
@@ -164,7 +166,7 @@ type Reader struct {
 	Tree[Span]
 	*Packed
 	reversed reverseTree[Span]
-	nodes    []node[Span] // all that have been unpacked
+	nodes    []node[Span] // those that have been unpacked and not released
 }
 
 // unpacked is what every unpacked node has in common. Its sets rule nothing out,
@@ -191,7 +193,7 @@ func (p *Packed) Read() *Reader {
 
 // Done ends the use of r, and of the entries that it has handed out.
 func (r *Reader) Done() {
-	const mostKept = 4096
+	const mostKept = 1024
 	if r.Packed = nil; cap(r.nodes) <= mostKept {
 		idleReaders.Put(r)
 	}
@@ -210,6 +212,8 @@ func (r *Reader) take(n int) []node[Span] {
 	r.nodes = r.nodes[:len(r.nodes)+n]
 	return r.nodes[len(r.nodes)-n:]
 }
+
+func (r *Reader) release(n int) { r.nodes = r.nodes[:max(len(r.nodes)-n, 0)] }
 
 func (r *Reader) children(n *node[Span], labels byteSet, needs requirement, leastWeight uint64) []node[Span] {
 	p, found := r.Packed, 0

@@ -12,6 +12,7 @@ type topK[V any] struct {
 	threshold   *Entry[V]
 	leastWeight uint64      // that of the threshold, or 0
 	earlier     []*Entry[V] // best first
+	offers      int
 }
 
 // start begins a round.
@@ -36,7 +37,7 @@ func (l *topK[V]) admits(e *Entry[V]) bool {
 
 // offer considers every word at or below the one node in at.
 func (l *topK[V]) offer(from source[V], at []node[V]) {
-	if at[0].isLeaf() {
+	if l.offers++; at[0].isLeaf() {
 		l.add(&at[0].Entry)
 	} else {
 		append(make(frontier[V], 0, stackFrontier), at).drain(from, l.k+len(l.earlier), l.add)
