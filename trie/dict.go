@@ -16,8 +16,8 @@ import (
 // not valid UTF-8 counts as one rune, equal only to itself.
 //
 // The zero Dict is empty, matches words exactly and is ready to use. Goroutines
-// may share a Dict. Each call that reads sees the words of one moment, and holds
-// up nobody: a change made meanwhile copies the few nodes that it touches.
+// may share a Dict. Each call that reads sees the words of one moment. A change
+// does not wait for it, but copies the few nodes that it touches.
 // A Dict must not be copied after first use: call [Dict.Clone].
 type Dict struct {
 	byPointer

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"log"
+	"maps"
 
 	"github.com/sysalgo/sysalgo/trie"
 )
@@ -33,6 +34,34 @@ func ExampleDict_Add() {
 	}
 	fmt.Println(d.Complete("te", 1)[0].Word)
 	// Output: tennis
+}
+
+func ExampleDict_Suggest() {
+	var words trie.Dict
+	words.Set("address", 260)
+	words.Set("acres", 300)
+
+	fmt.Println(words.Correct("adres", 2, 1)) // [{acres 300 1}]
+	fmt.Println(words.Suggest("adres", 1))    // [{address 260 2}]
+	// Output:
+	// [{acres 300 1}]
+	// [{address 260 2}]
+}
+
+// A real program packs its list in a build step, and embeds the bytes.
+func ExamplePacked() {
+	counts := map[string]uint64{"São Paulo": 120, "Santiago": 60}
+	data, err := trie.Pack(maps.All(counts), trie.PackConfig{Fold: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	cities, err := trie.OpenPacked(data)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(cities.Complete("sao", 5)) // [{São Paulo 120 0}]
+	// Output: [{São Paulo 120 0}]
 }
 
 func ExampleDict_WriteTo() {

@@ -15,7 +15,11 @@ type Entry[V any] struct {
 
 // Word returns the word that the entry's key was made from.
 func (e *Entry[V]) Word() string {
-	_, word, _ := splitKey(e.Key)
+	form := FormOf(e.Key)
+	if e.Key[len(form)+1] == ownForm {
+		return form
+	}
+	_, word, _ := splitKeyFrom(e.Key, len(form))
 	return word
 }
 

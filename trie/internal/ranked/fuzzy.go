@@ -62,7 +62,7 @@ var idleSearches sync.Pool
 // A search walks a Tree and an automaton together.
 type search[V any] struct {
 	request
-	source    source[V]
+	source    source[V] // that of the Tree
 	automaton automaton
 	best      topK[V]
 	visits    int // its cost, for tests

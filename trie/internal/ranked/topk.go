@@ -12,7 +12,7 @@ type topK[V any] struct {
 	threshold   *Entry[V]
 	leastWeight uint64      // that of the threshold, or 0
 	earlier     []*Entry[V] // best first
-	offers      int
+	offers      int         // how many calls of offer there have been
 }
 
 // start begins a round.
