@@ -78,8 +78,8 @@ func (g *gateway) customer(r *http.Request) (string, plan) {
 	return "", g.free
 }
 
-// handler applies the rate first, so that a request which it refuses uses none
-// of the day's quota.
+// handler applies the rate to every request, and then the day's quota or the login
+// guard. A request that one of them refuses is charged to none.
 func (g *gateway) handler(backend *url.URL) (http.Handler, error) {
 	byPlan := func(pick func(plan) ratelimit.Limiter) (func(http.Handler) http.Handler, error) {
 		return httplimit.Middleware(nil, httplimit.Config{

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
 )
@@ -43,10 +44,25 @@ type Config struct {
 	// TrustUnixSocket believes the X-Forwarded-For of a peer that has no IP
 	// address, such as a proxy on a Unix socket.
 	TrustUnixSocket bool
+
+	// MaxWait is how long Middleware may delay a request before it refuses it. If it
+	// is not 0, the limiter must be a [ratelimit.Reserver]. One from Choose that is
+	// not, such as a quota, delays nothing. A Queue has its waiter's bounds instead.
+	MaxWait time.Duration
+
+	// IPv6Bits is the length of the prefix that counts as one client, up to 128.
+	// 0 means 56, the network that one subscriber is commonly given.
+	IPv6Bits int
 }
 
 // prepare checks c, and fills in the defaults.
 func (c *Config) prepare() error {
+	if c.MaxWait < 0 {
+		return fmt.Errorf("httplimit: MaxWait %v is negative", c.MaxWait)
+	}
+	if c.IPv6Bits < 0 || c.IPv6Bits > 128 {
+		return fmt.Errorf("httplimit: IPv6Bits %d is outside [0, 128]", c.IPv6Bits)
+	}
 	for i, p := range c.TrustedProxies {
 		if !p.IsValid() {
 			return fmt.Errorf("httplimit: TrustedProxies[%d] is not a valid network", i)
@@ -74,7 +90,7 @@ func (c *Config) key(r *http.Request) string {
 			return "key:" + name
 		}
 	}
-	return clientKey(r, c.TrustedProxies, c.TrustUnixSocket)
+	return c.ClientKey(r)
 }
 
 func plainError(w http.ResponseWriter, status int) {

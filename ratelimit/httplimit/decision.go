@@ -3,6 +3,7 @@ package httplimit
 import (
 	"context"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
 )
@@ -26,6 +27,8 @@ type decisionContext struct {
 	decision ratelimit.Decision
 	request  http.Request
 	headers  headerValues
+	charge   charge
+	claimed  atomic.Bool // by the next limit that the request met
 }
 
 func (c *decisionContext) Value(key any) any {
@@ -35,10 +38,40 @@ func (c *decisionContext) Value(key any) any {
 	return c.Context.Value(key)
 }
 
+// A charge is what a request has paid to one limiter, and to those outside it.
+type charge struct {
+	limiter ratelimit.Limiter // nil if it has paid nothing here
+	key     string
+	cost    int64
+	outer   *charge
+}
+
+// claimCharges returns what r has paid so far. Only the first to ask gets it, because
+// a handler that sends several requests through an inner limit has done some work.
+func claimCharges(r *http.Request) *charge {
+	if c, ok := r.Context().Value(decisionKey{}).(*decisionContext); ok && !c.claimed.Swap(true) {
+		return &c.charge
+	}
+	return nil
+}
+
+// refund gives back all that a request has paid, since it will not be served.
+func (c *charge) refund(ctx context.Context) {
+	type adjuster interface {
+		Adjust(ctx context.Context, key string, n int64) error
+	}
+	for ; c != nil; c = c.outer {
+		if a, ok := c.limiter.(adjuster); ok {
+			// If this fails the tokens go unused, which exceeds no limit.
+			_ = a.Adjust(context.WithoutCancel(ctx), c.key, -c.cost)
+		}
+	}
+}
+
 // serveDecided calls next with d in the headers and in the context, or with an
 // outer middleware's decision if that is tighter.
-func serveDecided(next http.Handler, w http.ResponseWriter, r *http.Request, d ratelimit.Decision) {
-	c := &decisionContext{Context: r.Context(), decision: d}
+func serveDecided(next http.Handler, w http.ResponseWriter, r *http.Request, d ratelimit.Decision, paid charge) {
+	c := &decisionContext{Context: r.Context(), decision: d, charge: paid}
 	if outer, ok := DecisionFrom(c.Context); ok && tighter(outer, d) {
 		c.decision = outer
 	}

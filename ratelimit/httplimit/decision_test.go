@@ -83,3 +83,31 @@ func TestCallerStillSeesRouteAndUpload(t *testing.T) {
 		require.NotNil(t, r.MultipartForm)
 	}
 }
+
+func TestAnInnerRefusalRefundsTheOuterLimits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		daily, err := ratelimit.NewQuota(10, 100, ratelimit.Day, time.UTC)
+		require.NoError(t, err)
+		left := func(l ratelimit.Limiter) int64 {
+			d, err := l.Take(t.Context(), "1.2.3.4", 0)
+			require.NoError(t, err)
+			return d.Remaining
+		}
+		hourly := keyed(t, 50, time.Hour)
+		get := behind(nested(t, Config{}, daily, fixed{OK: true}, hourly, keyed(t, 2, time.Minute)))
+		for range 100 {
+			get("1.2.3.4:1", "")
+		}
+		require.Equal(t, []int64{98, 48}, []int64{left(daily), left(hourly)})
+
+		inner := nested(t, Config{}, keyed(t, 1, time.Minute))(http.NotFoundHandler())
+		behind(func(http.Handler) http.Handler {
+			return nested(t, Config{}, daily)(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				for range 3 {
+					inner.ServeHTTP(w, r)
+				}
+			}))
+		})("1.2.3.4:1", "")
+		require.EqualValues(t, 97, left(daily), "a batch that was partly served is paid for")
+	})
+}

@@ -48,7 +48,7 @@ func ExampleClientKey() {
 	fmt.Println(httplimit.ClientKey(r, netip.MustParsePrefix("10.0.0.0/8")))
 	// Output:
 	// 10.0.0.5
-	// 2001:db8:1:2::/64
+	// 2001:db8:1::/56
 }
 
 func ExampleSetHeaders() {

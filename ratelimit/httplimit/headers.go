@@ -1,6 +1,7 @@
 package httplimit
 
 import (
+	"math"
 	"net/http"
 	"strconv"
 	"time"
@@ -17,7 +18,8 @@ import (
 //
 // Seconds are rounded up, so a client that obeys them is never early. A time
 // of [ratelimit.Never] is left out. So are the first three headers if d.Limit
-// is 0, as it is when a limiter decides without knowing the bucket.
+// is 0, as it is when a limiter decides without knowing the bucket, and
+// under [ratelimit.Unlimited].
 func SetHeaders(h http.Header, d ratelimit.Decision) { setHeaders(h, &d, new(headerValues)) }
 
 // headerValues holds the values of all the headers, so that they do not need an
@@ -30,7 +32,8 @@ type headerValues struct {
 func setHeaders(h http.Header, d *ratelimit.Decision, v *headerValues) {
 	// The names are in net/http's canonical case, which saves converting them.
 	const limit, remaining, reset = "X-Ratelimit-Limit", "X-Ratelimit-Remaining", "X-Ratelimit-Reset"
-	if d.Limit > 0 {
+	limited := d.Limit > 0 && d.Remaining < math.MaxInt64
+	if limited {
 		digits := strconv.AppendInt(v.digits[:0], d.Limit, 10)
 		i := len(digits)
 		digits = strconv.AppendInt(digits, d.Remaining, 10)
@@ -42,7 +45,7 @@ func setHeaders(h http.Header, d *ratelimit.Decision, v *headerValues) {
 		delete(h, limit)
 		delete(h, remaining)
 	}
-	if d.Limit <= 0 || d.ResetAfter == ratelimit.Never {
+	if !limited || d.ResetAfter == ratelimit.Never {
 		delete(h, reset)
 	}
 	switch {

@@ -1,6 +1,7 @@
 package httplimit
 
 import (
+	"cmp"
 	"iter"
 	"net/http"
 	"net/netip"
@@ -13,8 +14,8 @@ import (
 var nat64 = netip.MustParsePrefix("64:ff9b::/96")
 
 // ClientKey returns a key for the client that sent r: an IPv4 address such as
-// "192.0.2.7", or an IPv6 network such as "2001:db8:1:2::/64", since one
-// subscriber can use any address in a /64. An IPv4 address written as IPv6
+// "192.0.2.7", or an IPv6 network such as "2001:db8:1:200::/56", since one
+// subscriber can use any address in a /56. An IPv4 address written as IPv6
 // gives the IPv4 key.
 //
 // The client is the peer of the connection, unless the peer lies in
@@ -28,25 +29,27 @@ var nat64 = netip.MustParsePrefix("64:ff9b::/96")
 // key is r.RemoteAddr; see [Config.TrustUnixSocket].
 // The cost is O(hops × len(trustedProxies)).
 func ClientKey(r *http.Request, trustedProxies ...netip.Prefix) string {
-	return clientKey(r, trustedProxies, false)
+	return (&Config{TrustedProxies: trustedProxies}).ClientKey(r)
 }
 
-func clientKey(r *http.Request, trustedProxies []netip.Prefix, trustUnix bool) string {
-	if len(trustedProxies) == 0 && !trustUnix {
+// ClientKey is the function [ClientKey], with the TrustedProxies, TrustUnixSocket
+// and IPv6Bits of c.
+func (c *Config) ClientKey(r *http.Request) string {
+	if len(c.TrustedProxies) == 0 && !c.TrustUnixSocket {
 		// An IPv4 peer is its own key. No group of an IPv6 address is this long.
 		if host, _, ok := strings.Cut(r.RemoteAddr, ":"); ok && len(host) >= len("0.0.0.0") && '0' <= host[0] && host[0] <= '9' {
 			return host
 		}
 	}
 	client, text := parseAddr(r.RemoteAddr)
-	if trusts(trustedProxies, client) || trustUnix && !client.IsValid() {
+	if trusts(c.TrustedProxies, client) || c.TrustUnixSocket && !client.IsValid() {
 		for hop := range hopsBackward(r.Header["X-Forwarded-For"]) {
 			addr, addrText := parseAddr(hop)
 			if !addr.IsValid() {
 				break
 			}
 			client, text = addr, addrText
-			if !trusts(trustedProxies, client) {
+			if !trusts(c.TrustedProxies, client) {
 				break
 			}
 		}
@@ -64,7 +67,7 @@ func clientKey(r *http.Request, trustedProxies []netip.Prefix, trustUnix bool) s
 	if client.Is4() {
 		return client.String()
 	}
-	return netip.PrefixFrom(client, 64).Masked().String()
+	return netip.PrefixFrom(client, cmp.Or(c.IPv6Bits, 56)).Masked().String()
 }
 
 // parseAddr reads an IP address, with or without a port, and drops its zone. It

@@ -25,12 +25,12 @@ func TestClientKeyOfPeer(t *testing.T) {
 		"[::ffff:1.2.3.4]:6":        "1.2.3.4",
 		"::ffff:1.2.3.4":            "1.2.3.4",
 		"[64:ff9b::102:304]:7":      "1.2.3.4",
-		"[2001:db8:1:2::1]:8":       "2001:db8:1:2::/64",
-		"[2001:DB8:1:2:a:b:c:d]:80": "2001:db8:1:2::/64",
-		"[2001:db8:1:3::1]":         "2001:db8:1:3::/64",
-		"[fe80::1%eth0]:9":          "fe80::/64",
+		"[2001:db8:1:2::1]:8":       "2001:db8:1::/56",
+		"[2001:DB8:1:2:a:b:c:d]:80": "2001:db8:1::/56",
+		"[2001:db8:1:3ff::1]":       "2001:db8:1:300::/56",
+		"[fe80::1%eth0]:9":          "fe80::/56",
 		"10.0.0.1:1":                "10.0.0.1",
-		"2001:db8:1:2::1":           "2001:db8:1:2::/64",
+		"2001:db8:1:2::1":           "2001:db8:1::/56",
 		"/run/proxy:1.sock":         "/run/proxy:1.sock",
 		"@":                         "@",
 		"":                          "",
@@ -57,10 +57,10 @@ func TestClientKeyBehindProxies(t *testing.T) {
 		{from("[::ffff:10.0.0.1]:1", "::ffff:1.2.3.4"), "1.2.3.4"},
 		{from("10.0.0.1:1", "::ffff:192.0.2.7:5000"), "192.0.2.7"},
 		{from("10.0.0.1:1", "64:ff9b::192.0.2.7:5000"), "192.0.2.7"},
-		{from("10.0.0.1:1", "2001:db8::1:5000"), "2001:db8::/64"},
+		{from("10.0.0.1:1", "2001:db8::1:5000"), "2001:db8::/56"},
 		{from("10.0.0.1:1", "192.0.02.7"), "10.0.0.1"},
 		{from("172.16.0.1:1", "1.2.3.4"), "1.2.3.4"},
-		{from("[fd00::1%eth0]:1", "[2001:db8::7]:443"), "2001:db8::/64"},
+		{from("[fd00::1%eth0]:1", "[2001:db8::7]:443"), "2001:db8::/56"},
 	} {
 		require.Equal(t, c.want, ClientKey(c.r, proxies...), "%s %v", c.r.RemoteAddr, c.r.Header)
 	}
@@ -81,7 +81,7 @@ func FuzzClientKey(f *testing.F) {
 
 		key := ClientKey(from("10.0.0.1:1", forged), proxies...)
 		if addr, err := netip.ParseAddr(key); err != nil || !addr.Is4() {
-			require.Equal(t, 64, netip.MustParsePrefix(key).Bits())
+			require.Equal(t, 56, netip.MustParsePrefix(key).Bits())
 		} else {
 			require.Equal(t, addr.String(), key)
 		}

@@ -1,8 +1,11 @@
 package httplimit
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
 )
@@ -15,10 +18,18 @@ var errNilLimiter = errors.New("httplimit: the limiter is nil")
 //
 // Each decision is described with [SetHeaders], and [DecisionFrom] gives it to
 // the handler. Where middlewares are nested, both tell of the tightest limit:
-// the one that refused, or else the one with the fewest tokens left.
+// the one that refused, or else the one with the fewest tokens left. A request that an
+// inner one turns away is refunded to each outer limiter that has an Adjust method,
+// as [ratelimit.Keyed] and [ratelimit.Quota] do.
+//
+// With [Config.MaxWait], a request over the limit books a turn and waits for it. If
+// its context ends first, it cancels the turn and goes to [Config.Failed].
 func Middleware(l ratelimit.Limiter, c Config) (func(http.Handler) http.Handler, error) {
 	if l == nil && c.Choose == nil {
 		return nil, errNilLimiter
+	}
+	if _, ok := l.(ratelimit.Reserver); !ok && l != nil && c.MaxWait > 0 {
+		return nil, fmt.Errorf("httplimit: MaxWait needs a ratelimit.Reserver, and %T is not one", l)
 	}
 	if err := c.prepare(); err != nil {
 		return nil, err
@@ -44,14 +55,49 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if c.Cost != nil {
 		cost = c.Cost(r)
 	}
-	switch d, err := l.Take(r.Context(), key, cost); {
-	case err == nil && d.OK:
-		serveDecided(h.next, w, r, d)
-	case err == nil:
-		serveDecided(c.Refused, w, r, d)
-	case errors.Is(err, ratelimit.ErrTooLarge):
-		serveDecided(c.Refused, w, r, ratelimit.Decision{RetryAfter: ratelimit.Never})
-	default:
-		c.Failed(w, r, err)
+	outer := claimCharges(r)
+	d, err := l.Take(r.Context(), key, cost)
+	if err == nil && !d.OK && c.MaxWait > 0 && d.RetryAfter <= c.MaxWait {
+		d, err = h.delay(r.Context(), l, key, cost, d)
 	}
+	if errors.Is(err, ratelimit.ErrTooLarge) {
+		d, err = ratelimit.Decision{RetryAfter: ratelimit.Never}, nil
+	}
+	switch {
+	case err != nil:
+		outer.refund(r.Context())
+		c.Failed(w, r, err)
+	case !d.OK:
+		outer.refund(r.Context())
+		serveDecided(c.Refused, w, r, d, charge{})
+	default:
+		serveDecided(h.next, w, r, d, charge{l, key, cost, outer})
+	}
+}
+
+// delay books a turn for a request that l has refused, and waits for it. It returns
+// the refusal if there is no turn within MaxWait and the deadline of ctx.
+func (h *handler) delay(ctx context.Context, l ratelimit.Limiter, key string, cost int64, refusal ratelimit.Decision) (ratelimit.Decision, error) {
+	reserver, ok := l.(ratelimit.Reserver)
+	if !ok {
+		return refusal, nil
+	}
+	maxWait := h.config.MaxWait
+	if deadline, ok := ctx.Deadline(); ok {
+		maxWait = min(maxWait, max(0, time.Until(deadline)))
+	}
+	turn, err := reserver.Reserve(ctx, key, cost, maxWait)
+	if err != nil || !turn.OK() {
+		refusal.RetryAfter = turn.Delay()
+		return refusal, err
+	}
+	select {
+	case <-time.After(turn.Delay()):
+	case <-ctx.Done():
+		turn.Cancel()
+		return refusal, ctx.Err()
+	}
+	d, _ := l.Take(ctx, key, 0) // only for the headers, which are left out if it fails
+	d.OK, d.RetryAfter = true, 0
+	return d, nil
 }

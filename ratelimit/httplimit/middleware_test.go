@@ -123,3 +123,59 @@ func TestTrustUnixSocket(t *testing.T) {
 		require.Equal(t, "200 9|7|1| hello", get("@", ""))
 	})
 }
+
+func TestMaxWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		get := site(t, keyed(t, 1, time.Second), Config{MaxWait: 2 * time.Second})
+		one := func() string { return get("1.2.3.4:1", "") }
+		require.Equal(t, []string{"200 1|0|1| hello at 0s", "200 1|0|2| hello at 1s", "200 1|0|1| hello at 2s", "429 1|0|3|3 Too Many Requests\n at 0s"},
+			together(one, one, one, one))
+	})
+}
+
+func TestAClientThatLeavesGivesItsTurnBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		outer := keyed(t, 10, 24*time.Hour)
+		h := nested(t, Config{MaxWait: time.Hour}, outer, keyed(t, 1, time.Minute))(http.NotFoundHandler())
+		get := func(ctx context.Context) func() string {
+			return func() string {
+				w := httptest.NewRecorder()
+				h.ServeHTTP(w, httptest.NewRequestWithContext(ctx, "GET", "/", nil))
+				return strconv.Itoa(w.Code)
+			}
+		}
+		leaving, leave := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, leave)
+		hurried, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+		defer cancel()
+		require.Equal(t, []string{"404 at 0s", "429 at 0s", "503 at 1s"}, together(get(t.Context()), get(hurried), get(leaving)))
+		require.Equal(t, []string{"404 at 59s"}, together(get(t.Context())))
+		d, err := outer.Take(t.Context(), "192.0.2.1", 0)
+		require.NoError(t, err)
+		require.EqualValues(t, 8, d.Remaining)
+	})
+}
+
+func TestBadWaitOrPrefix(t *testing.T) {
+	for want, c := range map[string]Config{"Reserver": {MaxWait: 1}, "negative": {MaxWait: -1}, "129": {IPv6Bits: 129}, "-1": {IPv6Bits: -1}} {
+		_, err := Middleware(fixed{}, c)
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestOneNetworkCannotFillTheTable(t *testing.T) {
+	k, err := ratelimit.NewKeyed(1000, ratelimit.Limit{Count: 2, Per: time.Hour})
+	require.NoError(t, err)
+	get := site(t, k, Config{})
+	for i := 0; i < 100_000; i += 25 {
+		get(fmt.Sprintf("[2001:db8:%x:%x::1]:1", i>>16, i&0xffff), "")
+	}
+	require.Contains(t, get("1.2.3.4:1", ""), "hello")
+	require.Equal(t, "2001:db8:1::/48", (&Config{IPv6Bits: 48}).ClientKey(from("[2001:db8:1:ffff::1]:1")))
+}
+
+func TestUnlimitedHasNoHeaders(t *testing.T) {
+	k, err := ratelimit.NewKeyed(1, ratelimit.Unlimited)
+	require.NoError(t, err)
+	require.Equal(t, "200 ||| hello", site(t, k, Config{})("1.2.3.4:1", ""))
+}

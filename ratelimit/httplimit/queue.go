@@ -14,6 +14,7 @@ import (
 //
 // A request that is cancelled, or whose deadline would pass before its turn,
 // goes to [Config.Failed]. The wait counts towards the server's WriteTimeout.
+// A request that is turned away is refunded to any [Middleware] outside the queue.
 func Queue(w ratelimit.Waiter, c Config) (func(http.Handler) http.Handler, error) {
 	if w == nil {
 		return nil, errors.New("httplimit: the waiter is nil")
@@ -40,8 +41,10 @@ func (q *queue) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case err == nil:
 		q.next.ServeHTTP(w, r)
 	case errors.Is(err, ratelimit.ErrFull):
-		serveDecided(c.Refused, w, r, ratelimit.Decision{RetryAfter: time.Second})
+		claimCharges(r).refund(r.Context())
+		serveDecided(c.Refused, w, r, ratelimit.Decision{RetryAfter: time.Second}, charge{})
 	default:
+		claimCharges(r).refund(r.Context())
 		c.Failed(w, r, err)
 	}
 }

@@ -2,10 +2,12 @@ package httplimit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -22,13 +24,13 @@ const maxPause = 24 * time.Hour
 // port unless that is the scheme's own. Requests that wait for one host go in
 // order, and hold up no other host. A nil next means [http.DefaultTransport].
 //
-// After a response of 400 or above with a Retry-After, the requests that follow
+// After a 429, a 503 or a redirect with a Retry-After, the requests that follow
 // to that host wait until then, or for a day if that is sooner. The response
 // itself goes to the caller: Transport sends nothing twice.
 //
 // A request fails as [ratelimit.Wait] does, and is then not sent. Only the first
 // in line can foresee that its token would come after its deadline. The wait
-// counts towards the client's Timeout.
+// counts towards the client's Timeout, and [os.IsTimeout] knows such a failure.
 func Transport(l ratelimit.Limiter, next http.RoundTripper) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
@@ -65,14 +67,30 @@ func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		if r.Body != nil {
 			_ = r.Body.Close() // as a RoundTripper must
 		}
+		if errors.Is(err, context.DeadlineExceeded) && !os.IsTimeout(err) {
+			err = timeoutError{err}
+		}
 		return nil, err
 	}
 	resp, err := t.next.RoundTrip(r)
-	if err == nil && resp.StatusCode >= http.StatusBadRequest {
+	if err == nil && pausesHost(resp.StatusCode) {
 		pause = retryAfter(resp.Header)
 	}
 	return resp, err
 }
+
+// pausesHost reports whether Retry-After has a meaning with this status (RFC 9110
+// and RFC 6585), other than for the one request.
+func pausesHost(status int) bool {
+	redirect := status/100 == 3 && status != http.StatusNotModified
+	return redirect || status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable
+}
+
+// A timeoutError is for os.IsTimeout and url.Error, which do not unwrap an error.
+type timeoutError struct{ error }
+
+func (e timeoutError) Unwrap() error { return e.error }
+func (timeoutError) Timeout() bool   { return true }
 
 // CloseIdleConnections lets the client's method of that name reach next.
 func (t *transport) CloseIdleConnections() {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -131,4 +132,26 @@ func TestTransportKeepsTheContract(t *testing.T) {
 	next := new(echo)
 	(&http.Client{Transport: Transport(broken{}, next)}).CloseIdleConnections()
 	require.True(t, next.closed)
+}
+
+func TestWhichResponsesPauseAHost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for status, pauses := range map[int]bool{200: false, 302: true, 304: false, 404: false, 413: false, 429: true, 500: false, 503: true} {
+			rt := Transport(fixed{OK: true}, new(echo))
+			send(t.Context(), rt, fmt.Sprint("http://a.example?retry=2&status=", status))()
+			require.Equal(t, pauses, together(send(t.Context(), rt, "http://a.example"))[0] == "200 at 2s", status)
+		}
+	})
+}
+
+func TestAnEarlyFailureIsATimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for _, first := range []string{"http://a.example", "http://a.example?status=429&retry=7200"} {
+			client := &http.Client{Transport: Transport(keyed(t, 1, time.Hour), new(echo)), Timeout: time.Second}
+			send(t.Context(), client.Transport, first)()
+			_, err := client.Get("http://a.example")
+			require.True(t, os.IsTimeout(err), err)
+			require.ErrorIs(t, err, context.DeadlineExceeded)
+		}
+	})
 }

@@ -47,8 +47,10 @@ func (l *visitLog) record(r *http.Request, link shortener.Link) {
 		return
 	}
 	visit := visits.Visit{Code: link.Code, Created: link.Created, Expires: link.Expires}
-	client := httplimit.ClientKey(r, l.proxies...)
-	if isForwarded(r) && client == httplimit.ClientKey(r) { // the address is only a proxy's
+	// Saved IDs are hashes of an IPv6 /64, whatever the rate limit counts as a client.
+	direct, proxied := httplimit.Config{IPv6Bits: 64}, httplimit.Config{IPv6Bits: 64, TrustedProxies: l.proxies}
+	client := proxied.ClientKey(r)
+	if isForwarded(r) && client == direct.ClientKey(r) { // the address is only a proxy's
 		visit.UnknownVisitor = true
 	} else {
 		visit.Visitor, visit.HasVisitor = l.key.id(client), true

@@ -93,3 +93,12 @@ func TestThePageSaysOnlyWhatItKnows(t *testing.T) {
 	send("GET /x", "")
 	requirePage(t, send("GET /?code=x", ""), http.StatusOK, "Visits<dd>2", "addresses<dd>at least 1")
 }
+
+func TestAnIPv6VisitorIsASlash64(t *testing.T) {
+	l := visitLogAt(t, "", "")
+	l.add(visits.Visit{Code: linkX.Code, Created: linkX.Created, Expires: linkX.Expires, Visitor: l.key.id("2001:db8:1:2::/64"), HasVisitor: true})
+	l.visit("[2001:db8:1:2::7]", "Accept", "*/*")
+	require.EqualValues(t, 1, l.of(linkX).Visitors, "the ID is the one that was saved")
+	l.visit("[2001:db8:1:3::7]", "Accept", "*/*")
+	require.EqualValues(t, 2, l.of(linkX).Visitors)
+}
