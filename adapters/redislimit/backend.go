@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"sync"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	replyTimeout  = 500 * time.Millisecond // the silence after which Redis counts as hung
-	probeInterval = time.Second            // between the calls that try a hung Redis
+	replyTimeout  = 500 * time.Millisecond // the silence after which a node counts as hung
+	probeInterval = time.Second            // between the calls that try a hung node
+	resendTimeout = time.Minute            // after which the client may not send a call again
 )
 
 var (
@@ -30,20 +32,24 @@ type backend struct {
 	outage Outage
 	fails  bool // the outage is Fail, so there is no answer to give up early for
 
-	mu          sync.Mutex
-	silentSince time.Time // when the first call still unanswered began, or zero
-	nextTry     time.Time // zero unless Redis counts as hung
+	sharded atomic.Bool // one script cannot reach any two keys
+	senders senderPool
+	health  health
 }
 
-func newBackend(client redis.Scripter, outage Outage) (*backend, error) {
+func newBackend(client redis.Scripter, prefix string, outage Outage) (*backend, error) {
 	switch {
 	case client == nil:
 		return nil, errors.New("redislimit: the client is nil")
 	case outage == nil:
 		return nil, errors.New("redislimit: outage is nil; choose Fail, Admit, Refuse or Fallback")
 	}
-	fails := reflect.ValueOf(outage).Pointer() == reflect.ValueOf(Fail).Pointer()
-	return &backend{client: client, outage: outage, fails: fails}, nil
+	b := &backend{client: client, outage: outage, senders: senderPool{prefix: prefix}, health: health{silent: map[string]silence{}}}
+	b.fails = reflect.ValueOf(outage).Pointer() == reflect.ValueOf(Fail).Pointer()
+	b.health.cluster, _ = client.(router)
+	_, single := client.(interface{ Options() *redis.Options })
+	b.sharded.Store(!single)
+	return b, nil
 }
 
 // checkTokens reports why n tokens cannot be asked of a bucket of size burst.
@@ -103,20 +109,29 @@ func (b *backend) do(ctx context.Context, change func() error) error {
 	return nil
 }
 
-func (b *backend) delete(ctx context.Context, key string) error {
-	return b.do(ctx, func() error {
-		_, err := b.run(ctx, deleteScript, key)
-		return err
-	})
+// run runs a script, and returns its reply. The first key decides the node.
+func (b *backend) run(ctx context.Context, script *redis.Script, keys []string, args ...any) (string, error) {
+	if !b.fails {
+		return b.runBriefly(ctx, script, keys, args...)
+	}
+	ctx, cancel := context.WithTimeout(ctx, resendTimeout)
+	defer cancel()
+	return b.send(ctx, script, keys, args).Text()
 }
 
-// run runs a script on one key, and returns its reply.
-func (b *backend) run(ctx context.Context, script *redis.Script, key string, args ...any) (string, error) {
-	if b.fails {
-		return script.Run(ctx, b.client, []string{key}, args...).Text()
-	}
-	start := time.Now()
-	if !b.mayTry(start) {
+// send runs a script with the key and the number that once.lua needs.
+func (b *backend) send(ctx context.Context, script *redis.Script, keys []string, args []any) *redis.Cmd {
+	s := b.senders.get()
+	defer b.senders.put(s)
+	s.calls++
+	keys = slices.Concat(keys[:1], []string{s.receiptKey(keys[0])}, keys[1:])
+	return script.Run(ctx, b.client, keys, slices.Concat([]any{pack(nil, s.calls)}, args)...)
+}
+
+// runBriefly is run, but gives up on a node that is slow or known to be hung.
+func (b *backend) runBriefly(ctx context.Context, script *redis.Script, keys []string, args ...any) (string, error) {
+	start, node := time.Now(), b.health.node(ctx, keys[0])
+	if !b.health.mayTry(node, start) {
 		return "", errSilent
 	}
 	wait, parent := replyTimeout, ctx
@@ -129,9 +144,10 @@ func (b *backend) run(ctx context.Context, script *redis.Script, key string, arg
 	go func() {
 		ctx, cancel := context.WithTimeout(parent, replyTimeout)
 		defer cancel()
-		cmd := script.Run(ctx, b.client, []string{key}, args...)
+		b.health.loadMap(ctx)
+		cmd := b.send(ctx, script, keys, args)
 		if cmd.Err() == nil && ctx.Err() == nil {
-			b.answered()
+			b.health.answered(node)
 		}
 		done <- cmd
 	}()
@@ -140,44 +156,13 @@ func (b *backend) run(ctx context.Context, script *redis.Script, key string, arg
 	select {
 	case cmd := <-done:
 		if cmd.Err() != nil && time.Since(start) >= wait {
-			b.unanswered(start)
+			b.health.unanswered(node, start)
 		}
 		return cmd.Text()
 	case <-timer.C:
-		b.unanswered(start)
+		b.health.unanswered(node, start)
 		return "", errSilent
 	case <-ctx.Done():
 		return "", ctx.Err()
-	}
-}
-
-// mayTry reports whether a call should go to Redis.
-func (b *backend) mayTry(now time.Time) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if now.Before(b.nextTry) {
-		return false
-	}
-	if !b.nextTry.IsZero() {
-		b.nextTry = now.Add(probeInterval)
-	}
-	return true
-}
-
-func (b *backend) answered() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.silentSince, b.nextTry = time.Time{}, time.Time{}
-}
-
-// unanswered notes that a call which began at start has been given up.
-func (b *backend) unanswered(start time.Time) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.silentSince.IsZero() || start.Before(b.silentSince) {
-		b.silentSince = start
-	}
-	if now := time.Now(); now.Sub(b.silentSince) >= replyTimeout {
-		b.nextTry = now.Add(probeInterval)
 	}
 }

@@ -60,7 +60,7 @@ type slowServer struct {
 func (s *slowServer) EvalSha(context.Context, string, []string, ...any) *redis.Cmd {
 	s.calls.Add(1)
 	time.Sleep(time.Duration(s.delay.Load()))
-	return redis.NewCmdResult(string(make([]byte, spanBytes)), nil)
+	return redis.NewCmdResult(string(make([]byte, 24)), nil)
 }
 
 // onSlowServer gives test a function that takes a token within a deadline,

@@ -1,76 +1,167 @@
--- Charges every bucket of KEYS[1], or none.
+-- Charges every bucket of KEYS[1], or none. docs/formats.md describes the key.
 --
 -- A time is two whole numbers: microseconds, and parts of a microsecond. Lua
--- has only doubles, so the caller keeps every number and sum below 2^53, where
+-- has only doubles, so the caller keeps every time and sum below 2^53, where
 -- they are exact. All are packed as big-endian doubles.
 --
---   ARGV[1]  for each limit: the parts in a microsecond, the cost of this
---            request, and the size of the bucket. 0 parts means that the
---            bucket never refills: it counts tokens, and its clock stays at 0.
---   ARGV[2]  'adjust' if the charge cannot be refused: the cost may be negative,
---            and the size is the deepest debt, at which the charge stops.
---            'turn' to have the key's new value added to the reply.
---   the key  for each limit: the time at which the bucket is full
---   reply    for each limit: its debt before this request
+--   ARGV[2]  for each limit: its period, the parts in a microsecond and in a
+--            token, the cost of this request, and the deepest debt that it may
+--            leave. A bucket with a period of 0 never refills: it counts tokens.
+--   ARGV[3]  'take' refuses a charge that is too deep, and 'adjust' stops at that
+--            depth. 'reset' also drops the buckets of other limits. 'cancel'
+--            refunds if ARGV[4] is the last turn, given the size as the depth.
+--   KEYS[3]  the client's key of version 1, if it is on this server. Otherwise:
+--   ARGV[5]  '=' and its value, or 'unread', or 'unreachable'
+--   reply    the clock, and each limit's debt before this request. It is empty
+--            if the key of version 1 must be read first.
 local clock = redis.call('TIME')
 local micros = clock[1] * 1000000 + clock[2]
-local limits, mode, old = ARGV[1], ARGV[2], redis.call('GET', KEYS[1])
-local count = #limits / 40
-if old and #old ~= 16 * count then
-  return redis.error_reply('ERR the key does not hold the state of these limits')
+local request, mode, old = ARGV[2], ARGV[3], redis.call('GET', KEYS[1])
+local damaged = 'the key does not hold the state of token buckets'
+
+local function now(b)
+  return b.period == 0 and 0 or micros
 end
 
-local debts, new, charge, owing, forever, last = '', '', true, false, false, 0
-for i = 0, count - 1 do
-  local parts, cost, costPart, size, sizePart = struct.unpack('>ddddd', limits, 40 * i + 1)
-  local now = micros
-  if parts == 0 then
-    now, parts, forever = 0, 1, true
+-- owe raises the debt of b so that it is full no sooner than a stored time.
+local function owe(b, time, part)
+  assert(time >= 0 and time < 2 ^ 53 and part >= 0 and part < b.parts, damaged)
+  if time - now(b) >= b.debt then
+    b.debt, b.part = time - now(b), part
   end
+end
 
-  local debt, part = 0, 0
-  if old then
-    debt, part = struct.unpack('>dd', old, 16 * i + 1)
-    debt = debt - now
-    if debt < 0 then
-      debt, part = 0, 0
+local function bucket(text, at)
+  local period, parts, token = struct.unpack('>ddd', text, at)
+  return {period = period, parts = parts, token = token, debt = 0, part = 0}
+end
+
+local buckets, stored, keepUntil = {}, {}, -1
+for at = 1, #request, 56 do
+  buckets[#buckets + 1] = bucket(request, at)
+end
+if old then
+  assert(#old % 40 == 8, damaged)
+  keepUntil = struct.unpack('>d', old)
+  for at = 9, #old, 40 do
+    stored[#stored + 1] = bucket(old, at)
+    owe(stored[#stored], struct.unpack('>dd', old, at + 24))
+  end
+end
+
+-- distance is 0 between equal limits, and otherwise the ratio of their periods.
+local function distance(a, b)
+  if a.period == b.period then
+    return (a.parts == b.parts and a.token == b.token) and 0 or 1
+  end
+  local p, q = a.period > 0 and a.period or 2 ^ 64, b.period > 0 and b.period or 2 ^ 64
+  return math.max(p / q, q / p)
+end
+
+-- convert returns the debt in b of the tokens that were used in from, rounded up.
+local function convert(from, b)
+  local owed = from.debt * from.parts + from.part
+  local rest = math.fmod(owed, from.token)
+  owed = math.ceil((owed - rest) / from.token * b.token + math.ceil(rest * b.token / from.token))
+  owed = math.min(owed, (b.period == 0 and 2 ^ 52 or 100 * 365 * 86400e6) * b.parts)
+  local part = math.fmod(owed, b.parts)
+  return math.ceil((owed - part) / b.parts), part
+end
+
+-- Each bucket continues the nearest stored one, as in Keyed.SetLimits.
+local converted = false
+for pass = 1, 3 do
+  for i = 1, #stored > 0 and #buckets or 0 do
+    local b, nearest, least = buckets[i], nil, pass < 3 and pass - 1 or math.huge
+    for j = b.paired and 0 or #stored, 1, -1 do
+      local d = distance(stored[j], b)
+      if d <= least then
+        nearest, least = j, d
+      end
+    end
+    if nearest then
+      local from = table.remove(stored, nearest)
+      b.paired, b.debt, b.part = true, from.debt, from.part
+      if least > 0 then
+        converted, b.debt, b.part = true, convert(from, b)
+      end
     end
   end
-  debts = debts .. struct.pack('>dd', debt, part)
+end
 
-  debt, part = debt + cost, part + costPart
-  if part >= parts then
-    debt, part = debt + 1, part - parts
+local function fullAt(b)
+  return b.period == 0 and b.debt > 0 and math.huge or now(b) + b.debt
+end
+
+-- The key takes over the debts of version 1, and outlives them so as to do it once.
+if keepUntil < 0 and ARGV[5] ~= 'unreachable' then
+  local v1
+  if KEYS[3] then
+    v1, keepUntil = redis.call('GET', KEYS[3]) or '', 0
+  elseif ARGV[5] == 'unread' then
+    return ''
+  else -- reading it took two round trips, so keep the answer for a minute
+    v1, keepUntil = string.sub(ARGV[5], 2), micros + 60e6
+  end
+  assert(#v1 == 0 or #v1 == 16 * #buckets, damaged)
+  for i = 1, #v1 / 16 do
+    owe(buckets[i], struct.unpack('>dd', v1, 16 * i - 15))
+    converted, keepUntil = true, math.max(keepUntil, fullAt(buckets[i]))
+  end
+end
+
+local reply, charge, lastTurn = struct.pack('>d', micros), true, micros
+for i = 1, #buckets do
+  local b = buckets[i]
+  local cost, costPart, most, mostPart = struct.unpack('>dddd', request, 56 * i - 31)
+  reply = reply .. struct.pack('>dd', b.debt, b.part)
+  lastTurn = math.max(lastTurn, now(b) + b.debt - most - (b.part < mostPart and 1 or 0))
+
+  local debt, part = b.debt + cost, b.part + costPart
+  if part >= b.parts then
+    debt, part = debt + 1, part - b.parts
   elseif part < 0 then
-    debt, part = debt - 1, part + parts
+    debt, part = debt - 1, part + b.parts
   end
   if debt < 0 then
     debt, part = 0, 0
-  elseif debt > size or debt == size and part > sizePart then
-    debt, part, charge = size, sizePart, charge and mode == 'adjust'
+  elseif mode ~= 'cancel' and (debt > most or debt == most and part > mostPart) then
+    debt, part, charge = most, mostPart, charge and mode ~= 'take'
   end
-  if cost + costPart == 0 then
-    charge = false
-  elseif charge then
-    owing = owing or debt + part > 0
-    new = new .. struct.pack('>dd', now + debt, part)
-    if now + debt > last then
-      last = now + debt
-    end
+  if cost + costPart == 0 then -- the request only reads
+    charge, converted = false, false
   end
+  b.newDebt, b.newPart = debt, part
+end
+local stale = mode == 'cancel' and (converted or lastTurn ~= tonumber(ARGV[4]))
+if stale or not (charge or converted) then
+  return reply
 end
 
-if charge and not owing then
+-- A bucket that no limit continues is kept while it is in debt, for the servers
+-- that still have its limit.
+for j = 1, mode == 'reset' and 0 or #stored do
+  if stored[j].debt > 0 then
+    buckets[#buckets + 1] = stored[j]
+  end
+end
+local new, last, needed = struct.pack('>d', keepUntil), keepUntil, keepUntil > micros
+for i = 1, #buckets do
+  local b = buckets[i]
+  if charge and b.newDebt then
+    b.debt, b.part = b.newDebt, b.newPart
+  end
+  new = new .. struct.pack('>ddddd', b.period, b.parts, b.token, now(b) + b.debt, b.part)
+  last, needed = math.max(last, fullAt(b)), needed or b.debt + b.part > 0
+end
+if not needed then
   redis.call('DEL', KEYS[1])
-elseif charge and forever then
+elseif last == math.huge then
   redis.call('SET', KEYS[1], new)
-elseif charge then
+else
   -- The first whole millisecond after the last bucket is full. It goes as text,
   -- since a server is free to print a round double with an exponent.
   local expires = (last - math.fmod(last, 1000)) / 1000 + 1
   redis.call('SET', KEYS[1], new, 'PXAT', string.format('%.0f', expires))
 end
-if mode == 'turn' then
-  return debts .. new
-end
-return debts
+return reply, charge

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/ratelimit"
@@ -28,16 +29,20 @@ func readGolden[T any](t *testing.T, name string) (rows []T) {
 	return rows
 }
 
-// replant checks that today's code has written the same key. It then stores the
-// released value in its place, and moves the clock on by 100 ms.
-func (d deployment) replant(t *testing.T, k releasedKey, clock *setClock) {
-	c, ctx := d.client, t.Context()
+// plant stores a released value, and moves the clock on by 100 ms.
+func (d deployment) plant(t *testing.T, k releasedKey, clock *setClock) {
 	value, err := hex.DecodeString(k.Value)
 	require.NoError(t, err)
-	require.Equal(t, string(value), c.Get(ctx, k.Key).Val(), k.Key)
-	require.Equal(t, k.Expires, c.Do(ctx, "PEXPIRETIME", k.Key).Val(), k.Key)
-	require.NoError(t, c.Set(ctx, k.Key, value, 0).Err())
+	require.NoError(t, d.client.Set(t.Context(), k.Key, value, 0).Err())
 	clock.now = clock.now.Add(100 * time.Millisecond)
+}
+
+// replant checks that today's code has written the same key, and then plants it.
+func (d deployment) replant(t *testing.T, k releasedKey, clock *setClock) {
+	c, ctx := d.client, t.Context()
+	require.Equal(t, k.Value, hex.EncodeToString([]byte(c.Get(ctx, k.Key).Val())), k.Key)
+	require.Equal(t, k.Expires, c.Do(ctx, "PEXPIRETIME", k.Key).Val(), k.Key)
+	d.plant(t, k, clock)
 }
 
 func (d deployment) testReleasedKeys(t *testing.T) {
@@ -48,8 +53,21 @@ func (d deployment) testReleasedKeys(t *testing.T) {
 	}
 	for _, g := range readGolden[row](t, "v1.json") {
 		l, clock := d.withSetClock(t, "api:", g.Limits...)
-		require.True(t, take(t, l, g.Client, g.Taken).OK)
-		d.replant(t, g.releasedKey, clock)
+		d.plant(t, g.releasedKey, clock)
+		require.Equal(t, g.Next, take(t, l, g.Client, 1), g.Key)
+		require.NoError(t, l.Reset(t.Context(), g.Client))
+		require.Zero(t, take(t, l, g.Client, 0).ResetAfter, "the old debt is taken over only once")
+		require.NoError(t, d.client.Del(t.Context(), g.Key).Err())
+		require.NoError(t, d.client.Del(t.Context(), "api:buckets:"+g.Client).Err())
+	}
+	for _, g := range readGolden[row](t, "v2.json") {
+		l, clock := d.withSetClock(t, "api:", g.Limits...)
+		if _, single := d.client.(*redis.Client); single { // a Cluster keeps a new key for longer
+			require.True(t, take(t, l, g.Client, g.Taken).OK)
+			d.replant(t, g.releasedKey, clock)
+		} else {
+			d.plant(t, g.releasedKey, clock)
+		}
 		require.Equal(t, g.Next, take(t, l, g.Client, 1), g.Key)
 		require.NoError(t, d.client.Del(t.Context(), g.Key).Err())
 	}
@@ -86,17 +104,11 @@ func (d deployment) testReleasedQueues(t *testing.T) {
 		clock := d.newSetClock()
 		w, err := NewWaiter(clock, "api:", Fail, g.Config)
 		require.NoError(t, err)
-		book := func() time.Duration {
-			turn, err := w.reserve(t.Context(), g.Client, ratelimit.Never)
-			require.NoError(t, err)
-			require.NoError(t, turn.refusal)
-			return turn.wait
-		}
-		for range g.Taken {
-			book()
-		}
-		d.replant(t, g.releasedKey, clock)
-		require.Equal(t, g.Wait, book(), g.Key)
+		d.plant(t, g.releasedKey, clock)
+		turn, err := w.reserve(t.Context(), g.Client, ratelimit.Never)
+		require.NoError(t, err)
+		require.True(t, turn.booked)
+		require.Equal(t, g.Wait, turn.wait, g.Key)
 		require.NoError(t, d.client.Del(t.Context(), g.Key).Err())
 	}
 }

@@ -54,6 +54,8 @@ func TestRedis(t *testing.T) {
 			t.Run("same decisions as Keyed", d.testSameAsKeyed)
 			t.Run("same decisions as Quota", d.testSameAsQuota)
 			t.Run("same waits as KeyedLeaky", d.testSameAsKeyedLeaky)
+			t.Run("same turns and changes of limit as Keyed", d.testReserveAndSetLimits)
+			t.Run("rolling deploy", d.testRollingDeploy)
 			t.Run("deepest debt", d.testDeepestDebt)
 			t.Run("quota layout", d.testQuotaLayout)
 			t.Run("quota on the server's clock", d.testQuotaOnRealClock)
@@ -64,6 +66,7 @@ func TestRedis(t *testing.T) {
 			t.Run("released keys", d.testReleasedKeys)
 			t.Run("released quotas", d.testReleasedQuotas)
 			t.Run("released queues", d.testReleasedQueues)
+			t.Run("released key out of reach", d.testUnreachableV1)
 			t.Run("layout and expiry", d.testLayout)
 			t.Run("sharing", d.testSharing)
 			t.Run("clock set back", d.testClockSetBack)
@@ -93,7 +96,7 @@ func (d deployment) testThreeClients(t *testing.T) {
 		var admitted atomic.Int64
 		var wg sync.WaitGroup
 		for range 3 {
-			l := newLimiter(t, d.connect(), "three:", limit)
+			l := newLimiter(t, d.connect(), fmt.Sprint("three:", limit.Burst), limit)
 			for range 4 {
 				wg.Go(func() {
 					for range 60 {
@@ -131,28 +134,20 @@ func (d deployment) testLayout(t *testing.T) {
 	c, ctx := d.connect(), t.Context()
 	l, _ := d.withSetClock(t, "api:", ratelimit.Limit{Count: 3, Per: time.Second})
 	take(t, l, "alice", 1)
-	const key = "api:832fd337:alice"
-	require.Equal(t, key, l.prefix+"alice")
-	value, err := c.Get(ctx, key).Bytes()
-	require.NoError(t, err)
-	// 4,102,444,800,333,333 microseconds, and one part of three.
-	require.Equal(t, "432d264dba11ac2a3ff0000000000000", fmt.Sprintf("%x", value))
-	expires, err := c.Do(ctx, "PEXPIRETIME", key).Int64()
-	require.NoError(t, err)
-	require.EqualValues(t, int64(4_102_444_800_334), expires)
+	require.Positive(t, c.PTTL(ctx, "api:buckets:alice").Val())
 
-	round, clock := d.withSetClock(t, "api:", ratelimit.Limit{Count: 1, Per: time.Second})
-	clock.now = time.UnixMilli(5e12 - 1001)
+	round, clock := d.withSetClock(t, "api:", ratelimit.Limit{Count: 1, Per: time.Hour})
+	clock.now = time.UnixMilli(5e12 - 3_600_001)
 	take(t, round, "alice", 1)
-	require.EqualValues(t, int64(5e12), c.Do(ctx, "PEXPIRETIME", round.prefix+"alice").Val())
+	require.EqualValues(t, int64(5e12), c.Do(ctx, "PEXPIRETIME", "api:buckets:alice").Val())
 
 	take(t, l, "reader", 0)
-	require.ErrorIs(t, c.Get(ctx, l.prefix+"reader").Err(), redis.Nil)
+	require.ErrorIs(t, c.Get(ctx, "api:buckets:reader").Err(), redis.Nil)
 
-	quota := newLimiter(t, c, "api:", ratelimit.Limit{Burst: 1})
+	quota := newLimiter(t, c, "fixed:", ratelimit.Limit{Burst: 1})
 	require.True(t, take(t, quota, "alice", 1).OK)
 	require.Equal(t, ratelimit.Decision{Limit: 1, RetryAfter: ratelimit.Never, ResetAfter: ratelimit.Never}, take(t, quota, "alice", 1))
-	require.EqualValues(t, -1, c.PTTL(ctx, quota.prefix+"alice").Val(), "a quota never expires")
+	require.EqualValues(t, -1, c.PTTL(ctx, "fixed:buckets:alice").Val(), "a quota never expires")
 }
 
 func (d deployment) testSharing(t *testing.T) {
@@ -161,8 +156,10 @@ func (d deployment) testSharing(t *testing.T) {
 	for _, key := range []string{"", "a", "{a}", "a}{", "\x00\xff", "'); return 1 --\r\n", strings.Repeat("k", 1<<16)} {
 		require.True(t, take(t, newLimiter(t, c, "x:", daily), key, 1).OK)
 		require.False(t, take(t, newLimiter(t, c, "x:", ratelimit.Limit{Count: 2, Per: 2 * day, Burst: 1}), key, 1).OK, "an equal limit")
-		require.True(t, take(t, newLimiter(t, c, "y:", daily), key, 1).OK, "another prefix")
-		require.True(t, take(t, newLimiter(t, c, "x:", daily, daily), key, 1).OK, "other limits")
+		for _, prefix := range []string{"y:", "{y}:", "y{", "y{}"} {
+			require.True(t, take(t, newLimiter(t, c, prefix, daily), key, 1).OK, "another prefix")
+		}
+		require.False(t, take(t, newLimiter(t, c, "x:", daily, daily), key, 1).OK, "other limits")
 	}
 }
 
@@ -175,13 +172,15 @@ func (d deployment) testClockSetBack(t *testing.T) {
 
 func (d deployment) testDeepestDebt(t *testing.T) {
 	for limit, want := range map[ratelimit.Limit]time.Duration{{Count: 3, Per: time.Second}: maxRefill, {Burst: 3}: ratelimit.Never} {
-		l, _ := d.withSetClock(t, "deep:", limit)
+		l, clock := d.withSetClock(t, "deep:", limit)
 		for range 3 {
 			require.NoError(t, l.Adjust(t.Context(), "k", math.MaxInt64))
 		}
 		require.Equal(t, ratelimit.Decision{OK: true, Limit: 3, ResetAfter: want}, take(t, l, "k", 0))
 		require.NoError(t, l.Adjust(t.Context(), "k", math.MinInt64))
-		require.Zero(t, d.client.Exists(t.Context(), l.prefix+"k").Val(), "full buckets need no key")
+		clock.now = clock.now.Add(time.Hour)
+		require.NoError(t, l.Adjust(t.Context(), "k", -1))
+		require.Zero(t, d.client.Exists(t.Context(), "deep:buckets:k").Val(), "full buckets need no key")
 	}
 }
 
@@ -189,10 +188,10 @@ func (d deployment) testForeignValue(t *testing.T) {
 	c := d.connect()
 	l := newLimiter(t, c, "foreign:", ratelimit.Limit{Count: 1, Per: day})
 	for _, value := range []string{"short", "sixteen letters!"} {
-		require.NoError(t, c.Set(t.Context(), l.prefix+"k", value, 0).Err())
+		require.NoError(t, c.Set(t.Context(), "foreign:buckets:k", value, 0).Err())
 		_, err := l.Take(t.Context(), "k", 1)
-		require.ErrorContains(t, err, "these limits")
-		require.Equal(t, value, c.Get(t.Context(), l.prefix+"k").Val())
+		require.ErrorContains(t, err, "token buckets")
+		require.Equal(t, value, c.Get(t.Context(), "foreign:buckets:k").Val())
 	}
 }
 

@@ -44,7 +44,10 @@ func (c *setClock) EvalSha(context.Context, string, []string, ...any) *redis.Cmd
 
 func (d deployment) withSetClock(t *testing.T, prefix string, limits ...ratelimit.Limit) (*Limiter, *setClock) {
 	c := d.newSetClock()
-	return newLimiter(t, c, prefix, limits...), c
+	l := newLimiter(t, c, prefix, limits...)
+	_, single := d.client.(*redis.Client)
+	l.backend.sharded.Store(!single)
+	return l, c
 }
 
 // An account is what the limiters and quotas have in common, in memory and here.
@@ -89,7 +92,7 @@ type script struct {
 }
 
 // compare runs the script on a limiter in memory, and then on one in Redis from
-// the same moment. Each call must get the same answer, in one round trip.
+// the same moment. Each call must get the same answer.
 func (sc script) compare(t *testing.T, clock *setClock, inRedis account, inMemory func() (account, error)) {
 	var steps []step
 	synctest.Test(t, func(t *testing.T) {
@@ -127,8 +130,10 @@ func (sc script) compare(t *testing.T, clock *setClock, inRedis account, inMemor
 		if got := s.do(t, inRedis); got != s.want {
 			t.Fatalf("%+v, step %d: %+v gave %+v", sc, i, s, got)
 		}
-		// A quota expects the two clocks to keep pace, which these do not.
-		if _, isQuota := inRedis.(*Quota); clock.calls != 1 && (!isQuota || clock.calls != 2) {
+		// A quota expects the two clocks to keep pace, which these do not. In a Cluster,
+		// a new key costs two more.
+		_, single := clock.Scripter.(*redis.Client)
+		if _, isQuota := inRedis.(*Quota); clock.calls != 1 && (!isQuota || clock.calls != 2) && (single || clock.calls != 3) {
 			t.Fatalf("%+v, step %d: %d round trips", sc, i, clock.calls)
 		}
 		if s.call == "Take" && !s.want.OK {
@@ -228,7 +233,7 @@ func (d deployment) testSameAsKeyedLeaky(t *testing.T) {
 			clock.now = clock.now.Add(a.pause)
 			got, err := w.reserve(t.Context(), a.key, a.deadline)
 			require.NoError(t, err)
-			if got.wait != a.waited || (got.refusal == nil) != (a.err == nil) || errors.Is(got.refusal, ratelimit.ErrFull) != errors.Is(a.err, ratelimit.ErrFull) {
+			if got.booked != (a.err == nil) || got.booked && got.wait != a.waited || !got.booked && errors.Is(w.refusal(got), ratelimit.ErrFull) != errors.Is(a.err, ratelimit.ErrFull) {
 				t.Fatalf("%+v, arrival %d: %+v got %+v", c, j, a, got)
 			}
 			if errors.Is(a.err, ratelimit.ErrFull) {
@@ -236,6 +241,6 @@ func (d deployment) testSameAsKeyedLeaky(t *testing.T) {
 			}
 		}
 		require.Positive(t, full, "%+v", c)
-		require.Equal(t, len(arrivals), clock.calls)
+		require.Equal(t, len(arrivals)+2*2, clock.calls, "one each, and two more for each new key")
 	}
 }

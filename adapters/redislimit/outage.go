@@ -14,12 +14,13 @@ import (
 // A request waits for Redis for half a second, or for half the time to its
 // deadline if that is less. After half a second without a reply, one request a
 // second tries Redis and the rest go straight to the Outage, until it replies.
+// In a Cluster this holds for each node, and the keys of the others go on.
 type Outage func(ctx context.Context, key string, n int64, err error) (ratelimit.Decision, error)
 
 // Fail is the [Outage] that hands the error to the caller of Take. As it has no
 // answer of its own, every request tries Redis, for as long as the client's
-// timeouts and retries allow. The client cuts a read short at a deadline only
-// with ContextTimeoutEnabled.
+// timeouts allow, and is not sent again after a minute. The client cuts a read
+// short at a deadline only with ContextTimeoutEnabled.
 func Fail(_ context.Context, _ string, _ int64, err error) (ratelimit.Decision, error) {
 	return ratelimit.Decision{}, err
 }

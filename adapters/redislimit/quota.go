@@ -43,7 +43,7 @@ type calendar struct {
 // The clock of Redis decides the period. If ours is over an hour from it, the
 // first call takes a second round trip to learn the difference.
 func NewQuota(client redis.Scripter, prefix string, outage Outage, count int64, p ratelimit.Period, zone *time.Location) (*Quota, error) {
-	backend, err := newBackend(client, outage)
+	backend, err := newBackend(client, prefix, outage)
 	if err != nil {
 		return nil, err
 	}
@@ -82,14 +82,14 @@ func (q *Quota) Adjust(ctx context.Context, key string, n int64) error {
 
 // Reset gives key its whole count again.
 func (q *Quota) Reset(ctx context.Context, key string) error {
-	return q.backend.delete(ctx, q.prefix+key)
+	return q.Adjust(ctx, key, -maxQuota)
 }
 
 // ask charges n tokens to key, if it has need tokens left.
 func (q *Quota) ask(ctx context.Context, key string, need, n int64) (ratelimit.Decision, error) {
 	request := pack(make([]byte, 0, 32), float64(need), float64(n), float64(q.count), maxQuota)
 	for range 2 {
-		reply, err := q.backend.run(ctx, quotaScript, q.prefix+key, request, q.periodEnds())
+		reply, err := q.backend.run(ctx, quotaScript, []string{q.prefix + key}, request, q.periodEnds())
 		if err != nil {
 			return ratelimit.Decision{}, err
 		}

@@ -45,7 +45,7 @@ func (d deployment) testQuotaLayout(t *testing.T) {
 		require.NoError(t, d.client.Set(ctx, key, value, 0).Err())
 		_, err := q.Take(ctx, "alice", 1)
 		require.ErrorContains(t, err, "state of a quota")
-		require.Equal(t, value, d.client.Get(ctx, key).Val())
+		require.Equal(t, value, d.client.GetDel(ctx, key).Val())
 	}
 }
 

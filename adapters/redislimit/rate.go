@@ -39,7 +39,7 @@ func shorter(a, b span) span {
 // refills, a token stands as one microsecond.
 type rate struct {
 	perToken, parts uint64
-	refills         bool
+	period          time.Duration // 0 if it never refills
 	burst           int64
 	size            span // burst tokens
 	maxDebt         span
@@ -49,11 +49,12 @@ func newRate(l ratelimit.Limit) (rate, error) {
 	if err := l.Validate(); err != nil {
 		return rate{}, fmt.Errorf("redislimit: %w", err)
 	}
-	r := rate{perToken: 1, parts: 1, refills: l.Count > 0, burst: l.Burst}
+	r := rate{perToken: 1, parts: 1, burst: l.Burst}
 	if r.burst == 0 {
 		r.burst = l.Count
 	}
-	if r.refills {
+	if l.Count > 0 {
+		r.period = l.Per
 		nanos := big.NewRat(int64(l.Per), l.Count)
 		refill := new(big.Rat).Mul(nanos, big.NewRat(r.burst, 1))
 		if refill.Cmp(big.NewRat(int64(maxRefill), 1)) > 0 {
@@ -68,12 +69,14 @@ func newRate(l ratelimit.Limit) (rate, error) {
 		return rate{}, fmt.Errorf("redislimit: Burst %d with Count 0 is above 2^52", r.burst)
 	}
 	r.maxDebt = span{micros: maxQuota}
-	if r.refills {
+	if r.refills() {
 		r.maxDebt = r.span(maxRefill)
 	}
 	r.size = r.cost(r.burst)
 	return r, nil
 }
+
+func (r *rate) refills() bool { return r.period > 0 }
 
 // cost converts tokens to time, up to maxDebt. It ignores the sign of n.
 func (r *rate) cost(n int64) span {
@@ -94,17 +97,23 @@ func (r *rate) span(d time.Duration) span {
 	return span{uint64(d / time.Microsecond), uint64(d%time.Microsecond) * r.parts / 1000}
 }
 
-// appendRequest appends what the script needs to charge n tokens to a bucket of
-// this size.
-func (r *rate) appendRequest(dst []byte, n int64, size span) []byte {
-	parts, cost, sign := r.parts, r.cost(n), 1.0
-	if !r.refills {
-		parts = 0
-	}
+// appendRequest appends what the script needs to charge n tokens, to this depth.
+func (r *rate) appendRequest(dst []byte, n int64, depth span) []byte {
+	cost, sign := r.cost(n), 1.0
 	if n < 0 {
 		sign = -1
 	}
-	return pack(dst, float64(parts), sign*float64(cost.micros), sign*float64(cost.part), float64(size.micros), float64(size.part))
+	dst = pack(dst, float64(r.period), float64(r.parts), float64(r.perToken))
+	return pack(dst, sign*float64(cost.micros), sign*float64(cost.part), float64(depth.micros), float64(depth.part))
+}
+
+// appendV1 appends the numbers whose checksum names a key of version 1.
+func (r *rate) appendV1(dst []byte) []byte {
+	parts, one := r.parts, r.cost(1)
+	if !r.refills() {
+		parts = 0
+	}
+	return pack(dst, float64(parts), float64(one.micros), float64(one.part), float64(r.size.micros), float64(r.size.part))
 }
 
 // pack appends numbers in the form that the scripts read and write.
@@ -121,18 +130,21 @@ func unpack(reply string, i int) (n uint64, ok bool) {
 	return uint64(x), x >= 0 && x < 1<<53
 }
 
-// spanBytes is the size of a span in the script's reply.
-const spanBytes = 16
-
-// readSpan reads span i of the script's reply.
-func (r *rate) readSpan(reply string, i int) (span, error) {
-	if len(reply) >= spanBytes*(i+1) {
-		micros, ok := unpack(reply, 2*i)
-		if part, partOK := unpack(reply, 2*i+1); ok && partOK && part < r.parts {
-			return span{micros, part}, nil
-		}
+// readDebts reads the reply of the script: its clock, and a debt for each rate.
+func readDebts(rates []rate, reply string) (now uint64, debts []span, err error) {
+	ok := len(reply) == 8+16*len(rates)
+	if ok {
+		now, ok = unpack(reply, 0)
 	}
-	return span{}, fmt.Errorf("the state %x is not that of these limits", reply)
+	for i := 0; ok && i < len(rates); i++ {
+		micros, microsOK := unpack(reply, 2*i+1)
+		part, partOK := unpack(reply, 2*i+2)
+		debts, ok = append(debts, span{micros, part}), microsOK && partOK && part < rates[i].parts
+	}
+	if !ok {
+		return 0, nil, fmt.Errorf("the reply %x is not that of these limits", reply)
+	}
+	return now, debts, nil
 }
 
 func (r *rate) plus(a, b span) span {
@@ -158,7 +170,7 @@ func (r *rate) duration(s span) time.Duration {
 	switch {
 	case s == span{}:
 		return 0
-	case !r.refills, s.micros >= uint64(ratelimit.Never/time.Microsecond):
+	case !r.refills(), s.micros >= uint64(ratelimit.Never/time.Microsecond):
 		return ratelimit.Never
 	}
 	return time.Duration(s.micros*1000 + (s.part*1000+r.parts-1)/r.parts)
@@ -174,20 +186,11 @@ func (r *rate) remaining(debt span) int64 {
 }
 
 // decide returns the decision on a request that needs some tokens to be there
-// and then takes n, given the script's reply.
-func decide(rates []rate, reply string, need, n int64) (ratelimit.Decision, error) {
-	if len(reply) != spanBytes*len(rates) {
-		return ratelimit.Decision{}, fmt.Errorf("a reply of %d bytes does not fit %d limits", len(reply), len(rates))
-	}
-	var d ratelimit.Decision
-	debts := make([]span, 0, 4) // on the stack, for the usual few limits
-	for i := range rates {
+// and then takes n, given the debts that it found.
+func decide(rates []rate, debts []span, need, n int64) ratelimit.Decision {
+	d := ratelimit.Decision{Limit: math.MaxInt64, Remaining: math.MaxInt64} // as under Unlimited
+	for i, debt := range debts {
 		r := &rates[i]
-		debt, err := r.readSpan(reply, i)
-		if err != nil {
-			return ratelimit.Decision{}, err
-		}
-		debts = append(debts, debt)
 		if need > 0 {
 			d.RetryAfter = max(d.RetryAfter, r.duration(r.minus(r.plus(debt, r.cost(need)), r.size)))
 		}
@@ -203,5 +206,5 @@ func decide(rates []rate, reply string, need, n int64) (ratelimit.Decision, erro
 		}
 		d.ResetAfter = max(d.ResetAfter, r.duration(debt))
 	}
-	return d, nil
+	return d
 }

@@ -11,15 +11,15 @@ var (
 	bucketsSource string
 	//go:embed quota.lua
 	quotaSource string
+	//go:embed once.lua
+	onceSource string
 
-	bucketsScript = redis.NewScript(bucketsSource)
-	quotaScript   = redis.NewScript(quotaSource)
-
-	// These two are scripts because a redis.Scripter can run nothing else.
-	deleteScript = redis.NewScript(`redis.call('DEL', KEYS[1]) return ''`)
-	swapScript   = redis.NewScript(`
-		if redis.call('GET', KEYS[1]) == ARGV[1] then
-		  redis.call('SET', KEYS[1], ARGV[2], 'KEEPTTL')
-		end
-		return ''`)
+	bucketsScript = once(bucketsSource)
+	quotaScript   = once(quotaSource)
+	getScript     = once(`return redis.call('GET', KEYS[1]) or ''`) // a Scripter can run only scripts
 )
+
+// once returns a script that makes its change once, however often it is sent.
+func once(source string) *redis.Script {
+	return redis.NewScript("local function run()\n" + source + "\nend\n" + onceSource)
+}

@@ -12,7 +12,7 @@ import (
 )
 
 // A Waiter is a [ratelimit.Waiter] that spaces each key's requests evenly over
-// all the servers that share its prefix and rate. Redis holds only the time of a
+// all the servers that share its prefix. Redis holds only the time of a
 // key's next turn. A request books that turn in one round trip, and then sleeps
 // on its own server.
 //
@@ -22,9 +22,8 @@ import (
 // Use [NewWaiter] to make one: the zero Waiter fails. Goroutines may share it.
 type Waiter struct {
 	backend *backend
-	prefix  string // the caller's, "queue:", and then a checksum of the rate
-	rate    rate   // a token is the gap between turns
-	longest span   // wait that the queue has room for
+	buckets *buckets // of one token, whose debt is the time until the next turn
+	longest span     // wait that the queue has room for
 }
 
 // NewWaiter returns a limiter that gives each key a queue as c describes, which
@@ -32,7 +31,7 @@ type Waiter struct {
 // is away, a request that the outage admits goes at once, and one that it
 // refuses gets [ratelimit.ErrFull].
 func NewWaiter(client redis.Scripter, prefix string, outage Outage, c ratelimit.LeakyConfig) (*Waiter, error) {
-	backend, err := newBackend(client, outage)
+	backend, err := newBackend(client, prefix, outage)
 	if err != nil {
 		return nil, err
 	}
@@ -42,20 +41,16 @@ func NewWaiter(client redis.Scripter, prefix string, outage Outage, c ratelimit.
 	if c.DropOldest {
 		return nil, errors.New("redislimit: DropOldest is not supported, since the oldest request may be on another server")
 	}
-	r, err := newRate(ratelimit.Limit{Count: c.Count, Per: c.Per, Burst: 1})
+	b, err := newBuckets(backend, prefix+"turns:", prefix+"queue:", ratelimit.Limit{Count: c.Count, Per: c.Per, Burst: 1})
 	if err != nil {
 		return nil, err
 	}
+	r := &b.rates[0]
 	longest := r.cost(int64(c.Capacity))
 	if c.MaxWait > 0 && (c.Capacity == 0 || r.span(c.MaxWait).less(longest)) {
 		longest = r.span(c.MaxWait)
 	}
-	return &Waiter{
-		backend: backend,
-		prefix:  withChecksum(prefix+"queue:", r.appendRequest(nil, 1, r.size)),
-		rate:    r,
-		longest: shorter(longest, r.minus(r.maxDebt, r.size)),
-	}, nil
+	return &Waiter{backend, b, shorter(longest, r.minus(r.maxDebt, r.size))}, nil
 }
 
 // Wait blocks until it is the caller's turn among those with this key.
@@ -80,54 +75,28 @@ func (w *Waiter) Wait(ctx context.Context, key string) error {
 	case !d.OK:
 		return fmt.Errorf("%w: Redis is away", ratelimit.ErrFull)
 	case t.wait == 0:
-		return t.refusal
+		return nil
+	case !t.booked:
+		return w.refusal(t)
 	}
 	select {
 	case <-time.After(t.wait):
 		return nil
 	case <-ctx.Done():
-		w.giveBack(ctx, key, t)
+		w.buckets.cancel(ctx, key, 1, t)
 		return ctx.Err()
 	}
 }
 
-// A turn is the answer of Redis to one request.
-type turn struct {
-	refusal error // nil if the turn was booked
-	wait    time.Duration
-	next    span // the time of the turn after it, which the key holds
-}
-
 // reserve books the next turn, if it is soon enough.
 func (w *Waiter) reserve(ctx context.Context, key string, timeLeft time.Duration) (turn, error) {
-	// A queue is a bucket whose debt is the time until the next turn.
-	r := &w.rate
-	longest := shorter(w.longest, r.span(timeLeft))
-	reply, err := w.backend.run(ctx, bucketsScript, w.prefix+key, r.appendRequest(nil, 1, r.plus(longest, r.size)), "turn")
-	if err != nil {
-		return turn{}, err
-	}
-	wait, err := r.readSpan(reply, 0)
-	switch {
-	case err != nil:
-		return turn{}, err
-	case w.longest.less(wait):
-		return turn{refusal: ratelimit.ErrFull}, nil
-	case longest.less(wait):
-		return turn{refusal: fmt.Errorf("redislimit: a wait of %v would end too late: %w", r.duration(wait), context.DeadlineExceeded)}, nil
-	}
-	next, err := r.readSpan(reply, 1)
-	if err != nil {
-		return turn{}, err
-	}
-	return turn{wait: r.duration(wait), next: next}, nil
+	return w.buckets.reserve(ctx, key, 1, func(r *rate) span { return shorter(w.longest, r.span(timeLeft)) })
 }
 
-// giveBack makes t the next turn again, if it is still the last to be booked.
-func (w *Waiter) giveBack(ctx context.Context, key string, t turn) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*replyTimeout)
-	defer cancel()
-	value := func(s span) []byte { return pack(nil, float64(s.micros), float64(s.part)) }
-	// If this fails the turn goes unused, which exceeds no limit.
-	_, _ = w.backend.run(ctx, swapScript, w.prefix+key, value(t.next), value(w.rate.minus(t.next, w.rate.size)))
+// refusal says why t was not booked.
+func (w *Waiter) refusal(t turn) error {
+	if w.longest.less(t.debts[0]) {
+		return ratelimit.ErrFull
+	}
+	return fmt.Errorf("redislimit: a wait of %v would end too late: %w", t.wait, context.DeadlineExceeded)
 }

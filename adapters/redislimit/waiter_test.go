@@ -47,7 +47,7 @@ func (d deployment) testThreeBalancers(t *testing.T) {
 }
 
 func (d deployment) testCancelledTurn(t *testing.T) {
-	const key = "api:queue:b58e97ce:alice"
+	const key = "api:turns:bob"
 	w, ctx := newWaiter(t, d.newSetClock(), Fail, ratelimit.LeakyConfig{Count: 1, Per: time.Hour, Capacity: 2}), t.Context()
 	stored := func() string { return fmt.Sprintf("%x", d.client.Get(ctx, key).Val()) }
 	// book starts a request, and returns once that has a turn.
@@ -55,23 +55,23 @@ func (d deployment) testCancelledTurn(t *testing.T) {
 		before, done := stored(), make(chan error)
 		ctx, stop := context.WithCancel(ctx)
 		w := newWaiter(t, d.newSetClock(), Fail, ratelimit.LeakyConfig{Count: 1, Per: time.Hour, Capacity: 2})
-		go func() { done <- w.Wait(ctx, "alice") }()
+		go func() { done <- w.Wait(ctx, "bob") }()
 		require.Eventually(t, func() bool { return stored() != before }, time.Minute, time.Millisecond)
 		return func() {
 			stop()
 			require.ErrorIs(t, <-done, context.Canceled)
 		}
 	}
-	require.NoError(t, w.Wait(ctx, "alice"))
+	require.NoError(t, w.Wait(ctx, "bob"))
 	brief, cancel := context.WithTimeout(ctx, 59*time.Minute)
 	defer cancel()
-	require.ErrorIs(t, w.Wait(brief, "alice"), context.DeadlineExceeded)
+	require.ErrorIs(t, w.Wait(brief, "bob"), context.DeadlineExceeded)
 
 	cancelFirst, cancelLast := book(), book()
 	cancelFirst()
-	require.ErrorIs(t, w.Wait(ctx, "alice"), ratelimit.ErrFull, "a turn before another goes unused")
+	require.ErrorIs(t, w.Wait(ctx, "bob"), ratelimit.ErrFull, "a turn before another goes unused")
 	cancelLast()
-	require.Equal(t, "432d2651145610000000000000000000", stored(), "two hours from the start")
+	require.Equal(t, "432d2651145610000000000000000000", stored()[64:], "two hours from the start")
 	require.Positive(t, d.client.PTTL(ctx, key).Val())
 }
 
