@@ -137,7 +137,7 @@ func TestBadInput(t *testing.T) {
 	_, err = Upload(ctx, client, "f", nil)
 	require.ErrorContains(t, err, "nil")
 	_, err = Upload(ctx, client, "f", new(bloom.Filter))
-	require.ErrorContains(t, err, "zero filter")
+	require.ErrorContains(t, err, "zero value")
 	_, err = new(Filter).AddString(ctx, "a")
 	require.ErrorIs(t, err, errZero)
 	_, err = new(Filter).Download(ctx)

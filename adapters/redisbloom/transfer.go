@@ -50,11 +50,15 @@ func Upload(ctx context.Context, client redis.UniversalClient, name string, from
 	if from == nil {
 		return nil, f.fail(errors.New("the filter to upload is nil"))
 	}
-	err = stream(ctx,
-		func(_ context.Context, w io.Writer) error { _, err := from.WriteTo(w); return err },
-		func(r io.Reader) error { return f.upload(ctx, r) },
-	)
-	if err != nil {
+	r, w := io.Pipe()
+	var saving sync.WaitGroup
+	defer saving.Wait()
+	defer r.Close() // which ends WriteTo, if the upload fails first
+	saving.Go(func() {
+		_, err := from.WriteTo(w)
+		w.CloseWithError(err)
+	})
+	if err := f.upload(ctx, r); err != nil {
 		return nil, f.fail(err)
 	}
 	return f, nil
@@ -91,11 +95,10 @@ func (f *Filter) Download(ctx context.Context) (*bloom.Filter, error) {
 	if f.client == nil {
 		return nil, errZero
 	}
-	var local *bloom.Filter
-	err := stream(ctx,
-		f.download,
-		func(r io.Reader) (err error) { local, err = bloom.Read(r, math.MaxInt64); return err },
-	)
+	r, w := io.Pipe()
+	defer r.Close() // which ends download, if Read fails first
+	go func() { w.CloseWithError(f.download(ctx, w)) }()
+	local, err := bloom.Read(r, math.MaxInt64)
 	if err != nil {
 		return nil, f.fail(err)
 	}
@@ -115,29 +118,4 @@ func (f *Filter) download(ctx context.Context, w io.Writer) error {
 	}
 	_, err := out.Finish()
 	return err
-}
-
-// stream pipes what write writes to read. If either fails, the other is stopped
-// and the first error is returned.
-func stream(ctx context.Context, write func(context.Context, io.Writer) error, read func(io.Reader) error) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	r, w := io.Pipe()
-	var first error
-	var once sync.Once
-	end := func(err error) {
-		if err != nil {
-			once.Do(func() { first = err })
-			stop()
-			_ = r.Close() // closing a pipe cannot fail
-		}
-	}
-	var writer sync.WaitGroup
-	writer.Go(func() {
-		end(write(ctx, w))
-		_ = w.Close()
-	})
-	end(read(r))
-	writer.Wait()
-	return first
 }
