@@ -3,7 +3,6 @@ package redisbitmap
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"math"
 
@@ -45,74 +44,27 @@ for i = 1, #ARGV, 2 do
 end
 return 0`)
 
-// bitsForm keeps an ID as the bit at that offset of a string.
-type bitsForm struct {
-	client redis.UniversalClient
-	writer *redisclient.Writer
-	maxID  uint64
-}
-
-func (f bitsForm) check(id uint64) error {
-	if id > f.maxID {
-		return fmt.Errorf("ID %d is above the largest, %d", id, f.maxID)
-	}
-	return nil
-}
-
-func (f bitsForm) add(ctx context.Context, key string, id uint64) (bool, error) {
-	if err := f.check(id); err != nil {
-		return false, err
-	}
-	was, err := f.writer.Do(ctx, key, "setbit", key, id, 1).Int()
-	return err == nil && was == 0, err
-}
-
-// remove and contains allocate nothing in Redis, so they look beyond maxID,
-// where a process with a higher limit may have written.
-func (f bitsForm) remove(ctx context.Context, key string, id uint64) (bool, error) {
-	if id > lastBit {
-		return false, nil
-	}
-	return f.writer.Eval(ctx, clearScript, []string{key}, id).Bool()
-}
-
-func (f bitsForm) contains(ctx context.Context, key string, id uint64) (bool, error) {
-	if id > lastBit {
-		return false, nil
-	}
-	bit, err := f.client.GetBit(ctx, key, int64(id)).Result()
-	return bit == 1, err
-}
-
-func (f bitsForm) count(ctx context.Context, key string) (uint64, error) {
-	return f.client.BitCount(ctx, key, nil).Uint64()
-}
-
-func (f bitsForm) get(ctx context.Context, key string) (*bitmap.Bitmap, error) {
-	s, err := f.client.Get(ctx, key).Bytes()
+func (c *Counter) getBits(ctx context.Context, key string) (*bitmap.Bitmap, error) {
+	s, err := c.client.Get(ctx, key).Bytes()
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return nil, err
 	}
 	return bitmap.FromRedis(s), nil
 }
 
-func (f bitsForm) merge(ctx context.Context, key string, b *bitmap.Bitmap) error {
-	last, _ := b.Max()
-	if err := f.check(last); err != nil {
-		return err
-	}
+func (c *Counter) mergeBits(ctx context.Context, key string, b *bitmap.Bitmap) error {
 	var args []any
 	size := 0
 	for at, patch := range patches(b) {
 		if size >= maxStepBytes || len(args) >= maxStepArgs {
-			if err := f.writer.Eval(ctx, patchScript, []string{key}, args...).Err(); err != nil {
+			if err := c.writer.Eval(ctx, patchScript, []string{key}, args...).Err(); err != nil {
 				return err
 			}
 			args, size = nil, 0
 		}
 		args, size = append(args, at, patch), size+len(patch)
 	}
-	return f.writer.Eval(ctx, patchScript, []string{key}, args...).Err()
+	return c.writer.Eval(ctx, patchScript, []string{key}, args...).Err()
 }
 
 // patches yields the parts of b's Redis string that are not zero, each with

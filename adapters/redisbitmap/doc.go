@@ -13,6 +13,6 @@
 // Each command names one key, so all of them work on a Cluster.
 //
 // A Redis that may evict keys, or lose writes in a crash, is refused unless the
-// Counter is given [adapters.AcceptDataLoss]. A write succeeds only once every
-// replica has it, so a failover loses nothing.
+// Counter is given [adapters.AcceptDataLoss]. If the primary has had replicas, a
+// write succeeds only once one of them has it, so that it survives a failover.
 package redisbitmap

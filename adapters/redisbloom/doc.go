@@ -14,6 +14,6 @@
 // replaced gives [ErrLost], not a wrong answer.
 //
 // A Redis that may evict keys, or lose writes in a crash, is refused unless the
-// filter is given [adapters.AcceptDataLoss]. An add succeeds only once every
-// replica has it, so a failover loses nothing.
+// filter is given [adapters.AcceptDataLoss]. If the primary has had replicas, an
+// add succeeds only once one of them has it, so that it survives a failover.
 package redisbloom

@@ -72,10 +72,7 @@ func newHandle(ctx context.Context, client redis.UniversalClient, name string, o
 	if name == "" {
 		return nil, errors.New("redisbloom: the name is empty")
 	}
-	writer, err := redisclient.NewWriter(client, options)
-	if err == nil {
-		err = writer.Refusal(ctx)
-	}
+	writer, err := redisclient.NewWriter(ctx, client, options)
 	if err != nil {
 		return nil, fmt.Errorf("redisbloom: %w", err)
 	}

@@ -14,6 +14,6 @@
 //	no-appendfsync-on-rewrite no
 //	maxmemory-policy noeviction
 //
-// A write succeeds only once every replica has it, so a failover loses nothing.
-// While a replica is away, writes fail and reads go on.
+// If the primary has had replicas, a write succeeds only once one of them has it,
+// so that it survives a failover. While all are away, writes fail and reads go on.
 package redisstore

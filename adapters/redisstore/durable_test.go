@@ -1,6 +1,7 @@
 package redisstore
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"strings"
@@ -62,41 +63,70 @@ func TestLaggingReplicaIsPromoted(t *testing.T) {
 	lagging, s := replicas[0], open(t, primary, "links:")
 	_, err := New(lagging, "links:")
 	require.ErrorContains(t, err, "the server is a replica")
-	a, b := record("a"), record("b")
-	require.NoError(t, patient(s).Create(ctx, a))
-	require.NoError(t, patient(s).Create(ctx, b))
+	a, b, both := record("a"), record("b"), waitFor(t, s, 2, 50*time.Second)
+	require.NoError(t, both.Create(ctx, a))
+	require.NoError(t, both.Create(ctx, b))
 	require.ErrorIs(t, patient(s).Create(ctx, b), shortener.ErrExists)
 	require.ErrorIs(t, patient(s).Swap(ctx, b.Revision+1, b), shortener.ErrConflict)
 
-	// One replica hears no more, and will be the primary.
+	// One replica hears no more, and the other is enough.
 	require.NoError(t, lagging.Do(ctx, "replicaof", "no", "one").Err())
 	awaitReplicas(t, primary, 1)
+	require.NoError(t, patient(s).Create(ctx, record("c")))
+	require.EqualValues(t, 1, replicas[1].Exists(ctx, "links:c").Val())
+	require.ErrorContains(t, hasty(both).Create(ctx, record("d")), "of 2 replicas confirmed it")
+
+	// The other leaves too, and Redis forgets that they came.
+	require.NoError(t, replicas[1].Do(ctx, "replicaof", "no", "one").Err())
+	awaitReplicas(t, primary, 0)
+	require.NoError(t, primary.ConfigResetStat(ctx).Err())
 	links := func(s *Store) *shortener.Shortener {
 		links, err := shortener.New(s, shortener.Config{BaseURL: "https://sho.example"})
 		require.NoError(t, err)
 		return links
 	}
 	for _, s := range []*Store{hasty(s), hasty(open(t, primary, "links:"))} { // the second starts too late to see it
-		require.ErrorContains(t, links(s).Revoke(ctx, "a"), "of 2 replicas confirmed it")
+		require.ErrorContains(t, links(s).Revoke(ctx, "a"), "0 of 1 replicas confirmed it")
 		_, err := s.Lease(ctx, 1)
 		require.ErrorContains(t, err, "run SET sysalgo:replicas 0")
 	}
-	require.ErrorContains(t, hasty(s).Create(ctx, record("c")), "of 2 replicas confirmed it")
+	require.ErrorContains(t, hasty(s).Create(ctx, record("e")), "0 of 1 replicas confirmed it")
 
 	require.NoError(t, links(open(t, primary, "links:", adapters.AcceptDataLoss)).Revoke(ctx, "b"))
 	promoted := open(t, lagging, "links:")
 	_, err = links(promoted).Resolve(ctx, "b")
 	require.NoError(t, err, "without the wait, a revoked link works again")
-	require.NoError(t, waitFor(t, s, 1, 50*time.Second).Create(ctx, record("d")))
 
-	// The new primary waits for the other replica, and not for the old primary.
-	require.ErrorContains(t, hasty(promoted).Create(ctx, record("e")), "0 of 1 replicas confirmed it")
+	// The new primary takes writes by itself once it has a replica.
+	require.ErrorContains(t, hasty(promoted).Create(ctx, record("f")), "0 of 1 replicas confirmed it")
 	follow(t, replicas[1], lagging)
-	require.NoError(t, patient(promoted).Create(ctx, record("f")))
+	require.NoError(t, patient(promoted).Create(ctx, record("g")))
 
-	awaitReplicas(t, primary, 0)
 	require.NoError(t, primary.Set(ctx, "sysalgo:replicas", 0, 0).Err())
-	require.NoError(t, hasty(s).Create(ctx, record("g")), "the operator has retired the replicas")
+	require.NoError(t, hasty(s).Create(ctx, record("h")), "the operator has retired the replicas")
+}
+
+func TestBackupIsNoReplicaButTheFirstReplicaIs(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	primary, _ := replicated(t, 0)
+	backup, err := net.Dial("tcp", primary.(*redis.Client).Options().Addr)
+	require.NoError(t, err)
+	_, err = backup.Write([]byte("SYNC\r\n")) // as redis-cli --rdb does
+	require.NoError(t, err)
+	_, err = backup.Read(make([]byte, 1))
+	require.NoError(t, errors.Join(err, backup.Close()))
+	require.Eventually(t, func() bool {
+		return strings.Contains(primary.Info(ctx).Val(), "connected_slaves:0")
+	}, time.Minute, 10*time.Millisecond)
+	s := patient(open(t, primary, "links:"))
+	require.NoError(t, s.Create(ctx, record("alone")))
+
+	replica, _ := replicated(t, 0)
+	follow(t, replica, primary)
+	awaitReplicas(t, primary, 1)
+	require.NoError(t, s.Create(ctx, record("joined")), "the write that finds the replica")
+	require.EqualValues(t, 1, replica.Exists(ctx, "links:joined").Val())
 }
 
 func TestReplicaLeftBeforeTheFirstStore(t *testing.T) {
@@ -188,12 +218,19 @@ func TestClusterWithReplicasOnIPv6(t *testing.T) {
 		require.ErrorContains(t, two.Create(ctx, record(fmt.Sprint(i))), "of 2 replicas confirmed it")
 	}
 
-	gone := redistest.Connect(t, group.Nodes[1].Addr).Do(ctx, "cluster", "myid").Val()
-	group.Nodes[1].Kill()
-	awaitReplicas(t, to, 1)
 	late := open(t, cluster, "{a}:")
-	require.ErrorContains(t, hasty(late).Create(ctx, record("lacks")), "of 2 replicas confirmed it within 1ms; if a node has gone for good, run CLUSTER FORGET")
-	require.NoError(t, to.Do(ctx, "cluster", "forget", gone).Err())
+	var gone []any
+	for i, replica := range group.Nodes[1:] {
+		require.NoError(t, patient(late).Create(ctx, record(fmt.Sprint("left", i))), "one replica is enough")
+		gone = append(gone, redistest.Connect(t, replica.Addr).Do(ctx, "cluster", "myid").Val())
+		replica.Kill()
+	}
+	awaitReplicas(t, to, 0)
+	late = open(t, cluster, "{a}:")
+	require.ErrorContains(t, hasty(late).Create(ctx, record("lacks")), "of 1 replicas confirmed it within 1ms; if a node has gone for good, run CLUSTER FORGET")
+	for _, id := range gone {
+		require.NoError(t, to.Do(ctx, "cluster", "forget", id).Err())
+	}
 	require.NoError(t, patient(late).Create(ctx, record("retired")))
 
 	require.NoError(t, from.ConfigSet(ctx, "appendonly", "no").Err())

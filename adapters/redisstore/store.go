@@ -42,7 +42,12 @@ var (
 // spends up to five seconds on that check, and on indexing links that are in no
 // index. If Redis is down, New succeeds and the first write makes the check.
 func New(client redis.UniversalClient, prefix string, options ...adapters.Option) (*Store, error) {
-	writer, err := redisclient.NewWriter(client, options)
+	if !strings.HasSuffix(prefix, ":") {
+		return nil, fmt.Errorf("redisstore: the prefix %q does not end in a colon", prefix)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), redisclient.StartTimeout)
+	defer cancel()
+	writer, err := redisclient.NewWriter(ctx, client, options)
 	if err != nil {
 		return nil, fmt.Errorf("redisstore: %w", err)
 	}
@@ -51,27 +56,16 @@ func New(client redis.UniversalClient, prefix string, options ...adapters.Option
 	default: // All must reach every primary
 		return nil, fmt.Errorf("redisstore: the client is a %T, not a *redis.Client or a *redis.ClusterClient", client)
 	}
-	if !strings.HasSuffix(prefix, ":") {
-		return nil, fmt.Errorf("redisstore: the prefix %q does not end in a colon", prefix)
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), redisclient.StartTimeout)
-	defer cancel()
-	if err := writer.Refusal(ctx); err != nil {
-		return nil, fmt.Errorf("redisstore: %w", err)
-	}
 	s := &Store{client: client, writer: writer, prefix: prefix, counter: prefix + "#counter"}
 	_ = s.migrate(ctx) // List finishes it, and reports what is in the way
 	return s, nil
 }
 
 // WithReplicas returns a store of the same links whose writes and leases wait
-// for n replicas, in place of all that the primary has had. If too few have
-// answered within timeout, the write is an error, though it may last. Keep
-// timeout below the client's ReadTimeout.
-//
-// With fewer than all, writes go on while a replica is down, and a failover
-// loses nothing only if it promotes one that answered. Redis prefers the one
-// that is furthest ahead, but does not promise it.
+// for n replicas, in place of one. With all of them, it does not matter which is
+// promoted, but writes fail while any is down. If too few have answered within
+// timeout, the write is an error, though it may last. Keep timeout below the
+// client's ReadTimeout.
 func (s *Store) WithReplicas(n int, timeout time.Duration) (*Store, error) {
 	if n < 1 || timeout < time.Millisecond {
 		return nil, fmt.Errorf("redisstore: cannot wait %v for %d replicas: the least is 1ms for 1", timeout, n)

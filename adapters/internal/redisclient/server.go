@@ -1,9 +1,11 @@
 package redisclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,8 +14,8 @@ import (
 	"github.com/sysalgo/sysalgo/adapters"
 )
 
-// noteKey holds how many replicas a primary has had, and its replication ID.
-// Redis itself forgets a replica that drops away, except in a Cluster.
+// noteKey holds 1 once a primary has had a replica, and 0 once an operator has
+// retired the last. Outside a Cluster, a restart makes Redis itself forget.
 const noteKey = "sysalgo:replicas"
 
 // CheckInterval is the longest that a check is trusted, since CONFIG SET can
@@ -23,21 +25,21 @@ var CheckInterval = time.Second
 // A server is what a check learnt of a Redis that keeps what it acknowledges.
 type server struct {
 	replication
-	replicas int    // how many must confirm a write
-	note     string // what noteKey should hold
-	newest   int64  // a connection with a greater ID was opened after the check
-	until    time.Time
+	replicated bool   // it has, or has had, a replica that could be promoted
+	note       string // what noteKey should hold, even if this user may not read it
+	newest     int64  // a connection with a greater ID was opened after the check
+	until      time.Time
 }
 
 // A replication is the part of INFO that every write reads.
 type replication struct {
-	id      string // changes when the server restarts or is promoted
-	primary bool
-	online  int // replicas that follow it, not counting one that is still being filled
+	id       string // changes when the server restarts or is promoted
+	primary  bool
+	followed bool // by a replica, other than one that is still being filled
 }
 
 func parseReplication(info string) replication {
-	return replication{Field(info, "master_replid"), Field(info, "role") == "master", strings.Count(info, ",state=online,")}
+	return replication{Field(info, "master_replid"), Field(info, "role") == "master", strings.Contains(info, ",state=online,")}
 }
 
 // Field returns one value from the reply to INFO.
@@ -47,11 +49,11 @@ func Field(info, name string) string {
 	return value
 }
 
-// check reads a server's settings and counts its replicas. last is the previous
-// check at that address, or the zero server.
-func check(ctx context.Context, node redis.Cmdable, clustered bool, last server) (server, error) {
+// check reads a server's settings, and finds whether it has had a replica. note
+// is that of the previous check at the same address.
+func check(ctx context.Context, node redis.Cmdable, clustered bool, note string) (server, error) {
 	pipe := node.Pipeline()
-	info, config, id := pipe.Info(ctx), pipe.ConfigGet(ctx, "*appendfsync*"), pipe.ClientID(ctx)
+	report, config, id := pipe.Info(ctx, "all"), pipe.ConfigGet(ctx, "*appendfsync*"), pipe.ClientID(ctx)
 	var known *redis.StringCmd
 	if clustered {
 		known = pipe.ClusterNodes(ctx)
@@ -59,41 +61,35 @@ func check(ctx context.Context, node redis.Cmdable, clustered bool, last server)
 		known = pipe.Get(ctx, noteKey)
 	}
 	_, _ = pipe.Exec(ctx) // each command holds its own error, and CONFIG and CLIENT may be forbidden
-	switch err := info.Err(); {
-	case redis.IsPermissionError(err) || redis.HasErrorPrefix(err, "unknown command"):
+	info, err := report.Result()
+	if redis.IsPermissionError(err) || redis.HasErrorPrefix(err, "unknown command") {
 		return server{}, refuse("its settings cannot be read, so let this user call INFO")
-	case err != nil:
+	}
+	noteForbidden := !clustered && redis.IsPermissionError(known.Err())
+	if err == nil && !noteForbidden && !errors.Is(known.Err(), redis.Nil) {
+		err = known.Err()
+	}
+	if err != nil {
 		return server{}, err
 	}
-	if err := known.Err(); err != nil && !errors.Is(err, redis.Nil) && (clustered || !redis.IsPermissionError(err)) {
-		return server{}, err
+	if changes := unsafeSettings(info, config.Val()); len(changes) > 0 {
+		return server{}, refuse("on port " + Field(info, "tcp_port") + ", set " + strings.Join(changes, ", "))
 	}
-	s := server{replication: parseReplication(info.Val()), note: last.note, newest: id.Val(), until: time.Now().Add(CheckInterval)}
-	if changes := unsafeSettings(info.Val(), config.Val()); len(changes) > 0 {
-		return server{}, refuse("on port " + Field(info.Val(), "tcp_port") + ", set " + strings.Join(changes, ", "))
-	}
-	former := strings.Trim(Field(info.Val(), "master_replid2"), "0") // empty unless it was promoted
+	s := server{replication: parseReplication(info), newest: id.Val(), until: time.Now().Add(CheckInterval)}
+	promoted := strings.Trim(Field(info, "master_replid2"), "0") != ""
+	// Only a replica sends PSYNC. A backup by redis-cli sends SYNC.
+	replicaLeft := strings.Contains(info, "cmdstat_psync:") && Field(info, "connected_slaves") == "0"
 	switch {
 	case !s.primary: // it refuses the write itself, which tells the driver to look for the primary
-		return s, nil
 	case clustered:
-		s.replicas = max(s.online, clusterReplicas(known.Val(), former != ""))
-		return s, nil
-	case known.Err() == nil:
-		s.note = known.Val()
-	}
-	var by string
-	switch _, _ = fmt.Sscan(s.note, &s.replicas, &by); { // an operator writes the number alone
-	case s.note == "" && Field(info.Val(), "repl_backlog_active") != "1":
-		return s, nil // Redis keeps a backlog from the moment that a replica connects
-	case s.note == "" && (last.id == "" || former != ""):
-		s.replicas = 1 // the replica left before any check saw it
-	case former != "" && strings.Trim(by, "0") == former:
-		s.replicas = max(s.replicas-1, 1) // it was one of the replicas that the note counts
-	}
-	s.replicas = max(s.replicas, s.online)
-	if s.note = fmt.Sprint(s.replicas, " ", s.id); s.note != known.Val() && !redis.IsPermissionError(known.Err()) {
-		node.Set(ctx, noteKey, s.note, 0) // if this fails, the next check tries again
+		s.replicated = s.followed || hasClusterReplica(known.Val(), promoted)
+	case s.followed:
+		if s.replicated, s.note = true, "1"; known.Val() != s.note && !noteForbidden {
+			node.Set(ctx, noteKey, s.note, 0) // if this fails, the next check tries again
+		}
+	default:
+		s.note = cmp.Or(known.Val(), note)
+		s.replicated = s.note != "0" && (s.note != "" || promoted || replicaLeft)
 	}
 	return s, nil
 }
@@ -138,17 +134,12 @@ func Nodes(table string) (self Node, all []Node) {
 	return self, all
 }
 
-// clusterReplicas counts the replicas, up or down, of the node that gave the
-// table. The least is 1 while a primary that was replaced has yet to come back.
-func clusterReplicas(table string, promoted bool) int {
+// hasClusterReplica reports whether the node that gave the table has a replica,
+// up or down. A primary that it replaced counts, since it will come back as one.
+func hasClusterReplica(table string, promoted bool) bool {
 	self, all := Nodes(table)
-	count, least := 0, 0
-	for _, n := range all {
-		if n.Primary == self.ID {
-			count++
-		} else if n.Primary == "-" && len(n.Slots) == 0 && (promoted || strings.Contains(n.Flags, "fail")) {
-			least = 1
-		}
-	}
-	return max(count, least)
+	return slices.ContainsFunc(all, func(n Node) bool {
+		replaced := n.Primary == "-" && len(n.Slots) == 0 && (promoted || strings.Contains(n.Flags, "fail"))
+		return n.Primary == self.ID || replaced
+	})
 }

@@ -14,8 +14,12 @@ import (
 	"github.com/sysalgo/sysalgo/adapters"
 )
 
-// StartTimeout is how long a constructor with no context waits for Redis.
+// StartTimeout is how long a constructor waits for Redis.
 const StartTimeout = 5 * time.Second
+
+// replicaTimeout is above the second within which a new replica starts to confirm
+// writes, and below the driver's default ReadTimeout.
+const replicaTimeout = 1500 * time.Millisecond
 
 // A Writer sends writes, and reports success only for one that a crash or a
 // failover cannot undo. Goroutines may share it, and a copy shares its checks.
@@ -24,7 +28,7 @@ const StartTimeout = 5 * time.Second
 // so each write also asks, in the same round trip, which server and connection
 // took it. If either is new, the write succeeds only once another check has.
 type Writer struct {
-	Replicas int           // how many must confirm a write; 0 means all that the primary has had
+	Replicas int           // how many must confirm a write; 0 means one, if the primary has had any
 	Timeout  time.Duration // and how long they have
 	Touch    bool          // a write may succeed and change nothing: see touchLua
 	Once     bool          // Do and Eval send their command as a [Once]
@@ -34,35 +38,33 @@ type Writer struct {
 	servers *sync.Map // the latest check of each Cluster node, by address; of any other server, under ""
 }
 
-// NewWriter returns a Writer, or an error from [Check]. It checks no server yet.
-func NewWriter(client redis.UniversalClient, options []adapters.Option) (Writer, error) {
-	// The timeout is above the second within which a new replica starts to
-	// confirm writes, and below the driver's default ReadTimeout.
-	lossy := slices.Contains(options, adapters.AcceptDataLoss)
-	return Writer{Timeout: 1500 * time.Millisecond, client: client, lossy: lossy, servers: new(sync.Map)}, Check(client)
-}
-
-// Refusal checks every primary, and returns an error if one is set to lose data,
-// or if the client leads to a replica. A server that does not answer is checked
-// before the first write to it.
-func (w *Writer) Refusal(ctx context.Context) error {
+// NewWriter returns a Writer, unless [Check] refuses the client, the client leads
+// to a replica, or a primary is set to lose data. A server that does not answer
+// within StartTimeout is checked before the first write to it.
+func NewWriter(ctx context.Context, client redis.UniversalClient, options []adapters.Option) (Writer, error) {
+	if err := Check(client); err != nil {
+		return Writer{}, err
+	}
+	w := Writer{Timeout: replicaTimeout, client: client, lossy: slices.Contains(options, adapters.AcceptDataLoss), servers: new(sync.Map)}
+	ctx, cancel := context.WithTimeout(ctx, StartTimeout)
+	defer cancel()
 	refusal := func(err error) error {
 		if errors.Is(err, adapters.ErrNotDurable) {
 			return err
 		}
 		return nil
 	}
-	if cluster, ok := w.client.(*redis.ClusterClient); ok && !w.lossy {
-		return refusal(cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
+	if cluster, ok := client.(*redis.ClusterClient); ok && !w.lossy {
+		return w, refusal(cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
 			_, err := w.checked(ctx, node, node.Options().Addr, 0)
 			return refusal(err) // or an outage could hide another node's refusal
 		}))
 	}
-	s, err := w.checked(ctx, w.client, "", 0)
+	s, err := w.checked(ctx, client, "", 0)
 	if s.id != "" && !s.primary {
-		return errors.New("the server is a replica, which lags: connect to its primary")
+		return w, errors.New("the server is a replica, which lags: connect to its primary")
 	}
-	return refusal(err)
+	return w, refusal(err)
 }
 
 // checked returns a check of the server that is recent, and was made after the
@@ -72,7 +74,7 @@ func (w *Writer) checked(ctx context.Context, node redis.Cmdable, addr string, c
 	if w.lossy || time.Now().Before(last.until) && connection <= last.newest {
 		return last, nil
 	}
-	s, err := check(ctx, node, addr != "", last)
+	s, err := check(ctx, node, addr != "", last.note)
 	if err != nil {
 		w.expire(addr)
 		return s, err
@@ -177,28 +179,36 @@ end
 redis.call('PEXPIRE', KEYS[1], ttl < 0 and 86400000 or ttl)
 return ttl < 0 and redis.call('PERSIST', KEYS[1]) or 1`
 
+func touch(ctx context.Context, key string) Command {
+	return Command{key, redis.NewCmd(ctx, "eval", touchLua, 1, key)}
+}
+
 // sendTo sends writes to one server, where asking says that their slot is moving
 // to it. Each write that is not confirmed is left with an error.
 func (w *Writer) sendTo(ctx context.Context, node redis.Cmdable, addr string, asking bool, writes ...Command) (first error) {
-	s, err := w.checked(ctx, node, addr, 0)
-	for _, write := range writes {
-		write.Cmd.SetErr(err)
-	}
+	before, err := w.checked(ctx, node, addr, 0)
 	if err != nil {
+		for _, write := range writes {
+			write.Cmd.SetErr(err)
+		}
 		return err
 	}
-	pipe, replicas := node.Pipeline(), cmp.Or(w.Replicas, s.replicas)
-	queue := func(cmd redis.Cmder) redis.Cmder {
+	pipe, replicas := node.Pipeline(), w.Replicas
+	if before.replicated {
+		replicas = max(replicas, 1)
+	}
+	queue := func(c Command) redis.Cmder {
 		if asking {
 			pipe.Do(ctx, "asking")
 		}
-		_ = pipe.Process(ctx, cmd) // it only queues the command
-		return cmd
+		c.Cmd.SetErr(nil)            // from an earlier try
+		_ = pipe.Process(ctx, c.Cmd) // it only queues the command
+		return c.Cmd
 	}
 	var touches []redis.Cmder
 	for _, write := range writes {
-		if queue(write.Cmd); w.Touch && replicas > 0 {
-			touches = append(touches, queue(redis.NewCmd(ctx, "eval", touchLua, 1, write.Key)))
+		if queue(write); w.Touch && replicas > 0 {
+			touches = append(touches, queue(touch(ctx, write.Key)))
 		}
 	}
 	info, connection, wait := pipe.Info(ctx, "replication"), pipe.ClientID(ctx), redis.NewCmdResult(int64(0), nil)
@@ -207,24 +217,43 @@ func (w *Writer) sendTo(ctx context.Context, node redis.Cmdable, addr string, as
 	}
 	_, _ = pipe.Exec(ctx) // each command holds its own error
 
+	var after server
 	confirmed, err := wait.Int()
 	if err == nil && !w.lossy {
-		s, err = w.stillChecked(ctx, node, addr, info, connection.Val())
+		after, err = w.stillChecked(ctx, node, addr, info, connection.Val())
 	}
-	if replicas = cmp.Or(w.Replicas, s.replicas); err == nil && confirmed < replicas {
+	switch {
+	case err != nil:
+	case confirmed < replicas && (after.replicated || w.Replicas > 0): // unless it has just been retired
 		err = fmt.Errorf("%d of %d replicas confirmed it within %v%s", confirmed, replicas, w.Timeout, w.wayOut(addr))
+	case replicas == 0 && after.replicated:
+		// The first replica has just come. If it confirms a later change, it has these too.
+		if err = unconfirmed(w.sendTo(ctx, node, addr, asking, touch(ctx, writes[0].Key))); w.last(addr).id != after.id {
+			err = errReplaced
+		}
 	}
 	if err != nil {
 		w.expire(addr)
 	}
 	for i, write := range writes {
-		if write.Cmd.Err() == nil && touches != nil && touches[i].Err() != nil {
-			write.Cmd.SetErr(errors.New("waiting for replicas: " + touches[i].Err().Error())) // not wrapped, or a redirection would be followed
+		if write.Cmd.Err() == nil && touches != nil {
+			write.Cmd.SetErr(unconfirmed(touches[i].Err()))
 		}
 		write.Cmd.SetErr(cmp.Or(write.Cmd.Err(), err))
 		first = cmp.Or(first, write.Cmd.Err())
 	}
 	return first
+}
+
+var errReplaced = errors.New("the server that took it is not the primary")
+
+// unconfirmed returns the error of a write whose touch has failed. It does not
+// wrap err, or a redirection would be followed and the write made twice.
+func unconfirmed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New("waiting for replicas: " + err.Error())
 }
 
 // stillChecked returns a check of the server that took a write, given what the
@@ -238,7 +267,7 @@ func (w *Writer) stillChecked(ctx context.Context, node redis.Cmdable, addr stri
 	}
 	s, err := w.checked(ctx, node, addr, connection)
 	if err == nil && (s.id != took.id || !took.primary) {
-		err = errors.New("the server that took it is not the primary")
+		err = errReplaced
 	}
 	return s, err
 }
@@ -250,5 +279,5 @@ func (w *Writer) wayOut(addr string) string {
 	case addr != "":
 		return "; if a node has gone for good, run CLUSTER FORGET for it on " + addr + " and the other nodes"
 	}
-	return "; if a replica has gone for good, run SET " + noteKey + " 0"
+	return "; if the last replica has gone for good, run SET " + noteKey + " 0"
 }

@@ -15,7 +15,7 @@ import (
 func connect(t *testing.T, addr string) (*redis.Client, Writer) {
 	client := redis.NewClient(&redis.Options{Addr: addr, ReadTimeout: time.Minute})
 	t.Cleanup(func() { _ = client.Close() })
-	w, err := NewWriter(client, nil)
+	w, err := NewWriter(t.Context(), client, nil)
 	require.NoError(t, err)
 	return client, w
 }
@@ -36,7 +36,7 @@ func TestWriteThatChangesNothingWaits(t *testing.T) {
 	host, port, _ := strings.Cut(primary.Addr, ":")
 	replica := engine.Redis(t, "--replicaof", host, port)
 	client, w := connect(t, primary.Addr)
-	require.Eventually(t, func() bool { return parseReplication(client.Info(ctx).Val()).online == 1 }, time.Minute, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return parseReplication(client.Info(ctx).Val()).followed }, time.Minute, 10*time.Millisecond)
 	w.Touch, w.Timeout = true, 50*time.Second
 	require.NoError(t, w.Do(ctx, "kept", "sadd", "kept", 1).Err())
 	require.NoError(t, w.Do(ctx, "brief", "sadd", "brief", 1).Err())
