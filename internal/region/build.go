@@ -25,16 +25,7 @@ type coverage struct {
 
 // rasterize returns the coverage of an edge e from a to b.
 func (g *grid) rasterize(e edge, a, b offset) (s coverage) {
-	rowA, rowB, colA, colB := lineOf(a.y), lineOf(b.y), lineOf(a.x), lineOf(b.x)
-	pastA, pastB := ^rowsBefore[rowA+1], ^rowsBefore[rowB+1] // the rows whose rays pass north of each end
-	s.odd = pastA&e.maskIf(extendsStart) ^ pastB&e.maskIf(extendsEnd)
-
-	// Most edges are so short that the box around them will do, which needs no loop.
-	south, west := rowsBefore[rowA]&rowsBefore[rowB], colsBefore[colA]&colsBefore[colB]
-	box := (colsBefore[colA+1] | colsBefore[colB+1]) &^ (pastA&pastB | south | west)
-	if bits.OnesCount64(box) <= 4 && !g.nearBorder(a) && !g.nearBorder(b) {
-		return coverage{box, s.odd ^ (pastA^pastB)&west}
-	}
+	s.odd = rowsPast(a)&e.maskIf(extendsStart) ^ rowsPast(b)&e.maskIf(extendsEnd)
 	for row, r := range g.trace(a, b) {
 		s.near |= r.near << (row * tileSide & 63)
 		s.odd ^= r.odd << (row * tileSide & 63)
@@ -42,18 +33,11 @@ func (g *grid) rasterize(e edge, a, b offset) (s coverage) {
 	return s
 }
 
-// lineOf returns the row or column of a tile that holds an offset, as an index of
-// rowsBefore and colsBefore.
-func lineOf(units int64) int64 { return max(0, min(units>>unitBits+1, tileSide+1)) }
-
-// rowsBefore and colsBefore are the cells of a tile before each row and each column.
-// Index 0 is for those off the tile to the south or west, so row 0 has index 1.
-var rowsBefore, colsBefore = func() (rows, cols [tileSide + 3]uint64) {
-	for i := range rows {
-		rows[i], cols[i] = rowMask(0, i-2), colMask(0, i-2)
-	}
-	return rows, cols
-}()
+// rowsPast returns the rows of a tile whose rays pass north of a vertex, and so cross
+// its extension if it has one.
+func rowsPast(v offset) uint64 {
+	return ^lowBits(tileSide * uint(max(0, min(v.y>>unitBits+1, tileSide))))
+}
 
 // A builder fills an edgeIndex. All its slices are scratch space, which the next polygon uses again.
 type builder struct {

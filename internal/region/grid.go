@@ -17,7 +17,7 @@ type grid struct {
 }
 
 // An offset is measured from a grid's corner, in units of which 2^20 span a cell.
-// Integers are compared and rounded down without jumps, which floats are not.
+// Integers are cheaper than floats to compare and to round down.
 // No vertex may be more than 2^32 cells from the corner.
 type offset struct{ x, y int64 }
 
@@ -37,11 +37,6 @@ func (g grid) withSlack() grid {
 
 func (g *grid) offset(p Point) offset {
 	return offset{int64((p.Lon - g.corner.Lon) * g.perLon), int64((p.Lat - g.corner.Lat) * g.perLat)}
-}
-
-// nearBorder reports whether v may be within margin of another cell than its own.
-func (g *grid) nearBorder(v offset) bool {
-	return (v.x+g.slack.x)&(oneCell-1) < 2*g.slack.x || (v.y+g.slack.y)&(oneCell-1) < 2*g.slack.y
 }
 
 // child is for a tile's grid, and its cells as a tile numbers them.

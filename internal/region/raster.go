@@ -15,8 +15,8 @@ type Raster struct {
 }
 
 // Draw adds p to a raster, given its south-west corner on the globe and the size
-// of a pixel. Pixels past longitude 180 wrap, for one turn. It takes a step for each
-// edge and for each row that an edge crosses.
+// of a pixel, which is 5e-7 or more. Pixels past longitude 180 wrap, for one turn. It takes
+// a step for each edge and for each row that an edge crosses.
 func (p *Polygon) Draw(r *Raster, corner Point, pixel float64) {
 	if p.layered != nil {
 		filled := r.Filled // what one layer fills may be a hole in another
