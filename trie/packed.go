@@ -12,10 +12,10 @@ import (
 	"github.com/sysalgo/sysalgo/trie/internal/ranked"
 )
 
-// A Packed is a read-only [Dict] that is searched where it lies: in bytes from
-// go:embed, a mapped file or [os.ReadFile]. Its methods give the same answers as
-// a Dict's of the same words, in the same order. It takes about a sixth of the
-// memory, and there is nothing to build when a program starts.
+// A Packed is a read-only [Dict] that is searched where it lies: in the bytes of
+// an embedded file, a mapped file or [os.ReadFile]. Its methods give the same
+// answers as those of a Dict of the same words, in the same order. It takes about a
+// sixth of the memory of a Dict that corrects, and has nothing to build at the start.
 //
 // Make the bytes with [Pack], and a Packed with [OpenPacked]. Goroutines may share
 // one. The words that it returns are copies, which outlive the bytes.

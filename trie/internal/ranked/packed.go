@@ -1,3 +1,4 @@
+//nolint:unused // the linter does not see that a Reader is a source[Span]
 package ranked
 
 import (
@@ -96,11 +97,12 @@ func cutUvarint(s string) (n uint64, rest string) {
 	return 0, ""
 }
 
+// number loads an integer of up to four bytes.
 func (p *Packed) number(at, width int) uint32 {
 	return binary.LittleEndian.Uint32([]byte(p.data[at:at+4])) & uint32(1<<(8*width&63)-uint64(1))
 }
 
-// A fork is a node whose table has been found.
+// A fork is a node with children. Its starts and tableEnd are offsets in the Packed.
 type fork struct {
 	Span
 	weight            uint64
@@ -124,6 +126,7 @@ func (p *Packed) readFork(f *fork, n *node[Span]) {
 func (p *Packed) labels(f *fork) string  { return p.data[f.starts-2*f.count:][:f.count] }
 func (p *Packed) lengths(f *fork) string { return p.data[f.starts-f.count : f.starts] }
 
+// weight returns that of the best word of child i.
 func (p *Packed) weight(f *fork, i int) uint64 {
 	if i == 0 {
 		return f.weight
@@ -199,7 +202,7 @@ func (r *Reader) Done() {
 	}
 }
 
-// room returns n unused nodes, which stay unused until r.nodes grows over them.
+// room returns n unused nodes, which stay unused until they are taken.
 func (r *Reader) room(n int) []node[Span] {
 	if cap(r.nodes)-len(r.nodes) < n { // the search still points into the old ones
 		r.nodes = slices.Repeat([]node[Span]{unpacked}, max(n, 2*cap(r.nodes), 64))[:0]
