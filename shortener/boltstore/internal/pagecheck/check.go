@@ -77,14 +77,16 @@ type checker struct {
 	visit     func(value []byte)
 	pageBytes uint64
 
-	used       []bool // by page; each has exactly one use
+	used       []bool    // by page; each has exactly one use
+	below      []subtree // the next level of the tree
 	disordered bool
 
 	buffer   []byte // the pages that were read last
 	bufferID uint64 // the first of them
 }
 
-const readAheadBytes = 128 << 10
+// readAhead is how many pages are read beyond the one that is needed.
+const readAhead = 15
 
 // A subtree is a page that is yet to be checked. Its keys belong at or above
 // low, and below high unless that is nil.
@@ -93,95 +95,65 @@ type subtree struct {
 	low, high []byte
 }
 
-// checkTree checks every page under the root, one level at a time. Each level
-// is read in the order of the file, and neighbours in one call.
+// checkTree checks every page under the root, one level at a time, so that each
+// level can be read in the order of the file.
 func (c *checker) checkTree(root uint64) error {
-	readAhead := readAheadBytes / c.pageBytes
-	for level := []*subtree{{id: root}}; len(level) > 0; {
-		slices.SortFunc(level, func(a, b *subtree) int { return cmp.Compare(a.id, b.id) })
-		var below []*subtree
-		last := 0 // the furthest that is worth reading with this one
+	for level := []subtree{{id: root}}; len(level) > 0; level, c.below = c.below, nil {
+		slices.SortFunc(level, func(a, b subtree) int { return cmp.Compare(a.id, b.id) })
 		for _, sub := range level {
-			for last+1 < len(level) && level[last+1].id-sub.id < readAhead {
-				last++
-			}
-			p, err := c.read(sub.id, level[last].id)
+			p, err := c.read(sub.id)
 			if err != nil {
 				return err
 			}
-			var ok bool
-			if below, ok = c.checkPage(below, p, sub); !ok {
+			if !c.checkPage(p, sub.low, sub.high) {
 				return corrupt("page %d is malformed", sub.id)
 			}
 		}
-		level = below
 	}
 	return nil
 }
 
-// checkPage appends the subtrees that a branch or leaf points to, and reports
-// whether it is well formed.
-func (c *checker) checkPage(below []*subtree, p page, sub *subtree) (_ []*subtree, ok bool) {
-	switch {
-	case !p.isWellFormed():
-		return nil, false
-	case p.kind() == branchPage:
-		return c.checkBranch(below, bytes.Clone(p), sub), true // the subtrees keep its keys
+// checkPage reports whether p is a branch or leaf whose keys and values follow
+// its elements with no gap. That confirms the count, and every offset and length
+// but the last. It notes keys out of order, and the subtrees that p points to.
+func (c *checker) checkPage(p page, low, high []byte) bool {
+	if !p.holdsElements() {
+		return false
 	}
-	return c.checkLeaf(below, p, sub)
-}
-
-func (c *checker) checkBranch(below []*subtree, p page, sub *subtree) []*subtree {
-	children := make([]subtree, p.count())
-	var previous []byte
-	for i := range p.count() {
-		start, end := p.element(i).branchKey()
-		key := p[start:end]
-		c.checkOrder(sub, previous, key, i+1 == p.count())
-		children[i] = subtree{id: p.element(i).child(), low: key, high: sub.high}
-		if i > 0 {
-			children[i-1].high = key
-		}
-		below, previous = append(below, &children[i]), key
-	}
-	return below
-}
-
-func (c *checker) checkLeaf(below []*subtree, p page, sub *subtree) (_ []*subtree, ok bool) {
-	var previous []byte
+	next, key := contentsAt+p.count()*elementBytes, low
 	for i := range p.count() {
 		e := p.element(i)
-		start, middle, end := e.leafPair()
-		key, value := p[start:middle], p[middle:end]
-		c.checkOrder(sub, previous, key, i+1 == p.count())
-		previous = key
-		switch {
-		case !e.isBucket():
+		if e.key != next || e.end > uint64(len(p)) {
+			return false
+		}
+		if order := bytes.Compare(p[e.key:e.value], key); order < 0 || order == 0 && i > 0 {
+			c.disordered = true
+		}
+		next, key = e.end, p[e.key:e.value]
+		switch value := p[e.value:e.end]; {
+		case p.kind() == branchPage:
+			kept := bytes.Clone(key)
+			if i > 0 {
+				c.below[len(c.below)-1].high = kept
+			}
+			c.below = append(c.below, subtree{e.child, kept, high})
+		case !e.isBucket:
 			c.visit(value)
 		case len(value) >= inlinePageAt && native.Uint64(value) != 0:
-			below = append(below, &subtree{id: native.Uint64(value)})
-		case len(value) < inlinePageAt+contentsAt:
-			return nil, false
-		default:
-			if below, ok = c.checkPage(below, value[inlinePageAt:], new(subtree)); !ok {
-				return nil, false
-			}
+			c.below = append(c.below, subtree{id: native.Uint64(value)})
+		case len(value) < inlinePageAt+contentsAt || !c.checkPage(value[inlinePageAt:], nil, nil):
+			return false
 		}
 	}
-	return below, true
-}
-
-// checkOrder notes a key that does not follow the one before it in its page, or
-// that is the page's first or last and lies outside the subtree.
-func (c *checker) checkOrder(sub *subtree, previous, key []byte, isLast bool) {
-	tooLow := previous == nil && string(key) < string(sub.low) || previous != nil && string(key) <= string(previous)
-	tooHigh := isLast && sub.high != nil && string(key) >= string(sub.high)
-	c.disordered = c.disordered || tooLow || tooHigh
+	if p.count() > 0 && high != nil && bytes.Compare(key, high) >= 0 {
+		c.disordered = true
+	}
+	return true
 }
 
 // checkFreeList checks that the list has exactly the pages that the tree does not.
 func (c *checker) checkFreeList(id uint64) error {
-	p, err := c.read(id, id)
+	p, err := c.read(id)
 	if err != nil {
 		return err
 	}
@@ -200,13 +172,12 @@ func (c *checker) checkFreeList(id uint64) error {
 	return nil
 }
 
-// read claims a page and its overflow pages, and returns them until the next
-// call. If it must go to the file, it reads on to the page ahead.
-func (c *checker) read(id, ahead uint64) (page, error) {
+// read claims a page and its overflow pages, and returns them until the next call.
+func (c *checker) read(id uint64) (page, error) {
 	if err := c.claim(id); err != nil {
 		return nil, err
 	}
-	p, err := c.load(id, id, ahead)
+	p, err := c.load(id, id)
 	if err != nil {
 		return nil, err
 	}
@@ -218,14 +189,13 @@ func (c *checker) read(id, ahead uint64) (page, error) {
 			return nil, err
 		}
 	}
-	return c.load(id, id+p.overflow(), ahead)
+	return c.load(id, id+p.overflow())
 }
 
 // load returns the pages from first to last, which the file has.
-func (c *checker) load(first, last, ahead uint64) (page, error) {
+func (c *checker) load(first, last uint64) (page, error) {
 	if first < c.bufferID || (last+1-c.bufferID)*c.pageBytes > uint64(len(c.buffer)) {
-		last := max(last, min(ahead, uint64(len(c.used)-1)))
-		size := int((last + 1 - first) * c.pageBytes)
+		size := int((min(last+1+readAhead, uint64(len(c.used))) - first) * c.pageBytes)
 		c.buffer, c.bufferID = slices.Grow(c.buffer[:0], size)[:size], first
 		if _, err := c.file.ReadAt(c.buffer, int64(first*c.pageBytes)); err != nil {
 			return nil, err

@@ -88,58 +88,30 @@ const inlinePageAt = 16
 
 // An element is one key of a branch or a leaf.
 type element struct {
-	fields *[elementBytes]byte
-	at     uint64 // in its page
+	key, value, end uint64 // where in the page they start, and where the value ends
+	child           uint64 // the page that a branch's key leads to
+	isBucket        bool
 }
 
 func (p page) element(i uint64) element {
 	at := contentsAt + i*elementBytes
-	return element{(*[elementBytes]byte)(p[at:]), at}
+	field := func(offset uint64) uint64 { return uint64(native.Uint32(p[at+offset:])) }
+	if p.kind() == branchPage {
+		key := at + field(branchOffsetAt)
+		end := key + field(branchKeyBytesAt)
+		return element{key: key, value: end, end: end, child: native.Uint64(p[at+branchChildAt:])}
+	}
+	key := at + field(leafOffsetAt)
+	value := key + field(leafKeyBytesAt)
+	return element{key: key, value: value, end: value + field(leafValueBytesAt), isBucket: field(leafFlagsAt)&bucketFlag != 0}
 }
 
-func (e element) field(at uint64) uint64 { return uint64(native.Uint32(e.fields[at:])) }
-func (e element) child() uint64          { return native.Uint64(e.fields[branchChildAt:]) }
-func (e element) isBucket() bool         { return e.field(leafFlagsAt)&bucketFlag != 0 }
-
-// branchKey returns where in its page a branch's key starts and ends.
-func (e element) branchKey() (start, end uint64) {
-	start = e.at + e.field(branchOffsetAt)
-	return start, start + e.field(branchKeyBytesAt)
-}
-
-// leafPair returns where in its page a leaf's key starts, where the value
-// starts, and where that ends.
-func (e element) leafPair() (start, value, end uint64) {
-	start = e.at + e.field(leafOffsetAt)
-	value = start + e.field(leafKeyBytesAt)
-	return start, value, value + e.field(leafValueBytesAt)
-}
-
-// isWellFormed reports whether p is a branch or leaf whose keys and values
-// follow its elements with no gap. That confirms the count, and every offset and
-// length but the last.
-func (p page) isWellFormed() bool {
-	kind, count, size := p.kind(), p.count(), uint64(len(p))
-	next := contentsAt + count*elementBytes
-	if kind != branchPage && kind != leafPage || next > size {
-		return false
+// holdsElements reports whether p is a branch or leaf with room for its elements.
+func (p page) holdsElements() bool {
+	if p.count() == 0 { // a count that damage has cleared leaves a first element behind
+		return p.kind() == leafPage && (len(p) < contentsAt+elementBytes || native.Uint64(p[contentsAt:]) == 0)
 	}
-	if count == 0 { // a count that damage has cleared leaves a first element behind
-		return kind == leafPage && (size < contentsAt+elementBytes || native.Uint64(p[contentsAt:]) == 0)
-	}
-	for i := range count {
-		var start, end uint64
-		if kind == branchPage {
-			start, end = p.element(i).branchKey()
-		} else {
-			start, _, end = p.element(i).leafPair()
-		}
-		if start != next {
-			return false
-		}
-		next = end
-	}
-	return next <= size
+	return (p.kind() == branchPage || p.kind() == leafPage) && contentsAt+p.count()*elementBytes <= uint64(len(p))
 }
 
 // A free list is a row of page numbers. If its count is longList, the true count
