@@ -61,7 +61,7 @@ func isSound(key, value []byte) bool {
 // verify checks a value, and returns its content, which has at least minBytes.
 func verify(key, value []byte, minBytes int) ([]byte, error) {
 	n := len(value) - sumBytes
-	if n < minBytes || storedSum(value) != checksum(key, value[:n]) {
+	if n < minBytes || !isSound(key, value) {
 		return nil, fmt.Errorf("%w: record %s fails its checksum", ErrCorrupt, quote(key))
 	}
 	return value[:n], nil

@@ -65,8 +65,8 @@ func (s *Store) commitQueue() {
 
 // commit applies queued writes in one transaction, and adds them to *group.
 func (s *Store) commit(group *[]*queuedWrite) (err error) {
-	s.readers.pause()
-	defer s.readers.resume()
+	s.readers.Load().close()
+	defer s.readers.Store(new(readerPool))
 	defer catchDamage(&err, debug.SetPanicOnFault(true))
 	tx, err := s.begin(true)
 	if err != nil {

@@ -15,6 +15,10 @@ import (
 const (
 	pageSize = 4096                   // of a new file; bbolt's default depends on the machine
 	lockWait = 100 * time.Millisecond // bbolt's default is for ever
+
+	// forkWait is how long our own read lock may outlive its use: a child that this
+	// process starts meanwhile shares the lock until it runs its program.
+	forkWait = 2 * time.Second
 )
 
 var errInUse = errors.New("the file is in use by another process")
@@ -32,6 +36,7 @@ func Open(path string) (*Store, error) {
 		return nil, errors.New("boltstore: the path is empty; name a file")
 	}
 	s := &Store{path: path, writeLock: make(chan struct{}, 1)}
+	s.readers.Store(new(readerPool))
 	if err := s.open(); err != nil {
 		if errors.Is(err, bolterrors.ErrTimeout) {
 			err = errInUse
@@ -129,7 +134,7 @@ func openToRead(path string) (*bolt.DB, error) {
 // After a crash, bbolt finds the free pages again by walking the tree.
 func openToWrite(path string) (*bolt.DB, error) {
 	return bolt.Open(path, 0o600, &bolt.Options{
-		Timeout: lockWait, PageSize: pageSize, NoFreelistSync: true, FreelistType: bolt.FreelistMapType, NoStatistics: true,
+		Timeout: forkWait, PageSize: pageSize, NoFreelistSync: true, FreelistType: bolt.FreelistMapType, NoStatistics: true,
 	})
 }
 
@@ -151,6 +156,6 @@ func (s *Store) release() error {
 	s.writeLock <- struct{}{}
 	defer func() { <-s.writeLock }()
 	_ = s.fail(bolterrors.ErrDatabaseNotOpen)
-	s.readers.pause() // for good: bbolt waits for every transaction
+	s.readers.Load().close() // bbolt waits for every transaction
 	return s.db.Close()
 }

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	bolt "go.etcd.io/bbolt"
@@ -28,6 +30,17 @@ func TestOpenRefusals(t *testing.T) {
 	require.ErrorContains(t, err, "is a folder")
 	_, err = Open(filepath.Join(t.TempDir(), "missing", "links.db"))
 	require.ErrorIs(t, err, os.ErrNotExist)
+}
+
+// A child process holds a read lock like this one, from its fork to its exec.
+func TestOpenOutwaitsABriefReader(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := fileOf(t, sample(t))
+		reader, err := openToRead(path)
+		require.NoError(t, err)
+		time.AfterFunc(5*lockWait, func() { _ = reader.Close() })
+		open(t, path)
+	})
 }
 
 func TestOpenLeavesOtherFilesAlone(t *testing.T) {

@@ -15,60 +15,48 @@ const maxIdle = 64
 type reader struct {
 	tx    *bolt.Tx
 	links *bolt.Cursor
-	epoch uint64
 }
 
 // A readerPool keeps read transactions for the next call, because beginning one
-// costs about as much as a lookup. None is kept across a commit: it would miss
-// the writes, and bbolt would wait for it before growing the file.
+// costs about as much as a lookup. A pool lasts from one commit to the next: an
+// older transaction would miss writes, and bbolt would wait for it to grow the file.
 type readerPool struct {
 	mu     sync.Mutex
 	idle   []reader
-	epoch  uint64 // changes when a pause ends
-	pauses int    // those under way
+	closed bool
 }
 
-// take returns an idle reader, or one that has only its epoch.
-func (p *readerPool) take() reader {
+// get returns an idle reader, or the zero reader.
+func (p *readerPool) get() (r reader) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	n := len(p.idle)
-	if n == 0 {
-		return reader{epoch: p.epoch}
+	if n := len(p.idle); n > 0 {
+		r, p.idle = p.idle[n-1], p.idle[:n-1]
 	}
-	r := p.idle[n-1]
-	p.idle = p.idle[:n-1]
 	return r
 }
 
-// keep takes r back, unless there has been a pause since it was taken.
-func (p *readerPool) keep(r reader) bool {
+// put keeps r, or else ends its transaction.
+func (p *readerPool) put(r *reader) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.pauses > 0 || r.epoch != p.epoch || len(p.idle) == maxIdle {
-		return false
+	kept := !p.closed && len(p.idle) < maxIdle
+	if kept {
+		p.idle = append(p.idle, *r)
 	}
-	p.idle = append(p.idle, r)
-	return true
-}
-
-// pause ends the idle transactions, and keeps none until resume.
-func (p *readerPool) pause() {
-	p.mu.Lock()
-	idle := p.idle
-	p.idle = nil
-	p.pauses++
 	p.mu.Unlock()
-	for _, r := range idle {
+	if !kept {
 		_ = r.tx.Rollback() // it is open and wrote nothing
 	}
 }
 
-func (p *readerPool) resume() {
+// close ends the idle transactions, and keeps no more.
+func (p *readerPool) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.pauses--
-	p.epoch++
+	for _, r := range p.idle {
+		_ = r.tx.Rollback() // it is open and wrote nothing
+	}
+	p.idle, p.closed = nil, true
 }
 
 // read calls f with a reader that sees every commit that has ended.
@@ -78,22 +66,16 @@ func (s *Store) read(ctx context.Context, f func(reader) error) (err error) {
 		return err
 	}
 	defer catchDamage(&err, debug.SetPanicOnFault(true))
-	r := s.readers.take()
+	pool := s.readers.Load()
+	r := pool.get()
 	if r.tx == nil {
 		if r.tx, err = s.begin(false); err != nil {
 			return err
 		}
 	}
-	sound := false
-	defer func() {
-		if !sound || !s.readers.keep(r) {
-			_ = r.tx.Rollback() // it is open and wrote nothing
-		}
-	}()
+	defer pool.put(&r)
 	if r.links == nil {
 		r.links = r.tx.Bucket(linksBucket).Cursor()
 	}
-	err = f(r)
-	sound = true
-	return err
+	return f(r)
 }

@@ -69,9 +69,6 @@ func encode(r shortener.Record) pair {
 	return pair{key, withChecksum(key, append(b, r.URL...))}
 }
 
-// body returns the body of a record that encode made.
-func (p pair) body() body { return p.value[:len(p.value)-sumBytes] }
-
 // bodyOf checks a record's value, and returns its body.
 func bodyOf(key, value []byte) (body, error) {
 	content, err := verify(key, value, plainURLAt)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -19,58 +20,51 @@ const batchRecords = 512
 // while the loop body runs, so the body may call the store. It passes over
 // damaged records, and then yields an [ErrCorrupt] that names the first.
 func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
-	return s.scan(ctx, func(body) bool { return true })
-}
-
-// scan is All, for the records that keep accepts.
-func (s *Store) scan(ctx context.Context, keep func(body) bool) iter.Seq2[shortener.Record, error] {
 	return func(yield func(shortener.Record, error) bool) {
-		sc := &scanner{keep: keep}
-		var err error
-		for err == nil && !sc.done {
-			sc.batch = sc.batch[:0]
-			err = s.read(ctx, sc.readBatch)
-			for _, r := range sc.batch {
-				if !yield(r, nil) {
-					return
-				}
-			}
-		}
-		if err = cmp.Or(err, s.describe(sc.damage)); err != nil {
+		err := s.scan(ctx, func(body) bool { return true }, func(batch []shortener.Record) bool {
+			return !slices.ContainsFunc(batch, func(r shortener.Record) bool { return !yield(r, nil) })
+		})
+		if err != nil {
 			yield(shortener.Record{}, err)
 		}
 	}
 }
 
-// A scanner is one pass over the links bucket.
-type scanner struct {
-	keep   func(body) bool
-	batch  []shortener.Record
-	from   []byte // the code that starts the next batch
-	done   bool
-	damage error // of the first record that was passed over
-}
-
-func (sc *scanner) readBatch(r reader) error {
-	seen := 0
-	for code, value := seekBefore(r.links, sc.from); code != nil; code, value = r.links.Next() {
-		b, err := bodyOf(code, value)
-		switch {
-		case err != nil:
-			sc.damage = cmp.Or(sc.damage, err)
-			continue
-		case bytes.Compare(code, sc.from) < 0:
-			continue // an earlier batch had it
-		case seen >= batchRecords && !bytes.Equal(code, sc.from):
-			sc.from = bytes.Clone(code)
+// scan passes the records that keep accepts to use, a batch at a time and between
+// transactions. If use returns false, scan returns nil at once.
+func (s *Store) scan(ctx context.Context, keep func(body) bool, use func([]shortener.Record) bool) error {
+	var batch []shortener.Record
+	var damage error // of the first record that was passed over
+	for from := []byte{}; from != nil; {
+		err := s.read(ctx, func(r reader) error {
+			code, value := seekBefore(r.links, from)
+			for seen := 0; code != nil; code, value = r.links.Next() {
+				b, err := bodyOf(code, value)
+				if err != nil || bytes.Compare(code, from) < 0 { // damaged, or read already
+					damage = cmp.Or(damage, err)
+					continue
+				}
+				if seen++; seen > batchRecords && !bytes.Equal(code, from) {
+					break
+				}
+				if keep(b) {
+					batch = append(batch, b.record(string(code)))
+				}
+			}
+			from = bytes.Clone(code)
 			return nil
-		case sc.keep(b):
-			sc.batch = append(sc.batch, b.record(string(code)))
+		})
+		if len(batch) >= batchRecords || from == nil || err != nil {
+			if !use(batch) {
+				return nil
+			}
+			batch = batch[:0]
 		}
-		seen++
+		if err != nil {
+			return err
+		}
 	}
-	sc.done = true
-	return nil
+	return s.describe(damage)
 }
 
 // seekBefore moves to the record with the key from, or else to one before its

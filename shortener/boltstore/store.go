@@ -25,7 +25,7 @@ type Store struct {
 	fullPath string      // from the root
 	file     fs.FileInfo // what the path led to at Open
 
-	readers readerPool
+	readers atomic.Pointer[readerPool]
 
 	mu    sync.Mutex
 	queue []*queuedWrite
@@ -61,48 +61,33 @@ func (s *Store) Get(ctx context.Context, code string) (r shortener.Record, err e
 
 // Create adds r if its code is free, and returns once it is on disk.
 func (s *Store) Create(ctx context.Context, r shortener.Record) error {
-	if err := checkLengths(r); err != nil {
-		return s.describe(err)
-	}
-	p := encode(r)
-	return s.write(ctx, func(t *txn) error {
-		switch _, err := find(t.links.Cursor(), p.key); {
-		case err == nil:
-			return shortener.ErrExists
-		case !errors.Is(err, shortener.ErrNotFound):
-			return err
-		}
-		t.add(p)
-		return nil
-	})
+	return s.put(ctx, r, shortener.ErrExists, func(old body) bool { return old == nil })
 }
 
 // Swap replaces the record with r's code if its revision is rev, and returns
 // once it is on disk.
 func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
-	if err := checkLengths(r); err != nil {
-		return s.describe(err)
+	return s.put(ctx, r, shortener.ErrConflict, func(old body) bool { return old != nil && old.number(revisionAt) == rev })
+}
+
+// put writes r, or returns refusal if mayReplace rejects the record that has its
+// code. If there is no such record, mayReplace is given nil.
+func (s *Store) put(ctx context.Context, r shortener.Record, refusal error, mayReplace func(old body) bool) error {
+	if r.Code == "" || len(r.Code) > bolt.MaxKeySize/2 || len(r.Owner) > shortener.MaxOwnerBytes { // it would fail a whole commit
+		return s.describe(fmt.Errorf("cannot keep a record with a code of %d bytes and an owner of %d", len(r.Code), len(r.Owner)))
 	}
 	p := encode(r)
 	return s.write(ctx, func(t *txn) error {
 		old, err := find(t.links.Cursor(), p.key)
 		switch {
-		case errors.Is(err, shortener.ErrNotFound), err == nil && old.number(revisionAt) != rev:
-			return shortener.ErrConflict
-		case err != nil:
+		case err != nil && !errors.Is(err, shortener.ErrNotFound):
 			return err
+		case !mayReplace(old):
+			return refusal
 		}
 		t.replace(old, p)
 		return nil
 	})
-}
-
-// checkLengths refuses a record that would make a whole commit fail.
-func checkLengths(r shortener.Record) error {
-	if r.Code == "" || len(r.Code) > bolt.MaxKeySize/2 || len(r.Owner) > shortener.MaxOwnerBytes {
-		return fmt.Errorf("cannot keep a record with a code of %d bytes and an owner of %d", len(r.Code), len(r.Owner))
-	}
-	return nil
 }
 
 // Lease reserves n numbers, and returns once that is on disk.

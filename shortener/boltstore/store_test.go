@@ -72,7 +72,7 @@ func add(tb testing.TB, s *Store, records ...shortener.Record) {
 	tb.Helper()
 	require.NoError(tb, s.write(tb.Context(), func(t *txn) error {
 		for _, r := range records {
-			t.add(encode(r))
+			t.replace(nil, encode(r))
 		}
 		return nil
 	}))

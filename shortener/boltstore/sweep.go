@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"time"
+
+	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // Sweep drops the records whose KeepUntil is at or before now. It reads every
@@ -12,39 +14,25 @@ import (
 // returns an [ErrCorrupt] that names the first.
 func (s *Store) Sweep(ctx context.Context, now time.Time) (dropped int, err error) {
 	isDue := func(b body) bool { return !b.time(keepUntilAt).After(now) }
-	var due []string
-	for r, scanErr := range s.scan(ctx, isDue) {
-		if err = scanErr; err != nil {
-			break
+	var dropErr error
+	err = s.scan(ctx, isDue, func(due []shortener.Record) bool {
+		if len(due) == 0 {
+			return true
 		}
-		if due = append(due, r.Code); len(due) == batchRecords {
-			n, err := s.drop(ctx, due, isDue)
-			if dropped, due = dropped+n, nil; err != nil {
-				return dropped, err
+		n := 0
+		dropErr = s.write(ctx, func(t *txn) error {
+			for _, r := range due {
+				if b, err := find(t.links.Cursor(), []byte(r.Code)); err == nil && isDue(b) { // it may have been extended since
+					t.remove([]byte(r.Code), b)
+					n++
+				}
 			}
+			return nil
+		})
+		if dropErr == nil {
+			dropped += n
 		}
-	}
-	n, dropErr := s.drop(ctx, due, isDue)
-	return dropped + n, cmp.Or(dropErr, err)
-}
-
-// drop removes the records that are still due, in one commit, and counts them.
-func (s *Store) drop(ctx context.Context, codes []string, isDue func(body) bool) (int, error) {
-	if len(codes) == 0 {
-		return 0, nil
-	}
-	dropped := 0
-	err := s.write(ctx, func(t *txn) error {
-		for _, code := range codes {
-			if b, err := find(t.links.Cursor(), []byte(code)); err == nil && isDue(b) {
-				t.remove([]byte(code), b)
-				dropped++
-			}
-		}
-		return nil
+		return dropErr == nil
 	})
-	if err != nil {
-		return 0, err
-	}
-	return dropped, nil
+	return dropped, cmp.Or(dropErr, err)
 }

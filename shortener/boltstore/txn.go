@@ -22,17 +22,14 @@ func newTxn(tx *bolt.Tx, d digest) *txn {
 	return t
 }
 
-// add adds a record whose code is free.
-func (t *txn) add(r pair) {
-	t.put(t.links, r)
-	t.put(t.index, r.body().indexEntry(r.key))
-}
-
-// replace puts a record in the place of old, which has the same code.
+// replace puts a record in the place of old, which is nil if the code is free.
 func (t *txn) replace(old body, r pair) {
-	if was, is := old.indexEntry(r.key), r.body().indexEntry(r.key); !bytes.Equal(was.key, is.key) {
+	entry := body(r.value[:len(r.value)-sumBytes]).indexEntry(r.key)
+	if old == nil {
+		t.put(t.index, entry)
+	} else if was := old.indexEntry(r.key); !bytes.Equal(was.key, entry.key) {
 		t.delete(t.index, was.key)
-		t.put(t.index, is)
+		t.put(t.index, entry)
 	}
 	t.put(t.links, r)
 }

@@ -117,7 +117,7 @@ func TestAgainstAMap(t *testing.T) {
 
 // A key of the index is damaged, so a sweep cannot find it to delete it.
 func TestDamagedIndexIsRebuiltOnceAWriteMeetsIt(t *testing.T) {
-	key := encode(record(0)).body().indexEntry([]byte(record(0).Code)).key
+	key := indexKey("", record(0).Created.UnixMilli(), record(0).Code)
 	s := openFast(t, fileOf(t, bytes.ReplaceAll(sample(t), key, flipped(key, len(key)-1))))
 	_, err := s.List(t.Context(), "", shortener.Link{}, sampleRecords)
 	require.ErrorIs(t, err, ErrCorrupt)
