@@ -27,6 +27,9 @@ const (
 // read with the other columns attached, and so would block nothing.
 var tableHeader = regexp.MustCompile(`(?i)^"?url"?\s*[,;\t]|[,;\t]\s*"?url"?\s*([,;\t]|$)`)
 
+// lastCellIsDate tells one row of a table from one URL that has a separator in it.
+var lastCellIsDate = regexp.MustCompile(`[,;| ]\d+[-./]\d+[-./]\d+([ T][\d:.+Z-]*)?$`)
+
 // quotedCell matches a quoted cell, up to its closing quote.
 var quotedCell = regexp.MustCompile(`^"([^"]|"")*`)
 
@@ -62,8 +65,10 @@ func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 	var key []byte
 	var firstRefusal error
 	var hasWeb bool
+	var table tableDetector
 	for lines.Scan() {
-		line := urlIn(lines.Text())
+		row := cleanurl.Trim(lines.Text())
+		line := urlIn(row)
 		if line == "" {
 			continue
 		}
@@ -78,7 +83,10 @@ func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 		if strings.HasPrefix(u.Rest, "%20") {
 			continue // a title, such as "Updated: 1 March"
 		}
-		hasWeb = hasWeb || u.IsWeb()
+		if u.IsWeb() {
+			hasWeb = true
+			table.add(row)
+		}
 		if key = u.AppendKey(key[:0]); urls.Add(key) {
 			b.size++
 		}
@@ -88,10 +96,40 @@ func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 		return nil, fmt.Errorf("shortener: reading the blocklist: %w", lines.Err())
 	case !hasWeb:
 		return nil, fmt.Errorf("shortener: the blocklist has no usable URL: %w", cmp.Or(firstRefusal, errors.New("no line starts with http:// or https://")))
+	case table.found():
+		return nil, fmt.Errorf("shortener: every line of the blocklist has %q, as in %s, so it is a table; give only its URLs, or put each in double quotes",
+			table.separators[:1], cleanurl.Quote(table.last))
 	case urls.Stats().Full:
 		return nil, fmt.Errorf("shortener: the blocklist's %d URLs do not fit in memory", b.size)
 	}
 	return b, nil
+}
+
+// A tableDetector finds a table that has no header. A URL may have a comma, but
+// in a real feed not every URL does.
+type tableDetector struct {
+	rows       int
+	last       string
+	separators string // those that every row so far has
+}
+
+func (t *tableDetector) add(row string) {
+	if strings.HasPrefix(row, `"`) || strings.ContainsAny(row, "\t#") {
+		return // it is plain where this URL ends
+	}
+	if t.rows++; t.rows == 1 {
+		t.separators = ",;| "
+	}
+	t.last, t.separators = row, strings.Map(func(c rune) rune {
+		if !strings.ContainsRune(row, c) {
+			return -1
+		}
+		return c
+	}, t.separators)
+}
+
+func (t *tableDetector) found() bool {
+	return t.separators != "" && (t.rows > 1 || lastCellIsDate.MatchString(t.last))
 }
 
 // splitLines returns a function that ends a line at CR or LF, and keeps only
@@ -118,7 +156,7 @@ func splitLines() bufio.SplitFunc {
 
 // urlIn returns a line's first cell, without a comment or fragment.
 func urlIn(line string) string {
-	line, _, _ = strings.Cut(cleanurl.Trim(line), "\t")
+	line, _, _ = strings.Cut(line, "\t")
 	if strings.HasPrefix(line, `"`) { // a spreadsheet quotes a URL that has a comma
 		line = strings.ReplaceAll(quotedCell.FindString(line)[1:], `""`, `"`)
 	}

@@ -73,16 +73,22 @@ func TestBlocklistFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestBadBlocklists(t *testing.T) {
 	for text, cause := range map[string]string{
-		"":                               "no usable URL",
-		"# nothing today\n\n":            "no usable URL",
-		"javascript:alert(1)":            "no usable URL",
-		"evil.example\nbad.example":      `"evil.example" has no scheme`,
-		"url,date\n" + page + ",2026":    `columns "url,date"`,
-		"Feed\nid;\"URL\"\n1;" + page:    "is a table",
-		"date\turl\n2026-03-01\t" + page: "is a table",
+		"":                            "no usable URL",
+		"# nothing today\n\n":         "no usable URL",
+		"javascript:alert(1)":         "no usable URL",
+		"evil.example\nbad.example":   `"evil.example" has no scheme`,
+		"url,date\n" + page + ",2026": `columns "url,date"`,
+		"Feed\nid;\"URL\"\n1;" + page: "is a table",
+		page + ",2026-03-01\n":        `every line of the blocklist has ","`,
+		page + " 1.3.2026 12:00":      "is a table",
+		page + ";phish\n\"" + page + ";2\";x\n" + page + "#top;x\n" + page + "3;malware": `has ";"`,
+		"date\turl\n2026-03-01\t" + page:                                                 "is a table",
 	} {
 		_, err := ReadBlocklist(strings.NewReader(text))
 		require.ErrorContains(t, err, cause, text)
+	}
+	for _, text := range []string{page + ",2", page + ",2\n" + page + ";3", `"` + page + ",2\"\n\"" + page + `,3"`} {
+		require.True(t, readBlocklist(t, text).Contains(page+",2"), text)
 	}
 	_, err := ReadBlocklist(io.MultiReader(strings.NewReader(page+"\n"), iotest.ErrReader(errDown)))
 	require.ErrorIs(t, err, errDown)
