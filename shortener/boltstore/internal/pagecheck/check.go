@@ -86,7 +86,7 @@ type checker struct {
 }
 
 // readAhead is how many pages are read beyond the one that is needed.
-const readAhead = 15
+const readAhead = 7
 
 // A subtree is a page that is yet to be checked. Its keys belong at or above
 // low, and below high unless that is nil.
@@ -122,22 +122,25 @@ func (c *checker) checkPage(p page, low, high []byte) bool {
 	}
 	next, key := contentsAt+p.count()*elementBytes, low
 	for i := range p.count() {
-		e := p.element(i)
-		if e.key != next || e.end > uint64(len(p)) {
+		at := contentsAt + i*elementBytes
+		e := (*element)(p[at:])
+		offset, keyBytes, valueBytes := e.sizes(p.kind())
+		start, middle, end := at+offset, at+offset+keyBytes, at+offset+keyBytes+valueBytes
+		if start != next || end > uint64(len(p)) {
 			return false
 		}
-		if order := bytes.Compare(p[e.key:e.value], key); order < 0 || order == 0 && i > 0 {
+		if order := bytes.Compare(p[start:middle], key); order < 0 || order == 0 && i > 0 {
 			c.disordered = true
 		}
-		next, key = e.end, p[e.key:e.value]
-		switch value := p[e.value:e.end]; {
+		next, key = end, p[start:middle]
+		switch value := p[middle:end]; {
 		case p.kind() == branchPage:
 			kept := bytes.Clone(key)
 			if i > 0 {
 				c.below[len(c.below)-1].high = kept
 			}
-			c.below = append(c.below, subtree{e.child, kept, high})
-		case !e.isBucket:
+			c.below = append(c.below, subtree{e.child(), kept, high})
+		case !e.isBucket():
 			c.visit(value)
 		case len(value) >= inlinePageAt && native.Uint64(value) != 0:
 			c.below = append(c.below, subtree{id: native.Uint64(value)})

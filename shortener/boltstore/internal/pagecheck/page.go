@@ -87,23 +87,18 @@ const (
 const inlinePageAt = 16
 
 // An element is one key of a branch or a leaf.
-type element struct {
-	key, value, end uint64 // where in the page they start, and where the value ends
-	child           uint64 // the page that a branch's key leads to
-	isBucket        bool
-}
+type element [elementBytes]byte
 
-func (p page) element(i uint64) element {
-	at := contentsAt + i*elementBytes
-	field := func(offset uint64) uint64 { return uint64(native.Uint32(p[at+offset:])) }
-	if p.kind() == branchPage {
-		key := at + field(branchOffsetAt)
-		end := key + field(branchKeyBytesAt)
-		return element{key: key, value: end, end: end, child: native.Uint64(p[at+branchChildAt:])}
+func (e *element) field(at int) uint64 { return uint64(native.Uint32(e[at:])) }
+func (e *element) child() uint64       { return native.Uint64(e[branchChildAt:]) }
+func (e *element) isBucket() bool      { return e.field(leafFlagsAt)&bucketFlag != 0 }
+
+// sizes returns how far from e its key starts, and the lengths of the key and value.
+func (e *element) sizes(kind uint16) (offset, keyBytes, valueBytes uint64) {
+	if kind == branchPage {
+		return e.field(branchOffsetAt), e.field(branchKeyBytesAt), 0
 	}
-	key := at + field(leafOffsetAt)
-	value := key + field(leafKeyBytesAt)
-	return element{key: key, value: value, end: value + field(leafValueBytesAt), isBucket: field(leafFlagsAt)&bucketFlag != 0}
+	return e.field(leafOffsetAt), e.field(leafKeyBytesAt), e.field(leafValueBytesAt)
 }
 
 // holdsElements reports whether p is a branch or leaf with room for its elements.
