@@ -21,8 +21,8 @@ type MemoryStore struct {
 	noJSON
 	mu      sync.RWMutex
 	records map[string]Record
-	byOwner trie.Map[string] // each record's code, under its indexKey
-	dropped int              // since the map was made
+	byOwner trie.Map[struct{}] // each record's indexKey
+	dropped int                // since the map was made
 	counter uint64
 }
 
@@ -57,7 +57,7 @@ func (m *MemoryStore) Create(ctx context.Context, r Record) error {
 		m.records = map[string]Record{}
 	}
 	m.records[r.Code] = r
-	m.byOwner.Set(indexKey(r.Owner, r.Link), r.Code)
+	m.byOwner.Set(indexKey(r.Owner, r.Link), struct{}{})
 	return nil
 }
 
@@ -75,7 +75,7 @@ func (m *MemoryStore) Swap(ctx context.Context, rev uint64, r Record) error {
 	m.records[r.Code] = r
 	if old.Owner != r.Owner || !old.Created.Equal(r.Created) {
 		m.byOwner.Delete(indexKey(old.Owner, old.Link))
-		m.byOwner.Set(indexKey(r.Owner, r.Link), r.Code)
+		m.byOwner.Set(indexKey(r.Owner, r.Link), struct{}{})
 	}
 	return nil
 }
@@ -99,12 +99,12 @@ func (m *MemoryStore) List(ctx context.Context, owner string, after Link, n int)
 	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	for key, code := range m.byOwner.BackwardFrom(from) {
+	for key := range m.byOwner.BackwardFrom(from) {
 		if len(page) >= n || !strings.HasPrefix(key, prefix) {
 			break
 		}
 		if key != from {
-			page = append(page, m.records[code])
+			page = append(page, m.records[key[len(prefix)+8:]]) // the code follows the time
 		}
 	}
 	return page, nil
