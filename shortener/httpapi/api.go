@@ -40,64 +40,67 @@ func API(s *shortener.Shortener, c Config) http.Handler {
 
 func (s *service) api(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
-	err := s.route(w, r)
-	if p, ok := errors.AsType[*problem](err); ok {
-		writeProblem(w, p.status, p.detail)
-	} else if err != nil {
-		status, message := s.status(w, r, err)
-		writeProblem(w, status, message)
+	if err := s.route(w, r); err != nil {
+		p, ok := errors.AsType[*problem](err)
+		if !ok {
+			p = refuse(s.status(w, r, err))
+		}
+		writeJSON(w, p.Status, "application/problem+json", p)
 	}
 }
 
 // route serves a request, or returns the error to answer it with.
 func (s *service) route(w http.ResponseWriter, r *http.Request) error {
 	if s.Owner == nil && !s.TrustCallers {
-		return &problem{http.StatusForbidden, "the API is closed: its httpapi.Config needs Owner, to name each caller, " +
-			"or TrustCallers, if a login stands in front of it"}
+		return refuse(http.StatusForbidden, "the API is closed: its httpapi.Config needs Owner, to name each caller, "+
+			"or TrustCallers, if a login stands in front of it")
 	}
 	if err := s.CrossOrigin.Check(r); err != nil {
-		return &problem{http.StatusForbidden, "a page from another origin may not change links"}
+		return refuse(http.StatusForbidden, "a page from another origin may not change links")
 	}
 	rest, ok := strings.CutPrefix(r.URL.Path, s.prefix+"api/links")
 	if !ok {
 		rest, ok = strings.CutPrefix(rest, "/api/links")
 	}
 	code, slash := strings.CutPrefix(rest, "/")
-	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
-	switch {
-	case !ok || rest != "" && !slash:
-		return &problem{http.StatusNotFound, "the API is at /api/links"}
+	if !ok || rest != "" && !slash {
+		return refuse(http.StatusNotFound, "the API is at /api/links")
+	}
+	body, err := readBody(w, r) // first, so that a slow client does not use up the store's time
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
+	defer cancel()
+	switch reads := r.Method == http.MethodGet || r.Method == http.MethodHead; {
 	case code == "" && reads:
-		return s.list(w, r)
+		return s.list(ctx, w, r)
 	case code == "" && r.Method == http.MethodPost:
-		return s.create(w, r)
+		return s.create(ctx, w, r, body)
 	case code == "":
 		return refuseMethod(w, "GET, HEAD, POST")
 	case reads:
-		return s.show(w, r, code)
+		return s.show(ctx, w, r, code)
 	case r.Method == http.MethodPatch:
-		return s.update(w, r, code)
+		return s.update(ctx, w, r, code, body)
 	case r.Method == http.MethodDelete:
-		return s.revoke(w, r, code)
+		return s.revoke(ctx, w, r, code)
 	}
 	return refuseMethod(w, "GET, HEAD, PATCH, DELETE")
 }
 
 func refuseMethod(w http.ResponseWriter, allowed string) error {
 	w.Header().Set("Allow", allowed)
-	return &problem{http.StatusMethodNotAllowed, "use " + allowed}
+	return refuse(http.StatusMethodNotAllowed, "use "+allowed)
 }
 
-func (s *service) create(w http.ResponseWriter, r *http.Request) error {
-	request, err := readBody(w, r, parseRequest)
+func (s *service) create(ctx context.Context, w http.ResponseWriter, r *http.Request, body []byte) error {
+	request, err := parseRequest(body)
 	if err != nil {
 		return err
 	}
 	request.Client = s.Client(r)
 	request.Owner, _ = s.caller(r)
-
-	ctx := withTimeout(r.Context(), s.Timeout)
-	defer ctx.stop()
 	link, err := s.links.Shorten(ctx, request)
 	if err != nil {
 		return err
@@ -107,29 +110,26 @@ func (s *service) create(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (s *service) list(w http.ResponseWriter, r *http.Request) error {
+func (s *service) list(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
 	after, limit, err := parsePage(r.URL.Query())
 	if err != nil {
 		return err
 	}
-	owner, anonymous := s.caller(r)
-	if anonymous {
-		s.writePage(w, nil, "")
-		return nil
+	var records []shortener.Record
+	page := pageJSON{Links: []linkJSON{}}
+	if owner, anonymous := s.caller(r); !anonymous {
+		if records, page.Next, err = s.links.List(ctx, owner, after, limit); err != nil {
+			return err
+		}
 	}
-	ctx := withTimeout(r.Context(), s.Timeout)
-	defer ctx.stop()
-	page, next, err := s.links.List(ctx, owner, after, limit)
-	if err != nil {
-		return err
+	for _, record := range records {
+		page.Links = append(page.Links, s.linkJSON(record.Link, record.Revoked))
 	}
-	s.writePage(w, page, next)
+	writeJSON(w, http.StatusOK, "application/json", page)
 	return nil
 }
 
-func (s *service) show(w http.ResponseWriter, r *http.Request, code string) error {
-	ctx := withTimeout(r.Context(), s.Timeout)
-	defer ctx.stop()
+func (s *service) show(ctx context.Context, w http.ResponseWriter, r *http.Request, code string) error {
 	// Resolve first, so that a guessed code counts against the client's limit.
 	if _, err := s.links.ResolveFor(ctx, s.Client(r), code); err != nil && !errors.Is(err, shortener.ErrGone) {
 		return err
@@ -145,13 +145,11 @@ func (s *service) show(w http.ResponseWriter, r *http.Request, code string) erro
 	return nil
 }
 
-func (s *service) update(w http.ResponseWriter, r *http.Request, code string) error {
-	change, err := readBody(w, r, parseChange)
+func (s *service) update(ctx context.Context, w http.ResponseWriter, r *http.Request, code string, body []byte) error {
+	change, err := parseChange(body)
 	if err != nil {
 		return err
 	}
-	ctx := withTimeout(r.Context(), s.Timeout)
-	defer ctx.stop()
 	if change.IfRevision, err = s.checkWrite(ctx, r, code); err != nil {
 		return err
 	}
@@ -163,9 +161,7 @@ func (s *service) update(w http.ResponseWriter, r *http.Request, code string) er
 	return nil
 }
 
-func (s *service) revoke(w http.ResponseWriter, r *http.Request, code string) error {
-	ctx := withTimeout(r.Context(), s.Timeout)
-	defer ctx.stop()
+func (s *service) revoke(ctx context.Context, w http.ResponseWriter, r *http.Request, code string) error {
 	revision, err := s.checkWrite(ctx, r, code)
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func requireProblem(t *testing.T, w *httptest.ResponseRecorder, status int, deta
 	t.Helper()
 	require.Equal(t, status, w.Code, w.Body)
 	require.Equal(t, "application/problem+json", w.Header().Get("Content-Type"))
-	var p problemJSON
+	var p problem
 	require.NoError(t, json.Unmarshal(w.Body.Bytes(), &p))
 	require.Equal(t, status, p.Status)
 	require.Contains(t, p.Detail, detail)

@@ -24,32 +24,23 @@ const maxBodyBytes = 6*shortener.MaxURLBytes + 2048
 // defaultLimit is the length of a list whose request gives none.
 const defaultLimit = 100
 
-// A problem is what is wrong with a request, before a Shortener has seen it.
-type problem struct {
-	status int
-	detail string
-}
-
-func (p *problem) Error() string { return p.detail }
-
-// readBody returns what parse makes of r's body, or a *problem. It does not pass
-// on an error from the connection, which names both its addresses.
-func readBody[T any](w http.ResponseWriter, r *http.Request, parse func([]byte) (T, error)) (v T, err error) {
+// readBody returns the body of a POST or PATCH. It does not pass on an error from
+// the connection, which names both its addresses.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.Method != http.MethodPost && r.Method != http.MethodPatch {
+		return nil, nil
+	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return v, &problem{http.StatusRequestEntityTooLarge,
-			fmt.Sprintf("the body is above %d bytes; a URL may have %d", maxBodyBytes, shortener.MaxURLBytes)}
-	}
-	switch {
+	switch _, tooLong := errors.AsType[*http.MaxBytesError](err); {
+	case tooLong:
+		return nil, refuse(http.StatusRequestEntityTooLarge,
+			fmt.Sprintf("the body is above %d bytes; a URL may have %d", maxBodyBytes, shortener.MaxURLBytes))
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return v, &problem{http.StatusRequestTimeout, "the body did not arrive in time"}
+		return nil, refuse(http.StatusRequestTimeout, "the body did not arrive in time")
 	case err != nil:
-		return v, &problem{http.StatusBadRequest, "the body did not arrive whole"}
+		return nil, refuse(http.StatusBadRequest, "the body did not arrive whole")
 	}
-	if v, err = parse(body); err != nil {
-		return v, &problem{http.StatusBadRequest, err.Error()}
-	}
-	return v, nil
+	return body, nil
 }
 
 type requestJSON struct {
@@ -80,7 +71,7 @@ func parseChange(body []byte) (shortener.Change, error) {
 func parseJSON[T requestJSON | changeJSON](body []byte, example string) (T, error) {
 	var fields, none T
 	if !utf8.Valid(body) { // the decoder would replace bytes of the URL
-		return none, errors.New("the body is not UTF-8")
+		return none, refuse(http.StatusBadRequest, "the body is not UTF-8")
 	}
 	body = bytes.TrimPrefix(body, []byte("\ufeff")) // from a file that an editor saved
 	dec := json.NewDecoder(bytes.NewReader(body))
@@ -96,7 +87,7 @@ func parseJSON[T requestJSON | changeJSON](body []byte, example string) (T, erro
 		err = fmt.Errorf("found a JSON %s at byte %d", wrong.Value, wrong.Offset)
 	}
 	if err != nil {
-		return none, fmt.Errorf("send JSON like %s: %s", example, strings.TrimPrefix(err.Error(), "json: "))
+		return none, refuse(http.StatusBadRequest, "send JSON like "+example+": "+strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return fields, nil
 }
@@ -106,7 +97,7 @@ func parsePage(query url.Values) (after string, limit int, err error) {
 	limit = defaultLimit
 	if text := query.Get("limit"); text != "" {
 		if limit, err = strconv.Atoi(text); err != nil || limit < 1 {
-			return "", 0, &problem{http.StatusBadRequest, fmt.Sprintf("limit %.40q is not a whole number above zero", text)}
+			return "", 0, refuse(http.StatusBadRequest, fmt.Sprintf("limit %.40q is not a whole number above zero", text))
 		}
 	}
 	return query.Get("after"), limit, nil

@@ -24,22 +24,21 @@ type pageJSON struct {
 	Next  string     `json:"next,omitempty"`
 }
 
-type problemJSON struct {
+// A problem is an error with the answer that it gets (RFC 9457).
+type problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
 }
 
-func (s *service) linkJSON(l shortener.Link, revoked bool) linkJSON {
-	return linkJSON{l.Code, s.links.ShortURL(l.Code), l.URL, l.Created, l.Expires, revoked}
+func refuse(status int, detail string) *problem {
+	return &problem{http.StatusText(status), status, detail}
 }
 
-func (s *service) writePage(w http.ResponseWriter, records []shortener.Record, next string) {
-	page := pageJSON{make([]linkJSON, len(records)), next}
-	for i, r := range records {
-		page.Links[i] = s.linkJSON(r.Link, r.Revoked)
-	}
-	writeJSON(w, http.StatusOK, "application/json", page)
+func (p *problem) Error() string { return p.Detail }
+
+func (s *service) linkJSON(l shortener.Link, revoked bool) linkJSON {
+	return linkJSON{l.Code, s.links.ShortURL(l.Code), l.URL, l.Created, l.Expires, revoked}
 }
 
 func (s *service) writeLink(w http.ResponseWriter, status int, l shortener.Link) {
@@ -53,11 +52,7 @@ func etag(l shortener.Link) string {
 	return fmt.Sprintf(`"%x"`, sum[:12])
 }
 
-func writeProblem(w http.ResponseWriter, status int, detail string) {
-	writeJSON(w, status, "application/problem+json", problemJSON{http.StatusText(status), status, detail})
-}
-
-func writeJSON[T linkJSON | pageJSON | problemJSON](w http.ResponseWriter, status int, contentType string, body T) {
+func writeJSON[T linkJSON | pageJSON | *problem](w http.ResponseWriter, status int, contentType string, body T) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)

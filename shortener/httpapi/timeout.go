@@ -8,7 +8,7 @@ import (
 
 // A timeout is the context that context.WithTimeout returns, but it sets its
 // timer only when somebody waits on it. A store that answers from memory never
-// waits, and the timer would cost a good part of its redirect.
+// waits, and a timer for each request makes its redirects several percent slower.
 type timeout struct {
 	parent   context.Context
 	deadline time.Time
