@@ -2,6 +2,7 @@ package site
 
 import (
 	"log/slog"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -46,6 +47,7 @@ func newSite(links *shortener.Shortener, store shortener.Store, o Options, logge
 	if s.visits, err = openVisitLog(o.Visits, o.VisitorKey, o.Proxies, logger); err != nil {
 		return nil, err
 	}
+	s.visits.public = !strings.HasSuffix("."+base.Hostname(), ".localhost") && !net.ParseIP(base.Hostname()).IsLoopback()
 	sameOrigin := http.NewCrossOriginProtection()
 	if err := sameOrigin.AddTrustedOrigin(strings.ToLower(base.Scheme + "://" + base.Host)); err != nil { // a proxy may change the Host
 		return nil, err

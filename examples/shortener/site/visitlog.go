@@ -1,7 +1,6 @@
 package site
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -35,7 +34,9 @@ const (
 type visitLog struct {
 	path     string // "" if visits are kept in memory alone
 	key      visitorKey
+	keyLost  bool // the saved visitors' IDs were made with a key that is missing
 	proxies  []netip.Prefix
+	public   bool // the base URL names another host than this machine
 	browsers agentCache
 	logger   *slog.Logger
 	failing  atomic.Bool // the last compaction failed
@@ -180,12 +181,8 @@ func (l *visitLog) save() {
 }
 
 func (l *visitLog) compact() error {
-	if !l.keySaved { // first, since the visitors' IDs are of no use without it
-		_, err := writeFile(l.path+".key.new", os.O_CREATE|os.O_TRUNC, bytes.NewReader(l.key[:]))
-		if err != nil {
-			return err
-		}
-		if err := rename(l.path+".key.new", l.path+".key"); err != nil {
+	if !l.keySaved && !l.keyLost { // first, since the visitors' IDs are of no use without it
+		if err := createPrivate(l.path+".key", string(l.key[:])); err != nil {
 			return err
 		}
 		l.keySaved = true

@@ -10,6 +10,7 @@ import (
 	"hash/maphash"
 	"io/fs"
 	"net/http"
+	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -26,8 +27,8 @@ import (
 // purposeHeaders are those in which a browser says that nobody has clicked yet.
 var purposeHeaders = []string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}
 
-// forwardingHeaders are those in which a proxy names its client.
-var forwardingHeaders = []string{"X-Forwarded-For", "Forwarded", "X-Real-Ip"}
+// forwardingHeaders are those that a proxy adds.
+var forwardingHeaders = []string{"X-Forwarded-For", "Forwarded", "X-Real-Ip", "X-Forwarded-Proto", "Via"}
 
 // robotWords are parts of the User-Agent of programs that fetch a link to preview
 // or index it: what they call themselves, the address of the page that describes
@@ -50,7 +51,7 @@ func (l *visitLog) record(r *http.Request, link shortener.Link) {
 	// Saved IDs are hashes of an IPv6 /64, whatever the rate limit counts as a client.
 	direct, proxied := httplimit.Config{IPv6Bits: 64}, httplimit.Config{IPv6Bits: 64, TrustedProxies: l.proxies}
 	client := proxied.ClientKey(r)
-	if isForwarded(r) && client == direct.ClientKey(r) { // the address is only a proxy's
+	if l.keyLost || l.isFromProxy(r) && client == direct.ClientKey(r) {
 		visit.UnknownVisitor = true
 	} else {
 		visit.Visitor, visit.HasVisitor = l.key.id(client), true
@@ -85,8 +86,14 @@ func (c *agentCache) isRobot(agent string) bool {
 	return false
 }
 
-func isForwarded(r *http.Request) bool {
-	return slices.ContainsFunc(forwardingHeaders, func(name string) bool { return r.Header[name] != nil })
+// isFromProxy reports whether r's address is a proxy's. Not every proxy says so.
+// But no browser speaks HTTP/1.0, which is nginx's default, and a request for a
+// public site comes from this machine only if something here has passed it on.
+func (l *visitLog) isFromProxy(r *http.Request) bool {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // the zero address is in no network
+	return !r.ProtoAtLeast(1, 1) || l.public && peer.Addr().IsLoopback() ||
+		slices.ContainsFunc(l.proxies, func(p netip.Prefix) bool { return p.Contains(peer.Addr()) }) ||
+		slices.ContainsFunc(forwardingHeaders, func(name string) bool { return r.Header[name] != nil })
 }
 
 func isPrefetch(r *http.Request) bool {
@@ -107,8 +114,8 @@ func (l *visitLog) readKey(shared string) error {
 	key, err := os.ReadFile(path)
 	switch {
 	case shared == "" && (l.path == "" || errors.Is(err, fs.ErrNotExist)):
-		if l.stats.Len() > 0 {
-			l.logger.Warn("the visitors' key is missing, so those who return may count twice", "file", path)
+		if l.keyLost = l.stats.Len() > 0; l.keyLost { // with another key, those who return would count twice
+			l.logger.Warn("the visitors' key is missing, so new visitors are unknown; restore it, or put 32 random bytes there", "file", path)
 		}
 		_, err = rand.Read(l.key[:])
 		return err

@@ -3,12 +3,15 @@ package site
 import (
 	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"net/netip"
+	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/shortener"
 	"github.com/sysalgo/sysalgo/shortener/visits"
 )
 
@@ -58,12 +61,52 @@ func TestVisitorsBehindAProxy(t *testing.T) {
 		{"10.0.0.1", "X-Real-IP", unknown}, // only X-Forwarded-For is read
 		{"172.16.0.1", "X-Forwarded-For", unknown},
 		{"172.16.0.1", "Forwarded", unknown},
+		{"172.16.0.1", "Via", unknown},
+		{"10.0.0.1", "Other", unknown},
 	} {
 		l := visitLogAt(t, "", "")
 		l.proxies = []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}
 		l.visit(c.proxy, c.header, "192.0.2.1")
 		l.visit(c.proxy, c.header, "192.0.2.2")
 		require.Equal(t, c.want, l.of(linkX), c)
+	}
+}
+
+func TestAProxyThatAddsNoHeader(t *testing.T) {
+	for _, c := range []struct {
+		base, peer string
+		minor      int // of HTTP/1
+		want       string
+	}{
+		{"http://127.0.0.1:8080", "127.0.0.1:1", 1, "1"},
+		{"http://localhost:8080", "[::1]:1", 1, "1"},
+		{"https://sho.rt", "192.0.2.1:1", 1, "1"},
+		{"https://sho.rt", "127.0.0.1:1", 1, "unknown"},
+		{"http://127.0.0.1:8080", "127.0.0.1:1", 0, "unknown"},
+	} {
+		s := siteOn(t, shortener.NewMemoryStore(), c.base, Options{})
+		clientOf(s).post("url", "https://example.com/", "alias", "x")
+		r := httptest.NewRequest(http.MethodGet, "/x", nil)
+		r.RemoteAddr, r.ProtoMinor = c.peer, c.minor
+		s.ServeHTTP(httptest.NewRecorder(), r)
+		requirePage(t, clientOf(s)("GET /?code=x", ""), http.StatusOK, "Visits<dd>1", "addresses<dd>"+c.want)
+	}
+}
+
+func TestALostKeyCountsNobodyTwice(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "visits")
+	for start := range uint64(4) {
+		l := visitLogAt(t, path, "")
+		l.visit("192.0.2.1")
+		l.save()
+		require.Equal(t, visits.Summary{Visits: start + 1, Visitors: 1, AtLeast: visits.AtLeast{Visitors: start > 0}}, l.of(linkX))
+		switch start {
+		case 0:
+			require.NoError(t, os.Rename(path+".key", path+".lost"))
+		case 2:
+			require.NoFileExists(t, path+".key")
+			require.NoError(t, os.Rename(path+".lost", path+".key"))
+		}
 	}
 }
 
