@@ -40,11 +40,17 @@ func (b *matchBlock) load(m *Matcher, text string, base, size int) {
 	b.extend(m, text, b.n+m.automaton.Longest)
 }
 
+// extend folds until the block has n positions. Much text has only a few runes that
+// are not ASCII, so it looks for a run of ASCII after each short piece.
 func (b *matchBlock) extend(m *Matcher, text string, n int) {
-	if m.config.Fold {
-		b.Extend(text, n)
-	} else {
-		b.ExtendCase(text, n)
+	const piece = 256
+	for len(b.Bytes) < n && b.Read() < len(text) {
+		b.ExtendASCII(text, n)
+		if next := min(n, len(b.Bytes)+piece); m.config.Fold {
+			b.Extend(text, next)
+		} else {
+			b.ExtendCase(text, next)
+		}
 	}
 }
 

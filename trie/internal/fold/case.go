@@ -35,14 +35,10 @@ func Case(s string) string {
 func (t *Text) ExtendCase(src string, n int) {
 	table := leastCases()
 	bytes, offsets := t.Bytes, t.Offsets
-	for i := t.Read(); i < len(src) && len(bytes) < n; {
-		if startsRun(src[i:]) {
-			bytes, offsets, i = appendASCII(bytes, offsets, src, i, n)
-			continue
-		}
+	for i := t.Read(); i < len(src) && len(bytes) < n; offsets = append(offsets, i) {
 		r, size := utf8.DecodeRuneInString(src[i:])
 		if size == 1 { // ASCII, or not UTF-8
-			bytes, offsets, i = append(bytes, src[i]), append(offsets, i+1), i+1
+			bytes, i = append(bytes, src[i]), i+1
 			continue
 		}
 		if int(r) < len(table) {
@@ -54,7 +50,6 @@ func (t *Text) ExtendCase(src string, n int) {
 		for len(offsets) < len(bytes) {
 			offsets = append(offsets, Inside)
 		}
-		offsets = append(offsets, i)
 	}
 	t.Bytes, t.Offsets = bytes, offsets
 }

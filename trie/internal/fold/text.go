@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -55,6 +54,19 @@ func (t *Text) Extend(src string, n int) {
 	}
 }
 
+// ExtendASCII is a faster Extend for a run of ASCII. It stops before the run's last
+// byte, which an accent may follow.
+func (t *Text) ExtendASCII(src string, n int) {
+	from := t.Read()
+	run := src[from:][:min(len(src)-from, n-len(t.Bytes))]
+	run = run[:max(0, asciiLen(run)-1)]
+	offsets := t.Offsets
+	for i := range len(run) {
+		offsets = append(offsets, from+i+1)
+	}
+	t.Bytes, t.Offsets = append(t.Bytes, run...), offsets
+}
+
 // extendPlain is Extend for characters of one rune, as nearly all are. It stops
 // before any other, and then returns false.
 func (t *Text) extendPlain(src string, n int) (done bool) {
@@ -65,12 +77,8 @@ func (t *Text) extendPlain(src string, n int) (done bool) {
 			if len(bytes) >= n {
 				break
 			}
-			if startsRun(src[i:]) {
-				bytes, offsets, i = appendASCII(bytes, offsets, src, i, n)
-			} else {
-				bytes, offsets, i = append(bytes, src[i]), append(offsets, i+1), i+1
-			}
-			last = len(bytes) - 1
+			last, bytes, offsets = len(bytes), append(bytes, src[i]), append(offsets, i+1)
+			i++
 			continue
 		}
 		f, size := next(src[i:])
@@ -86,22 +94,6 @@ func (t *Text) extendPlain(src string, n int) (done bool) {
 	}
 	t.Bytes, t.Offsets = bytes, offsets
 	return true
-}
-
-// startsRun reports whether s starts with enough ASCII to be worth copying at once.
-func startsRun(s string) bool { return len(s) >= 8 && word(s)&highBits == 0 }
-
-// appendASCII adds the run of ASCII that starts at src[i], until there are n
-// bytes, and returns where it stopped.
-func appendASCII(bytes []byte, offsets []int, src string, i, n int) ([]byte, []int, int) {
-	run := src[i:][:min(len(src)-i, n-len(bytes))]
-	run = run[:asciiLen(run)]
-	offsets = slices.Grow(offsets, len(run))
-	added := offsets[len(offsets):][:len(run)]
-	for j := range added {
-		added[j] = i + j + 1
-	}
-	return append(bytes, run...), offsets[:len(offsets)+len(run)], i + len(run)
 }
 
 // appendFold adds the fold of a piece of the source that ends at the given offset.
@@ -214,7 +206,7 @@ func Settled(src string) int {
 func TrimInvisible(s string) string {
 	for s != "" && s[len(s)-1] >= utf8.RuneSelf {
 		r, size := utf8.DecodeLastRuneInString(s)
-		if !IsInvisible(r) || unicode.IsMark(r) {
+		if lookUp(r).text != "" || !IsInvisible(r) || unicode.IsMark(r) { // the first test is the quick one
 			break
 		}
 		s = s[:len(s)-size]
