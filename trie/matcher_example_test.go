@@ -88,6 +88,15 @@ func ExampleMatcher_Redact() {
 	// Output: login *** ok
 }
 
+func ExampleMatcher_RedactString() {
+	secrets, err := trie.NewMatcher([]string{"hunter2", "s3cr3t"}, trie.MatcherConfig{IgnoreCase: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(secrets.RedactString("password=Hunter2&key=s3cr3t", "***"))
+	// Output: password=***&key=***
+}
+
 func ExampleFold() {
 	fmt.Println(trie.Fold("Straße, Łódź, ＴＯＫＹＯ"))
 	// Output: strasse, lodz, tokyo

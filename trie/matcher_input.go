@@ -36,7 +36,7 @@ const (
 	// Text that is held back is searched again after each read. So that short
 	// reads within a long pattern cannot make that quadratic, each byte read pays
 	// for a fixed number searched. Past that, the search waits for more text.
-	creditAtStart, creditPerByte = 1 << 20, 64
+	creditAtStart, creditPerByte = 1 << 20, 16
 )
 
 var matchInputs = sync.Pool{New: func() any { return new(matchInput) }}

@@ -275,6 +275,7 @@ func FuzzMatcher(f *testing.F) {
 	f.Add("he,she,his,hers", "ushers", uint8(0))
 	f.Add("k,ſk,new,new york", "\u212a SK New Yorker\xe2\x84", uint8(0xff))
 	f.Add("が,e,ss", "ｶ\u200dﾞ e\u0301\u00ad ß", uint8(7))
+	f.Add("a,a1,1a", "a\u200e1\ufe0f\u20e3a a1\u20e3", uint8(6))
 	f.Fuzz(func(t *testing.T, list, text string, options uint8) {
 		if len(list) > 200 || len(text) > 120 {
 			return

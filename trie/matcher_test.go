@@ -3,6 +3,7 @@ package trie
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -59,10 +60,17 @@ func TestMatcherFold(t *testing.T) {
 	}
 }
 
+// checkCount counts the matches of a long text, whole and as a stream.
+func checkCount(t *testing.T, m *Matcher, text string, want int) {
+	t.Helper()
+	require.Len(t, slices.Collect(m.All(text)), want)
+	require.Len(t, maps.Collect(m.Scan(inPieces(text, streamReadBytes-1))), want)
+}
+
 func TestMatcherFoldLimitsACharacter(t *testing.T) {
 	const accent = "\u0301"
 	for accents, want := range map[int]int{fold.MaxCharBytes / len(accent): 1, fold.MaxCharBytes/len(accent) + 1: 0, fold.MaxCharBytes: 0} {
-		require.Len(t, matchedTexts(t, MatcherConfig{Fold: true}, "an id"+strings.Repeat(accent, accents)+"iot.", "idiot"), want, accents)
+		checkCount(t, mustMatcher(t, MatcherConfig{Fold: true}, "idiot"), "an id"+strings.Repeat(accent, accents)+"iot.", want)
 	}
 }
 

@@ -99,9 +99,7 @@ func TestMatcherLimitsPadding(t *testing.T) {
 		"pet" + full + softHyphen + " a.": 0,
 	} {
 		for _, fold := range []bool{false, true} {
-			m := mustMatcher(t, MatcherConfig{WholeWords: true, Fold: fold}, "pet")
-			require.Len(t, slices.Collect(m.All(text)), want)
-			checkStreams(t, m, text, maxPadding/2+1)
+			checkCount(t, mustMatcher(t, MatcherConfig{WholeWords: true, Fold: fold}, "pet"), text, want)
 		}
 	}
 
