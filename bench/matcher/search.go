@@ -23,6 +23,12 @@ func search(s *measure.Session) {
 		raceOverlapping(s, fmt.Sprint("words=", n), words[:min(n, len(words))], prose)
 	}
 
+	// With few patterns, a search can skip most of the text. These are drawn from it.
+	urls := input.URLs()
+	sameLength := slices.DeleteFunc(strings.Fields(prose), func(w string) bool { return len(w) != 7 }) // so that none is part of another
+	raceAll(s, "words=5", input.Sample(sameLength, 5, 1), prose)
+	raceAll(s, "urls=5", urls[:5], strings.Join(urls, "\n"))
+
 	// On short texts, the cost of starting a search shows. An operation is a line.
 	lines := slices.Collect(slices.Chunk([]byte(prose), 80))
 	s.Race("Contains/words=1000/line=80B",
