@@ -37,15 +37,22 @@ local function bucket(text, at)
 end
 
 local buckets, stored, keepUntil = {}, {}, -1
-for at = 1, #request, 56 do
-  buckets[#buckets + 1] = bucket(request, at)
+for i = 1, #request / 56 do
+  buckets[i] = bucket(request, 56 * i - 55)
 end
 if old then
   assert(#old % 40 == 8, damaged)
   keepUntil = struct.unpack('>d', old)
-  for at = 9, #old, 40 do
-    stored[#stored + 1] = bucket(old, at)
-    owe(stored[#stored], struct.unpack('>dd', old, at + 24))
+  for i = 1, #old / 40 do
+    local b = buckets[i]
+    local period, parts, token, time, part = struct.unpack('>ddddd', old, 40 * i - 31)
+    if b and b.period == period and b.parts == parts and b.token == token then
+      b.paired = true
+    else
+      b = bucket(old, 40 * i - 31)
+      stored[#stored + 1] = b
+    end
+    owe(b, time, part)
   end
 end
 
@@ -68,10 +75,11 @@ local function convert(from, b)
   return math.ceil((owed - part) / b.parts), part
 end
 
--- Each bucket continues the nearest stored one, as in Keyed.SetLimits.
+-- Where the limits have changed, each bucket continues the nearest stored one, as
+-- in Keyed.SetLimits.
 local converted = false
-for pass = 1, 3 do
-  for i = 1, #stored > 0 and #buckets or 0 do
+for pass = 1, #stored > 0 and 3 or 0 do
+  for i = 1, #buckets do
     local b, nearest, least = buckets[i], nil, pass < 3 and pass - 1 or math.huge
     for j = b.paired and 0 or #stored, 1, -1 do
       local d = distance(stored[j], b)
