@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -65,7 +66,7 @@ func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 	var key []byte
 	var firstRefusal error
 	var hasWeb bool
-	var table tableDetector
+	table := tableDetector{separators: []string{",", ";", "|", " "}}
 	for lines.Scan() {
 		row := cleanurl.Trim(lines.Text())
 		line := urlIn(row)
@@ -96,9 +97,9 @@ func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 		return nil, fmt.Errorf("shortener: reading the blocklist: %w", lines.Err())
 	case !hasWeb:
 		return nil, fmt.Errorf("shortener: the blocklist has no usable URL: %w", cmp.Or(firstRefusal, errors.New("no line starts with http:// or https://")))
-	case table.found():
+	case len(table.separators) > 0 && (table.rows > 1 || lastCellIsDate.MatchString(table.last)):
 		return nil, fmt.Errorf("shortener: every line of the blocklist has %q, as in %s, so it is a table; give only its URLs, or put each in double quotes",
-			table.separators[:1], cleanurl.Quote(table.last))
+			table.separators[0], cleanurl.Quote(table.last))
 	case urls.Stats().Full:
 		return nil, fmt.Errorf("shortener: the blocklist's %d URLs do not fit in memory", b.size)
 	}
@@ -110,26 +111,14 @@ func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 type tableDetector struct {
 	rows       int
 	last       string
-	separators string // those that every row so far has
+	separators []string // those that every row so far has
 }
 
 func (t *tableDetector) add(row string) {
-	if strings.HasPrefix(row, `"`) || strings.ContainsAny(row, "\t#") {
-		return // it is plain where this URL ends
+	if !strings.HasPrefix(row, `"`) && !strings.ContainsAny(row, "\t#") { // or it is plain where the URL ends
+		t.rows, t.last = t.rows+1, row
+		t.separators = slices.DeleteFunc(t.separators, func(s string) bool { return !strings.Contains(row, s) })
 	}
-	if t.rows++; t.rows == 1 {
-		t.separators = ",;| "
-	}
-	t.last, t.separators = row, strings.Map(func(c rune) rune {
-		if !strings.ContainsRune(row, c) {
-			return -1
-		}
-		return c
-	}, t.separators)
-}
-
-func (t *tableDetector) found() bool {
-	return t.separators != "" && (t.rows > 1 || lastCellIsDate.MatchString(t.last))
 }
 
 // splitLines returns a function that ends a line at CR or LF, and keeps only

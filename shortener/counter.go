@@ -23,8 +23,7 @@ type counter struct {
 	spare     uint64        // the start of the range after it
 	hasSpare  bool          // whether spare is set
 	leasing   chan struct{} // closed when the lease under way ends; nil if there is none
-	down      bool          // the last lease failed
-	retryAt   time.Time
+	retryAt   time.Time     // zero unless the last lease failed
 }
 
 // take returns an unused number, or false if it has none and can get none.
@@ -32,11 +31,16 @@ func (c *counter) take(ctx context.Context) (n uint64, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.hasSpare && c.end-c.next <= c.size/2 {
-		switch {
-		case c.leasing == nil && !time.Now().Before(c.retryAt):
+		switch done := c.leasing; {
+		case done == nil && !time.Now().Before(c.retryAt):
 			c.lease(ctx)
-		case c.leasing != nil && c.next == c.end && !c.down:
-			c.await(ctx)
+		case done != nil && c.next == c.end && c.retryAt.IsZero(): // wait for another caller's lease
+			c.unlocked(ctx, func(ctx context.Context) {
+				select {
+				case <-done:
+				case <-ctx.Done():
+				}
+			})
 		}
 	}
 	if c.next == c.end {
@@ -61,21 +65,10 @@ func (c *counter) lease(ctx context.Context) {
 
 	switch {
 	case err == nil:
-		c.spare, c.hasSpare, c.down = start, true, false
+		c.spare, c.hasSpare, c.retryAt = start, true, time.Time{}
 	case ctx.Err() == nil: // a caller that gives up says nothing about the Leaser
-		c.down, c.retryAt = true, time.Now().Add(leaseBackoff)
+		c.retryAt = time.Now().Add(leaseBackoff)
 	}
-}
-
-// await waits for another caller's lease, and unlocks c meanwhile.
-func (c *counter) await(ctx context.Context) {
-	done := c.leasing
-	c.unlocked(ctx, func(ctx context.Context) {
-		select {
-		case <-done:
-		case <-ctx.Done():
-		}
-	})
 }
 
 // unlocked runs f without the lock, under a deadline that leaves the caller at
