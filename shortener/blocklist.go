@@ -54,6 +54,7 @@ type Blocklist struct {
 // time. The text is UTF-8, or UTF-16 with a byte-order mark. It skips blank
 // lines, comments that start with '#', and URLs that no [Shortener] accepts. It
 // is an error if r has no http or https URL, or is a table with other columns.
+// A file in which every URL has a comma counts as a table, unless they are quoted.
 func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 	urls, err := bloom.NewGrowing(blocklistGuess, blocklistErrorRate)
 	if err != nil {
