@@ -15,7 +15,7 @@ func Example() {
 
 	var shop trie.Catalog[int] // a search box
 	shop.Set(1, "Apple iPhone 15", 900)
-	fmt.Println(shop.Complete("ifone", 2, 10)[0].Title)
+	fmt.Println(shop.Search("15 iphnoe", 10, nil)[0].Title)
 
 	seen, _ := bloom.NewGrowing(1000, 1e-6) // a crawler's memory, of any size
 	fmt.Println(seen.AddString("/about"), seen.AddString("/about"))
