@@ -76,13 +76,14 @@ func (l *visitLog) load(path string, stdin io.Reader, notes io.Writer) error {
 
 // simulate makes up two weeks of visits, in which a few users read far more
 // often than most.
-func (l *visitLog) simulate(users uint64) {
+func (l *visitLog) simulate() {
+	const users = 50_000_000
 	posts := []string{"launch", "launch", "launch", "recap", "recap", "pricing"}
 	r := rand.New(rand.NewPCG(1, 1))
 	for i := range 14 {
 		day := time.Date(2026, time.March, 1+i, 0, 0, 0, 0, time.UTC)
 		for range 5000 {
-			reader := r.Uint64N(max(users>>r.IntN(16), 1))
+			reader := r.Uint64N(users >> r.IntN(16))
 			l.add(posts[r.IntN(len(posts))], reader, date{day, day})
 		}
 	}
