@@ -11,8 +11,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/sysalgo/sysalgo/bitmap"
 )
 
 // indexOf builds an index of text, and returns the paths of both.
@@ -90,12 +88,27 @@ func TestBadInput(t *testing.T) {
 	require.ErrorContains(t, run([]string{"build", path, textPath}, io.Discard, io.Discard), "not replaced")
 	require.NoError(t, run([]string{"build", textPath, path}, io.Discard, io.Discard))
 	require.ErrorContains(t, run(nil, io.Discard, io.Discard), "usage")
+}
 
+func TestDamageGivesAnErrorOrTheRightLines(t *testing.T) {
+	_, path := indexOf(t, strings.Repeat("green tea\nblack tea\n\n", 9)+"milk\n")
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
-	for n := range data {
-		_, err := decode(data[:n])
-		require.Error(t, err, n)
+	const query = "tea NOT green OR milk"
+	want, err := ask(path, query)
+	require.NoError(t, err)
+	for i := range data {
+		require.Error(t, search(data[:i], query, io.Discard, io.Discard), i)
+		for bit := range 8 {
+			var got strings.Builder
+			data[i] ^= 1 << bit
+			if err := search(data, query, &got, io.Discard); err == nil {
+				require.Equal(t, want, got.String(), i)
+			} else {
+				require.Empty(t, got.String(), i)
+			}
+			data[i] ^= 1 << bit
+		}
 	}
 }
 
@@ -105,15 +118,9 @@ func FuzzSearch(f *testing.F) {
 	require.NoError(f, err)
 	f.Add(data, "tea NOT green OR black")
 	f.Fuzz(func(t *testing.T, data []byte, query string) {
-		x, err := decode(data)
-		if err != nil {
-			return
+		var out strings.Builder
+		if err := search(data, query, &out, io.Discard); err != nil {
+			require.Empty(t, out.String())
 		}
-		clauses, _ := x.parse(query)
-		var matches bitmap.Bitmap
-		for _, c := range clauses {
-			c.addMatches(&matches, uint64(x.lines))
-		}
-		require.Equal(t, matches.Count(), matches.CountRange(1, uint64(x.lines)))
 	})
 }
