@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"sync"
 )
 
 // A Codec saves and loads one value. The value's type supplies the two functions
@@ -28,30 +29,40 @@ type Codec struct {
 // a constructor has made it. Such a value holds no data, and is {} in JSON.
 var ErrZero = errors.New("the zero value has no settings")
 
+// To make a Reader or a Writer, with its buffer, would cost more than a small frame does.
+// Each holds a copy of its Format's text: if it pointed into a Codec, the compiler
+// would move that Codec's functions to the heap at every call.
+var (
+	readers = sync.Pool{New: func() any { return new(Reader) }}
+	writers = sync.Pool{New: func() any { return new(Writer) }}
+)
+
 // WriteTo writes the value to w as one frame, and returns the bytes written.
 func (c Codec) WriteTo(w io.Writer) (int64, error) {
-	out := c.NewWriter(w)
+	out := writers.Get().(*Writer)
+	defer writers.Put(out)
+	out.start(c.Format, w)
 	c.Encode(out)
 	return out.Finish()
 }
 
 // ReadFrom loads the value from one frame of r, and returns the bytes read.
-func (c Codec) ReadFrom(r io.Reader) (int64, error) {
-	in := c.NewReader(r, math.MaxInt64)
-	err := c.load(in)
-	return in.read, err
-}
+func (c Codec) ReadFrom(r io.Reader) (int64, error) { return c.load(r, math.MaxInt64) }
 
 // ReadAtMost is like ReadFrom, but fails if the frame is longer than maxBytes.
-func (c Codec) ReadAtMost(r io.Reader, maxBytes int64) error { return c.load(c.NewReader(r, maxBytes)) }
+func (c Codec) ReadAtMost(r io.Reader, maxBytes int64) error {
+	_, err := c.load(r, maxBytes)
+	return err
+}
 
-func (c Codec) load(in *Reader) error {
-	keep := c.Decode(in)
-	if err := in.Finish(); err != nil {
-		return err
+func (c Codec) load(r io.Reader, maxBytes int64) (int64, error) {
+	in := readers.Get().(*Reader)
+	defer readers.Put(in)
+	in.start(c.Format, r, maxBytes)
+	if keep := c.Decode(in); in.Finish() == nil {
+		keep()
 	}
-	keep()
-	return nil
+	return in.read, in.err
 }
 
 // MarshalBinary returns the bytes that WriteTo writes.

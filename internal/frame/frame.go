@@ -17,7 +17,6 @@ import (
 	"bytes"
 	"errors"
 	"hash/crc32"
-	"sync"
 )
 
 const (
@@ -25,11 +24,8 @@ const (
 	chunkSize  = 1 << 16
 )
 
-// A buffer holds a chunk, with the header before it. Readers and writers borrow
-// one until Finish, since making it would cost more than a small frame does.
+// A buffer holds a chunk, with the header before it.
 type buffer [headerSize + 4 + chunkSize + 4]byte
-
-var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -46,9 +42,7 @@ type Format struct {
 // Marshal returns the frame whose body encode writes.
 func (f Format) Marshal(encode func(*Writer)) ([]byte, error) {
 	var buf bytes.Buffer
-	w := f.NewWriter(&buf)
-	encode(w)
-	_, err := w.Finish()
+	_, err := Codec{Format: f, Encode: encode}.WriteTo(&buf)
 	return buf.Bytes(), err
 }
 
@@ -56,7 +50,9 @@ func (f Format) Marshal(encode func(*Writer)) ([]byte, error) {
 // The caller keeps what decode built only if the error is nil.
 func (f Format) Unmarshal(data []byte, decode func(*Reader)) error {
 	src := bytes.NewReader(data)
-	r := f.NewReader(src, int64(len(data)))
+	r := readers.Get().(*Reader)
+	defer readers.Put(r)
+	r.start(f, src, int64(len(data)))
 	r.limitIsEnd = true
 	decode(r)
 	if r.Finish() == nil && src.Len() > 0 {

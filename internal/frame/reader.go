@@ -11,7 +11,9 @@ import (
 // A Reader reads one frame, and nothing after it. After a failure it returns
 // zeros, and Err and Finish return the error.
 type Reader struct {
-	format     Format
+	name       []byte
+	magic      [4]byte
+	newest     uint32 // the last version that can be read
 	src        io.Reader
 	limit      int64
 	limitIsEnd bool // the limit is the size of the input, not the caller's choice
@@ -27,7 +29,14 @@ type Reader struct {
 // NewReader starts to read a frame of at most maxBytes from src. If src is
 // already at its end, the failure matches both [io.EOF] and [ErrCorrupt].
 func (f Format) NewReader(src io.Reader, maxBytes int64) *Reader {
-	return &Reader{format: f, src: src, limit: maxBytes}
+	r := new(Reader)
+	r.start(f, src, maxBytes)
+	return r
+}
+
+func (r *Reader) start(f Format, src io.Reader, maxBytes int64) {
+	*r = Reader{name: append(r.name[:0], f.Name...), newest: f.Version, src: src, limit: maxBytes, buf: r.buf}
+	copy(r.magic[:], f.Magic)
 }
 
 // Err returns the first failure.
@@ -131,10 +140,7 @@ func (r *Reader) Finish() error {
 	if len(r.unread) > 0 {
 		r.Corruptf("it is longer than its contents")
 	}
-	if r.buf != nil {
-		buffers.Put(r.buf)
-	}
-	r.buf, r.unread = nil, nil
+	r.src = nil
 	return r.err
 }
 
@@ -157,8 +163,8 @@ func (r *Reader) readHeader() {
 	}
 	r.sum = crc32.Checksum(header, castagnoli)
 	r.version = binary.LittleEndian.Uint32(header[4:])
-	if magic := header[:4]; string(magic) != r.format.Magic {
-		r.Corruptf("it starts with %q, not %q", magic, r.format.Magic)
+	if magic := header[:4]; [4]byte(magic) != r.magic {
+		r.Corruptf("it starts with %q, not %q", magic, r.magic[:])
 	}
 }
 
@@ -184,8 +190,8 @@ func (r *Reader) readChunk() {
 	switch {
 	case r.sum != binary.LittleEndian.Uint32(chunk[n:]):
 		r.Corruptf("the checksum at byte %d is wrong", r.read-4)
-	case r.version == 0 || r.version > r.format.Version: // after the checksum, so that damage is not taken for a new format
-		r.Fail(fmt.Errorf("format version %d is unknown; this release reads up to version %d", r.version, r.format.Version))
+	case r.version == 0 || r.version > r.newest: // after the checksum, so that damage is not taken for a new format
+		r.Fail(fmt.Errorf("format version %d is unknown; this release reads up to version %d", r.version, r.newest))
 	default:
 		r.unread, r.last = chunk[:n], n < chunkSize
 	}
@@ -201,7 +207,7 @@ func (r *Reader) next(n int) []byte {
 		n = int(room) + 1 // one byte past the limit shows whether the input goes on
 	}
 	if r.buf == nil {
-		r.buf = buffers.Get().(*buffer)
+		r.buf = new(buffer)
 	}
 	got, err := io.ReadFull(r.src, r.buf[:n])
 	switch r.read += int64(got); {
@@ -237,6 +243,6 @@ func (errNoFrame) Unwrap() []error { return []error{ErrCorrupt, io.EOF} }
 // Fail ends the reading with an error that wraps err, unless r has failed.
 func (r *Reader) Fail(err error) {
 	if r.err == nil {
-		r.err, r.unread = fmt.Errorf("%s: %w", r.format.Name, err), nil
+		r.err, r.unread = fmt.Errorf("%s: %w", r.name, err), nil
 	}
 }

@@ -11,27 +11,28 @@ import (
 // A Writer writes one frame. After a failure it discards what it is given,
 // and Finish returns the error.
 type Writer struct {
-	name    string
+	name    []byte
 	dst     io.Writer
-	buf     *buffer // the chunk being filled, after the header if that is unwritten
-	body    int     // where the chunk's bytes start in buf
-	room    []byte  // the rest of the chunk; empty after a failure or Finish
+	body    int    // where the chunk's bytes start in buf
+	room    []byte // the rest of the chunk; empty after a failure or Finish
 	sum     uint32
 	written int64
 	err     error
+	buf     buffer // the chunk being filled, after the header if that is unwritten
 }
 
 // NewWriter starts a frame on dst.
 func (f Format) NewWriter(dst io.Writer) *Writer {
-	w := &Writer{name: f.Name, dst: dst}
-	w.start(f.Magic, f.Version)
+	w := new(Writer)
+	w.start(f, dst)
 	return w
 }
 
-func (w *Writer) start(magic string, version uint32) {
-	w.buf, w.body = buffers.Get().(*buffer), headerSize+4
-	copy(w.buf[:4], magic)
-	binary.LittleEndian.PutUint32(w.buf[4:], version)
+func (w *Writer) start(f Format, dst io.Writer) {
+	w.name, w.dst, w.body = append(w.name[:0], f.Name...), dst, headerSize+4
+	w.sum, w.written, w.err = 0, 0, nil
+	copy(w.buf[:4], f.Magic)
+	binary.LittleEndian.PutUint32(w.buf[4:], f.Version)
 	w.room = w.buf[w.body:][:chunkSize]
 }
 
@@ -61,15 +62,10 @@ func (w *Writer) Uvarint(v uint64) {
 	w.Bytes(binary.AppendUvarint(buf[:0], v))
 }
 
-// Uint16s adds each word as two bytes. It is not inlined, since another
-// package would take the generic call to move w to the heap.
-//
-//go:noinline
+// Uint16s adds each word as two bytes.
 func (w *Writer) Uint16s(words []uint16) { writeWords(w, words) }
 
 // Uint64s adds each word as eight bytes.
-//
-//go:noinline
 func (w *Writer) Uint64s(words []uint64) { writeWords(w, words) }
 
 // Grow says that about n more bytes will be added. If the frame is being
@@ -96,10 +92,7 @@ func (w *Writer) Finish() (int64, error) {
 	if len(w.room) > 0 {
 		w.flush()
 	}
-	if w.buf != nil {
-		buffers.Put(w.buf)
-	}
-	w.buf, w.room = nil, nil
+	w.dst, w.room = nil, nil
 	return w.written, w.err
 }
 
