@@ -54,12 +54,17 @@ func build(ids []uint64) Bitmap {
 	if !sorted.Ascending(ids) {
 		ids = sorted.Sort(slices.Clone(ids))
 	}
-	if len(ids) <= btree.MaxLeafIDs && countLoose(ids) == len(ids) { // the set is one leaf
-		return Bitmap{loose: btree.LeafOf(ids), count: uint64(len(ids)), mask: maskOfAll(ids)}
+	if len(ids) <= btree.MaxLeafIDs && countLoose(ids) == len(ids) {
+		return oneLeaf(append(make([]uint64, 0, len(ids)), ids...))
 	}
 	w := newBuilder()
 	w.addIDs(ids)
 	return w.finish()
+}
+
+// oneLeaf returns a set that keeps ids, which are sorted, loose, and fit in a leaf.
+func oneLeaf(ids []uint64) Bitmap {
+	return Bitmap{loose: btree.LeafOf(ids), count: uint64(len(ids)), mask: maskOfAll(ids)}
 }
 
 // Add puts id in the set and reports whether it was absent. It is Redis's
@@ -135,8 +140,8 @@ func (b *Bitmap) Contains(id uint64) bool {
 	case p == nil:
 		return b.loose.Has(id)
 	}
-	if set := p.Bits(); set != nil { // one bit takes less time than a call
-		return set.Test(uint(uint16(id)))
+	if isSet, ok := p.Bit(uint16(id)); ok { // one bit takes less time than a call
+		return isSet
 	}
 	return p.Contains(uint16(id))
 }
@@ -188,19 +193,14 @@ func (b *Bitmap) Select(i uint64) (uint64, bool) {
 // Clone returns a copy that shares no memory with b.
 func (b *Bitmap) Clone() *Bitmap {
 	b = b.orEmpty()
-	clone := &Bitmap{loose: b.loose.Clone(), count: b.count, mask: b.mask}
-	if b.pages.Empty() {
-		return clone
-	}
-	w := newBuilder()
-	for sc := b.scan(0); sc.pageBase() != end; {
-		if p := &sc.pages.Take(1)[0]; p.Count > page.MaxLoose {
-			w.addCopy(p)
-		} else {
-			clone.addLoose(p)
+	clone := &Bitmap{btree.IDs{Tree: b.loose.Clone()}, btree.Pages{Tree: b.pages.Clone()}, b.count, b.mask}
+	if !b.pages.Empty() {
+		s := page.NewScratch()
+		defer s.Release()
+		for sc := clone.scan(0); sc.pageBase() != end; {
+			s.CopyAll(sc.pages.Take(len(sc.pages.Rest)))
 		}
 	}
-	clone.pages = w.finish().pages
 	return clone
 }
 

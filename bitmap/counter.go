@@ -55,6 +55,9 @@ func (s *shard[K]) set(key K) *Bitmap {
 
 // delete also replaces a map that is mostly empty, as a map never shrinks.
 func (s *shard[K]) delete(key K) {
+	if b := s.sets[key]; b != nil {
+		b.Clear() // if it was loaded, the sets that share its allocation keep it alive
+	}
 	delete(s.sets, key)
 	if len(s.sets) < s.peak/4 {
 		s.sets, s.peak = maps.Collect(maps.All(s.sets)), len(s.sets)

@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
@@ -72,12 +73,17 @@ func (c *Counter[K]) decode(r *frame.Reader) (keep func()) {
 	var entries [counterShards][]entry
 	readKey := frame.IDReader[K](r)
 	var listed [maxListed]uint64
+	var spareSets []Bitmap
+	var spareIDs []uint64
 	for count := r.Uvarint(); count > 0; count = r.Uvarint() {
-		e := entry{readKey(), new(Bitmap)}
-		if count > maxListed {
-			*e.set = readBlocks(r, count, true)
-		} else {
+		e := entry{readKey(), &carve(&spareSets, 1)[0]}
+		switch {
+		case count <= page.MaxLoose:
+			*e.set = oneLeaf(readListed(r, carve(&spareIDs, int(count))))
+		case count <= maxListed:
 			*e.set = build(readListed(r, listed[:count]))
+		default:
+			*e.set = readBlocks(r, count, true)
 		}
 		i := shardOf(e.key)
 		entries[i] = append(entries[i], e)
@@ -99,6 +105,16 @@ func (c *Counter[K]) decode(r *frame.Reader) (keep func()) {
 			s.mu.Unlock()
 		}
 	}
+}
+
+// carve takes n elements from spare. If too few are left it allocates for several
+// keys at once, since an allocation for each would take most of the time of loading.
+func carve[T any](spare *[]T, n int) (taken []T) {
+	if len(*spare) < n {
+		*spare = make([]T, 16*n)
+	}
+	taken, *spare = (*spare)[:n:n], (*spare)[n:]
+	return taken
 }
 
 // readListed fills ids from the gaps between them.

@@ -73,7 +73,7 @@ func (b *Bitmap) encode(w *frame.Writer) {
 
 func (b *Bitmap) encodeBlocks(w *frame.Writer) {
 	space := newBuilder()
-	defer space.finish()
+	defer builders.Put(space)
 	e := encoder{Scratch: space.Scratch, w: w, buf: space.encoded[:0]}
 	sc := b.scan(0)
 	for p := sc.next(); !p.empty(); p = sc.next() {

@@ -18,7 +18,7 @@ func TestHotCallsInline(t *testing.T) {
 	require.NoError(t, err, "%s", report)
 	for _, name := range []string{
 		"btree.InPlace", "btree.(*Pages).LikelyLeaf", "btree.BlockLen", "page.BaseOf", "page.(*Page).Spans",
-		"page.(*Cursor).Ready", "page.(*Cursor).ReadyBit", "page.(*Page).Bits", "page.(*Page).Unchecked", "sorted.One", "sorted.Op.Keeps", "maskOf", "(*Bitmap).scan", "(*Bitmap).From",
+		"page.(*Cursor).Ready", "page.(*Cursor).ReadyBit", "page.(*Page).Bit", "page.(*Page).Unchecked", "sorted.One", "sorted.Op.Keeps", "maskOf", "(*Bitmap).scan", "(*Bitmap).From",
 	} {
 		require.True(t, bytes.Contains(report, []byte("inlining call to "+name+"\n")), name)
 	}

@@ -13,8 +13,8 @@ import (
 // The portable Roaring format is specified in RoaringBitmap/RoaringFormatSpec.
 // Its containers are our blocks, in the same three forms. A 32-bit set is:
 //
-//	cookie    with the number of containers sorted.And, if any has runs, a bit for each
-//	headings  each container's key sorted.And its count less one, in two bytes each
+//	cookie    with the number of containers and, if any has runs, a bit for each
+//	headings  each container's key and its count less one, in two bytes each
 //	places    where each container starts, in four bytes; a few with runs omit it
 //	containers
 //

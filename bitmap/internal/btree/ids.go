@@ -13,18 +13,11 @@ var idKind = &kind[uint64]{MaxLeafIDs, func(id *uint64) uint64 { return *id }}
 // IDs holds whole IDs, no more than a few of any block.
 type IDs struct{ Tree[uint64] }
 
-// LeafOf returns a copy of the sorted ids, which must fit in one leaf.
-func LeafOf(ids []uint64) (t IDs) {
-	t.items = make([]uint64, len(ids))
-	copy(t.items, ids)
-	return t
-}
+// LeafOf returns a tree that keeps the sorted ids, which must fit in one leaf.
+func LeafOf(ids []uint64) IDs { return IDs{Tree[uint64]{items: ids}} }
 
 // Has reports whether id is in t.
 func (t *IDs) Has(id uint64) bool { return sorted.Has(t.leaf(id).items, id) }
-
-// Clone returns a copy that shares no memory with t.
-func (t *IDs) Clone() IDs { return IDs{t.clone()} }
 
 // Block returns the members of the block at base. The slice is valid until the
 // tree changes.

@@ -92,15 +92,15 @@ func (t *Tree[T]) Flat() bool { return t.inner == nil }
 // Leaf returns the items of a Flat tree.
 func (t *Tree[T]) Leaf() []T { return t.items }
 
-// clone returns a tree of the same kind, with a shallow copy of each item.
-func (t *Tree[T]) clone() Tree[T] {
+// Clone returns a tree of the same kind, with a shallow copy of each item.
+func (t *Tree[T]) Clone() Tree[T] {
 	if t.inner == nil {
 		return Tree[T]{items: slices.Clone(t.items)}
 	}
 	n := &inner[T]{make([]Tree[T], len(t.inner.children)), t.inner.index}
 	n.starts = slices.Clone(n.starts)
 	for i := range n.children {
-		n.children[i] = t.inner.children[i].clone()
+		n.children[i] = t.inner.children[i].Clone()
 	}
 	return Tree[T]{inner: n}
 }

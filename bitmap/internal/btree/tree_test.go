@@ -60,7 +60,7 @@ func TestIDsAgainstMap(t *testing.T) {
 			}
 		}
 		clone := ids.Clone()
-		tallest = max(tallest, requireHolds(t, &clone.Tree, idKind, slices.Sorted(maps.Keys(model))))
+		tallest = max(tallest, requireHolds(t, &clone, idKind, slices.Sorted(maps.Keys(model))))
 	}
 	require.Equal(t, 2, tallest)
 }

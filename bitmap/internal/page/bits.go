@@ -3,24 +3,20 @@ package page
 import (
 	"math/bits"
 
-	"github.com/bits-and-blooms/bitset"
-
 	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
 // words has one bit for each offset of a block.
 type words [blockWords]uint64
 
-func bitsPage(base uint64, set *bitset.BitSet, count int) Page {
-	return Page{Base: base, bits: set, Count: int32(count), form: asBits}
+func bitsPage(base uint64, w *words, count int) Page {
+	return Page{Base: base, bits: w, Count: int32(count), form: asBits}
 }
 
-// Bits returns the members of a page that holds bits, or else nil.
-func (p *Page) Bits() *bitset.BitSet { return p.bits }
-
-func wordsOf(set *bitset.BitSet) *words { return (*words)(set.Words()) }
-
-func (p *Page) words() *words { return wordsOf(p.bits) }
+// Bit is Contains for a page that holds bits, and ok says whether p does. It inlines.
+func (p *Page) Bit(off uint16) (isSet, ok bool) {
+	return p.bits != nil && p.bits[off/64]>>(off%64)&1 != 0, p.bits != nil
+}
 
 func (w *words) count() int { return andCountWords(w, w) }
 
@@ -56,8 +52,11 @@ func combineOffsets(w *words, offsets []uint16, op sorted.Op) (change int) {
 	return change
 }
 
-// combineWordsGo applies op to a and b, and counts the result. dst may be a.
-func combineWordsGo(dst, a, b *words, op sorted.Op) (n int) {
+// combineWords applies op to a and b, and counts the result. dst may be a.
+func combineWords(dst, a, b *words, op sorted.Op) (n int) {
+	if hasAVX2 {
+		return combineAVX2(dst, a, b, op)
+	}
 	switch op {
 	case sorted.And:
 		for i := range dst {
@@ -76,15 +75,18 @@ func combineWordsGo(dst, a, b *words, op sorted.Op) (n int) {
 			dst[i] = a[i] &^ b[i]
 		}
 	}
-	return andCountWordsGo(dst, dst)
+	return andCountWords(dst, dst)
 }
 
-// uniteWordsGo sets dst to the union of the sources, and counts it. dst may be the
+// uniteWords sets dst to the union of the sources, and counts it. dst may be the
 // first of them.
-func uniteWordsGo(dst *words, sources []*words) int {
+func uniteWords(dst *words, sources []*words) int {
 	if len(sources) == 0 {
 		clear(dst[:])
 		return 0
+	}
+	if hasAVX2 {
+		return uniteWordsAVX2(dst, sources)
 	}
 	*dst = *sources[0]
 	for _, src := range sources[1:] {
@@ -95,16 +97,22 @@ func uniteWordsGo(dst *words, sources []*words) int {
 	return dst.count()
 }
 
-// andCountWordsGo returns the number of bits that are set in both a and b.
-func andCountWordsGo(a, b *words) (n int) {
+// andCountWords returns the number of bits that are set in both a and b.
+func andCountWords(a, b *words) (n int) {
+	if hasAVX2 {
+		return andCountAVX2(a, b)
+	}
 	for i := range a {
 		n += bits.OnesCount64(a[i] & b[i])
 	}
 	return n
 }
 
-// countBitRunsGo returns the number of runs of set bits. It may stop at enough.
-func countBitRunsGo(w *words, enough int) (runs int) {
+// countBitRuns returns the number of runs of set bits. It may stop at enough.
+func countBitRuns(w *words, enough int) (runs int) {
+	if hasAVX2 {
+		return countBitRunsAVX2(w, enough)
+	}
 	var carry uint64
 	for _, word := range w {
 		if runs += bits.OnesCount64(word &^ (word<<1 | carry)); runs >= enough {
@@ -115,10 +123,14 @@ func countBitRunsGo(w *words, enough int) (runs int) {
 	return runs
 }
 
-// listBitsGo writes to dst the offset of each set bit, where the first bit of
+// listBits writes to dst the offset of each set bit, where the first bit of
 // src has the offset first. It returns their number. Once that reaches room,
 // it stops at the end of the word.
-func listBitsGo(dst []uint16, room int, src []uint64, first uint16) (n int) {
+func listBits(dst []uint16, room int, src []uint64, first uint16) (n int) {
+	if hasAVX2 {
+		_ = dst[room+63]
+		return listBitsAVX2(&dst[0], room, src, first)
+	}
 	for _, word := range src {
 		if n >= room {
 			break
@@ -133,18 +145,17 @@ func listBitsGo(dst []uint16, room int, src []uint64, first uint16) (n int) {
 	return n
 }
 
-// listBitRunsGo writes to dst the first and the last member of each run of w,
-// which has fewer than maxRuns. It returns the length of what it wrote.
-func listBitRunsGo(dst *buffer, w *words) (n int) {
-	var carry uint64
+// runsOfBits returns the runs of w, which has fewer than maxRuns.
+func (s *Scratch) runsOfBits(w *words) []uint16 {
+	// A bit differs from the one below it where a run starts, and just after it ends.
+	edges, runs, carry := &s.spare, &s.converted, uint64(0)
 	for i, word := range w {
-		// A bit differs from the one below it where a run starts, and just after it.
-		for edges := word ^ (word<<1 | carry); edges != 0; edges &= edges - 1 {
-			dst[n] = uint16(64*i + bits.TrailingZeros64(edges) - n&1)
-			n++
-		}
-		carry = word >> 63
+		edges[i], carry = word^(word<<1|carry), word>>63
 	}
-	dst[n] = MaxOffset
-	return n + n&1
+	n := listBits(runs[:], maxData, edges[:], 0)
+	runs[n] = 0 // the edge after the block, if the last run needs it
+	for i := 0; i < n; i += 2 {
+		runs[i+1] -= runs[i] + 1
+	}
+	return runs[:n+n&1]
 }

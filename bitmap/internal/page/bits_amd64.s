@@ -208,6 +208,14 @@ done:
 	VPADDW    X2, X0, X0     \
 	LEAQ      (DI)(AX*2), DI
 
+// LOWEST takes the lowest set bit from AX, and writes its offset i places after
+// DI. R9 has the offset of the word's first bit.
+#define LOWEST(i) \
+	TZCNTQ AX, R10 \
+	BLSRQ  AX, AX  \
+	ADDL   R9, R10 \
+	MOVW   R10, (2*i)(DI)
+
 // func listBitsAVX2(dst *uint16, room int, w []uint64, first uint16) int
 TEXT ·listBitsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), DI
@@ -216,18 +224,29 @@ TEXT ·listBitsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         w_base+16(FP), SI
 	MOVQ         w_len+24(FP), CX
 	LEAQ         (SI)(CX*8), CX
-	MOVWLZX      first+40(FP), AX
-	VMOVQ        AX, X0
-	VPBROADCASTW X0, X0
+	MOVWLZX      first+40(FP), R9
+	VPBROADCASTW first+40(FP), X0
 	MOVL         $8, AX
 	VMOVQ        AX, X2
 	VPBROADCASTW X2, X2
 	VPSLLW       $3, X2, X3
 	LEAQ         ·bitPlaces(SB), BX
 
+	// A word with up to four bits is quicker to list by bits than by bytes.
 loop:
-	CMPQ (SI), $0
-	JEQ  empty
+	MOVQ    (SI), AX
+	POPCNTQ AX, R8
+	CMPL    R8, $4
+	JA      bytes
+	LOWEST(0)
+	LOWEST(1)
+	LOWEST(2)
+	LOWEST(3)
+	LEAQ    (DI)(R8*2), DI
+	VPADDW  X3, X0, X0
+	JMP     next
+
+bytes:
 	LIST(0)
 	LIST(1)
 	LIST(2)
@@ -236,86 +255,17 @@ loop:
 	LIST(5)
 	LIST(6)
 	LIST(7)
+
+next:
 	ADDQ $8, SI
+	ADDL $64, R9
 	CMPQ DI, DX
 	JAE  done
 	CMPQ SI, CX
 	JB   loop
-	JMP  done
-
-empty:
-	VPADDW X3, X0, X0
-	ADDQ   $8, SI
-	CMPQ   SI, CX
-	JB     loop
 
 done:
 	SUBQ dst+0(FP), DI
 	SHRQ $1, DI
 	MOVQ DI, ret+48(FP)
-	RET
-
-// EDGE takes the lowest set bit from AX, and writes its offset i places after DI.
-#define EDGE(i) \
-	TZCNTQ AX, DX \
-	BLSRQ  AX, AX \
-	ADDL   CX, DX \
-	MOVW   DX, (2*i)(DI)
-
-// func listBitRunsAVX2(dst *buffer, w *words) int
-TEXT ·listBitRunsAVX2(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), DI
-	MOVQ w+8(FP), SI
-	XORL CX, CX
-	XORL BX, BX
-
-	// Write the edges of a word four at a time, however few they are. BX is the
-	// bit before the word, and CX is the word's offset.
-word:
-	MOVQ    (SI), R8
-	LEAQ    (BX)(R8*2), AX
-	MOVQ    R8, BX
-	SHRQ    $63, BX
-	XORQ    R8, AX
-	JEQ     next
-	POPCNTQ AX, R8
-	LEAQ    (DI)(R8*2), R8
-
-more:
-	EDGE(0)
-	EDGE(1)
-	EDGE(2)
-	EDGE(3)
-	ADDQ  $8, DI
-	TESTQ AX, AX
-	JNE   more
-	MOVQ  R8, DI
-
-next:
-	ADDQ $8, SI
-	ADDL $64, CX
-	CMPL CX, $const_BlockSize
-	JB   word
-
-	// A run that reaches the end of the block has its edge at zero. Each run
-	// ends one before its second edge.
-	MOVW         $0, (DI)
-	LEAQ         (DI)(BX*2), DI
-	MOVL         $0x00010000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         dst+0(FP), SI
-
-ends:
-	VMOVDQU (SI), Y1
-	VPSUBW  Y0, Y1, Y1
-	VMOVDQU Y1, (SI)
-	ADDQ    $32, SI
-	CMPQ    SI, DI
-	JB      ends
-
-	VZEROUPPER
-	SUBQ dst+0(FP), DI
-	SHRQ $1, DI
-	MOVQ DI, ret+16(FP)
 	RET

@@ -9,7 +9,6 @@ import (
 	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
-// Both the plain and the assembly forms are held to a count of single bits.
 func TestWordsAgainstSingleBits(t *testing.T) {
 	r := newRand(1)
 	var a, b words
@@ -25,19 +24,16 @@ func TestWordsAgainstSingleBits(t *testing.T) {
 				count++
 			}
 		}
-		var fast, plain words
-		require.Equal(t, count, combineWords(&fast, &a, &b, op))
-		require.Equal(t, count, combineWordsGo(&plain, &a, &b, op))
-		require.True(t, fast == want && plain == want, setOps[i].name)
+		var got words
+		require.Equal(t, count, combineWords(&got, &a, &b, op))
+		require.True(t, got == want, setOps[i].name)
 		if op == sorted.Or {
-			fast, plain = a, a
-			require.Equal(t, count, uniteWords(&fast, []*words{&fast, &b, &b}))
-			require.Equal(t, count, uniteWordsGo(&plain, []*words{&plain, &b, &b}))
-			require.True(t, fast == want && plain == want)
+			got = a
+			require.Equal(t, count, uniteWords(&got, []*words{&got, &b, &b}))
+			require.True(t, got == want)
 		}
 		if op == sorted.And {
 			require.Equal(t, count, andCountWords(&a, &b))
-			require.Equal(t, count, andCountWordsGo(&a, &b))
 		}
 	}
 }
@@ -46,19 +42,13 @@ func TestListBitsAndCountTheirRuns(t *testing.T) {
 	for _, ids := range samples(newRand(2), 0) {
 		var w words
 		setOffsets(&w, ids)
-		for _, count := range []func(*words, int) int{countBitRuns, countBitRunsGo} {
-			require.Equal(t, min(len(modelRuns(ids))/2, maxRuns), min(count(&w, maxRuns), maxRuns))
-		}
+		require.Equal(t, min(len(modelRuns(ids))/2, maxRuns), min(countBitRuns(&w, maxRuns), maxRuns))
 		if want := modelRuns(ids); len(want) < maxData {
-			var fast, plain buffer
-			require.True(t, slices.Equal(want, fromEnds(&fast, listBitRuns(&fast, &w))))
-			require.True(t, slices.Equal(want, fromEndsGo(&plain, listBitRunsGo(&plain, &w))))
+			require.True(t, slices.Equal(want, NewScratch().runsOfBits(&w)))
 		}
 		want := narrowed(ids[sorted.CountBelow(ids, 128):])
 		for _, room := range []int{1, 100, BlockSize} {
-			for _, list := range []func([]uint16, int, []uint64, uint16) int{listBits, listBitsGo} {
-				requireListed(t, want, room, func(dst []uint16) int { return list(dst, room, w[2:], 128) })
-			}
+			requireListed(t, want, room, func(dst []uint16) int { return listBits(dst, room, w[2:], 128) })
 		}
 	}
 }

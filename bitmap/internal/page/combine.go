@@ -1,20 +1,14 @@
 package page
 
-import (
-	"slices"
-
-	"github.com/bits-and-blooms/bitset"
-
-	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
-)
+import "github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 
 // Combine sets dst to the result of op on p and q, which may have no members. dst
 // may be p.
-func (s *Scratch) Combine(dst, p, q *Page, op sorted.Op) { s.combine(dst, p, q, op, s.set) }
+func (s *Scratch) Combine(dst, p, q *Page, op sorted.Op) { s.combine(dst, p, q, op, s.bits) }
 
 // Update replaces p with the result of op on p and q, in p's memory if it can.
 func (s *Scratch) Update(p, q *Page, op sorted.Op) {
-	into := s.set
+	into := s.bits
 	if p.form == asBits && !p.borrowed {
 		into = p.bits
 	}
@@ -24,8 +18,8 @@ func (s *Scratch) Update(p, q *Page, op sorted.Op) {
 	p.assign(&result)
 }
 
-// combine is Combine. A result in bits goes to into, which is s.set or p's own.
-func (s *Scratch) combine(dst, p, q *Page, op sorted.Op, into *bitset.BitSet) {
+// combine is Combine. A result in bits goes to into, which is s.bits or p's own.
+func (s *Scratch) combine(dst, p, q *Page, op sorted.Op, into *words) {
 	switch {
 	case q.Count == BlockSize && op == sorted.Or, p.Count == BlockSize && op == sorted.And:
 		*dst = *q
@@ -36,11 +30,7 @@ func (s *Scratch) combine(dst, p, q *Page, op sorted.Op, into *bitset.BitSet) {
 	case q.form == asOffsets && op == sorted.And:
 		dst.setResult(p, q, s.data[:p.filter(s.data[:], q.data, true)])
 	case p.form == asOffsets && q.form == asOffsets && p.Count+q.Count <= maxData:
-		if op == sorted.Or {
-			dst.setResult(p, q, uniteOffsets(s.data[:], p.data, q.data))
-		} else {
-			dst.setResult(p, q, sorted.Merge(s.data[:], p.data, q.data, op))
-		}
+		dst.setResult(p, q, mergeOffsets(s.data[:], p.data, q.data, op))
 	case p.maxRuns()+q.maxRuns() <= maxRuns:
 		a, b := s.runs(p), s.runs(q) // one is runs already
 		if op == sorted.And {
@@ -51,7 +41,7 @@ func (s *Scratch) combine(dst, p, q *Page, op sorted.Op, into *bitset.BitSet) {
 		}
 		dst.setRuns(p.Base, s.combineRuns(a, b, op))
 	default:
-		*dst = bitsPage(p.Base, into, s.combineAsBits(wordsOf(into), p, q, op))
+		*dst = bitsPage(p.Base, into, s.combineAsBits(into, p, q, op))
 	}
 }
 
@@ -137,7 +127,7 @@ func (s *Scratch) unionAsBits(pages []*Page, ids []uint64) Page {
 			uniteWords(s.bits, dense)
 			dense = append(dense[:0], s.bits)
 		}
-		dense = append(dense, p.words())
+		dense = append(dense, p.bits)
 	}
 	count := uniteWords(s.bits, dense)
 	if sparse {
@@ -147,7 +137,7 @@ func (s *Scratch) unionAsBits(pages []*Page, ids []uint64) Page {
 		}
 		count = s.bits.count()
 	}
-	return bitsPage(pages[0].Base, s.set, count)
+	return bitsPage(pages[0].Base, s.bits, count)
 }
 
 // unionWidth is how many pages of bits are read at once.
@@ -158,7 +148,7 @@ const unionWidth = 8
 func (p *Page) filter(dst, offsets []uint16, want bool) (n int) {
 	switch {
 	case p.form == asBits:
-		return filterByBits(dst, offsets, p.words(), want)
+		return filterByBits(dst, offsets, p.bits, want)
 	case len(offsets) <= len(p.data)/sorted.SearchRatio:
 		for _, off := range offsets {
 			dst[n] = off
@@ -167,14 +157,12 @@ func (p *Page) filter(dst, offsets []uint16, want bool) (n int) {
 		return n
 	case p.form == asRuns:
 		return filterByRuns(dst, offsets, p.data, want)
-	case want:
-		return intersectOffsets(dst, offsets, p.data)
 	}
-	return filterByOffsets(dst, offsets, p.data, false)
+	return filterByOffsets(dst, offsets, p.data, want)
 }
 
 // AndCount returns the number of members that p and q share.
-func (p *Page) AndCount(q *Page) (n int) {
+func (p *Page) AndCount(q *Page) int {
 	if q.form < p.form || q.form == p.form && q.Count < p.Count {
 		p, q = q, p
 	}
@@ -182,34 +170,17 @@ func (p *Page) AndCount(q *Page) (n int) {
 	case q.Count == BlockSize:
 		return int(p.Count)
 	case p.form == asBits:
-		return andCountWords(p.words(), q.words())
+		return andCountWords(p.bits, q.bits)
 	case !q.Spans(p.data[0], p.dataMax()):
 		return 0
 	case p.form == asRuns && q.form == asBits:
-		return countInRuns(q.words(), p.data)
+		return countInRuns(q.bits, p.data)
 	case p.form == asRuns:
 		return overlap(runsNear(p.data, q.data[0], q.dataMax()), runsNear(q.data, p.data[0], p.dataMax()))
-	case q.form == asOffsets:
-		if n, ok := countCommon(p.data, q.data); ok {
-			return n
-		}
+	case q.form == asOffsets && suitVectors(p.data, q.data):
+		return intersectAVX2(nil, p.data, q.data)
+	case len(p.data) <= Slack: // to clear a whole buffer would take longer than the count
+		return q.filter(make([]uint16, 2*Slack), p.data, true)
 	}
-	// Filtering in pieces needs no scratch.
-	const pieceLen = 384
-	var kept [pieceLen + Slack]uint16
-	if len(p.data) <= pieceLen {
-		return q.filter(kept[:], p.data, true)
-	}
-	for piece := range slices.Chunk(p.data, pieceLen) {
-		near, first, last := *q, piece[0], piece[len(piece)-1]
-		switch q.form {
-		case asOffsets:
-			near.data = q.data[sorted.CountBelow(q.data, first):]
-			near.data = near.data[:sorted.CountUpTo(near.data, last)]
-		case asRuns:
-			near.data = runsNear(q.data, first, last)
-		}
-		n += near.filter(kept[:], piece, true)
-	}
-	return n
+	return q.filter(new(buffer)[:], p.data, true)
 }

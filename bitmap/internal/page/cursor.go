@@ -26,7 +26,7 @@ func (c *Cursor) Start(p *Page) {
 	case asRuns:
 		c.runs = p.data
 	case asBits:
-		c.bits = p.words()
+		c.bits = p.bits
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/bits-and-blooms/bitset"
-
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
@@ -35,7 +33,7 @@ func (p *Page) Write(w *frame.Writer, buf []byte) []byte {
 		return appendEnds(buf, p.data)
 	case p.form == asBits:
 		w.Bytes(buf)
-		w.Uint64s(p.bits.Words())
+		w.Uint64s(p.bits[:])
 	case len(p.data) > lineOffsets:
 		w.Bytes(buf)
 		w.Uint16s(p.data)
@@ -59,7 +57,7 @@ func (s *Scratch) Read(r *frame.Reader, p *Page, n int, inRuns bool) error {
 		s.Optimize(p)
 		return nil
 	case n > maxData:
-		p.form, p.bits = asBits, s.set
+		p.form, p.bits = asBits, s.bits
 		r.Uint64s(s.bits[:])
 	default:
 		p.form, p.data = asOffsets, s.data[:n]
@@ -90,7 +88,7 @@ func (s *Scratch) Check(p *Page) error {
 }
 
 func runsAreDisjoint(runs []uint16) bool {
-	_, inOrder := scanRunsGo(runs, 0)
+	_, inOrder := scanRuns(runs, 0)
 	return inOrder
 }
 
@@ -115,7 +113,7 @@ func (p *Page) Borrow(base uint64, container []byte, count int, inRuns bool) {
 	case count <= maxData:
 		p.form, p.data = asOffsets, numbersIn[uint16](container)
 	default:
-		p.form, p.bits = asBits, bitset.From(numbersIn[uint64](container))
+		p.form, p.bits = asBits, (*words)(numbersIn[uint64](container))
 	}
 }
 
@@ -123,7 +121,7 @@ func (p *Page) Borrow(base uint64, container []byte, count int, inRuns bool) {
 func (p *Page) AppendContainer(dst []byte) []byte {
 	switch p.form {
 	case asBits:
-		return appendNumbers(dst, p.bits.Words())
+		return appendNumbers(dst, p.bits[:])
 	case asRuns:
 		dst = le.AppendUint16(dst, uint16(len(p.data)/2))
 	}
@@ -133,14 +131,6 @@ func (p *Page) AppendContainer(dst []byte) []byte {
 // PutRedis sets the bits of p's members in a Redis string, from the start of the
 // block on. It passes over members that lie beyond the string's end.
 func (s *Scratch) PutRedis(dst []byte, p *Page) {
-	if p.form == asOffsets {
-		for _, off := range p.data {
-			if int(off/8) < len(dst) {
-				dst[off/8] |= 0x80 >> (off % 8)
-			}
-		}
-		return
-	}
 	var whole [blockBytes]byte
 	for i, w := range p.asWords(&s.spare) {
 		binary.BigEndian.PutUint64(whole[8*i:], bits.Reverse64(w))
@@ -156,5 +146,5 @@ func (s *Scratch) FromRedis(base uint64, src []byte) (p Page, rest []byte) {
 	for i := range s.bits {
 		s.bits[i] = bits.Reverse64(binary.BigEndian.Uint64(whole[8*i:]))
 	}
-	return bitsPage(base, s.set, s.bits.count()), src[n:]
+	return bitsPage(base, s.bits, s.bits.count()), src[n:]
 }

@@ -2,7 +2,10 @@ package page
 
 import "github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 
-const lineOffsets = 32 // offsets in a cache line
+const (
+	lineOffsets   = 32 // offsets in a cache line
+	vectorOffsets = 16 // offsets in an AVX2 register
+)
 
 func offsetsPage(base uint64, offsets []uint16) Page {
 	return Page{Base: base, data: offsets, Count: int32(len(offsets)), form: asOffsets}
@@ -17,9 +20,12 @@ func offsetsOf(buf []uint16, ids []uint64) []uint16 {
 	return buf
 }
 
-// scanOffsetsGo returns the number of runs in offsets, and whether they are
+// scanOffsets returns the number of runs in offsets, and whether they are
 // sorted with no repeats.
-func scanOffsetsGo(offsets []uint16) (runs int, inOrder bool) {
+func scanOffsets(offsets []uint16) (runs int, inOrder bool) {
+	if hasAVX2 && len(offsets) > vectorOffsets {
+		return scanAVX2(offsets)
+	}
 	prev, faults := -2, 0
 	for _, off := range offsets {
 		runs += sorted.One(int(off) != prev+1)
@@ -31,6 +37,10 @@ func scanOffsetsGo(offsets []uint16) (runs int, inOrder bool) {
 
 // filterByOffsets is [Page.filter] for a page with the given members.
 func filterByOffsets(dst, offsets, members []uint16, want bool) int {
+	if want && suitVectors(offsets, members) {
+		_ = dst[len(offsets)+vectorOffsets]
+		return intersectAVX2(&dst[0], offsets, members)
+	}
 	op := sorted.AndNot
 	if want {
 		op = sorted.And
@@ -44,9 +54,36 @@ func filterByOffsets(dst, offsets, members []uint16, want bool) int {
 	return filterByBits(dst, offsets, &marks, want)
 }
 
-// insertOffsetGo puts off in its place in *offsets, unless it is there.
-func insertOffsetGo(offsets *[]uint16, off uint16) (isNew bool) {
+// suitVectors reports whether vector code, which walks both, should combine a and b.
+func suitVectors(a, b []uint16) bool {
+	short, long := min(len(a), len(b)), max(len(a), len(b))
+	return hasAVX2 && short >= vectorOffsets/2 && short > long/sorted.SearchRatio
+}
+
+// mergeOffsets is [sorted.Merge], with vector code for most of a union.
+func mergeOffsets(buf, a, b []uint16, op sorted.Op) []uint16 {
+	if op != sorted.Or || min(len(a), len(b)) < vectorOffsets || !suitVectors(a, b) {
+		return sorted.Merge(buf, a, b, op)
+	}
+	_ = buf[len(a)+len(b)+vectorOffsets]
+	n := uniteAVX2(&buf[0], a, b)
+	last := buf[max(n-1, 0)]
+	restA, restB := a[sorted.CountUpTo(a, last):], b[sorted.CountUpTo(b, last):]
+	if n == 0 || n+len(restA)+len(restB) > len(a)+len(b) { // they are out of order
+		n, restA, restB = 0, a, b
+	}
+	return buf[:n+len(sorted.Merge(buf[n:], restA, restB, op))]
+}
+
+// insertOffset puts off in its place in *offsets, unless it is there.
+func insertOffset(offsets *[]uint16, off uint16) (isNew bool) {
 	s := *offsets
+	// insertAVX2 rewrites the whole page, so it would gain little on a long one.
+	if n := len(s); hasAVX2 && n > vectorOffsets && n < min(cap(s), 8*lineOffsets) {
+		isNew = insertAVX2(&s[0], n, off)
+		*offsets = (*offsets)[:n+sorted.One(isNew)]
+		return isNew
+	}
 	i := locate(s, off)
 	if i < len(s) && s[i] == off {
 		return false
@@ -57,12 +94,6 @@ func insertOffsetGo(offsets *[]uint16, off uint16) (isNew bool) {
 	}
 	*offsets = sorted.Insert(s, i, off)
 	return true
-}
-
-// hasOffsetGo reports whether off is among the sorted offsets.
-func hasOffsetGo(offsets []uint16, off uint16) bool {
-	_, part := narrow(offsets, off)
-	return sorted.Has(part, off)
 }
 
 // locate returns how many of the sorted offsets are less than off.

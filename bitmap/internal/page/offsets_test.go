@@ -11,10 +11,10 @@ func TestLocateAgainstBinarySearch(t *testing.T) {
 	r := newRand(1)
 	for _, n := range []int{0, 1, lineOffsets, lineOffsets + 1, 131, 8*lineOffsets + 20, maxShifted} {
 		for name, id := range map[string]func(i int) uint64{
-			"even":             func(int) uint64 { return r.Uint64N(BlockSize) },
-			"low":              func(i int) uint64 { return uint64(i) },
-			"high":             func(i int) uint64 { return uint64(MaxOffset - i) },
-			"sorted.Both ends": func(i int) uint64 { return uint64(uint16(i - n/2)) },
+			"even":      func(int) uint64 { return r.Uint64N(BlockSize) },
+			"low":       func(i int) uint64 { return uint64(i) },
+			"high":      func(i int) uint64 { return uint64(MaxOffset - i) },
+			"both ends": func(i int) uint64 { return uint64(uint16(i - n/2)) },
 		} {
 			offsets := narrowed(sortedSet(generate(n, id)))
 			for off := 0; off < BlockSize; off += 1 + 6*sorted.One(off > 4000 && off < MaxOffset-4000) {
@@ -22,7 +22,7 @@ func TestLocateAgainstBinarySearch(t *testing.T) {
 				if locate(offsets, uint16(off)) != want {
 					t.Fatalf("%s, %d offsets: %d is not placed at %d", name, n, off, want)
 				}
-				if hasOffset(offsets, uint16(off)) != found || hasOffsetGo(offsets, uint16(off)) != found {
+				if hasOffset(offsets, uint16(off)) != found {
 					t.Fatalf("%s, %d offsets: the presence of %d is not %v", name, n, off, found)
 				}
 			}
@@ -41,8 +41,8 @@ func TestHasOffsetLooksOnlyWithinItsSlice(t *testing.T) {
 	}
 }
 
-// Both the plain and the assembly forms are held to slices.Insert, at every
-// length that the assembly takes, and must not write past the new end.
+// insertOffset is held to slices.Insert, at every length that the assembly takes,
+// and must not write past the new end.
 func TestInsertOffset(t *testing.T) {
 	const guard = 0xabcd
 	r := newRand(2)
@@ -58,12 +58,10 @@ func TestInsertOffset(t *testing.T) {
 			if !found {
 				want = slices.Insert(want, i, off)
 			}
-			for _, insert := range []func(*[]uint16, uint16) bool{insertOffset, insertOffsetGo} {
-				buf := slices.Concat([]uint16{guard}, offsets, []uint16{guard, guard})
-				got := buf[1 : 1+n : 1+n+r.IntN(2)]
-				if insert(&got, off) == found || !slices.Equal(want, got) || buf[0] != guard || buf[n+2] != guard {
-					t.Fatalf("inserting %d among %d offsets", off, n)
-				}
+			buf := slices.Concat([]uint16{guard}, offsets, []uint16{guard, guard})
+			got := buf[1 : 1+n : 1+n+r.IntN(2)]
+			if insertOffset(&got, off) == found || !slices.Equal(want, got) || buf[0] != guard || buf[n+2] != guard {
+				t.Fatalf("inserting %d among %d offsets", off, n)
 			}
 		}
 	}
@@ -77,16 +75,14 @@ func TestScanOffsets(t *testing.T) {
 			step := []uint16{1, 1, 2, 900}[r.IntN(4)]
 			offsets[i], want = offsets[i-1]+step, want+sorted.One(step > 1)
 		}
-		for _, scan := range []func([]uint16) (int, bool){scanOffsets, scanOffsetsGo} {
-			if runs, inOrder := scan(offsets); runs != want || !inOrder {
-				t.Fatalf("%v: %d runs, sorted %v", offsets, runs, inOrder)
-			}
-			for i := 1; i < n; i++ {
-				faulty := slices.Clone(offsets)
-				faulty[i] = faulty[r.IntN(i)]
-				if _, inOrder := scan(faulty); inOrder {
-					t.Fatalf("%v is not sorted", faulty)
-				}
+		if runs, inOrder := scanOffsets(offsets); runs != want || !inOrder {
+			t.Fatalf("%v: %d runs, sorted %v", offsets, runs, inOrder)
+		}
+		for i := 1; i < n; i++ {
+			faulty := slices.Clone(offsets)
+			faulty[i] = faulty[r.IntN(i)]
+			if _, inOrder := scanOffsets(faulty); inOrder {
+				t.Fatalf("%v is not sorted", faulty)
 			}
 		}
 	}
@@ -103,12 +99,11 @@ func TestIntersectAndUniteOffsets(t *testing.T) {
 		want, dst := narrowed(modelOp(a, b, setOps[1].keep)), make([]uint16, len(a)+Slack)
 		p, q := offsetsPage(0, narrowed(a)), offsetsPage(0, narrowed(b))
 		if len(a) > 0 && len(b) > 0 && p.AndCount(&q) != len(want) ||
-			!slices.Equal(want, dst[:intersectOffsets(dst, narrowed(a), narrowed(b))]) ||
 			!slices.Equal(want, dst[:filterByOffsets(dst, narrowed(a), narrowed(b), true)]) {
 			t.Fatalf("%v and %v", a, b)
 		}
 		want, dst = narrowed(modelOp(a, b, setOps[0].keep)), make([]uint16, len(a)+len(b)+Slack)
-		if !slices.Equal(want, uniteOffsets(dst, narrowed(a), narrowed(b))) {
+		if !slices.Equal(want, mergeOffsets(dst, narrowed(a), narrowed(b), sorted.Or)) {
 			t.Fatalf("%v or %v", a, b)
 		}
 	}

@@ -89,7 +89,7 @@ func PrefersRuns(count, runs int) bool { return smallestForm(count, runs) == asR
 type Page struct {
 	Base      uint64 // the first ID of the block
 	data      []uint16
-	bits      *bitset.BitSet
+	bits      *words
 	Count     int32 // the number of members
 	form      form
 	borrowed  bool
@@ -129,25 +129,36 @@ func (p *Page) Bytes() int {
 
 // Contains reports whether off is a member.
 func (p *Page) Contains(off uint16) bool {
-	switch p.form {
-	case asOffsets:
-		return hasOffset(p.data, off)
-	case asRuns:
-		run := p.data
-		if len(run) > 2 {
-			run = run[runAt(run, off):]
+	switch data := p.data; {
+	case p.form == asRuns:
+		if len(data) > 2 {
+			data = data[runAt(data, off):]
 		}
-		return off-run[0] <= run[1]
+		return off-data[0] <= data[1]
+	case p.form == asBits:
+		isSet, _ := p.Bit(off)
+		return isSet
+	case len(data) < vectorOffsets/2:
+		return sorted.Has(data, off)
+	case hasAVX2 && len(data) <= lineOffsets:
+		return hasSSE2(&data[0], len(data), off)
+	case hasAVX2:
+		found, sure := hasNearAVX2(&data[0], len(data), off)
+		if sure {
+			return found
+		}
+		return sorted.Has(data, off)
 	}
-	return p.bits.Test(uint(off))
+	_, near := narrow(p.data, off)
+	return sorted.Has(near, off)
 }
 
 // Add makes off a member of p, which must have been checked.
 func (p *Page) Add(off uint16) (isNew bool) {
 	switch {
 	case p.form == asBits:
-		isNew = !p.bits.Test(uint(off))
-		p.bits.Set(uint(off))
+		isNew = p.bits[off/64]>>(off%64)&1 == 0
+		p.bits[off/64] |= 1 << (off % 64)
 	case p.form == asRuns:
 		if isNew = addToRuns(&p.data, off); isNew {
 			p.Count++
@@ -176,7 +187,7 @@ func (p *Page) Remove(off uint16) (removed bool) {
 	case asRuns:
 		p.data = removeFromRuns(p.data, off)
 	case asBits:
-		p.bits.Clear(uint(off))
+		p.bits[off/64] &^= 1 << (off % 64)
 	}
 	p.Count--
 	p.shrink()
@@ -211,7 +222,7 @@ func (p *Page) assign(q *Page) {
 	}
 	switch {
 	case q.form == asBits && q.bits != p.bits:
-		p.data, p.bits = nil, bitset.From(slices.Clone(q.bits.Words()))
+		p.data, p.bits = nil, (*words)(slices.Clone(q.bits[:]))
 	case q.form == asBits:
 	case len(q.data) > cap(p.data):
 		p.data, p.bits = slices.Clone(q.data), nil
@@ -227,9 +238,9 @@ func (p *Page) Rank(off uint16) int {
 	case asOffsets:
 		return sorted.CountUpTo(p.data, off)
 	case asRuns:
-		return overlapGo(p.data, []uint16{0, off})
+		return overlap(p.data, []uint16{0, off})
 	}
-	return int(p.bits.Rank(uint(off)))
+	return int(bitset.From(p.bits[:]).Rank(uint(off)))
 }
 
 // Select returns the member that has i before it. i must be below Count.
@@ -240,13 +251,13 @@ func (p *Page) Select(i int) uint16 {
 	case asRuns:
 		return selectInRuns(p.data, i)
 	}
-	return uint16(p.bits.Select(uint(i)))
+	return uint16(bitset.From(p.bits[:]).Select(uint(i)))
 }
 
 // Max returns the greatest member.
 func (p *Page) Max() uint16 {
 	if p.form == asBits {
-		off, _ := p.bits.PreviousSet(MaxOffset) // a page is never empty
+		off, _ := bitset.From(p.bits[:]).PreviousSet(MaxOffset) // a page is never empty
 		return uint16(off)
 	}
 	return p.dataMax()
@@ -289,7 +300,7 @@ func (p *Page) List(buf []uint16, from uint16) []uint16 {
 		}
 		return buf[:listRuns(buf, room, rest, max(from, rest[0]))]
 	}
-	src := p.words()[from/64:]
+	src := p.bits[from/64:]
 	below := onesBelow(src[0], from%64)
 	return buf[below:listBits(buf, room+below, src, from&^63)]
 }

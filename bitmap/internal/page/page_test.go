@@ -1,6 +1,7 @@
 package page
 
 import (
+	"os"
 	"slices"
 	"testing"
 	"unsafe"
@@ -10,17 +11,32 @@ import (
 	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
+// TestMain runs every test with the assembly, if there is any, and again in plain Go.
+func TestMain(m *testing.M) {
+	code := m.Run()
+	if code == 0 && hasAVX2 {
+		hasAVX2 = false
+		code = m.Run()
+	}
+	os.Exit(code)
+}
+
+func hasOffset(offsets []uint16, off uint16) bool {
+	p := offsetsPage(0, offsets)
+	return p.Contains(off)
+}
+
 func (p *Page) wellFormed() bool {
 	n := int(p.Count)
 	switch {
 	case p.form == asBits:
-		return n >= minDense && n == int(p.bits.Count()) && p.data == nil
+		return n >= minDense && n == p.bits.count() && p.data == nil
 	case p.bits != nil || len(p.data) > maxData || cap(p.data) > 2*len(p.data)+2*MaxLoose:
 		return false
 	case p.form == asOffsets:
 		return n == len(p.data) && sorted.Ascending(p.data)
 	}
-	count, inOrder := scanRunsGo(p.data, 1)
+	count, inOrder := scanRuns(p.data, 1)
 	return inOrder && count == n
 }
 

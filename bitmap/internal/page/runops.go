@@ -67,8 +67,11 @@ func uniteRuns(buf, a, b []uint16) []uint16 {
 	return append(buf[:n], b...)
 }
 
-// overlapGo returns the number of offsets that are in the runs of both a and b.
-func overlapGo(a, b []uint16) (n int) {
+// overlap returns the number of offsets that are in the runs of both a and b.
+func overlap(a, b []uint16) (n int) {
+	if hasAVX2 && len(a) > 0 && len(b) > 0 {
+		return overlapAVX2(a, b)
+	}
 	for i, j := 1, 1; i < len(a) && j < len(b); {
 		p, q := int(a[i-1]), int(b[j-1])
 		x, y := p+int(a[i]), q+int(b[j])

@@ -21,14 +21,17 @@ func runsPage(base uint64, runs []uint16) (p Page) {
 // setRuns makes p a page of runs. If they are out of order or touch, they came
 // from an unchecked page, and p is left unchecked too.
 func (p *Page) setRuns(base uint64, runs []uint16) {
-	count, inOrder := scanRuns(runs)
+	count, inOrder := scanRuns(runs, 1)
 	p.Base, p.unchecked = base, !inOrder
 	p.form, p.data, p.bits, p.Count = asRuns, runs, nil, int32(count)
 }
 
-// scanRunsGo returns the number of members of runs, and whether they are in
+// scanRuns returns the number of members of runs, and whether they are in
 // order, within the block, and at least gap apart.
-func scanRunsGo(runs []uint16, gap int) (count int, inOrder bool) {
+func scanRuns(runs []uint16, gap int) (count int, inOrder bool) {
+	if hasAVX2 && gap == 1 && len(runs) >= vectorOffsets/2 {
+		return scanRunsAVX2(runs)
+	}
 	least, faults := 0, 0 // least is where the next run may start
 	for i := 1; i < len(runs); i += 2 {
 		first, n := int(runs[i-1]), int(runs[i])+1
@@ -145,26 +148,39 @@ func runsOf[E sorted.Element](buf *buffer, s []E) []uint16 {
 	return fromEnds(buf, int(n+2))
 }
 
-// fromEndsGo turns the first n entries of buf, which are the first and the last
+// fromEnds turns the first n entries of buf, which are the first and the last
 // member of each run, into runs.
-func fromEndsGo(buf *buffer, n int) []uint16 {
+func fromEnds(buf *buffer, n int) []uint16 {
+	if hasAVX2 {
+		addFirstsAVX2(&buf[0], buf[:n], -1)
+		return buf[:n]
+	}
 	for i := 1; i < n; i += 2 {
 		buf[i] -= buf[i-1]
 	}
 	return buf[:n]
 }
 
-// appendEndsGo appends the first and the last member of each run.
-func appendEndsGo(dst []byte, runs []uint16) []byte {
+// appendEnds appends the first and the last member of each run.
+func appendEnds(dst []byte, runs []uint16) []byte {
+	if hasAVX2 {
+		dst = slices.Grow(dst, 2*(len(runs)+vectorOffsets))
+		addFirstsAVX2(&numbersIn[uint16](dst[len(dst):cap(dst)])[0], runs, 1)
+		return dst[:len(dst)+2*len(runs)]
+	}
 	for i := 1; i < len(runs); i += 2 {
 		dst = le.AppendUint16(le.AppendUint16(dst, runs[i-1]), runs[i-1]+runs[i])
 	}
 	return dst
 }
 
-// listRunsGo writes to dst the members of runs, starting at from, which is in
+// listRuns writes to dst the members of runs, starting at from, which is in
 // the first run. It returns their number, and stops once that reaches room.
-func listRunsGo(dst []uint16, room int, runs []uint16, from uint16) (n int) {
+func listRuns(dst []uint16, room int, runs []uint16, from uint16) (n int) {
+	if hasAVX2 {
+		_ = dst[room+2*vectorOffsets]
+		return listRunsAVX2(&dst[0], room, runs, from)
+	}
 	for i := 1; i < len(runs) && n < room; i += 2 {
 		first := max(from, runs[i-1])
 		out := dst[n:min(n+int(runs[i-1]+runs[i]-first)+1, room)]
@@ -179,11 +195,14 @@ func listRunsGo(dst []uint16, room int, runs []uint16, from uint16) (n int) {
 // setRuns sets the bit of each member of runs.
 func setRuns(w *words, runs []uint16) {
 	for r := 1; r < len(runs); r += 2 {
-		i, j, head, tail := runMasks(runs[r-1], runs[r-1]+runs[r])
-		if i == j {
-			w[i] |= head & tail
+		if first, more := uint(runs[r-1]), runs[r]; more < 64 {
+			// Write two words, so that no branch asks whether a short run crosses into the second.
+			ones := uint64(2)<<more - 1
+			w[first/64] |= ones << (first % 64)
+			w[(first/64+1)%blockWords] |= ones >> 1 >> (^first % 64)
 			continue
 		}
+		i, j, head, tail := runMasks(runs[r-1], runs[r-1]+runs[r])
 		w[i] |= head
 		w[j] |= tail
 		for i++; i < j; i++ {

@@ -40,7 +40,7 @@ func requireRunOps(t *testing.T, a, b []uint64) {
 		want := modelOp(a, b, setOps[i].keep)
 		ok := slices.Equal(modelRuns(want), s.combineRuns(x, y, op))
 		if op == sorted.And {
-			ok = ok && overlap(x, y) == len(want) && overlapGo(x, y) == len(want)
+			ok = ok && overlap(x, y) == len(want)
 		}
 		if !op.Keeps(sorted.RightOnly) {
 			ok = ok && slices.Equal(narrowed(want), buf[:filterByRuns(buf, narrowed(a), y, op == sorted.And)])
@@ -74,9 +74,7 @@ func TestListRuns(t *testing.T) {
 		runs := modelRuns(ids)
 		from := runs[0] + min(1, runs[1])
 		for _, room := range []int{1, 40, 1000} {
-			for _, list := range []func([]uint16, int, []uint16, uint16) int{listRuns, listRunsGo} {
-				requireListed(t, narrowed(ids[from-runs[0]:]), room, func(dst []uint16) int { return list(dst, room, runs, from) })
-			}
+			requireListed(t, narrowed(ids[from-runs[0]:]), room, func(dst []uint16) int { return listRuns(dst, room, runs, from) })
 		}
 	}
 }
@@ -93,20 +91,18 @@ func TestScanAndSetRuns(t *testing.T) {
 		if got != want {
 			t.Fatalf("setting %v", runs)
 		}
-		for _, scan := range []func([]uint16) (int, bool){scanRuns, func(runs []uint16) (int, bool) { return scanRunsGo(runs, 1) }} {
-			if count, inOrder := scan(runs); count != len(ids) || !inOrder {
-				t.Fatalf("%v: %d members, sorted %v", runs, count, inOrder)
+		if count, inOrder := scanRuns(runs, 1); count != len(ids) || !inOrder {
+			t.Fatalf("%v: %d members, sorted %v", runs, count, inOrder)
+		}
+		for i := 1; i < len(runs); i++ {
+			faulty := slices.Clone(runs)
+			if i%2 == 0 { // a run touches the one before
+				faulty[i] = runs[i-2] + runs[i-1] + 1
+			} else { // or ends after the block
+				faulty[i] = -runs[i-1]
 			}
-			for i := 1; i < len(runs); i++ {
-				faulty := slices.Clone(runs)
-				if i%2 == 0 { // a run touches the one before
-					faulty[i] = runs[i-2] + runs[i-1] + 1
-				} else { // or ends after the block
-					faulty[i] = -runs[i-1]
-				}
-				if _, inOrder := scan(faulty); inOrder && runs[i-1] != 0 {
-					t.Fatalf("%v is not sorted", faulty)
-				}
+			if _, inOrder := scanRuns(faulty, 1); inOrder && runs[i-1] != 0 {
+				t.Fatalf("%v is not sorted", faulty)
 			}
 		}
 	}

@@ -1,10 +1,6 @@
 package page
 
-import (
-	"sync"
-
-	"github.com/bits-and-blooms/bitset"
-)
+import "sync"
 
 // A buffer has room for the data of any page.
 type buffer [maxData + Slack]uint16
@@ -13,8 +9,7 @@ type buffer [maxData + Slack]uint16
 // change may lie in it. They are valid until the next call, though any of them
 // may be given to Optimize.
 type Scratch struct {
-	set       *bitset.BitSet
-	bits      *words                  // of set
+	bits      *words
 	operands  [2]Page                 // the two sides of an operation, if they are not pages of a set
 	few       [2][MaxLoose + 1]uint16 // their data
 	slabs     slabs
@@ -25,10 +20,7 @@ type Scratch struct {
 	sum       buffer // the union so far
 }
 
-var scratches = sync.Pool{New: func() any {
-	set := bitset.MustNew(BlockSize)
-	return &Scratch{set: set, bits: wordsOf(set)}
-}}
+var scratches = sync.Pool{New: func() any { return &Scratch{bits: new(words)} }}
 
 // NewScratch returns a Scratch from a pool.
 func NewScratch() *Scratch { return scratches.Get().(*Scratch) }
@@ -47,7 +39,7 @@ func (s *Scratch) Of(ids []uint64) Page {
 	}
 	clear(s.bits[:])
 	setOffsets(s.bits, ids)
-	return bitsPage(base, s.set, len(ids))
+	return bitsPage(base, s.bits, len(ids))
 }
 
 // A Side is the left or the right operand of an operation.
@@ -88,7 +80,7 @@ func (s *Scratch) OptimizeResult(p *Page) {
 	switch {
 	case p.form != asBits || p.Count <= maxData || p.unchecked:
 		s.Optimize(p)
-	case countBitRuns(p.words(), maxRuns/2) < maxRuns/2:
+	case countBitRuns(p.bits, maxRuns/2) < maxRuns/2:
 		s.convert(p, asRuns)
 	}
 }
@@ -99,7 +91,7 @@ func (s *Scratch) bestForm(p *Page) form {
 	runs, inOrder := p.scan()
 	if !inOrder {
 		count := p.asWords(s.bits).count()
-		*p = bitsPage(p.Base, s.set, count)
+		*p = bitsPage(p.Base, s.bits, count)
 		runs, _ = p.scan()
 	}
 	return smallestForm(int(p.Count), runs)
@@ -114,11 +106,11 @@ func (p *Page) scan() (runs int, inOrder bool) {
 	case p.form == asOffsets:
 		runs, inOrder = scanOffsets(p.data)
 	case p.form == asBits:
-		if runs = countBitRuns(p.words(), maxRuns); p.unchecked {
-			count = p.words().count()
+		if runs = countBitRuns(p.bits, maxRuns); p.unchecked {
+			count = p.bits.count()
 		}
 	case p.unchecked:
-		count, inOrder = scanRuns(p.data)
+		count, inOrder = scanRuns(p.data, 1)
 	}
 	p.Count, p.unchecked = int32(count), false
 	return runs, inOrder
@@ -135,12 +127,11 @@ func (s *Scratch) convert(p *Page, f form) {
 	case f == asOffsets:
 		p.data, p.bits = p.List(s.converted[:], 0), nil
 	case f == asBits:
-		p.asWords(s.bits)
-		p.data, p.bits = nil, s.set
+		p.data, p.bits = nil, p.asWords(s.bits)
 	case p.form == asOffsets:
 		p.data = runsOf(&s.converted, p.data)
 	default:
-		p.data, p.bits = fromEnds(&s.converted, listBitRuns(&s.converted, p.words())), nil
+		p.data, p.bits = s.runsOfBits(p.bits), nil
 	}
 	p.form = f
 }
@@ -148,7 +139,7 @@ func (s *Scratch) convert(p *Page, f form) {
 // asWords returns p as bits: its own, or else made in buf.
 func (p *Page) asWords(buf *words) *words {
 	if p.form == asBits {
-		return p.words()
+		return p.bits
 	}
 	clear(buf[:])
 	p.setIn(buf)

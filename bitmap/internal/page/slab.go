@@ -1,10 +1,6 @@
 package page
 
-import (
-	"slices"
-
-	"github.com/bits-and-blooms/bitset"
-)
+import "slices"
 
 // Pages that are built together share allocations, or slabs. A slab lives as long
 // as any of its pages uses it.
@@ -27,7 +23,7 @@ type slabs struct {
 func (s *Scratch) CopyLast(pages []Page) {
 	p := &pages[len(pages)-1]
 	switch p.borrowed = false; {
-	case p.bits == s.set:
+	case p.bits == s.bits:
 		s.replaceBits() // the page keeps the ones that it was made in
 	case p.form == asBits || len(p.data) > maxInSlab:
 		*p = p.Clone()
@@ -37,6 +33,14 @@ func (s *Scratch) CopyLast(pages []Page) {
 		}
 		s.slabs.data, s.slabs.waiting = append(s.slabs.data, p.data...), append(s.slabs.waiting, len(pages)-1)
 	}
+}
+
+// CopyAll moves the members of all the pages to memory of their own.
+func (s *Scratch) CopyAll(pages []Page) {
+	for i := range pages {
+		s.CopyLast(pages[:i+1])
+	}
+	s.Seal(pages)
 }
 
 // replaceBits gives s new bits to work in. Allocation takes most of the time of a
@@ -50,7 +54,6 @@ func (s *Scratch) replaceBits() {
 		s.slabs.words = make([]uint64, n*blockWords)
 	}
 	s.bits, s.slabs.words = (*words)(s.slabs.words), s.slabs.words[blockWords:]
-	s.set = bitset.From(s.bits[:])
 }
 
 // Seal moves the data of the waiting pages to a new slab.

@@ -26,7 +26,7 @@ func guarded(t *testing.T) []uint16 {
 func TestVectorCodeKeepsToItsSlices(t *testing.T) {
 	const vectorSlack = 17 // the least that the callers of the assembly accept
 	left, right, out := guarded(t), guarded(t), guarded(t)
-	r := newRand(1)
+	r, s := newRand(1), NewScratch()
 	for i := range 1200 {
 		place := func(mem, s []uint16, room int) []uint16 {
 			mem = mem[i%2*(len(mem)-len(s)-room):]
@@ -35,7 +35,7 @@ func TestVectorCodeKeepsToItsSlices(t *testing.T) {
 		dst := func(n int) []uint16 { return place(out, nil, n)[:n] }
 		same := func(name string, ok bool) {
 			if !ok {
-				t.Fatalf("%s differs from its twin in round %d", name, i)
+				t.Fatalf("%s differs from the model in round %d", name, i)
 			}
 		}
 		draw := func(n int) []uint64 {
@@ -47,20 +47,21 @@ func TestVectorCodeKeepsToItsSlices(t *testing.T) {
 
 		a, b := place(left, narrowed(x), 0), place(right, narrowed(y), 0)
 		for _, off := range []uint16{0, a[0], a[len(a)/2], a[len(a)-1], b[0], MaxOffset} {
-			same("hasOffset", hasOffset(a, off) == hasOffsetGo(a, off))
-			got, want := place(out, a, 1), slices.Clone(a)
-			same("insertOffset", insertOffset(&got, off) == insertOffsetGo(&want, off) && slices.Equal(want, got))
+			got, want := place(out, a, 1), narrowed(modelOp(x, []uint64{uint64(off)}, setOps[0].keep))
+			same("hasOffset", hasOffset(a, off) == slices.Contains(a, off))
+			same("insertOffset", insertOffset(&got, off) != slices.Contains(a, off) && slices.Equal(want, got))
 		}
 		runs, inOrder := scanOffsets(a)
 		same("scanOffsets", inOrder && runs == len(modelRuns(x))/2)
 		shared, got := narrowed(modelOp(x, y, setOps[1].keep)), dst(len(a)+vectorSlack)
-		same("intersectOffsets", slices.Equal(shared, got[:intersectOffsets(got, a, b)]))
-		same("uniteOffsets", slices.Equal(narrowed(modelOp(x, y, setOps[0].keep)), uniteOffsets(dst(len(a)+len(b)+vectorSlack), a, b)))
+		same("filterByOffsets", slices.Equal(shared, got[:filterByOffsets(got, a, b, true)]))
+		same("mergeOffsets", slices.Equal(narrowed(modelOp(x, y, setOps[0].keep)), mergeOffsets(dst(len(a)+len(b)+vectorSlack), a, b, sorted.Or)))
 
 		a, b = place(left, modelRuns(x), 0), place(right, modelRuns(y), 0)
-		count, inOrder := scanRuns(a)
+		count, inOrder := scanRuns(a, 1)
 		same("scanRuns", inOrder && count == len(x))
-		same("appendEnds", slices.Equal(appendEnds(nil, a), appendEndsGo(nil, a)))
+		buf, ends := (*buffer)(dst(len(buffer{}))), numbersIn[uint16](appendEnds(nil, a))
+		same("appendEnds", uint64(ends[len(ends)-1]) == x[len(x)-1] && slices.Equal(a, fromEnds(buf, copy(buf[:], ends))))
 		same("overlap", overlap(a, b) == len(shared))
 		got = dst(len(x) + 2*vectorSlack)
 		same("listRuns", slices.Equal(narrowed(x), got[:listRuns(got, len(x), a, a[0])]))
@@ -72,7 +73,6 @@ func TestVectorCodeKeepsToItsSlices(t *testing.T) {
 		same("countBitRuns", countBitRuns(w, maxRuns) == runs)
 		got = dst(len(x) + 64)
 		same("listBits", slices.Equal(narrowed(x), got[:listBits(got, len(x), w[:], 0)]))
-		buf := (*buffer)(dst(len(buffer{})))
-		same("listBitRuns", slices.Equal(a, fromEnds(buf, listBitRuns(buf, w))))
+		same("runsOfBits", slices.Equal(a, s.runsOfBits(w)))
 	}
 }
