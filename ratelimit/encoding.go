@@ -15,7 +15,7 @@ type (
 )
 
 var (
-	keyedFormat = frame.Format{Name: "ratelimit", Magic: "SARK", Version: 1}
+	keyedFormat = frame.Format{Name: "ratelimit", Magic: "SARK", Version: 2}
 	quotaFormat = frame.Format{Name: "ratelimit", Magic: "SARQ", Version: 1}
 )
 
@@ -64,7 +64,7 @@ func (k *Keyed) encode(f *frame.Writer) {
 	defer k.mu.Unlock()
 	t, now := k.table.Load(), time.Now()
 	f.Uvarint(uint64(now.UnixNano()))
-	t.Encode(f, t.Clock(now))
+	t.Encode(f, t.Clock(now), true)
 }
 
 func (k *Keyed) decode(f *frame.Reader) (keep func()) {
@@ -72,7 +72,7 @@ func (k *Keyed) decode(f *frame.Reader) (keep func()) {
 	defer k.mu.Unlock()
 	saved := time.Unix(0, int64(f.Uvarint()))
 	t, now := k.table.Load(), time.Now()
-	loaded := t.Decode(f, max(0, now.Sub(saved)), t.Clock(now))
+	loaded := t.Decode(f, max(0, now.Sub(saved)), t.Clock(now), f.Version() >= 2)
 	return func() {
 		k.mu.Lock()
 		defer k.mu.Unlock()
@@ -123,7 +123,7 @@ func (q *Quota) encode(f *frame.Writer) {
 	defer q.used.mu.Unlock()
 	f.Uvarint(uint64(q.period))
 	f.Uvarint(uint64(q.check().UnixNano()))
-	q.used.table.Load().Encode(f, 0)
+	q.used.table.Load().Encode(f, 0, false)
 }
 
 func (q *Quota) decode(f *frame.Reader) (keep func()) {
@@ -131,7 +131,7 @@ func (q *Quota) decode(f *frame.Reader) (keep func()) {
 	if period != uint64(q.period) {
 		f.Fail(fmt.Errorf("the saved quota's period is %v, and this one's is %v", Period(period), q.period))
 	}
-	loaded := q.used.table.Load().Decode(f, 0, 0) // a Quota's limits never change
+	loaded := q.used.table.Load().Decode(f, 0, 0, false) // a Quota's limits never change
 	return func() {
 		q.used.mu.Lock()
 		defer q.used.mu.Unlock()

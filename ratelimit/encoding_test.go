@@ -57,6 +57,7 @@ func TestGoldenFiles(t *testing.T) {
 		minute []int64
 	}{
 		"v1.keyed": {func(t *testing.T) saver { return newKeyed(t, 2, goldenLimits...) }, []int64{17, 100, 100}},
+		"v2.keyed": {func(t *testing.T) saver { return newKeyed(t, 3, goldenLimits...) }, []int64{17, 100, 100}},
 		"v1.quota": {func(t *testing.T) saver { return newQuota(t, 2, 100, Day, time.UTC) }, []int64{10, 93, 100}},
 	} {
 		bubble(t, name, func(t *testing.T) {
@@ -64,7 +65,9 @@ func TestGoldenFiles(t *testing.T) {
 			require.NoError(t, err)
 			l := load(t, golden, c.fresh(t))
 			require.Equal(t, []int64{10, 93, 100}, remaining(t, l, "alice", "bob", "carol"))
-			require.Equal(t, golden, save(t, l))
+			if name != "v1.keyed" { // which is written as version 2
+				require.Equal(t, golden, save(t, l))
+			}
 
 			time.Sleep(time.Minute)
 			require.Equal(t, c.minute, remaining(t, load(t, golden, c.fresh(t)), "alice", "bob", "carol"))
@@ -72,6 +75,18 @@ func TestGoldenFiles(t *testing.T) {
 			require.Equal(t, []int64{100, 100}, remaining(t, load(t, golden, c.fresh(t)), "alice", "bob"))
 		})
 	}
+}
+
+// In v2.keyed, Dave had also used 100 tokens and reserved 7.
+func TestGoldenReservation(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		golden, err := os.ReadFile("testdata/v2.keyed")
+		require.NoError(t, err)
+		k := load(t, golden, newKeyed(t, 3, Limit{Count: 1000, Per: time.Minute}))
+		require.Equal(t, time.Minute, takeKey(t, k, "dave", 1).RetryAfter)
+		time.Sleep(time.Minute)
+		require.Equal(t, []int64{900}, remaining(t, k, "dave"))
+	})
 }
 
 func TestClockThatWentBackForgivesNothing(t *testing.T) {
@@ -207,6 +222,7 @@ func forged(t *testing.T, count uint64, words ...uint64) []byte {
 		f.Uint64s([]uint64{1, 2})
 		f.Bytes([]byte{1, 0, 0, 9}) // one limit, of 9 that never refill
 		f.Uvarint(count)
+		f.Uvarint(0) // no reservations
 		f.Uint64s(words)
 		f.Uvarint(0)
 	})
@@ -255,7 +271,7 @@ func TestSaveDoesNotStallTake(t *testing.T) {
 
 // FuzzReadFrom frames its input, so that the checksum does not stop it.
 func FuzzReadFrom(f *testing.F) {
-	for _, name := range []string{"v1.keyed", "v1.quota"} {
+	for _, name := range []string{"v2.keyed", "v1.quota"} {
 		golden, err := os.ReadFile("testdata/" + name)
 		require.NoError(f, err)
 		f.Add(golden[12 : len(golden)-4])

@@ -82,8 +82,9 @@ func (k *Keyed) Take(_ context.Context, key string, n int64) (d Decision, err er
 // reservations get later turns. The debt is saved and loaded like any other.
 //
 // It is an error if n or maxWait is negative, or if n is above any Burst
-// ([ErrTooLarge]). Reserve costs what Take does.
-func (k *Keyed) Reserve(_ context.Context, key string, n int64, maxWait time.Duration) (Reservation, error) {
+// ([ErrTooLarge]). Reserve costs what Take does, and allocates the record that
+// Cancel needs.
+func (k *Keyed) Reserve(ctx context.Context, key string, n int64, maxWait time.Duration) (Reservation, error) {
 	if k.isZero() {
 		return Reservation{}, errZero
 	}
@@ -92,17 +93,12 @@ func (k *Keyed) Reserve(_ context.Context, key string, n int64, maxWait time.Dur
 	}
 	var d rate.Decision
 	t := k.table.Load()
-	id := t.ID(key)
-	now, err := t.Apply(&d, id, t.Now(), reserving(n, min(maxWait, longestWait)))
-	if err != nil || !d.OK {
-		return Reservation{needed: d.RetryAfter}, err
+	booked, err := t.Apply(&d, t.ID(key), t.Now(), rate.Request{Need: n, Charge: n, MaxWait: min(maxWait, longestWait)})
+	if booked != nil {
+		return NewReservation(true, d.RetryAfter, func() { k.table.Load().Cancel(booked) }), nil
 	}
-	return Reservation{limiter: k, id: id, booking: booking{tokens: n, turn: now + d.RetryAfter}}, nil
+	return NewReservation(d.OK, d.RetryAfter, func() { _ = k.Adjust(ctx, key, -n) }), err // a refund cannot fail
 }
-
-func (k *Keyed) clock() time.Duration { return k.table.Load().Now() }
-
-func (k *Keyed) cancel(id uint64, b booking) { k.table.Load().Cancel(id, b.tokens, b.turn) }
 
 // Peek describes the buckets of key, and takes nothing. OK and RetryAfter are
 // those that a request for one token would get.
@@ -117,6 +113,8 @@ func (k *Keyed) Peek(_ context.Context, key string) (d Decision, err error) {
 // Adjust charges n tokens to every bucket of key, for work whose cost is known
 // only afterwards. It overdraws a bucket if need be, and the key is refused
 // until that has been made up. A negative n refunds, but never above Burst.
+// While reservations stand, a refund frees none of their tokens, and lets no
+// request go before them.
 //
 // A charge fails with [ErrFull] if the key needs a place and there is none.
 // Adjust costs amortised O(log maxKeys).
@@ -124,16 +122,19 @@ func (k *Keyed) Adjust(_ context.Context, key string, n int64) error {
 	return k.ask(new(Decision), key, adjusting(n))
 }
 
-// Reset fills every bucket of key. It costs what Adjust does.
+// Reset fills every bucket of key, and forgets its reservations.
+// It costs what Adjust does.
 func (k *Keyed) Reset(_ context.Context, key string) error {
-	return k.ask(new(Decision), key, resetting)
+	return k.ask(new(Decision), key, keytable.Reset)
 }
 
 // SetLimits changes the limits. The tokens that each key has used stay used,
 // and come back at the new rate. So a key that has used more than the new Burst
 // is overdrawn, and one whose Burst grows has the difference at once.
 //
-// Reservations keep their turns, and their tokens count as used.
+// Reservations keep their turns, and their tokens count as used. No request goes
+// before the last of a key's reservations, and a higher rate starts from that
+// turn, unless every new limit is [Unlimited].
 //
 // Each limit continues the old one with the same Per, in whatever order they are
 // given. If there is none, it continues the one with the nearest Per that has no

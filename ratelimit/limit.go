@@ -71,14 +71,7 @@ type Limiter interface {
 func taking(n int64) rate.Request    { return rate.Request{Need: n, Charge: n} }
 func adjusting(n int64) rate.Request { return rate.Request{Charge: n} }
 
-func reserving(n int64, maxWait time.Duration) rate.Request {
-	return rate.Request{Need: n, Charge: n, MaxWait: maxWait}
-}
-
-var (
-	peeking   = rate.Request{Need: 1}
-	resetting = rate.Request{Charge: math.MinInt64} // more than any debt
-)
+var peeking = rate.Request{Need: 1}
 
 // checkMaxKeys reports why a limiter cannot hold this many keys.
 func checkMaxKeys(maxKeys int) error {

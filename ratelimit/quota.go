@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sysalgo/sysalgo/ratelimit/internal/keytable"
 	"github.com/sysalgo/sysalgo/ratelimit/internal/rate"
 )
 
@@ -91,7 +92,7 @@ func (q *Quota) Adjust(_ context.Context, key string, n int64) error {
 
 // Reset gives key its whole count again.
 func (q *Quota) Reset(_ context.Context, key string) error {
-	return q.ask(new(Decision), key, resetting)
+	return q.ask(new(Decision), key, keytable.Reset)
 }
 
 // Len returns the number of keys that have used tokens in this period.

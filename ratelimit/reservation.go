@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync/atomic"
+	"sync"
 	"time"
 )
 
@@ -24,28 +24,26 @@ type Reserver interface {
 // A Reservation is the answer to a request to book tokens. If it is OK, they have
 // been charged, and the holder may act after its Delay. Nothing moves that turn.
 //
-// The zero Reservation is not OK. Goroutines may share one through a pointer.
-// Copies stand for the same booking, so cancel only one of them.
+// The zero Reservation is not OK. Goroutines may share one, and its copies stand
+// for the same booking.
 type Reservation struct {
 	noJSON
 	limiter booker // nil unless it is OK
-	booking
-	id        uint64        // of its key, in a Keyed
-	needed    time.Duration // the wait that was too long, unless it is OK
-	cancelled uint32        // not an atomic.Bool, which may not be copied
+	booking        // if it is not OK, turn is the wait that was too long
+	stamp   stamp
 }
 
 // A booking is some tokens and their turn, on the clock of their limiter.
 type booking struct {
 	tokens   int64
 	turn     time.Duration
-	previous time.Duration // the turn before it, in a TokenBucket
+	previous time.Duration // the turn before it
 }
 
 // A booker is the limiter that made a Reservation.
 type booker interface {
 	clock() time.Duration
-	cancel(id uint64, b booking)
+	cancel(booking, stamp) // does nothing the second time
 }
 
 // NewReservation is for those who implement [Reserver]. If ok is true it returns
@@ -54,9 +52,9 @@ type booker interface {
 // the turn. A nil cancel gives nothing back.
 func NewReservation(ok bool, delay time.Duration, cancel func()) Reservation {
 	if !ok {
-		return Reservation{needed: max(delay, 0)}
+		return Reservation{booking: booking{turn: max(delay, 0)}}
 	}
-	return Reservation{limiter: &customBooker{time.Now(), cancel}, booking: booking{turn: max(delay, 0)}}
+	return Reservation{limiter: &funcBooker{start: time.Now(), giveBack: cancel}, booking: booking{turn: max(delay, 0)}}
 }
 
 // OK reports whether the tokens were booked.
@@ -66,7 +64,7 @@ func (r *Reservation) OK() bool { return r.limiter != nil }
 // not OK, it returns the wait that r would have needed, or [Never] if there is none.
 func (r *Reservation) Delay() time.Duration {
 	if !r.OK() {
-		return cmp.Or(r.needed, Never)
+		return cmp.Or(r.turn, Never)
 	}
 	return max(0, r.turn-r.limiter.clock())
 }
@@ -79,22 +77,23 @@ func (r *Reservation) Delay() time.Duration {
 //
 // Cancel does nothing if r is not OK, or has been cancelled before.
 func (r *Reservation) Cancel() {
-	if r.OK() && r.limiter.clock() <= r.turn && atomic.CompareAndSwapUint32(&r.cancelled, 0, 1) {
-		r.limiter.cancel(r.id, r.booking)
+	if r.OK() && r.limiter.clock() <= r.turn {
+		r.limiter.cancel(r.booking, r.stamp)
 	}
 }
 
-// A customBooker stands for a Reserver from another package.
-type customBooker struct {
+// A funcBooker stands for the limiter of one Reservation from NewReservation.
+type funcBooker struct {
 	start    time.Time
 	giveBack func()
+	once     sync.Once
 }
 
-func (c *customBooker) clock() time.Duration { return time.Since(c.start) }
+func (f *funcBooker) clock() time.Duration { return time.Since(f.start) }
 
-func (c *customBooker) cancel(uint64, booking) {
-	if c.giveBack != nil {
-		c.giveBack()
+func (f *funcBooker) cancel(booking, stamp) {
+	if f.giveBack != nil {
+		f.once.Do(f.giveBack)
 	}
 }
 

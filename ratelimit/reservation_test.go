@@ -260,16 +260,27 @@ func TestNoMixOfCallsExceedsTheBound(t *testing.T) {
 	require.Greater(t, reached, 20, "the calls must come near the bound")
 }
 
-func TestReservationsKeepEveryLimitOfAKey(t *testing.T) {
-	limits := []Limit{{5, time.Second, 3}, {1, time.Second, 10}, {2, time.Second, 5}}
-	for seed := range uint64(20) {
+// In each round one limit stays, or moves below its highest, while others come and go.
+// A refund is of tokens that were taken just before, and so never used.
+func TestNoMixOfCallsExceedsTheBoundOfAKey(t *testing.T) {
+	all := []Limit{{5, time.Second, 3}, {10, 10 * time.Second, 10}, {10, 5 * time.Second, 5}}
+	for seed := range uint64(120) {
 		bubble(t, seed, func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 14))
-			k := newKeyed(t, 1, limits...)
+			changing, kept := seed%4 > 0, all[seed%3]
+			limits := func() []Limit {
+				if !changing {
+					return all
+				}
+				lower := Limit{kept.Count / 5, kept.Per, 3}
+				others := []Limit{{60, time.Minute, 3}, {3600, time.Hour, 9}, {100, 2 * time.Second, 4}}
+				return append(others[:rng.IntN(4)], []Limit{kept, kept, lower}[rng.IntN(3)])
+			}
+			k := newKeyed(t, 1, limits()...)
 			var reserved bookings
 			var uses []use
 			for range 300 {
-				switch n := 1 + rng.Int64N(3); rng.IntN(9) {
+				switch n := 1 + rng.Int64N(3); rng.IntN(12) {
 				case 0, 1, 2:
 					reserved.add(reserveKey(t, k, "k", n, 8*time.Second), n)
 				case 3, 4:
@@ -279,16 +290,56 @@ func TestReservationsKeepEveryLimitOfAKey(t *testing.T) {
 						uses = append(uses, use{time.Now(), n})
 					}
 				case 6:
-					reload(t, k, k)
+					if takeKey(t, k, "k", n).OK {
+						reserved.add(reserveKey(t, k, "k", 3, Never), 3)
+						adjust(t, k, "k", -n)
+					}
+				case 7:
+					reload(t, reload(t, k, newKeyed(t, 1, limits()...)), k)
+				case 8:
+					require.NoError(t, k.SetLimits(limits()...))
 				default:
 					time.Sleep(time.Duration(rng.IntN(40)) * 100 * time.Millisecond)
 				}
 			}
-			for _, l := range limits {
-				checkBound(t, append(uses, reserved.uses...), l)
+			for _, l := range all {
+				if l == kept || !changing {
+					checkBound(t, append(uses, reserved.uses...), l)
+				}
 			}
 		})
 	}
+}
+
+func TestNobodyOvertakesTheReservationsOfAKey(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := newKeyed(t, 1, Limit{1, time.Second, 10})
+		next := func(l Limit) time.Duration {
+			require.NoError(t, k.SetLimits(l))
+			return takeKey(t, k, "k", 1).RetryAfter
+		}
+		takeKey(t, k, "k", 10)
+		reserveKey(t, k, "k", 4, Never)
+		require.Equal(t, 5*time.Minute, next(Limit{1, time.Minute, 10}), "the four tokens are still owed")
+		k = newKeyed(t, 1, Limit{1, time.Second, 10})
+		takeKey(t, k, "k", 10)
+		reserveKey(t, k, "k", 4, Never)
+		for range 3 { // going up and down adds no debt
+			require.Equal(t, 4*time.Second+time.Millisecond, next(Limit{1000, time.Second, 10}))
+			require.Equal(t, 4*time.Second, next(Limit{1000, time.Second, 1000}))
+			require.Equal(t, 5*time.Second, next(Limit{1, time.Second, 10}))
+		}
+		adjust(t, k, "k", -10)
+		require.Equal(t, 4*time.Second, takeKey(t, k, "k", 1).RetryAfter)
+		time.Sleep(4 * time.Second)
+		require.Equal(t, []int64{6}, remaining(t, k, "k"), "the refund is there, but for the reserved tokens")
+
+		reserveKey(t, k, "k", 10, Never)
+		require.NoError(t, k.Reset(t.Context(), "k"))
+		require.True(t, takeKey(t, k, "k", 10).OK)
+		reserveKey(t, k, "k", 10, Never)
+		require.Zero(t, next(Unlimited))
+	})
 }
 
 func TestKeyedReservations(t *testing.T) {
@@ -327,14 +378,43 @@ func TestConcurrentReservationsGetDistinctTurns(t *testing.T) {
 	})
 }
 
-func TestReserveAllocatesNothing(t *testing.T) {
-	eachReserver(t, Limit{Count: 1, Per: time.Second}, func(t *testing.T, reserve reserveFunc, _ func(int64) Decision) {
-		require.Zero(t, testing.AllocsPerRun(100, func() {
-			_, _ = reserve(1, Never)
-			if r, _ := reserve(1, Never); r.Delay() > 0 {
-				r.Cancel()
+func TestReserveOnABucketAllocatesNothing(t *testing.T) {
+	b := newBucket(t, Limit{Count: 1, Per: time.Second})
+	require.Zero(t, testing.AllocsPerRun(100, func() {
+		_, _ = b.Reserve(1, Never)
+		if r, _ := b.Reserve(1, Never); r.Delay() > 0 {
+			r.Cancel()
+		}
+	}))
+}
+
+func TestCopiesCancelOnce(t *testing.T) {
+	eachReserver(t, Limit{Count: 1, Per: time.Second, Burst: 2}, func(t *testing.T, reserve reserveFunc, take func(int64) Decision) {
+		var stale []Reservation
+		for i := range 600 { // the first two turns come at once
+			r, _ := reserve(1, Never)
+			stale = append(stale, r)
+			r.Cancel()
+			r, _ = reserve(1, Never)
+			later, _ := reserve(1, Never)
+			later.Cancel()
+			for _, twin := range stale[max(0, i-3):] {
+				twin.Cancel()
 			}
-		}))
+			require.Equal(t, time.Duration(i)*time.Second, take(2).RetryAfter-time.Second)
+		}
+	})
+}
+
+func TestCancelsAreForgotten(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := emptyBucket(t)
+		for range 2000 {
+			mustReserve(t, b, 1, Never)
+			mustReserve(t, b, 1, Never).Cancel()
+			time.Sleep(time.Second)
+		}
+		require.Less(t, len(b.cancels.givenUp), 300)
 	})
 }
 

@@ -34,6 +34,7 @@ type TokenBucket struct {
 	heldUntil time.Duration // the overdraft up to this time is keepOrder's, and not owed
 	queue     queue         // the waiters with fixed turns come first
 	alarm     alarm
+	cancels   cancelLog
 }
 
 // NewTokenBucket returns a full bucket.
@@ -91,10 +92,11 @@ func (b *TokenBucket) Reserve(n int64, maxWait time.Duration) (r Reservation, er
 	maxWait = min(maxWait, longestWait)
 	o, delay, err := b.charge(n, maxWait)
 	if err != nil || delay > maxWait {
-		r.needed = delay
+		r.turn = delay
 		return r, err
 	}
 	r.limiter, r.tokens, r.turn, r.previous = b, n, o.now+delay, o.now
+	r.stamp = stamp{b.cancels.count.Load(), o.rate.At(o.now).Plus(o.debt).Lo}
 	if delay > 0 {
 		r.previous += o.rate.EmptyAt(o.debt.Minus(o.rate.Cost(n)))
 	}
@@ -211,6 +213,6 @@ func (b *TokenBucket) chargeLocked(n int64, maxWait time.Duration) (outcome, tim
 	if err := rate.CheckTokens(n, b.rate.Burst); err != nil {
 		return outcome{}, 0, err
 	}
-	debt, delay := b.apply(reserving(n, maxWait))
+	debt, delay := b.apply(rate.Request{Need: n, Charge: n, MaxWait: maxWait})
 	return outcome{b.rate, debt, b.now}, delay, nil
 }

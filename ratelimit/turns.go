@@ -140,11 +140,13 @@ func (b *TokenBucket) leave(w *waiter, err error) {
 	b.serve()
 }
 
-func (b *TokenBucket) cancel(_ uint64, booked booking) {
+func (b *TokenBucket) cancel(booked booking, s stamp) {
 	b.lock()
 	defer b.unlock()
-	b.unbook(booked)
-	b.serve()
+	if b.cancels.add(booked, s, b.now) {
+		b.unbook(booked)
+		b.serve()
+	}
 }
 
 // unbook undoes a booking, if its turn is the last and has not passed.

@@ -42,17 +42,21 @@ func NewLimits(given []rate.Limit) (*Limits, error) {
 	return l, nil
 }
 
-// apply carries out q on all the buckets of e, or on none, and fills in d.
-//
-// A reservation is charged to every bucket now, though it goes only when the last
-// of them can pay. A faster bucket may fill up before then, but the slow one still
-// holds back the requests that follow.
-func (l *Limits) apply(d *rate.Decision, e entry, now time.Duration, q rate.Request) {
-	// The first bucket is spared a trial: it is charged only if the rest can pay.
-	var delay time.Duration
-	for i := 1; i < len(l.rates); i++ {
+// delay returns how long the buckets of e, from the one with this index on, need
+// before each can pay n tokens.
+func (l *Limits) delay(e entry, now time.Duration, n int64, first int) (longest time.Duration) {
+	for i := first; i < len(l.rates); i++ {
 		r := &l.rates[i]
-		delay = max(delay, r.Delay(e.full(i).Minus(r.At(now)), q.Need))
+		longest = max(longest, r.Delay(e.full(i).Minus(r.At(now)), n))
+	}
+	return longest
+}
+
+// apply carries out q on all the buckets of e, or on none, and fills in d.
+// The request must wait for delay at least.
+func (l *Limits) apply(d *rate.Decision, e entry, now time.Duration, q rate.Request, delay time.Duration) {
+	if len(l.rates) > 1 { // the first bucket is spared a trial: it is charged only if the rest can pay
+		delay = max(delay, l.delay(e, now, q.Need, 1))
 	}
 	for i := range l.rates {
 		if delay > q.MaxWait {
@@ -76,15 +80,6 @@ func (l *Limits) refilledAt(e entry) time.Duration {
 	var at time.Duration
 	for i := range l.rates {
 		at = max(at, l.rates[i].Duration(e.full(i)))
-	}
-	return at
-}
-
-// emptyAt returns the time from which no bucket of e is overdrawn.
-func (l *Limits) emptyAt(e entry) time.Duration {
-	var at time.Duration
-	for i := range l.rates {
-		at = max(at, l.rates[i].EmptyAt(e.full(i)))
 	}
 	return at
 }
@@ -130,23 +125,46 @@ func periodRatio(a, b rate.Limit) float64 {
 	return max(x/y, y/x)
 }
 
-// carry appends to dst an entry under the new limits, unless it would be full. At
-// time now it has used the tokens that e has used at time then.
-func (c *change) carry(dst []uint64, e entry, then, now time.Duration) []uint64 {
-	start, inDebt := len(dst), false
-	dst = append(dst, e.id())
-	for i, source := range c.sources {
-		to := &c.to.rates[i]
-		var debt rate.Ticks
-		if source != added {
-			from := &c.from.rates[source]
-			_, debt = from.Convert(e.full(source).Minus(from.At(then)), to)
+// A batch is some keys outside a hash table: their entries, and their backlogs.
+type batch struct {
+	words    []uint64
+	backlogs backlogs
+}
+
+// carry adds a key to dst under the new limits, unless its buckets would be full.
+// At time now it has used the tokens that e has used at time then.
+//
+// A key with a backlog also lacks, at its last turn, the tokens that it would have
+// lacked under the old limits. So a higher rate starts only from that turn.
+func (c *change) carry(dst *batch, e entry, b backlog, then, now time.Duration) {
+	var wait time.Duration
+	if b.lastTurn > then && !c.to.unlimited {
+		wait = min(b.lastTurn-then, rate.Never-now)
+	}
+	start, inDebt, padded := len(dst.words), wait > 0, b.padded
+	dst.words = append(dst.words, e.id())
+	for i := range c.sources {
+		to, debt := &c.to.rates[i], c.debt(e, i, then)
+		if wait > 0 && to.PerToken > 0 {
+			if held := to.At(wait).Plus(c.debt(e, i, then+wait)); b.padded || debt.Less(held) {
+				debt, padded = held, true
+			}
 		}
 		full := to.At(now).Plus(debt)
-		dst, inDebt = append(dst, full.Hi, full.Lo), inDebt || !debt.IsZero()
+		dst.words, inDebt = append(dst.words, full.Hi, full.Lo), inDebt || !debt.IsZero()
 	}
 	if !inDebt {
-		return dst[:start]
+		dst.words = dst.words[:start]
+	} else if wait > 0 {
+		dst.backlogs.put(e.id(), backlog{now + wait, b.tokens, padded})
 	}
-	return dst
+}
+
+// debt returns what e owes at a time, under new limit i.
+func (c *change) debt(e entry, i int, at time.Duration) (debt rate.Ticks) {
+	if source := c.sources[i]; source != added {
+		from := &c.from.rates[source]
+		_, debt = from.Convert(e.full(source).Minus(from.At(at)), &c.to.rates[i])
+	}
+	return debt
 }

@@ -15,6 +15,8 @@ type hashTable struct {
 	slots   int
 	keys    int
 	refills refillHeap
+
+	backlogs backlogs
 }
 
 // An entry is one slot of a table. It is valid until the table next changes.
@@ -37,15 +39,6 @@ func entries(words []uint64, width int) iter.Seq[entry] {
 			}
 		}
 	}
-}
-
-// newHashTable returns a table that takes this many keys without growing.
-func newHashTable(l *Limits, keys int) hashTable {
-	t := hashTable{limits: l}
-	if keys > 0 {
-		t.resize((keys/3 + 1) * 4)
-	}
-	return t
 }
 
 func (t *hashTable) width() int { return t.limits.width }
@@ -172,6 +165,7 @@ func (t *hashTable) dropRefilled(now time.Duration) bool {
 		}
 		t.refills.pop()
 		t.remove(i)
+		delete(t.backlogs, id)
 		return true
 	}
 	return false

@@ -63,7 +63,7 @@ func (s *shard) advance(now time.Duration) time.Duration {
 func New(start time.Time, maxKeys int64, l *Limits) *Table {
 	t := &Table{seed: newSeed(), start: start, maxKeys: maxKeys, limits: l}
 	for i := range t.shards {
-		t.rebuild(i, l, nil)
+		t.rebuild(i, l, batch{})
 	}
 	return t
 }
@@ -78,9 +78,9 @@ func (t *Table) Now() time.Duration { return time.Since(t.start) }
 func (t *Table) Clock(at time.Time) time.Duration { return at.Sub(t.start) }
 
 // Apply carries out q for the key with this id, and fills in d, which must be
-// zero. If the key needs a place and there is none, q is refused. The
-// durations in d count from the time that Apply returns, which is at least now.
-func (t *Table) Apply(d *rate.Decision, id uint64, now time.Duration, q rate.Request) (time.Duration, error) {
+// zero. If the key needs a place and there is none, q is refused. If q is
+// given a later turn, d.RetryAfter is the wait for it, and the Booking is not nil.
+func (t *Table) Apply(d *rate.Decision, id uint64, now time.Duration, q rate.Request) (booking *Booking, _ error) {
 	i := int(id % shardCount)
 	s := &t.shards[i]
 	for {
@@ -89,7 +89,7 @@ func (t *Table) Apply(d *rate.Decision, id uint64, now time.Duration, q rate.Req
 		l := s.limits
 		if err := rate.CheckTokens(q.Need, l.burst); err != nil {
 			s.mu.Unlock()
-			return now, err
+			return nil, err
 		}
 		e := s.find(id)
 		isNew := e == nil && q.Charge > 0 && !l.unlimited
@@ -97,42 +97,31 @@ func (t *Table) Apply(d *rate.Decision, id uint64, now time.Duration, q rate.Req
 			e = t.add(i, id)
 		}
 		if e != nil {
-			l.apply(d, e, now, q)
+			if q.MaxWait > 0 || len(s.backlogs) > 0 {
+				booking = s.applyInOrder(d, e, now, q)
+			} else {
+				l.apply(d, e, now, q, 0)
+			}
 			if isNew || q.Charge < 0 {
 				s.schedule(e)
 				t.publish(i)
 			}
 			s.mu.Unlock()
-			return now, nil
+			return booking, nil
 		}
 		s.mu.Unlock()
 
 		if !isNew && (q.Need == 0 || l.unlimited || t.entries.Load() < t.maxKeys) {
 			*d = rate.Decision{OK: true, Limit: l.burst, Remaining: l.burst}
-			return now, nil
+			return nil, nil
 		}
 		if wait := t.makeRoom(now, l); wait > 0 {
 			*d = rate.Decision{Limit: l.burst, RetryAfter: wait, ResetAfter: wait}
 			if isNew {
 				t.keptOut.Add(1)
 			}
-			return now, nil
+			return nil, nil
 		}
-	}
-}
-
-// Cancel refunds the n tokens of a reservation with this turn, unless the turn
-// has passed or the key has been charged since.
-func (t *Table) Cancel(id uint64, n int64, turn time.Duration) {
-	i := int(id % shardCount)
-	s := &t.shards[i]
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now := s.advance(t.Now())
-	if e := s.find(id); e != nil && max(now, s.limits.emptyAt(e)) == turn {
-		s.limits.apply(new(rate.Decision), e, now, rate.Request{Charge: -n})
-		s.schedule(e)
-		t.publish(i)
 	}
 }
 
@@ -215,10 +204,13 @@ func (t *Table) release(i int, now time.Duration, limit int) {
 }
 
 // rebuild replaces the hash table of shard i, which is locked, with one that holds
-// the entries in words. It reports false if two of them have one id.
-func (t *Table) rebuild(i int, l *Limits, words []uint64) bool {
-	h := newHashTable(l, len(words)/l.width)
-	for e := range entries(words, l.width) {
+// these keys. It reports false if two of them have one id.
+func (t *Table) rebuild(i int, l *Limits, keys batch) bool {
+	h := hashTable{limits: l, backlogs: keys.backlogs}
+	if n := len(keys.words) / l.width; n > 0 {
+		h.resize((n/3 + 1) * 4) // enough that it need not grow
+	}
+	for e := range entries(keys.words, l.width) {
 		if h.find(e.id()) != nil {
 			return false
 		}
@@ -238,7 +230,7 @@ func (t *Table) Clear() {
 	for i := range t.shards {
 		s := &t.shards[i]
 		s.mu.Lock()
-		t.rebuild(i, s.limits, nil)
+		t.rebuild(i, s.limits, batch{})
 		s.mu.Unlock()
 	}
 }
@@ -258,11 +250,11 @@ func (t *Table) SetLimits(l *Limits) {
 func (t *Table) convert(i int, c change) {
 	s := &t.shards[i]
 	now := s.advance(t.Now())
-	words := make([]uint64, 0, s.keys*c.to.width)
+	keys := batch{words: make([]uint64, 0, s.keys*c.to.width)}
 	for e := range entries(s.words, s.width()) {
-		words = c.carry(words, e, now, now)
+		c.carry(&keys, e, s.backlogs[e.id()], now, now)
 	}
-	t.rebuild(i, c.to, words)
+	t.rebuild(i, c.to, keys)
 }
 
 // publish updates earliest for shard i, which is locked.

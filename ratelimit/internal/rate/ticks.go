@@ -43,6 +43,9 @@ func (t Ticks) Min(u Ticks) Ticks {
 	return t
 }
 
+// Max returns the larger of t and u.
+func (t Ticks) Max(u Ticks) Ticks { return u.Plus(t.Minus(u)) }
+
 // AtMost returns the smaller of t and limit, which must not be negative.
 func (t Ticks) AtMost(limit int64) int64 {
 	if t.Hi != 0 || t.Lo > uint64(limit) {
