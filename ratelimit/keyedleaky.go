@@ -107,11 +107,12 @@ func (k *KeyedLeaky) join(ctx context.Context, s *leakyShard, id uint64) (*keyed
 		if !keytable.Claim(&k.active, k.maxKeys) {
 			return nil, nil, errNoPlace
 		}
-		q = s.add(id)
+		q = &keyedQueue{due: Never}
+		s.queues[id] = q
 	}
 	s.pacer.serve(&q.leakyQueue)
 	w, err := s.pacer.join(ctx, &q.leakyQueue)
-	s.schedule(q)
+	s.schedule(id, q)
 	return q, w, err
 }
 

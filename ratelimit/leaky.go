@@ -101,11 +101,11 @@ func (b *LeakyBucket) lock() {
 
 // unlock sets the timer and releases the lock.
 func (b *LeakyBucket) unlock() {
+	wait := Never
 	if b.queue.len > 0 {
-		b.alarm.set(b.pacer.wait(&b.queue, 0))
-	} else {
-		b.alarm.stop()
+		wait = b.pacer.wait(&b.queue, 0)
 	}
+	b.alarm.set(wait)
 	b.mu.Unlock()
 }
 

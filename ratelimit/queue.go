@@ -22,33 +22,19 @@ type queue struct {
 }
 
 func (q *queue) push(tokens int64) *waiter {
-	w := &waiter{booking: booking{tokens: tokens}, done: make(chan error, 1)}
-	q.link(w)
-	return w
-}
-
-// finish takes w out of the queue and ends its Wait with err.
-func (q *queue) finish(w *waiter, err error) {
-	q.unlink(w)
-	w.done <- err
-}
-
-func (q *queue) moveToBack(w *waiter) {
-	q.unlink(w)
-	q.link(w)
-}
-
-func (q *queue) link(w *waiter) {
+	w := &waiter{booking: booking{tokens: tokens}, queued: true, ahead: q.last, done: make(chan error, 1)}
 	if q.last == nil {
 		q.first = w
 	} else {
 		q.last.behind = w
 	}
-	w.queued, w.ahead, q.last = true, q.last, w
+	q.last = w
 	q.len++
+	return w
 }
 
-func (q *queue) unlink(w *waiter) {
+// finish takes w out of the queue and ends its Wait with err.
+func (q *queue) finish(w *waiter, err error) {
 	if w.ahead == nil {
 		q.first = w.behind
 	} else {
@@ -61,6 +47,7 @@ func (q *queue) unlink(w *waiter) {
 	}
 	w.queued, w.ahead, w.behind = false, nil, nil
 	q.len--
+	w.done <- err
 }
 
 // An alarm is the one timer that serves all the waiters of a limiter.
@@ -69,16 +56,14 @@ type alarm struct {
 	wake  func()
 }
 
+// set makes the alarm call wake after d, or turns it off if d is Never.
 func (a *alarm) set(d time.Duration) {
-	if a.timer == nil {
+	switch on := d != Never; {
+	case on && a.timer == nil:
 		a.timer = time.AfterFunc(d, a.wake)
-	} else {
+	case on:
 		a.timer.Reset(d)
-	}
-}
-
-func (a *alarm) stop() {
-	if a.timer != nil {
+	case a.timer != nil:
 		a.timer.Stop()
 	}
 }

@@ -13,13 +13,8 @@ import (
 // Goroutines may share it.
 type Tiered struct {
 	noJSON
-	tiers []tier
-	burst int64 // the largest of any tier
-}
-
-type tier struct {
-	bucket *TokenBucket
-	burst  int64
+	tiers []*TokenBucket // whose limits never change
+	burst int64          // the largest of any tier
 }
 
 // NewTiered returns a full bucket for each limit, in order of priority.
@@ -33,8 +28,7 @@ func NewTiered(limits ...Limit) (*Tiered, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.tiers = append(t.tiers, tier{b, b.rate.Burst})
-		t.burst = max(t.burst, b.rate.Burst)
+		t.tiers, t.burst = append(t.tiers, b), max(t.burst, b.rate.Burst)
 	}
 	return t, nil
 }
@@ -51,16 +45,12 @@ func (t *Tiered) Take(n int64) (tier int, d Decision, err error) {
 		return -1, Decision{}, err
 	}
 	var soonest Decision
-	for i, tier := range t.tiers {
-		if n > tier.burst {
+	for i, b := range t.tiers {
+		if n > b.rate.Burst {
 			continue
 		}
-		d, err := tier.bucket.Take(n)
-		if err != nil {
-			return -1, Decision{}, err
-		}
-		if d.OK {
-			return i, d, nil
+		if d, err = b.Take(n); d.OK {
+			return i, d, err
 		}
 		if soonest.RetryAfter == 0 || d.RetryAfter < soonest.RetryAfter {
 			soonest = d

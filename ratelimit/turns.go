@@ -30,11 +30,7 @@ func (b *TokenBucket) lock() {
 
 // unlock sets the timer, opens an atomicBucket, and releases the lock.
 func (b *TokenBucket) unlock() {
-	if first := b.queue.first; first != nil {
-		b.alarm.set(b.delayOf(first))
-	} else {
-		b.alarm.stop()
-	}
+	b.alarm.set(b.nextDelay())
 	b.full = b.rate.At(b.now).Plus(b.debt())
 	if !b.fast.Load().reopen(b.full.Plus(b.promised), b.now) {
 		b.fast.Store(newAtomicBucket(b.rate, b.start, b.now, b.debt().Plus(b.promised)))
@@ -73,18 +69,23 @@ func (b *TokenBucket) book(full rate.Ticks) {
 	b.full, b.lastTurn = full, max(b.lastTurn, b.rate.EmptyAt(full))
 }
 
-// delayOf returns the time until the turn of w, which is first in the queue.
-func (b *TokenBucket) delayOf(w *waiter) time.Duration {
-	if w.fixed {
+// nextDelay returns the time until the turn of the first waiter, or Never.
+func (b *TokenBucket) nextDelay() time.Duration {
+	switch w := b.queue.first; {
+	case w == nil:
+		return Never
+	case w.fixed:
 		return max(0, w.turn-b.now)
+	default:
+		return b.rate.Delay(b.debt(), w.tokens)
 	}
-	return b.rate.Delay(b.debt(), w.tokens)
 }
 
 // serve lets go the waiters whose turn has come. Each is charged as of that turn
 // and not as of now, so a late timer costs no tokens.
 func (b *TokenBucket) serve() {
-	for w := b.queue.first; w != nil && b.delayOf(w) == 0; w = b.queue.first {
+	for b.nextDelay() == 0 {
+		w := b.queue.first
 		if !w.fixed {
 			cost := b.rate.Cost(w.tokens)
 			b.full, b.promised = b.full.Plus(cost), b.promised.Minus(cost)
@@ -192,15 +193,16 @@ func (b *TokenBucket) setRate(l Limit, r *rate.Rate) {
 	b.limit, b.rate, b.promised, b.heldUntil = l, r, rate.Ticks{}, 0
 	b.full = r.At(b.now).Plus(r.Size.Minus(tokens)).Plus(owed)
 	b.keepOrder()
-	for range b.queue.len {
-		w := b.queue.first
-		if w.fixed = w.fixed && l != Unlimited; !w.fixed {
-			if _, err := b.nextTurn(w.tokens); err != nil {
-				b.queue.finish(w, err)
-				continue
-			}
+	for next := b.queue.first; next != nil; {
+		w := next
+		next = w.behind
+		if w.fixed = w.fixed && l != Unlimited; w.fixed {
+			continue
+		}
+		if _, err := b.nextTurn(w.tokens); err != nil {
+			b.queue.finish(w, err)
+		} else {
 			b.promised = b.promised.Plus(r.Cost(w.tokens))
 		}
-		b.queue.moveToBack(w)
 	}
 }

@@ -1,7 +1,7 @@
 package keytable
 
 import (
-	"slices"
+	"math"
 	"time"
 	"weak"
 
@@ -14,38 +14,37 @@ const (
 	shrinkInterval = time.Second // the least time between looks at a shard
 )
 
-// shrinkLater sets the timer of shard i, which is locked, unless the shard is
-// small. The timer does not keep the table from being collected.
-func (t *Table) shrinkLater(i int, d time.Duration) {
-	switch s := &t.shards[i]; {
-	case s.slots <= smallShard:
+// shrinkLater sets the timer of shard i, which is locked, to drop the next keys
+// that refill. The timer does not keep the table from being collected.
+func (t *Table) shrinkLater(i int) {
+	s := &t.shards[i]
+	d := max(s.refills.Earliest()-s.now, shrinkInterval)
+	switch {
+	case s.slots <= smallShard || s.refills.Earliest() == rate.Never:
 	case s.timer != nil:
 		s.timer.Reset(d)
 	default:
 		table := weak.Make(t)
 		s.timer = time.AfterFunc(d, func() {
 			if t := table.Value(); t != nil {
-				t.shrink(i)
+				t.release(i, t.Now(), math.MaxInt)
 			}
 		})
 	}
 }
 
-// shrink rebuilds shard i if most of its keys have refilled, and otherwise sets
-// the timer for when they will have. Keys lie in random order, so it judges by
-// the first few slots.
-func (t *Table) shrink(i int) {
+// release drops up to limit refilled keys from shard i, and shrinks it if few are left.
+func (t *Table) release(i int, now time.Duration, limit int) {
 	s := &t.shards[i]
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var sample [64]time.Duration
-	for j := range min(len(sample), s.slots) {
-		sample[j] = s.limits.refilledAt(s.slot(j))
+	now = s.advance(now)
+	for ; limit > 0 && s.dropRefilled(now); limit-- {
+		t.entries.Add(-1)
 	}
-	slices.Sort(sample[:])
-	if at, now := sample[len(sample)-len(sample)/sparse], t.Now(); at <= now {
+	if s.slots > smallShard && s.keys < s.slots/sparse {
 		t.convert(i, newChange(s.limits, s.limits))
-	} else if at != rate.Never {
-		t.shrinkLater(i, max(at-now, shrinkInterval))
 	}
+	t.shrinkLater(i)
+	t.publish(i)
 }

@@ -14,7 +14,7 @@ type hashTable struct {
 	words   []uint64
 	slots   int
 	keys    int
-	refills refillHeap
+	refills Heap // each key is in debt until its deadline, at least
 
 	backlogs backlogs
 }
@@ -112,7 +112,7 @@ func (t *hashTable) schedule(e entry) {
 
 func (t *hashTable) addRefill(e entry) {
 	if at := t.limits.refilledAt(e); at != rate.Never {
-		t.refills.push(refill{at, e.id()})
+		t.refills.Push(Deadline{at, e.id()})
 	}
 }
 
@@ -142,28 +142,20 @@ func (t *hashTable) remove(gap int) {
 	t.keys--
 }
 
-// earliest returns a time before which no key refills.
-func (t *hashTable) earliest() time.Duration {
-	if len(t.refills) == 0 {
-		return rate.Never
-	}
-	return t.refills[0].at
-}
-
 // dropRefilled removes one key whose buckets are all full, if there is one.
 func (t *hashTable) dropRefilled(now time.Duration) bool {
-	for len(t.refills) > 0 && t.refills[0].at <= now {
-		id := t.refills[0].id
+	for t.refills.Earliest() <= now {
+		id := t.refills[0].ID
 		i := t.probe(id)
 		if t.slot(i).id() != id {
-			t.refills.pop()
+			t.refills.Pop()
 			continue
 		}
 		if at := t.limits.refilledAt(t.slot(i)); at > now {
-			t.refills.replaceFirst(refill{at, id})
+			t.refills.replaceFirst(Deadline{at, id})
 			continue
 		}
-		t.refills.pop()
+		t.refills.Pop()
 		t.remove(i)
 		delete(t.backlogs, id)
 		return true

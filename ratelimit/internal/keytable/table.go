@@ -14,8 +14,8 @@
 // adds an earlier time. A time that has become too early, or whose key has gone,
 // is put right when it comes due.
 //
-// A large shard also has a timer, which gives back its memory once most of its
-// keys have refilled.
+// A large shard also has a timer, which drops the keys that have refilled, and
+// gives back its memory once most have gone.
 package keytable
 
 import (
@@ -40,13 +40,13 @@ type Table struct {
 
 	keptOut atomic.Uint64
 	entries atomic.Int64 // in all shards; at most maxKeys
-	// earliest repeats the method of that name of each shard, to be read without a lock.
+	// earliest repeats the first deadline of each shard, to be read without a lock.
 	earliest [shardCount]atomic.Int64
 }
 
 type shard struct {
 	_     [32]byte    // keeps the locks of neighbours on separate cache lines
-	timer *time.Timer // for shrink; nil until the shard is large
+	timer *time.Timer // see shrinkLater; nil until the shard is large
 	mu    sync.Mutex
 	now   time.Duration // the latest time that a caller has brought
 	hashTable
@@ -144,7 +144,7 @@ func (t *Table) add(i int, id uint64) entry {
 	// Reuse a place rather than grow the table.
 	if s.crowded() && s.dropRefilled(s.now) || Claim(&t.entries, t.maxKeys) || s.dropRefilled(s.now) {
 		if s.crowded() {
-			defer t.shrinkLater(i, shrinkInterval) // once it has grown
+			defer t.shrinkLater(i) // once it has grown
 		}
 		return s.insert(id)
 	}
@@ -188,21 +188,6 @@ func (t *Table) makeRoom(now time.Duration, l *Limits) time.Duration {
 	return soonest - now
 }
 
-// release drops up to limit refilled keys from shard i.
-func (t *Table) release(i int, now time.Duration, limit int) {
-	s := &t.shards[i]
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now = s.advance(now)
-	for ; limit > 0 && s.dropRefilled(now); limit-- {
-		t.entries.Add(-1)
-	}
-	if s.slots > smallShard && s.keys < s.slots/sparse {
-		t.convert(i, newChange(s.limits, s.limits))
-	}
-	t.publish(i)
-}
-
 // rebuild replaces the hash table of shard i, which is locked, with one that holds
 // these keys. It reports false if two of them have one id.
 func (t *Table) rebuild(i int, l *Limits, keys batch) bool {
@@ -220,7 +205,7 @@ func (t *Table) rebuild(i int, l *Limits, keys batch) bool {
 	s := &t.shards[i]
 	t.entries.Add(int64(h.keys - s.keys))
 	s.hashTable = h
-	t.shrinkLater(i, shrinkInterval)
+	t.shrinkLater(i)
 	t.publish(i)
 	return true
 }
@@ -259,7 +244,7 @@ func (t *Table) convert(i int, c change) {
 
 // publish updates earliest for shard i, which is locked.
 func (t *Table) publish(i int) {
-	if at := int64(t.shards[i].earliest()); at != t.earliest[i].Load() {
+	if at := int64(t.shards[i].refills.Earliest()); at != t.earliest[i].Load() {
 		t.earliest[i].Store(at)
 	}
 }

@@ -21,11 +21,11 @@ func checkTable(t *testing.T, l *Table) (used, slots int) {
 		s.mu.Lock()
 		soonest := map[uint64]time.Duration{}
 		for j, r := range s.refills {
-			if r.at < s.refills[max(j-1, 0)/2].at {
+			if r.At < s.refills[max(j-1, 0)/2].At {
 				t.Fatalf("shard %d: refill %d is out of order", i, j)
 			}
-			if at, ok := soonest[r.id]; !ok || r.at < at {
-				soonest[r.id] = r.at
+			if at, ok := soonest[r.ID]; !ok || r.At < at {
+				soonest[r.ID] = r.At
 			}
 		}
 		keys := 0
@@ -39,7 +39,7 @@ func checkTable(t *testing.T, l *Table) (used, slots int) {
 			}
 			keys++
 		}
-		if keys != s.keys || len(s.refills) > s.slots || int64(s.earliest()) != l.earliest[i].Load() {
+		if keys != s.keys || len(s.refills) > s.slots || int64(s.refills.Earliest()) != l.earliest[i].Load() {
 			t.Fatalf("shard %d: its counts are wrong", i)
 		}
 		used, slots = used+keys, slots+s.slots
