@@ -50,10 +50,13 @@ func NewKeyed(maxKeys int, limits ...Limit) (*Keyed, error) {
 	return k, nil
 }
 
+// newLimits leaves out an Unlimited that stands beside another limit, as it needs no bucket.
 func newLimits(limits []Limit) (*keytable.Limits, error) {
-	given := make([]rate.Limit, len(limits))
+	var given []rate.Limit
 	for i, l := range limits {
-		given[i] = rate.Limit(l)
+		if l != Unlimited || given == nil && i == len(limits)-1 {
+			given = append(given, rate.Limit(l))
+		}
 	}
 	return keytable.NewLimits(given)
 }

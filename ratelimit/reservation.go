@@ -73,9 +73,9 @@ func (r *Reservation) Delay() time.Duration {
 // breaking the limit. That is every token, unless the turn has passed or a later
 // reservation stands. A later one cannot move up, and the next request would be
 // given the same turn as it, so then the tokens go unused. A [Keyed] also keeps
-// them if the key has been adjusted, or its limits changed, in the meantime.
+// them if the key has been adjusted, or its limits have changed, in the meantime.
 //
-// Cancel does nothing if r is not OK, or has been cancelled before.
+// Cancel does nothing if r is not OK, or if it or a copy has been cancelled before.
 func (r *Reservation) Cancel() {
 	if r.OK() && r.limiter.clock() <= r.turn {
 		r.limiter.cancel(r.booking, r.stamp)

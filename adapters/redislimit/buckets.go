@@ -43,30 +43,24 @@ func newBuckets(backend *backend, prefix, v1Prefix string, limits ...ratelimit.L
 	return b, nil
 }
 
-// A charge is a request to buckets.lua, which describes the modes.
-type charge struct {
-	mode   string
-	tokens int64
-	depth  func(*rate) span // the deepest debt that it may leave
-	turn   uint64           // to cancel, in Unix microseconds
-}
-
-func toSize(r *rate) span    { return r.size }
-func toMaxDebt(r *rate) span { return r.maxDebt }
-
-// apply makes every charge, refund and reading. It returns the clock of Redis, in
-// Unix microseconds, and the debt that each bucket had before.
-func (b *buckets) apply(ctx context.Context, key string, c charge) (now uint64, debts []span, err error) {
+// apply makes every charge, refund and reading, in a mode of buckets.lua. A charge
+// may overdraw each bucket by as much as overdraft says. It returns what it found.
+func (b *buckets) apply(ctx context.Context, key, mode string, n int64, overdraft func(*rate) span) (_ state, err error) {
 	if len(b.rates) == 0 {
-		return 0, nil, nil
+		return state{}, nil
 	}
-	const bytesPerLimit = 56
+	const bytesPerLimit = 72
 	request := make([]byte, 0, bytesPerLimit*len(b.rates))
 	for i := range b.rates {
-		request = b.rates[i].appendRequest(request, c.tokens, c.depth(&b.rates[i]))
+		r, depth := &b.rates[i], b.rates[i].size
+		if r.refills() || mode != "take" {
+			depth = shorter(r.plus(depth, overdraft(r)), r.maxDebt)
+		}
+		request = r.appendRequest(request, n, depth)
 	}
+	tokensAndWait := pack(make([]byte, 0, 16), float64(n), float64(overdraft(&b.rates[0]).micros))
 	run := func(v1 string, keys ...string) (string, error) {
-		return b.backend.run(ctx, bucketsScript, keys, request, c.mode, c.turn, v1)
+		return b.backend.run(ctx, bucketsScript, keys, request, mode, tokensAndWait, v1)
 	}
 
 	var reply string
@@ -90,52 +84,45 @@ func (b *buckets) apply(ctx context.Context, key string, c charge) (now uint64, 
 		reply, err = run(v1, key)
 	}
 	if err != nil {
-		return 0, nil, err
+		return state{}, err
 	}
-	return readDebts(b.rates, reply)
+	return readState(b.rates, reply)
 }
 
 // take takes n tokens from key, if it holds need tokens.
 func (b *buckets) take(ctx context.Context, key string, need, n int64) (ratelimit.Decision, error) {
-	_, debts, err := b.apply(ctx, key, charge{mode: "take", tokens: n, depth: toSize})
-	return decide(b.rates, debts, need, n), err
+	s, err := b.apply(ctx, key, "take", n, func(*rate) span { return span{} })
+	return s.decide(b.rates, need, n), err
+}
+
+// adjust charges or refunds n tokens, whatever key holds.
+func (b *buckets) adjust(ctx context.Context, key, mode string, n int64) error {
+	_, err := b.apply(ctx, key, mode, n, func(r *rate) span { return r.maxDebt })
+	return err
 }
 
 // A turn is the answer to a request to book tokens.
 type turn struct {
+	state
 	booked bool
 	wait   time.Duration
-	debts  []span // before the request
-	at     uint64 // in Unix microseconds
 }
 
 // reserve books n tokens, if that overdraws no bucket by more than longest says.
 func (b *buckets) reserve(ctx context.Context, key string, n int64, longest func(*rate) span) (turn, error) {
-	depth := func(r *rate) span {
-		if !r.refills() {
-			return r.size
-		}
-		return shorter(r.plus(r.size, longest(r)), r.maxDebt)
-	}
-	now, debts, err := b.apply(ctx, key, charge{mode: "take", tokens: n, depth: depth})
-	if err != nil {
-		return turn{}, err
-	}
-	t := turn{booked: true, debts: debts, at: now}
-	for i, debt := range debts {
-		r := &b.rates[i]
-		debt = r.plus(debt, r.cost(n))
-		overdraft := r.minus(debt, r.size)
-		t.booked = t.booked && !depth(r).less(debt)
-		t.wait, t.at = max(t.wait, r.duration(overdraft)), max(t.at, now+overdraft.micros)
-	}
-	return t, nil
+	s, err := b.apply(ctx, key, "take", n, longest)
+	wait := s.delay(b.rates, n)
+	return turn{s, err == nil && (wait == 0 || s.undo != ""), wait}, err
 }
 
 // cancel gives back the n tokens of t, if that is still the key's last turn.
+// If it fails the turn goes unused, which exceeds no limit.
 func (b *buckets) cancel(ctx context.Context, key string, n int64, t turn) {
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), 2*replyTimeout)
 	defer stop()
-	// If this fails the turn goes unused, which exceeds no limit.
-	_, _, _ = b.apply(ctx, key, charge{mode: "cancel", tokens: -n, depth: toSize, turn: t.at})
+	if t.wait == 0 {
+		_ = b.adjust(ctx, key, "adjust", -n)
+	} else {
+		_, _ = b.backend.run(ctx, cancelScript, []string{b.prefix + key}, t.undo)
+	}
 }

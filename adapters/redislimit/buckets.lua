@@ -5,15 +5,16 @@
 -- they are exact. All are packed as big-endian doubles.
 --
 --   ARGV[2]  for each limit: its period, the parts in a microsecond and in a
---            token, the cost of this request, and the deepest debt that it may
---            leave. A bucket with a period of 0 never refills: it counts tokens.
+--            token, the cost of this request, the deepest debt that it may leave,
+--            and the size. A bucket with a period of 0 never refills: it counts tokens.
 --   ARGV[3]  'take' refuses a charge that is too deep, and 'adjust' stops at that
---            depth. 'reset' also drops the buckets of other limits. 'cancel'
---            refunds if ARGV[4] is the last turn, given the size as the depth.
+--            depth. 'reset' also drops the backlog, and the buckets of other limits.
+--   ARGV[4]  the tokens of this request, and the microseconds that it may wait
 --   KEYS[3]  the client's key of version 1, if it is on this server. Otherwise:
 --   ARGV[5]  '=' and its value, or 'unread', or 'unreachable'
---   reply    the clock, and each limit's debt before this request. It is empty
---            if the key of version 1 must be read first.
+--   reply    the time until the last turn, and each limit's debt, before this
+--            request. If it was given a later turn, what cancel.lua needs follows.
+--            The reply is empty if the key of version 1 must be read first.
 local clock = redis.call('TIME')
 local micros = clock[1] * 1000000 + clock[2]
 local request, mode, old = ARGV[2], ARGV[3], redis.call('GET', KEYS[1])
@@ -37,12 +38,17 @@ local function bucket(text, at)
 end
 
 local buckets, stored, keepUntil = {}, {}, -1
-for i = 1, #request / 56 do
-  buckets[i] = bucket(request, 56 * i - 55)
+local backlog, reserved, padded = 0, 0, 0 -- the first is the time until the last turn
+for i = 1, #request / 72 do
+  buckets[i] = bucket(request, 72 * i - 71)
 end
 if old then
-  assert(#old % 40 == 8, damaged)
+  assert(#old % 40 == 8 or #old % 40 == 32, damaged)
   keepUntil = struct.unpack('>d', old)
+  if #old % 40 == 32 and mode ~= 'reset' and struct.unpack('>d', old, #old - 23) > micros then
+    backlog, reserved, padded = struct.unpack('>ddd', old, #old - 23)
+    backlog = backlog - micros
+  end
   for i = 1, #old / 40 do
     local b = buckets[i]
     local period, parts, token, time, part = struct.unpack('>ddddd', old, 40 * i - 31)
@@ -65,9 +71,9 @@ local function distance(a, b)
   return math.max(p / q, q / p)
 end
 
--- convert returns the debt in b of the tokens that were used in from, rounded up.
-local function convert(from, b)
-  local owed = from.debt * from.parts + from.part
+-- convert returns the debt in b, rounded up, of the tokens that from lacks after a wait.
+local function convert(from, b, wait)
+  local owed = math.max(0, (from.debt - (from.period > 0 and wait or 0)) * from.parts + from.part)
   local rest = math.fmod(owed, from.token)
   owed = math.ceil((owed - rest) / from.token * b.token + math.ceil(rest * b.token / from.token))
   owed = math.min(owed, (b.period == 0 and 2 ^ 52 or 100 * 365 * 86400e6) * b.parts)
@@ -75,9 +81,19 @@ local function convert(from, b)
   return math.ceil((owed - part) / b.parts), part
 end
 
+-- carry gives b the debt of from. At the last turn, b lacks no less than from would.
+local converted, wasPadded = false, padded == 1
+local function carry(from, b)
+  converted, b.debt, b.part = true, convert(from, b, 0)
+  local held, part = convert(from, b, backlog)
+  held = held + (b.period > 0 and backlog or 0)
+  if backlog > 0 and (wasPadded or held > b.debt) then
+    b.debt, b.part, padded = held, part, 1
+  end
+end
+
 -- Where the limits have changed, each bucket continues the nearest stored one, as
 -- in Keyed.SetLimits.
-local converted = false
 for pass = 1, #stored > 0 and 3 or 0 do
   for i = 1, #buckets do
     local b, nearest, least = buckets[i], nil, pass < 3 and pass - 1 or math.huge
@@ -91,9 +107,15 @@ for pass = 1, #stored > 0 and 3 or 0 do
       local from = table.remove(stored, nearest)
       b.paired, b.debt, b.part = true, from.debt, from.part
       if least > 0 then
-        converted, b.debt, b.part = true, convert(from, b)
+        carry(from, b)
       end
     end
+  end
+end
+
+for i = 1, backlog > 0 and #buckets or 0 do
+  if not buckets[i].paired then -- a new limit starts full at the last turn
+    carry({period = 0, parts = 1, token = 1, debt = 0, part = 0}, buckets[i])
   end
 end
 
@@ -118,12 +140,13 @@ if keepUntil < 0 and ARGV[5] ~= 'unreachable' then
   end
 end
 
-local reply, charge, lastTurn = struct.pack('>d', micros), true, micros
+local tokens, longest = struct.unpack('>dd', ARGV[4])
+local reply, charge, wait = struct.pack('>d', backlog), mode ~= 'take' or backlog <= longest, backlog
+local later = backlog > 0 -- the turn of this request is not now
 for i = 1, #buckets do
   local b = buckets[i]
-  local cost, costPart, most, mostPart = struct.unpack('>dddd', request, 56 * i - 31)
+  local cost, costPart, most, mostPart, size, sizePart = struct.unpack('>dddddd', request, 72 * i - 47)
   reply = reply .. struct.pack('>dd', b.debt, b.part)
-  lastTurn = math.max(lastTurn, now(b) + b.debt - most - (b.part < mostPart and 1 or 0))
 
   local debt, part = b.debt + cost, b.part + costPart
   if part >= b.parts then
@@ -131,19 +154,34 @@ for i = 1, #buckets do
   elseif part < 0 then
     debt, part = debt - 1, part + b.parts
   end
-  if debt < 0 then
-    debt, part = 0, 0
-  elseif mode ~= 'cancel' and (debt > most or debt == most and part > mostPart) then
+  -- A refund frees none of the reserved tokens: at the last turn, the bucket still
+  -- lacks them or is empty.
+  local least = math.ceil(math.min(reserved * b.token / b.parts, size + sizePart / b.parts))
+  least = least + (b.period > 0 and backlog or 0)
+  if tokens < 0 and debt < least then
+    debt, part = math.min(least, b.debt), b.debt < least and b.part or 0
+  elseif debt > most or debt == most and part > mostPart then
     debt, part, charge = most, mostPart, charge and mode ~= 'take'
   end
-  if cost + costPart == 0 then -- the request only reads
-    charge, converted = false, false
-  end
-  b.newDebt, b.newPart = debt, part
+  b.newDebt, b.newPart, b.cost, b.costPart = debt, part, cost, costPart
+  b.wait = debt - size - (part < sizePart and 1 or 0) -- rounded down
+  wait, later = math.max(wait, b.wait), later or debt > size or debt == size and part > sizePart
 end
-local stale = mode == 'cancel' and (converted or lastTurn ~= tonumber(ARGV[4]))
-if stale or not (charge or converted) then
+if tokens == 0 or not (charge or converted) then
   return reply
+end
+
+-- A reservation is charged as of its turn. A bucket that would be full before then
+-- must not gain the tokens back before they are used.
+local booked = charge and mode == 'take' and later
+for i = 1, booked and #buckets or 0 do
+  local b = buckets[i]
+  if b.period > 0 and b.debt < wait and b.wait < wait then
+    b.newDebt, b.newPart, padded = wait + b.cost, b.costPart, 1
+  end
+end
+if booked then
+  backlog, reserved = wait, reserved + tokens
 end
 
 -- A bucket that no limit continues is kept while it is in debt, for the servers
@@ -162,6 +200,9 @@ for i = 1, #buckets do
   new = new .. struct.pack('>ddddd', b.period, b.parts, b.token, now(b) + b.debt, b.part)
   last, needed = math.max(last, fullAt(b)), needed or b.debt + b.part > 0
 end
+if backlog > 0 or booked then
+  new, last, needed = new .. struct.pack('>ddd', micros + backlog, reserved, padded), math.max(last, micros + backlog), true
+end
 if not needed then
   redis.call('DEL', KEYS[1])
 elseif last == math.huge then
@@ -172,4 +213,4 @@ else
   local expires = (last - math.fmod(last, 1000)) / 1000 + 1
   redis.call('SET', KEYS[1], new, 'PXAT', string.format('%.0f', expires))
 end
-return reply, charge
+return reply .. (booked and redis.sha1hex(new) .. (old or '') or ''), charge

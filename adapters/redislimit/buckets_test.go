@@ -44,8 +44,8 @@ func (d deployment) testReserveAndSetLimits(t *testing.T) {
 			clock.done <- nil
 		}
 	}()
-	// Where the limits change, every token is a whole number of microseconds and the
-	// clock moves by whole tokens, so that the two round alike.
+	// Where the limits change and tokens are refunded, every token is a whole number of
+	// microseconds and the clock moves by whole tokens, so that the two round alike.
 	for i, choices := range [][]limits{
 		{{{Count: 3, Per: time.Second, Burst: 4}}},
 		{{{Count: 7, Per: time.Minute}, ratelimit.Unlimited, {Count: 3, Per: time.Second, Burst: 5}, {Burst: 200}}},
@@ -60,7 +60,7 @@ func (d deployment) testReserveAndSetLimits(t *testing.T) {
 				rng, ctx, key := rand.New(rand.NewPCG(uint64(i), 3)), t.Context(), fmt.Sprint(i)
 				var held []*ratelimit.Reservation
 				for range 200 {
-					switch n := rng.Int64N(4); rng.IntN(8) {
+					switch n := rng.Int64N(4); rng.IntN(8 + i/2) {
 					case 0:
 						time.Sleep(time.Duration(n) * 4 * time.Second)
 					case 1:
@@ -70,6 +70,8 @@ func (d deployment) testReserveAndSetLimits(t *testing.T) {
 						if at := len(held) - 1 - int(n)/2; at >= 0 {
 							held[at].Cancel()
 						}
+					case 8:
+						require.NoError(t, l.Adjust(ctx, key, 1-n))
 					default:
 						r, err := l.Reserve(ctx, key, n, []time.Duration{0, time.Second, 20 * time.Second}[rng.IntN(3)])
 						require.NoError(t, err)

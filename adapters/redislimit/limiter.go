@@ -111,19 +111,13 @@ func (l *Limiter) Peek(ctx context.Context, key string) (ratelimit.Decision, err
 // above Burst. It costs one round trip. Any failure is an error: it does not go
 // to the Outage, and the charge may or may not have been made.
 func (l *Limiter) Adjust(ctx context.Context, key string, n int64) error {
-	return l.change(ctx, key, "adjust", n)
+	return l.backend.do(ctx, func() error { return l.buckets.Load().adjust(ctx, key, "adjust", n) })
 }
 
-// Reset fills every bucket of key. It costs and fails as Adjust does.
+// Reset fills every bucket of key, and forgets its reservations.
+// It costs and fails as Adjust does.
 func (l *Limiter) Reset(ctx context.Context, key string) error {
-	return l.change(ctx, key, "reset", math.MinInt64)
-}
-
-func (l *Limiter) change(ctx context.Context, key, mode string, n int64) error {
-	return l.backend.do(ctx, func() error {
-		_, _, err := l.buckets.Load().apply(ctx, key, charge{mode: mode, tokens: n, depth: toMaxDebt})
-		return err
-	})
+	return l.backend.do(ctx, func() error { return l.buckets.Load().adjust(ctx, key, "reset", math.MinInt64) })
 }
 
 // bucketsFor returns the present buckets, if n tokens can be asked of them.

@@ -104,7 +104,8 @@ func (r *rate) appendRequest(dst []byte, n int64, depth span) []byte {
 		sign = -1
 	}
 	dst = pack(dst, float64(r.period), float64(r.parts), float64(r.perToken))
-	return pack(dst, sign*float64(cost.micros), sign*float64(cost.part), float64(depth.micros), float64(depth.part))
+	return pack(dst, sign*float64(cost.micros), sign*float64(cost.part), float64(depth.micros), float64(depth.part),
+		float64(r.size.micros), float64(r.size.part))
 }
 
 // appendV1 appends the numbers whose checksum names a key of version 1.
@@ -130,21 +131,31 @@ func unpack(reply string, i int) (n uint64, ok bool) {
 	return uint64(x), x >= 0 && x < 1<<53
 }
 
-// readDebts reads the reply of the script: its clock, and a debt for each rate.
-func readDebts(rates []rate, reply string) (now uint64, debts []span, err error) {
-	ok := len(reply) == 8+16*len(rates)
+// A state is a key as a request found it.
+type state struct {
+	backlog time.Duration // until the turn of its last reservation
+	debts   []span        // one for each rate
+	undo    string        // for cancel.lua, if the request was given a later turn
+}
+
+// readState reads the reply of buckets.lua.
+func readState(rates []rate, reply string) (s state, err error) {
+	size := 8 + 16*len(rates)
+	var backlog uint64
+	ok := len(reply) >= size
 	if ok {
-		now, ok = unpack(reply, 0)
+		backlog, ok = unpack(reply, 0)
 	}
 	for i := 0; ok && i < len(rates); i++ {
 		micros, microsOK := unpack(reply, 2*i+1)
 		part, partOK := unpack(reply, 2*i+2)
-		debts, ok = append(debts, span{micros, part}), microsOK && partOK && part < rates[i].parts
+		s.debts, ok = append(s.debts, span{micros, part}), microsOK && partOK && part < rates[i].parts
 	}
 	if !ok {
-		return 0, nil, fmt.Errorf("the reply %x is not that of these limits", reply)
+		return state{}, fmt.Errorf("the reply %x is not that of these limits", reply)
 	}
-	return now, debts, nil
+	s.backlog, s.undo = time.Duration(backlog)*time.Microsecond, reply[size:]
+	return s, nil
 }
 
 func (r *rate) plus(a, b span) span {
@@ -185,18 +196,25 @@ func (r *rate) remaining(debt span) int64 {
 	return int64(n)
 }
 
-// decide returns the decision on a request that needs some tokens to be there
-// and then takes n, given the debts that it found.
-func decide(rates []rate, debts []span, need, n int64) ratelimit.Decision {
-	d := ratelimit.Decision{Limit: math.MaxInt64, Remaining: math.MaxInt64} // as under Unlimited
-	for i, debt := range debts {
-		r := &rates[i]
-		if need > 0 {
-			d.RetryAfter = max(d.RetryAfter, r.duration(r.minus(r.plus(debt, r.cost(need)), r.size)))
-		}
+// delay returns the time until n tokens can be taken.
+func (s *state) delay(rates []rate, n int64) time.Duration {
+	if n == 0 {
+		return 0
 	}
+	longest := s.backlog
+	for i, debt := range s.debts {
+		r := &rates[i]
+		longest = max(longest, r.duration(r.minus(r.plus(debt, r.cost(n)), r.size)))
+	}
+	return longest
+}
+
+// decide returns the decision on a request that needs some tokens to be there
+// and then takes n.
+func (s *state) decide(rates []rate, need, n int64) ratelimit.Decision {
+	d := ratelimit.Decision{Limit: math.MaxInt64, Remaining: math.MaxInt64, RetryAfter: s.delay(rates, need)} // as under Unlimited
 	d.OK = d.RetryAfter == 0
-	for i, debt := range debts {
+	for i, debt := range s.debts {
 		r := &rates[i]
 		if d.OK {
 			debt = r.plus(debt, r.cost(n))

@@ -9,12 +9,15 @@ import (
 var (
 	//go:embed buckets.lua
 	bucketsSource string
+	//go:embed cancel.lua
+	cancelSource string
 	//go:embed quota.lua
 	quotaSource string
 	//go:embed once.lua
 	onceSource string
 
 	bucketsScript = once(bucketsSource)
+	cancelScript  = once(cancelSource)
 	quotaScript   = once(quotaSource)
 	getScript     = once(`return redis.call('GET', KEYS[1]) or ''`) // a Scripter can run only scripts
 )

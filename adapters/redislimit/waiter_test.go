@@ -71,7 +71,7 @@ func (d deployment) testCancelledTurn(t *testing.T) {
 	cancelFirst()
 	require.ErrorIs(t, w.Wait(ctx, "bob"), ratelimit.ErrFull, "a turn before another goes unused")
 	cancelLast()
-	require.Equal(t, "432d2651145610000000000000000000", stored()[64:], "two hours from the start")
+	require.Equal(t, "432d2651145610000000000000000000", stored()[64:96], "two hours from the start")
 	require.Positive(t, d.client.PTTL(ctx, key).Val())
 }
 

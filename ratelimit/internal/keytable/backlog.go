@@ -67,7 +67,7 @@ func (t *hashTable) book(b backlog, e entry, now, wait time.Duration, n int64) *
 	b.lastTurn, b.tokens = now+wait, b.tokens+min(n, math.MaxInt64-b.tokens)
 	for i := range t.limits.rates {
 		r, full := &t.limits.rates[i], e.full(i)
-		if turn := r.At(b.lastTurn); r.PerToken > 0 && full.Less(turn) && r.Delay(full.Minus(r.At(now)), n) < wait {
+		if turn := r.At(b.lastTurn); full.Less(turn) && r.Delay(full.Minus(r.At(now)), n) < wait {
 			full, b.padded = turn, true
 		}
 		e.setFull(i, full.Max(r.At(now)).Plus(r.Cost(n)))

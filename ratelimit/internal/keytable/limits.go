@@ -145,7 +145,7 @@ func (c *change) carry(dst *batch, e entry, b backlog, then, now time.Duration) 
 	dst.words = append(dst.words, e.id())
 	for i := range c.sources {
 		to, debt := &c.to.rates[i], c.debt(e, i, then)
-		if wait > 0 && to.PerToken > 0 {
+		if wait > 0 {
 			if held := to.At(wait).Plus(c.debt(e, i, then+wait)); b.padded || debt.Less(held) {
 				debt, padded = held, true
 			}
