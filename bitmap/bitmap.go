@@ -54,7 +54,7 @@ func build(ids []uint64) Bitmap {
 	if !sorted.Ascending(ids) {
 		ids = sorted.Sort(slices.Clone(ids))
 	}
-	if len(ids) <= btree.MaxLeafIDs && countLoose(ids) == len(ids) {
+	if fitOneLeaf(ids) {
 		return oneLeaf(append(make([]uint64, 0, len(ids)), ids...))
 	}
 	w := newBuilder()
@@ -62,7 +62,12 @@ func build(ids []uint64) Bitmap {
 	return w.finish()
 }
 
-// oneLeaf returns a set that keeps ids, which are sorted, loose, and fit in a leaf.
+// fitOneLeaf reports whether the sorted ids are few, and no block of them needs a page.
+func fitOneLeaf(ids []uint64) bool {
+	return len(ids) <= btree.MaxLeafIDs && countLoose(ids) == len(ids)
+}
+
+// oneLeaf returns the set of such ids. It keeps the slice.
 func oneLeaf(ids []uint64) Bitmap {
 	return Bitmap{loose: btree.LeafOf(ids), count: uint64(len(ids)), mask: maskOfAll(ids)}
 }

@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/sysalgo/sysalgo/bitmap/internal/btree"
@@ -91,6 +92,28 @@ func (w *builder) addedLoose(n int, mask uint64) {
 	if w.count, w.mask = w.count+uint64(n), w.mask|mask; w.ids.Full() {
 		w.ids.Flush()
 	}
+}
+
+// addContainer checks and copies a Roaring container that claims count members.
+func (w *builder) addContainer(base uint64, data []byte, count int, inRuns bool) error {
+	if count <= page.MaxLoose && !inRuns { // most blocks of a sparse set
+		offsets := w.few[:count]
+		for i := range offsets {
+			offsets[i] = le.Uint16(data[2*i:])
+		}
+		if !sorted.Ascending(offsets) {
+			return fmt.Errorf("the block at ID %d is out of order", base)
+		}
+		w.addLoose(base, offsets)
+		return nil
+	}
+	var p page.Page
+	p.Borrow(base, data, count, inRuns)
+	err := w.Check(&p)
+	if err == nil {
+		w.addCopy(&p)
+	}
+	return err
 }
 
 // add optimizes p, which may be empty, and adds a copy of it.

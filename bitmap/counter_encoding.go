@@ -3,8 +3,8 @@ package bitmap
 import (
 	"io"
 	"math"
+	"slices"
 
-	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
@@ -77,15 +77,17 @@ func (c *Counter[K]) decode(r *frame.Reader) (keep func()) {
 	var spareIDs []uint64
 	for count := r.Uvarint(); count > 0; count = r.Uvarint() {
 		e := entry{readKey(), &carve(&spareSets, 1)[0]}
-		switch {
-		case count <= page.MaxLoose:
-			*e.set = oneLeaf(readListed(r, carve(&spareIDs, int(count))))
-		case count <= maxListed:
-			*e.set = build(readListed(r, listed[:count]))
-		default:
+		if count > maxListed {
 			*e.set = readBlocks(r, count, true)
+		} else if ids := readListed(r, listed[:count]); fitOneLeaf(ids) {
+			*e.set = oneLeaf(append(carve(&spareIDs, len(ids))[:0], ids...))
+		} else {
+			*e.set = build(ids)
 		}
 		i := shardOf(e.key)
+		if n := len(entries[i]); n == cap(entries[i]) {
+			entries[i] = slices.Grow(entries[i], 3*n) // append would copy a long slice many more times
+		}
 		entries[i] = append(entries[i], e)
 	}
 	var sets [counterShards]map[K]*Bitmap

@@ -144,53 +144,36 @@ func (e *encoder) loose(ids []uint64) {
 // readBlocks reads what encodeBlocks wrote for count IDs. Version 1 has no runs.
 func readBlocks(r *frame.Reader, count uint64, hasRuns bool) Bitmap {
 	w := newBuilder()
-	w.decode(r, count, hasRuns)
-	return w.finish()
-}
-
-func (w *builder) decode(r *frame.Reader, left uint64, hasRuns bool) {
-	for next := uint64(0); left > 0; {
+	for next := uint64(0); w.count < count && r.Err() == nil; {
 		gap, size := r.Uvarint(), r.Uvarint()
-		if gap >= page.AllBlocks-next {
-			r.Corruptf("a block lies beyond ID %d", uint64(math.MaxUint64))
-			return
-		}
 		inRuns := hasRuns && size&runsFlag != 0
 		if hasRuns {
 			size >>= 1
 		}
 		base := (next + gap) << page.BlockBits
-		if size >= min(left, page.BlockSize) {
+		if gap >= page.AllBlocks-next {
+			r.Corruptf("a block lies beyond ID %d", uint64(math.MaxUint64))
+		} else if size >= min(count-w.count, page.BlockSize) || inRuns && size >= page.MaxRuns {
 			r.Corruptf("the block at ID %d claims too many IDs", base)
-			return
-		}
-		count := w.decodeBlock(r, base, int(size)+1, inRuns)
-		if count > left {
+		} else if err := w.readBlock(r, base, int(size)+1, inRuns); err != nil {
+			r.Corruptf("%v", err)
+		} else if w.count > count {
 			r.Corruptf("the block at ID %d holds too many IDs", base)
 		}
-		if r.Err() != nil {
-			return
-		}
-		next, left = next+gap+1, left-count
+		next += gap + 1
 	}
+	return w.finish()
 }
 
-// decodeBlock adds a block of n runs or n members, and returns its count.
-func (w *builder) decodeBlock(r *frame.Reader, base uint64, n int, inRuns bool) uint64 {
-	if !inRuns && n <= page.MaxLoose { // most blocks of a sparse set
-		offsets := w.few[:n]
-		if r.Uint16s(offsets); !sorted.Ascending(offsets) {
-			r.Corruptf("the block at ID %d is out of order", base)
-			return 0
-		}
-		w.addLoose(base, offsets)
-		return uint64(n)
+// readBlock adds a block of n runs or n members.
+func (w *builder) readBlock(r *frame.Reader, base uint64, n int, inRuns bool) error {
+	if !inRuns {
+		return w.addContainer(base, r.Next(page.ContainerBytes(n)), n, false)
 	}
-	p := page.Page{Base: base}
-	if err := w.Read(r, &p, n, inRuns); err != nil {
-		r.Corruptf("%v", err)
-		return 0
+	var p page.Page
+	err := w.ReadRuns(&p, base, r.Next(4*n))
+	if err == nil {
+		w.addCopy(&p)
 	}
-	w.addCopy(&p)
-	return uint64(p.Count)
+	return err
 }

@@ -144,7 +144,7 @@ func (b *Bitmap) blocks(yield func(page.Page) bool) {
 	defer s.Release()
 	sc := b.scan(0)
 	for base := sc.base(); base != end; base = sc.base() {
-		p := *sc.block(base).asPage(s, page.Left)
+		p := *sc.block(base).asPage(s)
 		if s.Optimize(&p); p.Count > 0 && !yield(p) {
 			return
 		}

@@ -98,45 +98,37 @@ func (b *Bitmap) AppendRoaring64(dst []byte) []byte {
 type roaringWriter struct {
 	dst      []byte
 	start    int // of the set in dst
-	headings []heading
+	runFlags []byte
+	headings []byte
+	places   []int // from the first container
 	header   []byte
 }
 
-type heading struct {
-	key, extra uint16 // extra is the count less one
-	inRuns     bool
-	place      uint32 // from the first container
-}
-
 func (w *roaringWriter) container(p *page.Page) {
+	i := len(w.places)
+	if i%8 == 0 {
+		w.runFlags = append(w.runFlags, 0)
+	}
 	_, inRuns := p.Size()
-	w.headings = append(w.headings, heading{uint16(p.Base >> page.BlockBits), uint16(p.Count - 1), inRuns, uint32(len(w.dst) - w.start)})
+	w.runFlags[i/8] |= byte(sorted.One(inRuns)) << (i % 8)
+	w.headings = le.AppendUint16(le.AppendUint16(w.headings, uint16(p.Base>>page.BlockBits)), uint16(p.Count-1))
+	w.places = append(w.places, len(w.dst)-w.start)
 	w.dst = p.AppendContainer(w.dst)
 }
 
 func (w *roaringWriter) endSet() {
-	n, header := len(w.headings), w.header[:0]
-	hasRuns := slices.ContainsFunc(w.headings, func(h heading) bool { return h.inRuns })
+	n := len(w.places)
+	header := le.AppendUint32(le.AppendUint32(w.header[:0], cookieNoRuns), uint32(n))
+	hasRuns := n > 0 && slices.Max(w.runFlags) != 0
 	if hasRuns {
-		header = le.AppendUint16(le.AppendUint16(header, cookieRuns), uint16(n-1))
-		for eight := range slices.Chunk(w.headings, 8) {
-			var flags byte
-			for i, h := range eight {
-				flags |= byte(sorted.One(h.inRuns)) << i
-			}
-			header = append(header, flags)
-		}
-	} else {
-		header = le.AppendUint32(le.AppendUint32(header, cookieNoRuns), uint32(n))
+		header = append(le.AppendUint16(le.AppendUint16(header[:0], cookieRuns), uint16(n-1)), w.runFlags...)
 	}
-	for _, h := range w.headings {
-		header = le.AppendUint16(le.AppendUint16(header, h.key), h.extra)
-	}
+	header = append(header, w.headings...)
 	if !hasRuns || n >= minPlaces {
-		size := uint32(headerBytes(n, hasRuns))
-		for _, h := range w.headings {
-			header = le.AppendUint32(header, size+h.place)
+		for _, place := range w.places {
+			header = le.AppendUint32(header, uint32(headerBytes(n, hasRuns)+place))
 		}
 	}
-	w.dst, w.headings, w.header = slices.Insert(w.dst, w.start, header...), w.headings[:0], header
+	w.dst = slices.Insert(w.dst, w.start, header...)
+	w.runFlags, w.headings, w.places, w.header = w.runFlags[:0], w.headings[:0], w.places[:0], header
 }

@@ -179,28 +179,9 @@ func (r *roaringReader) container(base uint64, count int, inRuns bool) {
 	if inRuns {
 		size = 4 * int(le.Uint16(r.next(2)))
 	}
-	data := r.next(size)
-	if count <= page.MaxLoose && !inRuns { // most blocks of a sparse set
-		offsets := r.to.few[:count]
-		for i := range offsets {
-			offsets[i] = le.Uint16(data[2*i:])
-		}
-		if !sorted.Ascending(offsets) {
-			r.corruptf("the block at ID %d is out of order", base)
-			return
-		}
-		r.to.addLoose(base, offsets)
-		return
-	}
-	if r.inPlace && page.CanKeep(data, count) {
+	if data := r.next(size); r.inPlace && page.CanKeep(data, count) {
 		r.to.newPage(base, count).Borrow(base, data, count, inRuns)
-		return
-	}
-	var p page.Page
-	p.Borrow(base, data, count, inRuns)
-	if err := r.to.Check(&p); err != nil {
+	} else if err := r.to.addContainer(base, data, count, inRuns); err != nil {
 		r.corruptf("%w", err)
-		return
 	}
-	r.to.addCopy(&p)
 }

@@ -26,12 +26,12 @@ type part struct {
 
 func (p part) empty() bool { return p.page == nil && len(p.ids) == 0 }
 
-// asPage returns a part of one block as a page, for one side of an operation.
-func (p part) asPage(s *page.Scratch, side page.Side) *page.Page {
+// asPage returns a part of one block as a page.
+func (p part) asPage(s *page.Scratch) *page.Page {
 	if p.page != nil {
 		return p.page
 	}
-	return s.Operand(side, p.ids)
+	return s.Operand(p.ids)
 }
 
 // scan starts at id, or at the page that covers it.

@@ -66,11 +66,11 @@ func (w *builder) combine(a, b *Bitmap, op sorted.Op, consume bool) {
 		case q.empty():
 			w.addCopy(p.page)
 		case consume && p.page != nil:
-			w.Update(p.page, q.asPage(w.Scratch, page.Right), op)
+			w.Update(p.page, q.asPage(w.Scratch), op)
 			w.keep(p.page)
 		default:
 			var result page.Page
-			w.Combine(&result, p.asPage(w.Scratch, page.Left), q.asPage(w.Scratch, page.Right), op)
+			w.Combine(&result, p.asPage(w.Scratch), q.asPage(w.Scratch), op)
 			w.addResult(&result)
 		}
 	}

@@ -227,3 +227,18 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+func TestNextAcrossChunks(t *testing.T) {
+	body := make([]byte, 2*chunkSize+1000)
+	for i := range body {
+		body[i] = byte(i % 251)
+	}
+	data, err := list.Marshal(func(w *Writer) { w.Bytes(body) })
+	require.NoError(t, err)
+	require.NoError(t, list.Unmarshal(data, func(r *Reader) {
+		for want := range slices.Chunk(body, 7000) {
+			require.True(t, bytes.Equal(want, r.Next(len(want))))
+		}
+	}))
+	require.ErrorIs(t, list.Unmarshal(data, func(r *Reader) { require.Len(t, r.Next(len(body)+1), len(body)+1) }), ErrCorrupt)
+}

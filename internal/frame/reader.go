@@ -88,6 +88,18 @@ func (r *Reader) fill(p []byte) (rest []byte) {
 	return p
 }
 
+// Next returns the next n bytes of the body, mostly without copying them. They are
+// valid until r is next used. After a failure they mean nothing.
+func (r *Reader) Next(n int) (p []byte) {
+	if n > len(r.unread) {
+		p = make([]byte, n)
+		r.fill(p)
+		return p
+	}
+	p, r.unread = r.unread[:n], r.unread[n:]
+	return p
+}
+
 // Sized reads what [Writer.Sized] wrote. Memory grows as the bytes arrive, so
 // a false length costs little.
 func (r *Reader) Sized() []byte { return r.AppendSized(nil) }
@@ -106,6 +118,10 @@ func (r *Reader) AppendSized(p []byte) []byte {
 
 // Uvarint reads what [Writer.Uvarint] wrote.
 func (r *Reader) Uvarint() uint64 {
+	if p := r.unread; len(p) > 0 && p[0] < 0x80 { // most are this short
+		r.unread = r.unread[1:]
+		return uint64(p[0])
+	}
 	if v, n := binary.Uvarint(r.unread); n > 0 { // it lies within this chunk
 		r.unread = r.unread[n:]
 		return v

@@ -145,7 +145,7 @@ func listBits(dst []uint16, room int, src []uint64, first uint16) (n int) {
 	return n
 }
 
-// runsOfBits returns the runs of w, which has fewer than maxRuns.
+// runsOfBits returns the runs of w, which has fewer than MaxRuns.
 func (s *Scratch) runsOfBits(w *words) []uint16 {
 	// A bit differs from the one below it where a run starts, and just after it ends.
 	edges, runs, carry := &s.spare, &s.converted, uint64(0)

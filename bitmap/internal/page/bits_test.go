@@ -42,7 +42,7 @@ func TestListBitsAndCountTheirRuns(t *testing.T) {
 	for _, ids := range samples(newRand(2), 0) {
 		var w words
 		setOffsets(&w, ids)
-		require.Equal(t, min(len(modelRuns(ids))/2, maxRuns), min(countBitRuns(&w, maxRuns), maxRuns))
+		require.Equal(t, min(len(modelRuns(ids))/2, MaxRuns), min(countBitRuns(&w, MaxRuns), MaxRuns))
 		if want := modelRuns(ids); len(want) < maxData {
 			require.True(t, slices.Equal(want, NewScratch().runsOfBits(&w)))
 		}

@@ -31,7 +31,7 @@ func (s *Scratch) combine(dst, p, q *Page, op sorted.Op, into *words) {
 		dst.setResult(p, q, s.data[:p.filter(s.data[:], q.data, true)])
 	case p.form == asOffsets && q.form == asOffsets && p.Count+q.Count <= maxData:
 		dst.setResult(p, q, mergeOffsets(s.data[:], p.data, q.data, op))
-	case p.maxRuns()+q.maxRuns() <= maxRuns:
+	case p.maxRuns()+q.maxRuns() <= MaxRuns:
 		a, b := s.runs(p), s.runs(q) // one is runs already
 		if op == sorted.And {
 			if a, b = runsNear(a, b[0], q.dataMax()), runsNear(b, a[0], p.dataMax()); overlap(a, b) == 0 {

@@ -43,28 +43,14 @@ func (p *Page) Write(w *frame.Writer, buf []byte) []byte {
 	return buf[:0]
 }
 
-// Read fills p, which has only its Base, with what Write wrote for a page of
-// that Size, and optimizes it.
-func (s *Scratch) Read(r *frame.Reader, p *Page, n int, inRuns bool) error {
-	switch {
-	case inRuns && n > maxRuns:
-		return fmt.Errorf("the block at ID %d claims too many IDs", p.Base)
-	case inRuns:
-		r.Uint16s(s.data[:2*n])
-		if p.setRuns(p.Base, fromEnds(&s.data, 2*n)); p.unchecked {
-			return outOfOrder(p.Base)
-		}
-		s.Optimize(p)
-		return nil
-	case n > maxData:
-		p.form, p.bits = asBits, s.bits
-		r.Uint64s(s.bits[:])
-	default:
-		p.form, p.data = asOffsets, s.data[:n]
-		r.Uint16s(p.data)
+// ReadRuns makes p the optimized page of up to MaxRuns runs, as Write saves them.
+// Its other forms are saved as Roaring's containers are.
+func (s *Scratch) ReadRuns(p *Page, base uint64, saved []byte) error {
+	if p.setRuns(base, fromEnds(&s.data, numbersIn[uint16](saved))); p.unchecked {
+		return outOfOrder(base)
 	}
-	p.Count, p.unchecked = int32(n), true
-	return s.Check(p)
+	s.Optimize(p)
+	return nil
 }
 
 // Check is Optimize for an unchecked page that must not need repair. It does allow
@@ -72,24 +58,18 @@ func (s *Scratch) Read(r *frame.Reader, p *Page, n int, inRuns bool) error {
 func (s *Scratch) Check(p *Page) error {
 	claimed := p.Count
 	runs, inOrder := p.scan()
-	switch {
-	case inOrder:
+	if inOrder {
 		s.convert(p, smallestForm(int(p.Count), runs))
-	case p.form == asRuns && runsAreDisjoint(p.data):
+	} else if _, disjoint := scanRuns(p.data, 0); disjoint && p.form == asRuns {
 		p.unchecked = true
 		s.Optimize(p)
-	default:
+	} else {
 		return outOfOrder(p.Base)
 	}
 	if p.Count != claimed {
 		return fmt.Errorf("the block at ID %d claims %d IDs and holds %d", p.Base, claimed, p.Count)
 	}
 	return nil
-}
-
-func runsAreDisjoint(runs []uint16) bool {
-	_, inOrder := scanRuns(runs, 0)
-	return inOrder
 }
 
 func outOfOrder(base uint64) error { return fmt.Errorf("the block at ID %d is out of order", base) }

@@ -89,8 +89,8 @@ func samples(r *rand.Rand, base uint64) (sets [][]uint64) {
 		inRuns(r, base+1, 3, 300),
 		inRuns(r, base, 100, 1),
 		inRuns(r, base+1, 150, 3),
-		inRuns(r, base, maxRuns-1, 2),
-		inRuns(r, base+2, maxRuns, 2),
+		inRuns(r, base, MaxRuns-1, 2),
+		inRuns(r, base+2, MaxRuns, 2),
 	)
 }
 

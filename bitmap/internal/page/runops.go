@@ -2,7 +2,7 @@ package page
 
 import "github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 
-// combineRuns applies op to the runs a and b, which are at most maxRuns together.
+// combineRuns applies op to the runs a and b, which are at most MaxRuns together.
 // If runs of a or of b touch, those of the result may too.
 func (s *Scratch) combineRuns(a, b []uint16, op sorted.Op) []uint16 {
 	switch {

@@ -10,8 +10,8 @@ import (
 // In a slice of runs, the run at the even index i goes from runs[i] to
 // runs[i] + runs[i+1], both included.
 
-// maxRuns take as much room as bits.
-const maxRuns = maxData / 2
+// MaxRuns take as much room as bits.
+const MaxRuns = maxData / 2
 
 func runsPage(base uint64, runs []uint16) (p Page) {
 	p.setRuns(base, runs)
@@ -129,7 +129,7 @@ func selectInRuns(runs []uint16, i int) uint16 {
 }
 
 // runsOf returns, in buf, the runs of the sorted s, which is not empty and lies
-// in one block. It returns nil if they are more than maxRuns.
+// in one block. It returns nil if they are more than MaxRuns.
 func runsOf[E sorted.Element](buf *buffer, s []E) []uint16 {
 	n, prev := uint(0), s[0]
 	buf[0] = uint16(prev)
@@ -145,20 +145,20 @@ func runsOf[E sorted.Element](buf *buffer, s []E) []uint16 {
 		return nil
 	}
 	buf[n+1] = uint16(prev)
-	return fromEnds(buf, int(n+2))
+	return fromEnds(buf, buf[:n+2])
 }
 
-// fromEnds turns the first n entries of buf, which are the first and the last
-// member of each run, into runs.
-func fromEnds(buf *buffer, n int) []uint16 {
-	if hasAVX2 {
-		addFirstsAVX2(&buf[0], buf[:n], -1)
-		return buf[:n]
+// fromEnds returns, in buf, the runs whose first and last members are in ends.
+func fromEnds(buf *buffer, ends []uint16) []uint16 {
+	runs := buf[:len(ends)]
+	if hasAVX2 && len(ends) >= vectorOffsets/2 {
+		addFirstsAVX2(&runs[0], ends, -1)
+		return runs
 	}
-	for i := 1; i < n; i += 2 {
-		buf[i] -= buf[i-1]
+	for i := 1; i < len(ends); i += 2 {
+		runs[i-1], runs[i] = ends[i-1], ends[i]-ends[i-1]
 	}
-	return buf[:n]
+	return runs
 }
 
 // appendEnds appends the first and the last member of each run.

@@ -10,8 +10,8 @@ type buffer [maxData + Slack]uint16
 // may be given to Optimize.
 type Scratch struct {
 	bits      *words
-	operands  [2]Page                 // the two sides of an operation, if they are not pages of a set
-	few       [2][MaxLoose + 1]uint16 // their data
+	operand   Page                 // one side of an operation, if that is not a page of a set
+	few       [MaxLoose + 1]uint16 // its data
 	slabs     slabs
 	spare     words
 	data      buffer
@@ -42,28 +42,18 @@ func (s *Scratch) Of(ids []uint64) Page {
 	return bitsPage(base, s.bits, len(ids))
 }
 
-// A Side is the left or the right operand of an operation.
-type Side int
-
-// Each side has space of its own in a Scratch.
-const (
-	Left Side = iota
-	Right
-)
-
-// Operand is Of for at most MaxLoose IDs. The page stays valid until the next
-// one for that side.
-func (s *Scratch) Operand(side Side, ids []uint64) *Page {
-	p := &s.operands[side]
-	p.Base, p.Count, p.form, p.data = BaseOf(ids[0]), int32(len(ids)), asOffsets, offsetsOf(s.few[side][:], ids)
+// Operand is Of for at most MaxLoose IDs. The page stays valid until the next call
+// of Operand or Range.
+func (s *Scratch) Operand(ids []uint64) *Page {
+	p := &s.operand
+	p.Base, p.Count, p.form, p.data = BaseOf(ids[0]), int32(len(ids)), asOffsets, offsetsOf(s.few[:], ids)
 	return p
 }
 
-// Range returns, as a right operand, the page of the offsets from first to last.
+// Range is Operand for the offsets from first to last.
 func (s *Scratch) Range(base uint64, first, last uint16) *Page {
-	p := &s.operands[Right]
-	p.setRuns(base, append(s.few[Right][:0], first, last-first))
-	return p
+	s.operand.setRuns(base, append(s.few[:0], first, last-first))
+	return &s.operand
 }
 
 // Optimize gives p its smallest form, and repairs it if it is unchecked. It leaves
@@ -80,7 +70,7 @@ func (s *Scratch) OptimizeResult(p *Page) {
 	switch {
 	case p.form != asBits || p.Count <= maxData || p.unchecked:
 		s.Optimize(p)
-	case countBitRuns(p.bits, maxRuns/2) < maxRuns/2:
+	case countBitRuns(p.bits, MaxRuns/2) < MaxRuns/2:
 		s.convert(p, asRuns)
 	}
 }
@@ -97,7 +87,7 @@ func (s *Scratch) bestForm(p *Page) form {
 	return smallestForm(int(p.Count), runs)
 }
 
-// scan returns the number of runs in p, or at least maxRuns if there are more,
+// scan returns the number of runs in p, or at least MaxRuns if there are more,
 // and whether its data is in order. It counts an unchecked page afresh, and clears
 // that mark.
 func (p *Page) scan() (runs int, inOrder bool) {
@@ -106,7 +96,7 @@ func (p *Page) scan() (runs int, inOrder bool) {
 	case p.form == asOffsets:
 		runs, inOrder = scanOffsets(p.data)
 	case p.form == asBits:
-		if runs = countBitRuns(p.bits, maxRuns); p.unchecked {
+		if runs = countBitRuns(p.bits, MaxRuns); p.unchecked {
 			count = p.bits.count()
 		}
 	case p.unchecked:
