@@ -111,3 +111,29 @@ func TestAnInnerRefusalRefundsTheOuterLimits(t *testing.T) {
 		require.EqualValues(t, 97, left(daily), "a batch that was partly served is paid for")
 	})
 }
+
+// An awayLimiter admits without charging, as a shared limiter may while its server is away.
+type awayLimiter struct{ *ratelimit.Keyed }
+
+func (awayLimiter) Take(context.Context, string, int64) (ratelimit.Decision, error) {
+	return ratelimit.Decision{OK: true}, nil
+}
+
+func TestWhatWasNotChargedIsNotRefunded(t *testing.T) {
+	const client = "192.0.2.1" // that of httptest's requests
+	var limits [2]*ratelimit.Keyed
+	for i := range limits {
+		k, err := ratelimit.NewKeyed(1, ratelimit.Limit{Burst: 1})
+		require.NoError(t, err)
+		require.NoError(t, k.Adjust(t.Context(), client, 1))
+		limits[i] = k
+	}
+	outer, err := Middleware(awayLimiter{limits[0]}, Config{})
+	require.NoError(t, err)
+	inner, err := Middleware(limits[1], Config{})
+	require.NoError(t, err)
+	w := httptest.NewRecorder()
+	outer(inner(http.NotFoundHandler())).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/", nil))
+	require.Equal(t, http.StatusTooManyRequests, w.Code)
+	require.Equal(t, 1, limits[0].Len(), "the client is still in debt")
+}

@@ -70,6 +70,8 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !d.OK:
 		outer.refund(r.Context())
 		serveDecided(c.Refused, w, r, d, charge{})
+	case d.Limit == 0: // let through unseen, as in an outage, so there is nothing to refund
+		serveDecided(h.next, w, r, d, charge{outer: outer})
 	default:
 		serveDecided(h.next, w, r, d, charge{l, key, cost, outer})
 	}

@@ -22,24 +22,19 @@ func Queue(w ratelimit.Waiter, c Config) (func(http.Handler) http.Handler, error
 	if err := c.prepare(); err != nil {
 		return nil, err
 	}
-	return func(next http.Handler) http.Handler { return &queue{w, c, next} }, nil
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) { c.serveInTurn(w, next, rw, r) })
+	}, nil
 }
 
-type queue struct {
-	waiter ratelimit.Waiter
-	config Config
-	next   http.Handler
-}
-
-func (q *queue) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := &q.config
+func (c *Config) serveInTurn(waiter ratelimit.Waiter, next http.Handler, w http.ResponseWriter, r *http.Request) {
 	if c.Choose != nil && c.Choose(r) == nil {
-		q.next.ServeHTTP(w, r)
+		next.ServeHTTP(w, r)
 		return
 	}
-	switch err := q.waiter.Wait(r.Context(), c.key(r)); {
+	switch err := waiter.Wait(r.Context(), c.key(r)); {
 	case err == nil:
-		q.next.ServeHTTP(w, r)
+		next.ServeHTTP(w, r)
 	case errors.Is(err, ratelimit.ErrFull):
 		claimCharges(r).refund(r.Context())
 		serveDecided(c.Refused, w, r, ratelimit.Decision{RetryAfter: time.Second}, charge{})
