@@ -9,7 +9,7 @@
 //
 //   - a few IDs stay whole, in one sorted tree that all such blocks share;
 //   - where IDs gather, a page holds their low 16 bits, in order;
-//   - where they follow one another, the page holds the ends of each run;
+//   - where they follow one another, the page holds the start and length of each run;
 //   - where they are dense, the page holds one bit for each ID of the block.
 //
 // So memory follows the number of IDs, or of runs, and not their size. Row
