@@ -8,6 +8,7 @@ package main
 
 import (
 	"bytes"
+	_ "embed"
 	"errors"
 	"flag"
 	"fmt"
@@ -33,6 +34,11 @@ FILE is GeoJSON, or - for standard input. Without it, geofence uses made-up
 delivery areas.
 
 `
+
+// sample holds made-up areas. Two overlap, one has a hole, one is thin, and one has two parts.
+//
+//go:embed sample.geojson
+var sample []byte
 
 const (
 	legSteps = 12        // the moves from one stop to the next
@@ -85,7 +91,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 func load(path, property string, stdin io.Reader, notes io.Writer) ([]zone, error) {
 	switch path {
 	case "":
-		return readZones(bytes.NewReader(sample()), property, notes)
+		return readZones(bytes.NewReader(sample), property, notes)
 	case "-":
 		return readZones(stdin, property, notes)
 	}
