@@ -66,12 +66,10 @@ func (s *featureStream) readAll() error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
-		case token == json.Delim('{'):
-			err = s.readObject()
 		case token == json.Delim('['):
 			err = s.readFeatures("")
 		default:
-			err = fmt.Errorf("not GeoJSON: %.32q stands where an object should", fmt.Sprint(token))
+			err = s.readObject(token, "", true)
 		}
 		if _, ok := errors.AsType[*json.SyntaxError](err); ok {
 			return fmt.Errorf("not JSON, after byte %d: %w", s.json.InputOffset(), err)
@@ -83,9 +81,12 @@ func (s *featureStream) readAll() error {
 	}
 }
 
-// readObject reads an outermost object, after its opening brace. It goes one member
-// at a time, because the type may come after the features.
-func (s *featureStream) readObject() error {
+// readObject reads an object, given its first token. It goes one member at a time,
+// because the type may come after the features. Only an outermost object is a collection.
+func (s *featureStream) readObject(first json.Token, epsg string, outermost bool) error {
+	if first != json.Delim('{') {
+		return fmt.Errorf("not GeoJSON: %.32q stands where an object should", fmt.Sprint(cmp.Or[any](first, "null")))
+	}
 	var o object
 	members := map[string]any{
 		"type": &o.Type, "id": &o.ID, "properties": &o.Properties,
@@ -97,11 +98,12 @@ func (s *featureStream) readObject() error {
 		if err != nil {
 			return err
 		}
-		name, ok := token.(string)
+		given, ok := token.(string)
 		if !ok { // the closing brace
 			break
 		}
-		if name = strings.ToLower(name); name == "features" && (o.Type == nil || o.kind() == "featurecollection") {
+		name := strings.ToLower(given)
+		if name == "features" && outermost && (o.Type == nil || o.kind() == "featurecollection") {
 			isCollection = true
 			if token, err = s.json.Token(); token == json.Delim('[') {
 				err = s.readFeatures(epsgCode(o.CRS))
@@ -114,23 +116,26 @@ func (s *featureStream) readObject() error {
 		if err != nil {
 			return err
 		}
+		if name == given { // from now on, a "Type" or an "ID" is a member of the file's own
+			delete(members, name)
+		}
 	}
 	if isCollection {
 		return nil
-	} else if o.kind() == "featurecollection" {
+	} else if outermost && o.kind() == "featurecollection" {
 		return errors.New(`a FeatureCollection has no "features"`)
 	}
-	return s.emit(&o, "")
+	return s.emit(&o, epsg)
 }
 
 // readFeatures reads a list of features, after its opening bracket.
 func (s *featureStream) readFeatures(epsg string) error {
 	for s.text.start = s.json.InputOffset(); s.json.More(); s.text.start = s.json.InputOffset() {
-		var o object
-		if err := s.json.Decode(&o); err != nil {
+		token, err := s.json.Token()
+		if err != nil {
 			return err
 		}
-		if err := s.emit(&o, epsg); err != nil {
+		if err := s.readObject(token, epsg, false); err != nil {
 			return err
 		}
 	}

@@ -114,7 +114,7 @@ func TestReadGeoJSONNamesWhatStopsIt(t *testing.T) {
 	for text, want := range map[string]string{
 		"name,lat,lon":                                 "feature 1: not JSON, after byte 0",
 		"12":                                           `feature 1: not GeoJSON: "12"`,
-		collection(pointFeature, "1"):                  "feature 2: a JSON number",
+		collection(pointFeature, "1"):                  `feature 2: not GeoJSON: "1" stands where an object should`,
 		collection(pointFeature, "{,}"):                "feature 2: not JSON",
 		`{"features":{}}`:                              `feature 1: "features" is not a list`,
 		`{"type":"FeatureCollection"}`:                 `feature 1: a FeatureCollection has no "features"`,
@@ -188,4 +188,21 @@ func FuzzReadGeoJSON(f *testing.F) {
 			require.Contains(t, lines[0], fmt.Sprint(p.Bounds()))
 		}
 	})
+}
+
+// RFC 7946 lets a feature have members of its own, whose names may differ from ours only in case.
+func TestForeignMembersDoNotReplaceTheStandardOnes(t *testing.T) {
+	const (
+		standard = `"type":"Feature","id":"a","geometry":{"type":"Polygon","coordinates":[[[0,0],[1,0],[0,1]]]}`
+		foreign  = `"Type":"Park","ID":3`
+	)
+	for _, feature := range []string{"{" + standard + "," + foreign + "}", "{" + foreign + "," + standard + "}"} {
+		var ids []string
+		for f, err := range ReadGeoJSON(strings.NewReader(feature + `{"features":[` + feature + "]}")) {
+			require.NoError(t, err)
+			require.NotNil(t, f.Area)
+			ids = append(ids, f.ID)
+		}
+		require.Equal(t, []string{"a", "a"}, ids)
+	}
 }
