@@ -3,7 +3,6 @@ package quadtree
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 )
 
@@ -25,11 +24,7 @@ type Fences[K, Z comparable] struct {
 	byPointer
 	lockedGlobe[K]
 	objects objectQueue[K]
-	zones   zoneIndex[Z]
-
-	// Which zones an object is in is never stored, so it cannot fall out of step.
-	// It is worked out when needed, in these buffers.
-	before, after []Z
+	zones   zoneIndex[Z] // which of them an object is in is never stored, so it cannot go stale
 }
 
 // A Crossing says that an object entered a zone, or left it.
@@ -54,31 +49,28 @@ func (f *Fences[K, Z]) Move(id K, at LatLon) ([]Crossing[K, Z], error) {
 	defer f.mu.Unlock()
 	now := f.objects.now()
 	o := f.objects.byID[id]
-	f.after = f.zones.appendAt(f.after[:0], at)
 	if o == nil {
 		f.objects.add(&tracked[K]{id: id, at: at, moved: now})
 		f.globe.index.insert(&world, toPoint(at), id)
-		return appendCrossings(nil, id, f.after, true), nil
+		return f.appendAll(nil, id, at, true), nil
 	}
 	from := o.at
 	f.objects.move(o, at, now)
 	f.globe.index.move(&world, toPoint(from), toPoint(at), id)
-	f.before = f.zones.appendAt(f.before[:0], from)
-	if slices.Equal(f.before, f.after) {
-		return nil, nil
-	}
-	left := appendCrossings(nil, id, f.notHolding(f.before, at), false)
-	return appendCrossings(left, id, f.notHolding(f.after, from), true), nil
+	var left, entered []Crossing[K, Z]
+	f.zones.crossed(from, at, func(z Z, in bool) {
+		if in {
+			entered = append(entered, Crossing[K, Z]{id, z, true})
+		} else {
+			left = append(left, Crossing[K, Z]{id, z, false})
+		}
+	})
+	return append(left, entered...), nil
 }
 
-// notHolding cuts a list down to the zones that do not hold a position. Comparing
-// the two lists instead would take quadratic time where many zones overlap.
-func (f *Fences[K, Z]) notHolding(zones []Z, at LatLon) []Z {
-	return slices.DeleteFunc(zones, func(z Z) bool { return f.zones.zones[z].polygon.Contains(at) })
-}
-
-func appendCrossings[K, Z comparable](dst []Crossing[K, Z], id K, zones []Z, entered bool) []Crossing[K, Z] {
-	for _, z := range zones {
+// appendAll appends a crossing for every zone that holds a position.
+func (f *Fences[K, Z]) appendAll(dst []Crossing[K, Z], id K, at LatLon, entered bool) []Crossing[K, Z] {
+	for _, z := range f.zones.appendAt(make([]Z, 0, 8), at) {
 		dst = append(dst, Crossing[K, Z]{id, z, entered})
 	}
 	return dst
@@ -122,8 +114,7 @@ func (f *Fences[K, Z]) Expire(age time.Duration) (gone []K, left []Crossing[K, Z
 func (f *Fences[K, Z]) remove(dst []Crossing[K, Z], o *tracked[K]) []Crossing[K, Z] {
 	f.objects.remove(o)
 	f.globe.Delete(o.at, o.id)
-	f.before = f.zones.appendAt(f.before[:0], o.at)
-	return appendCrossings(dst, o.id, f.before, false)
+	return f.appendAll(dst, o.id, o.at, false)
 }
 
 // SetZone adds a zone or replaces its polygon. Objects that only the old polygon holds

@@ -72,6 +72,10 @@ func exerciseFences(t *testing.T, crowd func(*rand.Rand) LatLon) {
 		switch id, zone, op := rng.IntN(250), rng.IntN(6), rng.IntN(100); {
 		case op < 85:
 			at := crowd(rng)
+			if from, ok := positions[id]; ok && op > 50 { // a short way, so often within one cell
+				along := math.Pow(rng.Float64(), 4)
+				at = LatLon{from.Lat + along*(at.Lat-from.Lat), from.Lon + along*(at.Lon-from.Lon)}
+			}
 			if parts := zones[zone].Parts(); op < 15 && len(parts) > 0 { // on an edge, or just off it
 				at = beside(rng, parts[0][0][0], parts[0][0][1])
 				at.Lat = max(-90, min(at.Lat, 90))
@@ -166,6 +170,22 @@ func TestMoveThatCrossesNothingAllocatesNothing(t *testing.T) {
 		for _, at := range []LatLon{{1.5, 1.5}, {0, 0}} {
 			if crossings, err := f.Move(1, at); crossings != nil || err != nil {
 				t.Fatal(crossings, err)
+			}
+		}
+	}))
+}
+
+// The van goes to and fro between a crowded cell, one that holds one other object, and an empty one.
+func TestMoveBetweenSparseCellsAllocatesNothing(t *testing.T) {
+	var f Fences[int, int]
+	for id := range leafSize {
+		move(t, &f, id, LatLon{float64(id%2*20 - 10), float64(id + 1)})
+	}
+	move(t, &f, -2, LatLon{10, -10})
+	require.Zero(t, testing.AllocsPerRun(100, func() {
+		for _, at := range []LatLon{{20, 20}, {20, -20}, {-20, -20}} {
+			if _, err := f.Move(-1, at); err != nil {
+				t.Fatal(err)
 			}
 		}
 	}))

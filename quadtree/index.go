@@ -23,6 +23,7 @@ import "slices"
 const (
 	leafSize  = 96           // a leaf splits above this; a position in it must fit a byte
 	mergeSize = leafSize / 2 // a branch becomes a leaf at this; the gap prevents thrashing
+	keptRoom  = 8            // a leaf keeps this much room, so an item can come and go with no allocation
 )
 
 type item[T comparable] struct {
@@ -178,7 +179,7 @@ func (x *index[T]) removeFromLeaf(n *node[T], p Point, v T) bool {
 	n.items[i] = n.items[last]
 	n.items[last] = item[T]{} // let the value be collected
 	n.items = n.items[:last]
-	shrink := last <= cap(n.items)/4
+	shrink := last <= cap(n.items)/4 && (cap(n.items) > keptRoom || x.root.empty())
 	if shrink {
 		n.items = append([]item[T](nil), n.items...)
 	}

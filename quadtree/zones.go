@@ -58,6 +58,11 @@ type zoneEntry[K comparable] struct {
 	id    K
 }
 
+// holds reports whether the zone holds a position, given its pixel in the entry's cell.
+func (e *zoneEntry[K]) holds(pixel uint64, at LatLon) bool {
+	return e.filled&pixel != 0 || e.touched&pixel != 0 && e.shape.Contains(at)
+}
+
 // Set adds a zone or replaces its polygon. Its amortised time follows the size of
 // p, not the number of zones, and p is cut into cells before z is locked. It ignores
 // an ID that is not equal to itself, as a NaN is not.
@@ -230,4 +235,36 @@ func appendContaining[K comparable](dst []K, entries []*zoneEntry[K], at LatLon)
 		}
 	}
 	return dst
+}
+
+// crossed reports each zone that holds just one end of a move, and whether that is
+// the new end. Most moves start and end in one cell, whose list is then read once.
+func (z *zoneIndex[K]) crossed(from, to LatLon, report func(id K, entered bool)) {
+	fromRow, fromCol, toRow, toCol := zoneRow(from.Lat), zoneCol(from.Lon), zoneRow(to.Lat), zoneCol(to.Lon)
+	for depths := z.depths; depths != 0; depths &= depths - 1 {
+		depth := bits.TrailingZeros16(depths)
+		fromCell, fromPixel := zoneCellAt(fromRow, fromCol, depth), pixelAt(fromRow, fromCol, depth)
+		toCell, toPixel := zoneCellAt(toRow, toCol, depth), pixelAt(toRow, toCol, depth)
+		list := z.cells.get(toCell)
+		if fromCell == toCell {
+			for i := range list {
+				if e := &list[i]; e.touched&(fromPixel|toPixel) != 0 {
+					if in := e.holds(toPixel, to); in != e.holds(fromPixel, from) {
+						report(e.id, in)
+					}
+				}
+			}
+			continue
+		}
+		for _, e := range z.cells.get(fromCell) {
+			if e.holds(fromPixel, from) && !e.shape.Contains(to) {
+				report(e.id, false)
+			}
+		}
+		for _, e := range list {
+			if e.holds(toPixel, to) && !e.shape.Contains(from) {
+				report(e.id, true)
+			}
+		}
+	}
 }
