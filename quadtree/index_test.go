@@ -36,7 +36,7 @@ func verify[T comparable](t *testing.T, x *index[T], bounds Rect) {
 			require.Equal(t, n.box.Min, n.box.Max, "an overfull leaf is one point")
 			if values := x.overflow[n.box.Min]; values != nil {
 				overflow++
-				require.Len(t, values.links, len(n.items))
+				require.Len(t, values.places, len(n.items))
 			}
 		}
 		b := n.branch
@@ -209,7 +209,7 @@ func (m *overflowMeter) read(x *index[int], at Point) {
 		return
 	}
 	first, index := &n.items[0], x.overflow[at]
-	if first != m.first || index != m.index || index == nil || len(index.links) != len(n.items) {
+	if first != m.first || index != m.index || index == nil || len(index.places) != len(n.items) {
 		m.steps += len(n.items)
 	}
 	m.first, m.index = first, index

@@ -1,6 +1,8 @@
 package quadtree
 
-// Products here and in the two surfaces are wrapped in float64 wherever a sum
+import "math"
+
+// Products here and in metric_ground.go are wrapped in float64 wherever a sum
 // follows. That forbids fused multiply-add, so every machine ranks near ties alike.
 
 const (
@@ -12,15 +14,15 @@ const (
 
 // A metric measures from a search's origin, on the plane or on the ground.
 //
-// A point's rank is accurate and grows with its distance. The search wants only
-// ranks within a limit, which falls as it finds nearer points. Ranks are costly,
-// so a prefilter first throws out most of the points that are past the limit.
+// A point's rank is accurate and grows with its distance; on the plane it is the
+// distance itself. The search wants only ranks within a limit, which falls as it
+// finds nearer points. Ranks are costly, so a prefilter first throws out most of
+// the points that are past the limit.
 //
 // The surface is chosen by a flag, since an interface would allocate and its
 // calls would not be inlined.
 type metric struct {
 	onGround bool
-	plane    plane  // fixed; used unless onGround
 	ground   ground // fixed; used if onGround
 
 	limit     float64 // the greatest rank still wanted
@@ -48,7 +50,8 @@ func (s *prefilter) gaps(box *Rect) (dx, dy float64) {
 }
 
 func (m *metric) startOnPlane(p Point, radius float64) {
-	m.plane, m.origin, m.limit = plane{p}, p, radius
+	m.origin, m.weight = p, 1 // the prefilter is a circle
+	m.setLimit(radius)
 	m.refit()
 }
 
@@ -64,7 +67,7 @@ func (m *metric) setLimit(rank float64) {
 	if m.onGround {
 		m.cut = m.ground.cut(rank, m.scale)
 	} else {
-		m.cut = m.plane.cut(rank)
+		m.cut = float64(rank*rank*tolerance) + tiny
 	}
 }
 
@@ -74,7 +77,7 @@ func (m *metric) refit() {
 	if m.onGround {
 		m.ground.fit(&m.prefilter, m.limit)
 	} else {
-		m.plane.fit(&m.prefilter, m.limit)
+		m.coarse = !(2*tiny < m.cut && m.cut < huge)
 	}
 }
 
@@ -83,7 +86,7 @@ func (m *metric) rank(p Point) float64 {
 	if m.onGround {
 		return m.ground.rank(p)
 	}
-	return m.plane.rank(p)
+	return hypot(p.X-m.origin.X, p.Y-m.origin.Y)
 }
 
 // rankBound returns a rank that no point in box is below.
@@ -109,3 +112,15 @@ func (m *metric) narrowing() float64 {
 func gap(x, lo, hi float64) float64 { return max(lo-x, x-hi, 0) }
 
 func square(x float64) float64 { return float64(x * x) }
+
+// hypot is math.Hypot, but faster and the same on every machine.
+func hypot(x, y float64) float64 {
+	sum := square(x) + square(y)
+	switch {
+	case sum < tiny:
+		return math.Sqrt(square(x*0x1p600)+square(y*0x1p600)) * 0x1p-600
+	case sum > huge:
+		return math.Sqrt(square(x*0x1p-600)+square(y*0x1p-600)) * 0x1p600
+	}
+	return math.Sqrt(sum)
+}

@@ -3,55 +3,32 @@ package quadtree
 // An overflowIndex finds a value among the many items at one point, so that
 // emptying an overflow leaf takes linear time. The first delete from the leaf builds
 // it, so a tree that only grows never pays for it.
-//
-// Items with equal values form a doubly linked list, by position in the leaf.
 type overflowIndex[T comparable] struct {
-	head  map[T]int
-	links []link
+	positions map[T][]int // in the leaf, of the items with each value
+	places    []int       // for each position, where it stands in its value's list
 }
-
-type link struct{ prev, next int } // -1 at either end
 
 // add records that v was appended to the leaf.
 func (x *overflowIndex[T]) add(v T) {
-	i := len(x.links)
-	next, ok := x.head[v]
-	if ok {
-		x.links[next].prev = i
-	} else {
-		next = -1
-	}
-	x.links = append(x.links, link{-1, next})
-	x.head[v] = i
+	list := x.positions[v]
+	x.positions[v], x.places = append(list, len(x.places)), append(x.places, len(list))
 }
 
 // take returns a position of v, or -1. It records that the leaf's last item,
 // whose value is last, moves to that position.
 func (x *overflowIndex[T]) take(v, last T) int {
-	i, ok := x.head[v]
-	if !ok {
+	list := x.positions[v]
+	if list == nil {
 		return -1
 	}
-	if next := x.links[i].next; next >= 0 {
-		x.head[v] = next
-		x.links[next].prev = -1
-	} else {
-		delete(x.head, v)
+	i, end := list[len(list)-1], len(x.places)-1
+	if moved := x.positions[last]; moved != nil { // a NaN is never found again
+		moved[x.places[end]] = i
 	}
-	end := len(x.links) - 1
-	if i != end {
-		moved := x.links[end]
-		x.links[i] = moved
-		if moved.next >= 0 {
-			x.links[moved.next].prev = i
-		}
-		if moved.prev >= 0 {
-			x.links[moved.prev].next = i
-		} else if _, ok := x.head[last]; ok { // a NaN is never found again
-			x.head[last] = i
-		}
+	x.places[i], x.places = x.places[end], x.places[:end]
+	if x.positions[v] = list[:len(list)-1]; len(list) == 1 {
+		delete(x.positions, v)
 	}
-	x.links = x.links[:end]
 	return i
 }
 
@@ -63,7 +40,7 @@ func (x *index[T]) takeFromOverflow(n *node[T], p Point, v T) int {
 	}
 	values := x.overflow[p]
 	if values == nil {
-		values = &overflowIndex[T]{head: map[T]int{}, links: make([]link, 0, len(n.items))}
+		values = &overflowIndex[T]{positions: map[T][]int{}}
 		for i := range n.items {
 			values.add(n.items[i].value)
 		}

@@ -59,7 +59,6 @@ func (n *node[T]) all(g guard, yield func(Point, T) bool) bool {
 
 // in yields the items in a.
 func (n *node[T]) in(a *area, yield func(Point, T) bool) bool {
-	n = n.descend(&a.Rect)
 	relation := a.relateShape(&n.box)
 	if relation == region.Outside {
 		return true
@@ -96,7 +95,6 @@ func (n *node[T]) in(a *area, yield func(Point, T) bool) bool {
 
 // countIn returns the number of items in r, which must not be empty.
 func (n *node[T]) countIn(r *Rect) int {
-	n = n.descend(r)
 	if r.covers(&n.box) {
 		return n.len()
 	}
@@ -126,18 +124,6 @@ func (b *branch[T]) meeting(r *Rect, buf *[4]*node[T]) []*node[T] {
 		}
 	}
 	return buf[:count]
-}
-
-// descend skips the branches that have all of r in one quarter.
-func (n *node[T]) descend(r *Rect) *node[T] {
-	for n.branch != nil {
-		child := n.child(r.Min)
-		if child != n.child(r.Max) {
-			break
-		}
-		n = child
-	}
-	return n
 }
 
 // countPoint is 1 if r holds p and 0 if not, without a jump.

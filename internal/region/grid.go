@@ -27,12 +27,9 @@ const (
 )
 
 func newGrid(corner Point, height, width, margin float64, side int64) grid {
-	return grid{corner, height, width, oneCell / height, oneCell / width, margin, offset{}, side}.withSlack()
-}
-
-func (g grid) withSlack() grid {
-	g.slack = offset{int64(g.margin*g.perLon) + 2, int64(g.margin*g.perLat) + 2}
-	return g
+	perLat, perLon := oneCell/height, oneCell/width
+	slack := offset{int64(margin*perLon) + 2, int64(margin*perLat) + 2}
+	return grid{corner, height, width, perLat, perLon, margin, slack, side}
 }
 
 func (g *grid) offset(p Point) offset {
@@ -42,7 +39,7 @@ func (g *grid) offset(p Point) offset {
 // child is for a tile's grid, and its cells as a tile numbers them.
 func (g *grid) child(cell int) grid {
 	corner := Point{g.corner.Lat + float64(cell/tileSide)*g.height, g.corner.Lon + float64(cell%tileSide)*g.width}
-	return grid{corner, g.height / tileSide, g.width / tileSide, g.perLat * tileSide, g.perLon * tileSide, g.margin, g.slack, tileSide}.withSlack()
+	return newGrid(corner, g.height/tileSide, g.width/tileSide, g.margin, tileSide)
 }
 
 // trace yields each row that an edge comes within margin of. With it come the cells
