@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -51,7 +51,7 @@ func TestGoldenDocument(t *testing.T) {
 }
 
 func TestEveryFieldIsNeeded(t *testing.T) {
-	for _, whole := range []bson.D{goldenDocument, encode(goldentest.V2()[2])} {
+	for _, whole := range []bson.D{goldenDocument, encode(linktest.V2()[2])} {
 		for i, field := range whole {
 			doc := slices.Clone(whole)
 			doc[i].Value = 1.5
@@ -69,7 +69,7 @@ func TestEveryFieldIsNeeded(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte(marshal(f, goldenDocument)))
-	f.Add([]byte(marshal(f, encode(goldentest.V2()[2]))))
+	f.Add([]byte(marshal(f, encode(linktest.V2()[2]))))
 	f.Fuzz(func(t *testing.T, doc []byte) {
 		if r, err := decode(doc); err == nil {
 			again, err := decode(marshal(t, encode(r)))

@@ -9,7 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
-	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 )
 
 // A dump is a golden file: a collection in canonical Extended JSON.
@@ -32,19 +32,19 @@ func plant(t *testing.T, name string) (*mongo.Database, dump) {
 func TestGoldenV1(t *testing.T) {
 	t.Parallel()
 	db, _ := plant(t, "v1.json")
-	goldentest.TestV1(t, open(t, db))
+	linktest.TestV1(t, open(t, db))
 }
 
 func TestGoldenV2(t *testing.T) {
 	t.Parallel()
 	db, _ := plant(t, "v2.json")
-	goldentest.TestHolds(t, open(t, db), goldentest.V2())
+	linktest.TestHolds(t, open(t, db), linktest.V2())
 }
 
 func TestWritesWhatIsGolden(t *testing.T) {
 	t.Parallel()
 	_, d := plant(t, "v2.json")
-	for i, r := range goldentest.V2() {
+	for i, r := range linktest.V2() {
 		require.Equal(t, d.Documents[i], marshal(t, encode(r)))
 	}
 }
@@ -55,5 +55,5 @@ func TestDamagedRecords(t *testing.T) {
 	s := open(t, db)
 	_, err := s.links.UpdateMany(t.Context(), bson.M{"_id": bson.M{"$in": bson.A{"shared", "revoked"}}}, bson.M{"$unset": bson.M{"url": 1}})
 	require.NoError(t, err)
-	goldentest.TestDamage(t, s)
+	linktest.TestDamage(t, s)
 }

@@ -26,15 +26,19 @@ const pageSize = 500
 // A Store is a [shortener.Store]. Make one with [New]: the zero Store does not
 // work. Goroutines may share it, and any number of processes may use the same
 // collection.
-type Store struct{ links *mongo.Collection }
+type Store struct {
+	links *mongo.Collection
+	guard *guard // nil if the caller accepts the loss of data
+}
 
 // New returns the store in a collection of its own. It makes the collection
 // and its indexes if they are absent. Several servers may do so at once. If an
 // index cannot be made before ctx is done, the error gives the command to run.
 //
 // It refuses a collection that could lose or confuse links: one that is capped
-// or has a collation, a time series, or a view. A server that is set to lose
-// writes is [adapters.ErrNotDurable], unless [adapters.AcceptDataLoss] is given.
+// or has a collation, a time series, or a view. If the server is set to lose
+// writes, New fails with [adapters.ErrNotDurable], unless [adapters.AcceptDataLoss]
+// is given. So do writes, after a failover to such a server.
 //
 // The client stays the caller's to disconnect. Give it a Timeout, or give each
 // call a deadline: without a majority, a write waits for ever.
@@ -42,13 +46,12 @@ func New(ctx context.Context, collection *mongo.Collection, opts ...adapters.Opt
 	if collection == nil {
 		return nil, errors.New("mongostore: the collection is nil")
 	}
-	var err error
-	concern := writeconcern.Majority()
+	s, concern := new(Store), writeconcern.Majority()
 	if !slices.Contains(opts, adapters.AcceptDataLoss) {
 		concern.Journal = new(true) // this holds on any primary, whatever the replica set's default
-		err = checkDurable(ctx, collection.Database().Client().Database("admin"))
+		s.guard = &guard{admin: collection.Database().Client().Database("admin")}
 	}
-	s := &Store{collection.Clone(options.Collection().
+	s.links = collection.Clone(options.Collection().
 		SetWriteConcern(concern).
 		// A new primary has every acknowledged write, but may not know yet that
 		// a majority does. A read of what a majority holds would miss the last.
@@ -56,7 +59,8 @@ func New(ctx context.Context, collection *mongo.Collection, opts ...adapters.Opt
 		SetReadPreference(readpref.Primary()).
 		// The client's own codecs must not change what is stored.
 		SetRegistry(bson.NewRegistry()).
-		SetBSONOptions(new(options.BSONOptions)))}
+		SetBSONOptions(new(options.BSONOptions)))
+	err := s.guard.check(ctx)
 	if err == nil {
 		err = s.prepare(ctx)
 	}
@@ -64,23 +68,6 @@ func New(ctx context.Context, collection *mongo.Collection, opts ...adapters.Opt
 		return nil, fmt.Errorf("mongostore: opening the collection %q: %w", collection.Name(), err)
 	}
 	return s, nil
-}
-
-// checkDurable refuses a server that says it keeps writes in memory. Only a role
-// that may monitor the cluster is told, so a command that fails is no refusal.
-func checkDurable(ctx context.Context, admin *mongo.Database) error {
-	isFalse := func(command string, path ...string) bool {
-		reply, _ := admin.RunCommand(ctx, bson.M{command: 1}).Raw()
-		value, ok := reply.Lookup(path...).BooleanOK()
-		return ok && !value
-	}
-	switch {
-	case isFalse("serverStatus", "storageEngine", "persistent"):
-		return fmt.Errorf("%w: set storage.engine to wiredTiger", adapters.ErrNotDurable)
-	case isFalse("replSetGetConfig", "config", "writeConcernMajorityJournalDefault"):
-		return fmt.Errorf("%w: set the replica set's writeConcernMajorityJournalDefault to true", adapters.ErrNotDurable)
-	}
-	return nil
 }
 
 func (s *Store) prepare(ctx context.Context) error {
@@ -129,9 +116,11 @@ func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) 
 
 // Create adds r, or returns [shortener.ErrExists]. It takes one round trip.
 func (s *Store) Create(ctx context.Context, r shortener.Record) error {
-	_, err := s.links.InsertOne(ctx, encode(r))
+	err := s.guard.check(ctx)
 	if err == nil {
-		return nil
+		if _, err = s.links.InsertOne(ctx, encode(r)); err == nil {
+			return nil
+		}
 	}
 	// Without a majority, the document that is in the way may yet be rolled back.
 	if e, ok := errors.AsType[mongo.WriteException](err); ok && e.WriteConcernError == nil && mongo.IsDuplicateKeyError(e) {
@@ -143,6 +132,9 @@ func (s *Store) Create(ctx context.Context, r shortener.Record) error {
 // Swap replaces the record with r.Code if its revision is rev, or returns
 // [shortener.ErrConflict]. It takes one round trip.
 func (s *Store) Swap(ctx context.Context, rev uint64, r shortener.Record) error {
+	if err := s.guard.check(ctx); err != nil {
+		return fmt.Errorf("mongostore: swapping %q: %w", r.Code, err)
+	}
 	filter := bson.D{{Key: "_id", Value: r.Code}, {Key: "$or", Value: bson.A{bson.M{revisionV1: int64(rev)}, bson.M{revisionV2: int64(rev)}}}}
 	result, err := s.links.ReplaceOne(ctx, filter, encode(r))
 	switch {

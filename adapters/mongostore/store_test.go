@@ -17,7 +17,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
 	"github.com/sysalgo/sysalgo/adapters"
-	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
@@ -78,14 +78,7 @@ func TestServerThatKeepsNothing(t *testing.T) {
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	server := engine.Mongo(t)
-	storetest.TestStore(t, crashtest.SetUp(server, func(t *testing.T) shortener.Store { return open(t, connect(t, server.URL)) }))
-}
-
-func TestCrash(t *testing.T) {
-	t.Parallel()
-	server := engine.Mongo(t)
-	url := server.URL + "&w=1&journal=false" // the store overrules these
-	require.NoError(t, crashtest.Links(server, open(t, connect(t, url)), open(t, connect(t, url))))
+	storetest.TestStore(t, linktest.SetUp(server.Alone(), func(t *testing.T) shortener.Store { return open(t, connect(t, server.URL)) }))
 }
 
 // TestServer has a server of its own, since its faults reach every client.
@@ -102,7 +95,9 @@ func TestServer(t *testing.T) {
 			if j, _ := e.Command.Lookup("writeConcern", "j").BooleanOK(); j {
 				w += " on disk"
 			}
-			sent = append(sent, e.CommandName+" "+w+level)
+			if e.DatabaseName != "admin" { // the check that comes once a second
+				sent = append(sent, e.CommandName+" "+w+level)
+			}
 		}}
 		// There is no secondary, so a read that asked for one would fail.
 		s := open(t, connect(t, url+"&w=0&readPreference=secondary&readConcernLevel=majority",
@@ -135,7 +130,7 @@ func TestServer(t *testing.T) {
 		defer failPoint("off")
 		edited, added := golden, golden
 		edited.Revoked, added.Code = !golden.Revoked, "added"
-		unconfirmed := &Store{db.Collection(t.Name(), options.Collection().SetWriteConcern(writeconcern.W1()))}
+		unconfirmed := &Store{links: db.Collection(t.Name(), options.Collection().SetWriteConcern(writeconcern.W1()))}
 		require.NoError(t, errors.Join(unconfirmed.Swap(ctx, golden.Revision, edited), unconfirmed.Create(ctx, added)))
 		page, err := s.List(ctx, "", shortener.Link{}, 3)
 		require.NoError(t, err)
@@ -153,8 +148,12 @@ func TestServer(t *testing.T) {
 		require.ErrorContains(t, err, `db.getCollection("slow").createIndex({owner: 1, created: 1, _id: 1})`)
 	})
 	t.Run("a replica set that does not wait for the disk", func(t *testing.T) {
+		running := open(t, db)
 		waitForDisk(t, db, false)
 		defer waitForDisk(t, db, true)
+		time.Sleep(recheckAfter)
+		require.ErrorIs(t, running.Create(ctx, golden), adapters.ErrNotDurable)
+		require.ErrorIs(t, running.Swap(ctx, golden.Revision, golden), adapters.ErrNotDurable)
 		_, err := New(ctx, db.Collection("unwritten"))
 		require.ErrorIs(t, err, adapters.ErrNotDurable)
 		require.ErrorContains(t, err, "writeConcernMajorityJournalDefault to true")
@@ -184,7 +183,7 @@ func TestServer(t *testing.T) {
 		for _, retry := range []string{"true", "false"} {
 			t.Run("retryWrites="+retry, func(t *testing.T) {
 				var wire wiretest.Wire
-				wiretest.TestLostReply(t, &wire, open(t, connect(t, url+"&retryWrites="+retry, options.Client().SetDialer(&wire))))
+				linktest.TestLostReply(t, &wire, open(t, connect(t, url+"&retryWrites="+retry, options.Client().SetDialer(&wire))))
 			})
 		}
 	})

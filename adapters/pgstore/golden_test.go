@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
-	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 )
 
 // newSchema makes an empty schema on the package's server. It returns the
@@ -43,13 +43,13 @@ func plant(t *testing.T, file string) (schema, url string) {
 func TestGoldenV1(t *testing.T) {
 	t.Parallel()
 	_, url := plant(t, "v1.sql")
-	goldentest.TestV1(t, open(t, url, "links"))
+	linktest.TestV1(t, open(t, url, "links"))
 }
 
 func TestGoldenV2(t *testing.T) {
 	t.Parallel()
 	_, url := plant(t, "v2.sql")
-	goldentest.TestHolds(t, open(t, url, "links"), goldentest.V2())
+	linktest.TestHolds(t, open(t, url, "links"), linktest.V2())
 }
 
 func TestDamagedRecords(t *testing.T) {
@@ -57,10 +57,10 @@ func TestDamagedRecords(t *testing.T) {
 	_, url := plant(t, "v1.sql")
 	execute(t, url, "UPDATE links SET expires = 'infinity' WHERE code IN ('shared', 'revoked')")
 	s := open(t, url, "links")
-	goldentest.TestDamage(t, s)
+	linktest.TestDamage(t, s)
 
 	// A sweep goes by keep_until alone, and so nothing else can stop it.
 	n, err := s.Sweep(t.Context(), endOfTime)
 	require.NoError(t, err)
-	require.Len(t, goldentest.V1(), n)
+	require.Len(t, linktest.V1(), n)
 }

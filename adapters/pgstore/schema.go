@@ -16,7 +16,7 @@ const (
 	maxTableBytes = 63 - len(counterSuffix)
 
 	// schemaLock is the advisory lock held while tables are made: "sysalgo" in ASCII.
-	schemaLock int64 = 0x73_79_73_61_6c_67_6f
+	schemaLock = "x'737973616c676f'::bigint"
 
 	// The columns of fixed size come first, so that a row has no padding.
 	tablesV1 = `
@@ -39,15 +39,18 @@ CREATE TABLE IF NOT EXISTS {counter} (
 	// addColumns changes no row, so it is instant at any size.
 	addColumns = "ALTER TABLE {links} ADD link_edited timestamptz, ADD link_origin bigint, ADD link_owner bytea NOT NULL DEFAULT ''"
 
-	ownerKey = "(link_owner, created, code)"
-	addIndex = "CREATE INDEX ON {links} " + ownerKey
+	ownerKey       = "(link_owner, created, code)"
+	addIndex       = "CREATE INDEX ON {links} " + ownerKey
+	addIndexByHand = "CREATE INDEX CONCURRENTLY ON {links} " + ownerKey
 
-	// survey tells whether the table has the added columns, whether it has their
-	// index, and its size. A concurrent build that fails leaves an invalid index.
+	// survey tells whether the table exists, whether it has the added columns,
+	// whether it has their index, and its size. A concurrent build that fails
+	// leaves an invalid index.
 	survey = `SELECT
+	EXISTS (SELECT FROM pg_class WHERE oid = links),
 	EXISTS (SELECT FROM pg_attribute WHERE attrelid = links AND attname = 'link_owner'),
 	EXISTS (SELECT FROM pg_index WHERE indrelid = links AND indisvalid AND pg_get_indexdef(indexrelid) LIKE '%` + ownerKey + `'),
-	pg_relation_size(links)
+	coalesce(pg_relation_size(links), 0)
 FROM to_regclass({links name}) AS links`
 
 	// maxIndexedBytes is the largest table that New indexes: about two million
@@ -72,90 +75,66 @@ func tableNames(table string) (*strings.Replacer, error) {
 	), nil
 }
 
-// A schema is the tables of one store, as New finds and leaves them.
+// A schema is the tables of one store.
 type schema struct {
 	conn  *pgx.Conn
 	names *strings.Replacer
-
-	hasColumns, hasIndex bool
-	size                 int64
 }
 
 // ensure makes the tables if they are absent, and upgrades a table of version 1.
 // If nothing is missing it only reads, so it needs no right to create and holds
 // up no writer.
-func (s *schema) ensure(ctx context.Context, maxIndexed int64) error {
-	if err := s.locked(ctx, s.create); err != nil {
-		return err
-	}
-	const indexByHand = "CREATE INDEX CONCURRENTLY ON {links} " + ownerKey
-	byHand := func(cause error, sql string) error {
-		return fmt.Errorf("it needs an upgrade: %w. As its owner, run:\n%s", cause, s.names.Replace(sql+";"))
-	}
-	// Readers wait while columns are added, so the index has a transaction of its own.
-	if err := s.change(ctx, addColumns, &s.hasColumns); err != nil {
-		return byHand(err, addColumns+";\n"+indexByHand)
-	}
-	if !s.hasIndex && s.size > maxIndexed {
-		return byHand(errors.New("writers would wait too long for an index of so many links"), indexByHand)
-	}
-	if err := s.change(ctx, addIndex, &s.hasIndex); err != nil {
-		return byHand(err, indexByHand)
-	}
-	return nil
-}
-
-// locked calls f in a transaction that no other server's New overlaps.
-// IF NOT EXISTS alone fails when two sessions pass its test together.
-func (s *schema) locked(ctx context.Context, f func(context.Context) error) error {
-	// At this level a statement sees the tables made while it waited for the lock.
-	return pgx.BeginTxFunc(ctx, s.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		// The role's timeouts suit one link, and would cut an index build short.
-		if err := s.exec(ctx, "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0"); err != nil {
+func (s schema) ensure(ctx context.Context, maxIndexed int64) (err error) {
+	// Readers wait while columns are added, so each step has a transaction of its own.
+	for done := false; !done && err == nil; {
+		// At this level a statement sees the tables made while it waited for the lock.
+		err = pgx.BeginTxFunc(ctx, s.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(pgx.Tx) error {
+			done, err = s.step(ctx, maxIndexed)
 			return err
-		}
-		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", schemaLock); err != nil {
-			return err
-		}
-		return f(ctx)
-	})
+		})
+	}
+	return err
 }
 
-func (s *schema) create(ctx context.Context) error {
-	var exists bool
-	err := s.conn.QueryRow(ctx, s.names.Replace("SELECT EXISTS (SELECT FROM pg_class WHERE oid = to_regclass({links name}))")).Scan(&exists)
-	if err != nil {
-		return err
+// step adds the first thing that is missing, and reports whether it was the last.
+func (s schema) step(ctx context.Context, maxIndexed int64) (done bool, err error) {
+	// The role's timeouts suit one link, and would cut an index build short. The lock
+	// keeps other servers out: IF NOT EXISTS fails if two pass its test together.
+	if err := s.exec(ctx, "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock("+schemaLock+")"); err != nil {
+		return false, err
 	}
-	sql := tablesV1 + ";" + addColumns + ";" + addIndex
-	if exists { // it may be another program's table of the same name
-		sql = "SELECT " + columnsV1 + " FROM {links} LIMIT 0"
+	var exists, hasColumns, hasIndex bool
+	var size int64
+	if err := s.conn.QueryRow(ctx, s.names.Replace(survey)).Scan(&exists, &hasColumns, &hasIndex, &size); err != nil {
+		return false, err
 	}
-	if err := s.exec(ctx, sql); err != nil {
-		return err
+	if !exists {
+		return true, s.exec(ctx, tablesV1+";"+addColumns+";"+addIndex)
 	}
-	return s.survey(ctx)
+	// Every server's statements would queue behind a long wait for the table.
+	// Autovacuum gives way after one second.
+	const briefly = "SET LOCAL lock_timeout = '2s';"
+	// It may be another program's table of the same name.
+	switch err := s.exec(ctx, "SELECT "+columnsV1+" FROM {links} LIMIT 0"); {
+	case err != nil || hasIndex:
+		return true, err
+	case !hasColumns:
+		return false, s.advise(s.exec(ctx, briefly+addColumns), addColumns+";\n"+addIndexByHand)
+	case size > maxIndexed:
+		return true, s.advise(errors.New("writers would wait too long for an index of so many links"), addIndexByHand)
+	}
+	return true, s.advise(s.exec(ctx, briefly+addIndex), addIndexByHand)
 }
 
-// change runs sql unless the survey finds it done. It does not wait long for
-// the table, since every server's statements would queue behind it.
-func (s *schema) change(ctx context.Context, sql string, done *bool) error {
-	if *done {
-		return nil
-	}
-	return s.locked(ctx, func(ctx context.Context) error {
-		if err := s.survey(ctx); err != nil || *done {
-			return err
-		}
-		return s.exec(ctx, "SET LOCAL lock_timeout = '2s';"+sql) // autovacuum gives way after one second
-	})
-}
-
-func (s *schema) exec(ctx context.Context, sql string) error {
+func (s schema) exec(ctx context.Context, sql string) error {
 	_, err := s.conn.Exec(ctx, s.names.Replace(sql))
 	return err
 }
 
-func (s *schema) survey(ctx context.Context) error {
-	return s.conn.QueryRow(ctx, s.names.Replace(survey)).Scan(&s.hasColumns, &s.hasIndex, &s.size)
+// advise adds to the error of an upgrade, if there is one, the SQL to run instead.
+func (s schema) advise(err error, sql string) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("it needs an upgrade: %w. As its owner, run:\n%s", err, s.names.Replace(sql+";"))
 }

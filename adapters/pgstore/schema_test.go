@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 )
 
 const indexesOfLinks = `SELECT substring(indexdef FROM '\(.*') FROM pg_indexes
@@ -77,7 +77,7 @@ func TestFailedUpgradeGivesItsSQL(t *testing.T) {
 			schema, url := plant(t, "v1.sql")
 			runAdvice(t, url, try(t, schema, url))
 			require.Equal(t, []string{"(code)", "(keep_until)", ownerKey}, column(t, connect(t, url), indexesOfLinks))
-			goldentest.TestV1(t, open(t, url, "links"))
+			linktest.TestV1(t, open(t, url, "links"))
 		})
 	}
 }

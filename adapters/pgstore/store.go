@@ -78,7 +78,7 @@ func New(ctx context.Context, pool *pgxpool.Pool, table string, options ...adapt
 	}
 	if _, err = s.write(ctx, "SELECT 1"); err == nil { // the checks alone
 		err = s.primary.withConn(ctx, func(conn *pgx.Conn) (bool, error) {
-			return false, (&schema{conn: conn, names: names}).ensure(ctx, maxIndexedBytes)
+			return false, schema{conn, names}.ensure(ctx, maxIndexedBytes)
 		})
 	}
 	if err != nil {

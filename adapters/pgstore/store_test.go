@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
@@ -70,19 +70,11 @@ func TestConformance(t *testing.T) {
 	t.Parallel()
 	server := engine.Postgres(t, "-c", "timezone=Asia/Kathmandu")
 	t.Run("Store", func(t *testing.T) {
-		storetest.TestStore(t, crashtest.SetUp(server, func(t *testing.T) shortener.Store { return open(t, server.URL, t.Name()) }))
+		storetest.TestStore(t, linktest.SetUp(server.Alone(), func(t *testing.T) shortener.Store { return open(t, server.URL, t.Name()) }))
 	})
 	t.Run("Leaser", func(t *testing.T) {
-		storetest.TestLeaser(t, crashtest.SetUp(server, func(t *testing.T) shortener.Leaser { return open(t, server.URL, t.Name()) }))
+		storetest.TestLeaser(t, linktest.SetUp(server.Alone(), func(t *testing.T) shortener.Leaser { return open(t, server.URL, t.Name()) }))
 	})
-}
-
-func TestCrash(t *testing.T) {
-	t.Parallel()
-	server := engine.Postgres(t)
-	a, b := open(t, server.URL, "links"), open(t, server.URL, "links")
-	require.NoError(t, crashtest.Links(server, a, b))
-	require.NoError(t, crashtest.Leases(server, a, b))
 }
 
 func TestOnTheWire(t *testing.T) {
@@ -101,8 +93,8 @@ func TestOnTheWire(t *testing.T) {
 		require.NoError(t, err)
 		return s
 	}
-	t.Run("one trip", func(t *testing.T) { wiretest.TestOneTrip(t, &wire, store(t)) })
-	t.Run("a lost reply", func(t *testing.T) { wiretest.TestLostReply(t, &wire, store(t)) })
+	t.Run("one trip", func(t *testing.T) { linktest.TestOneTrip(t, &wire, store(t)) })
+	t.Run("a lost reply", func(t *testing.T) { linktest.TestLostReply(t, &wire, store(t)) })
 }
 
 func TestSchema(t *testing.T) {

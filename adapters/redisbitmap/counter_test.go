@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters"
-	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/adapters/redisbitmap"
@@ -25,9 +24,10 @@ import (
 
 const maxID = 10_000_000
 
-func TestCounter(t *testing.T) { redistest.OnBoth(t, testAll, engine.DurableRedis()...) }
+func TestCounter(t *testing.T) { redistest.OnBoth(t, testAll) }
 
-func testAll(t *testing.T, _ crashtest.Engine, addrs []string) {
+func testAll(t *testing.T, g *engine.Group) {
+	addrs := g.Addrs
 	client := redistest.Connect(t, addrs...)
 	bits, err := redisbitmap.New(client, "bits:", maxID)
 	require.NoError(t, err)

@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters"
-	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/bloom"
@@ -35,7 +34,8 @@ func single(t testing.TB, args ...string) redis.UniversalClient {
 }
 
 func TestFilter(t *testing.T) {
-	redistest.OnBoth(t, func(t *testing.T, _ crashtest.Engine, addrs []string) {
+	redistest.OnBoth(t, func(t *testing.T, g *engine.Group) {
+		addrs := g.Addrs
 		client := redistest.Connect(t, addrs...)
 		for name, test := range map[string]func(*testing.T, redis.UniversalClient){
 			"MatchesMemory":      testMatchesMemory,
@@ -50,7 +50,7 @@ func TestFilter(t *testing.T) {
 			t.Run(name, func(t *testing.T) { test(t, client) })
 		}
 		t.Run("LostReply", func(t *testing.T) { testLostReply(t, addrs) })
-	}, engine.DurableRedis()...)
+	})
 }
 
 func numbered(first, n int) [][]byte {

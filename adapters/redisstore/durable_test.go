@@ -40,7 +40,7 @@ func awaitReplicas(t testing.TB, primary redis.UniversalClient, n int) {
 
 // replicated returns clients of a primary and of its n replicas.
 func replicated(t testing.TB, n int) (primary redis.UniversalClient, replicas []redis.UniversalClient) {
-	args := append(engine.DurableRedis(), "--repl-diskless-sync-delay", "0")
+	args := engine.DurableRedis()
 	primary = redistest.Connect(t, engine.Redis(t, args...).Addr)
 	for range n {
 		replica := redistest.Connect(t, engine.Redis(t, args...).Addr)
@@ -48,6 +48,11 @@ func replicated(t testing.TB, n int) (primary redis.UniversalClient, replicas []
 		replicas = append(replicas, replica)
 	}
 	awaitReplicas(t, primary, n)
+	for _, replica := range replicas { // the primary calls it online while it still loads the data
+		require.Eventually(t, func() bool {
+			return strings.Contains(replica.Info(t.Context()).Val(), "master_link_status:up")
+		}, time.Minute, 10*time.Millisecond)
+	}
 	return primary, replicas
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 )
@@ -43,21 +43,24 @@ func plant(t *testing.T, name string) redis.UniversalClient {
 
 func TestGoldenV1(t *testing.T) {
 	t.Parallel()
-	goldentest.TestV1(t, open(t, plant(t, "v1.keys"), "links:"))
+	linktest.TestV1(t, open(t, plant(t, "v1.keys"), "links:"))
 }
 
 func TestGoldenV2(t *testing.T) {
 	t.Parallel()
-	goldentest.TestHolds(t, open(t, plant(t, "v2.keys"), "links:"), goldentest.V2())
+	linktest.TestHolds(t, open(t, plant(t, "v2.keys"), "links:"), linktest.V2())
 }
 
 // The third file holds the records of the other two, all indexed.
 func TestGoldenV3(t *testing.T) {
 	t.Parallel()
-	records := append(goldentest.V2(), goldentest.V1()...)
+	records := append(linktest.V2(), linktest.V1()...)
 	ctx, want := t.Context(), plant(t, "v3.keys")
 	got := redistest.Connect(t, engine.Redis(t, engine.DurableRedis()...).Addr)
-	goldentest.Fill(t, open(t, got, "links:"), records)
+	s := open(t, got, "links:")
+	for _, r := range records {
+		require.NoError(t, s.Create(ctx, r))
+	}
 	keys := want.Keys(ctx, "*").Val()
 	require.ElementsMatch(t, keys, got.Keys(ctx, "*").Val())
 	for _, key := range keys {
@@ -66,7 +69,7 @@ func TestGoldenV3(t *testing.T) {
 		}
 		require.Equal(t, want.Do(ctx, "pexpiretime", key).Val(), got.Do(ctx, "pexpiretime", key).Val(), key)
 	}
-	goldentest.TestHolds(t, open(t, want, "links:"), records)
+	linktest.TestHolds(t, open(t, want, "links:"), records)
 }
 
 func TestDamagedRecords(t *testing.T) {
@@ -74,5 +77,5 @@ func TestDamagedRecords(t *testing.T) {
 	ctx, client := t.Context(), plant(t, "v1.keys")
 	require.NoError(t, client.SetRange(ctx, "links:shared", 30, "x").Err())
 	require.NoError(t, errors.Join(client.Del(ctx, "links:revoked").Err(), client.LPush(ctx, "links:revoked", "x").Err()))
-	goldentest.TestDamage(t, open(t, client, "links:"))
+	linktest.TestDamage(t, open(t, client, "links:"))
 }

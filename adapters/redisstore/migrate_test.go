@@ -9,8 +9,8 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -52,7 +52,8 @@ func (h *interrupter) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.
 }
 
 func TestMigrationResumes(t *testing.T) {
-	onBoth(t, func(t *testing.T, _ crashtest.Engine, addrs []string) {
+	redistest.OnBoth(t, func(t *testing.T, g *engine.Group) {
+		addrs := g.Addrs
 		client := redistest.Connect(t, addrs...)
 		s := open(t, client, "links:")
 		links := storeUnindexed(t, s, 6*pageSize)

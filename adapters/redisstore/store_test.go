@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters"
-	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redistest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
@@ -33,34 +33,13 @@ func record(code string) shortener.Record {
 	}
 }
 
-// onBoth runs a test on one durable server and on a durable Cluster.
-func onBoth(t *testing.T, test func(t *testing.T, e crashtest.Engine, addrs []string)) {
-	redistest.OnBoth(t, test, engine.DurableRedis()...)
-}
-
 func TestConformance(t *testing.T) {
-	onBoth(t, func(t *testing.T, e crashtest.Engine, addrs []string) {
+	redistest.OnBoth(t, func(t *testing.T, g *engine.Group) {
+		addrs := g.Addrs
 		client := func(t *testing.T) *Store { return open(t, redistest.Connect(t, addrs...), t.Name()+":") }
-		storetest.TestStore(t, crashtest.SetUp(e, func(t *testing.T) shortener.Store { return client(t) }))
-		storetest.TestLeaser(t, crashtest.SetUp(e, func(t *testing.T) shortener.Leaser { return client(t) }))
+		storetest.TestStore(t, linktest.SetUp(g, func(t *testing.T) shortener.Store { return client(t) }))
+		storetest.TestLeaser(t, linktest.SetUp(g, func(t *testing.T) shortener.Leaser { return client(t) }))
 	})
-}
-
-func TestCrash(t *testing.T) {
-	onBoth(t, func(t *testing.T, e crashtest.Engine, addrs []string) {
-		a, b := open(t, redistest.Connect(t, addrs...), "links:"), open(t, redistest.Connect(t, addrs...), "links:")
-		require.NoError(t, crashtest.Links(e, a, b))
-		require.NoError(t, crashtest.Leases(e, a, b))
-	})
-}
-
-// The durable settings are needed, and the crash test can tell.
-func TestCrashWithoutSaving(t *testing.T) {
-	t.Parallel()
-	server := engine.Redis(t)
-	s := open(t, redistest.Connect(t, server.Addr), "links:", adapters.AcceptDataLoss)
-	require.ErrorContains(t, crashtest.Links(server, s), "was lost")
-	require.ErrorContains(t, crashtest.Leases(server, s), "leased twice")
 }
 
 func TestFullMemoryLosesNothing(t *testing.T) {
@@ -77,16 +56,17 @@ func TestFullMemoryLosesNothing(t *testing.T) {
 }
 
 func TestOnTheWire(t *testing.T) {
-	onBoth(t, func(t *testing.T, _ crashtest.Engine, addrs []string) {
+	redistest.OnBoth(t, func(t *testing.T, g *engine.Group) {
+		addrs := g.Addrs
 		var wire wiretest.Wire
 		client := redistest.ConnectWith(t, redis.UniversalOptions{Addrs: addrs, Dialer: wire.DialContext})
 		require.ErrorIs(t, open(t, client, "other:").Swap(t.Context(), 0, record("a")), shortener.ErrConflict) // Redis learns the script
 		if len(addrs) == 1 {                                                                                   // a Cluster's client makes requests of its own
-			t.Run("one trip", func(t *testing.T) { wiretest.TestOneTrip(t, &wire, open(t, client, "trips:")) })
+			t.Run("one trip", func(t *testing.T) { linktest.TestOneTrip(t, &wire, open(t, client, "trips:")) })
 		}
 		t.Run("a crash midway", func(t *testing.T) { testCrashMidway(t, addrs) })
 		t.Run("one entry a link", func(t *testing.T) { testOneEntry(t, open(t, client, "entries:")) })
-		t.Run("a lost reply", func(t *testing.T) { wiretest.TestLostReply(t, &wire, open(t, client, "lost:")) })
+		t.Run("a lost reply", func(t *testing.T) { linktest.TestLostReply(t, &wire, open(t, client, "lost:")) })
 		t.Run("the driver repeats a write", func(t *testing.T) {
 			s := open(t, client, "links:")
 			wire.LoseReply(record("twice").URL, nil)

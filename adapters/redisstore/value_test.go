@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
@@ -64,7 +64,7 @@ func TestOwnerTooLong(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(golden.Code, goldenValue[:len(goldenValue)-checksumSize])
-	for _, r := range append(goldentest.V2(), golden) {
+	for _, r := range append(linktest.V2(), golden) {
 		value, err := encode(r)
 		require.NoError(f, err)
 		f.Add(r.Code, string(value[:len(value)-checksumSize]))

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
-	"github.com/sysalgo/sysalgo/adapters/internal/goldentest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 )
 
 func TestGoldenV1(t *testing.T) {
@@ -18,7 +18,7 @@ func TestGoldenV1(t *testing.T) {
 	require.NoError(t, err)
 	conn := connect(t, exampletest.Address(t), net.DialTimeout)
 	// A node is left empty if its maker dies before the first lease.
-	for want, data := range map[uint64][]byte{goldentest.Counter: counter, 0: nil} {
+	for want, data := range map[uint64][]byte{linktest.Counter: counter, 0: nil} {
 		node, err := conn.Create("/golden", data, zk.FlagSequence, zk.WorldACL(zk.PermAll))
 		require.NoError(t, err)
 		l, err := New(conn, node)

@@ -16,8 +16,8 @@ import (
 	"github.com/go-zookeeper/zk"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
+	"github.com/sysalgo/sysalgo/adapters/internal/linktest"
 	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
 	"github.com/sysalgo/sysalgo/shortener"
@@ -61,13 +61,7 @@ func open(t testing.TB, addr string) *Leaser {
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	server := engine.ZooKeeper(t)
-	storetest.TestLeaser(t, crashtest.SetUp(server, func(t *testing.T) shortener.Leaser { return open(t, server.Addr) }))
-}
-
-func TestCrash(t *testing.T) {
-	t.Parallel()
-	server := engine.ZooKeeper(t)
-	require.NoError(t, crashtest.Leases(server, open(t, server.Addr), open(t, server.Addr)))
+	storetest.TestLeaser(t, linktest.SetUp(server.Alone(), func(t *testing.T) shortener.Leaser { return open(t, server.Addr) }))
 }
 
 func TestServer(t *testing.T) {

@@ -40,13 +40,11 @@ func parseAddress(text string) (address, error) {
 	return a, nil
 }
 
-// eachHost returns the URL once for each of its hosts, with that host alone.
-func (a address) eachHost() (urls []string) {
+// firstHost returns the URL with only the first of its hosts.
+func (a address) firstHost() string {
 	start := max(len(a.scheme+"://"), strings.LastIndexByte(a.url, '@')+1)
-	for host := range strings.SplitSeq(a.hosts, ",") {
-		urls = append(urls, a.url[:start]+host+a.url[start+len(a.hosts):])
-	}
-	return urls
+	first, _, _ := strings.Cut(a.hosts, ",")
+	return a.url[:start] + first + a.url[start+len(a.hosts):]
 }
 
 // addrs returns host:port for each host, with the port given unless it has its own.

@@ -31,7 +31,7 @@ func TestSeveralHosts(t *testing.T) {
 	a, err := parseAddress("redis://me:a:1,b@a:1,b,[::1]/2?x=y&master_name=m#east")
 	require.NoError(t, err)
 	const user, rest = "redis://me:a:1,b@", "/2?x=y&master_name=m"
-	require.Equal(t, []string{user + "a:1" + rest, user + "b" + rest, user + "[::1]" + rest}, a.eachHost())
+	require.Equal(t, user+"a:1"+rest, a.firstHost())
 	require.Equal(t, []string{"a:1", "b:7", "[::1]:7"}, a.addrs("7"))
 }
 
@@ -43,7 +43,7 @@ func FuzzParseAddress(f *testing.F) {
 			require.LessOrEqual(t, strings.Count(a.url, "@"), 1)
 			require.NotContains(t, a.place(), "@")
 			require.Regexp(t, `^[\w-]{1,64}$`, a.shard)
-			require.Len(t, a.eachHost(), len(a.addrs("1")))
+			require.LessOrEqual(t, len(a.firstHost()), len(a.url))
 		}
 	})
 }

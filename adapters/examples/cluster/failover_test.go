@@ -147,7 +147,7 @@ func share(part, whole int) string {
 // run fails the primary under load, and checks what the docs promise.
 func (s setup) run(t *testing.T, f fault, p pace) (o outcome) {
 	group := s.start(t, p.timeout)
-	loads := s.newLoads(t, group.URL)
+	loads := newLoads(t, group.URL, s.acceptLoss)
 	r := startLoads(t, loads)
 	r.awaitService(t, p.steps)
 
@@ -199,12 +199,12 @@ func (s setup) run(t *testing.T, f fault, p pace) (o outcome) {
 }
 
 // newLoads returns links if the engine can store them, and leases if it can give them.
-func (s setup) newLoads(t *testing.T, url string) (loads []load) {
+func newLoads(t *testing.T, url string, acceptLoss bool) (loads []load) {
 	a, err := parseAddress(url)
 	require.NoError(t, err)
 	e, args := engines{stderr: io.Discard}, []string{"-store", url}
 	t.Cleanup(e.close)
-	if s.acceptLoss {
+	if acceptLoss {
 		e.options, args = []adapters.Option{adapters.AcceptDataLoss}, append(args, "-accept-data-loss")
 	}
 	if a.scheme != "mongodb" {

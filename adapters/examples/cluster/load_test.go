@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sysalgo/sysalgo/shortener"
@@ -26,6 +27,8 @@ type load interface {
 	// step does a worker's next piece of work, and reports whether every call
 	// was answered.
 	step(worker int) bool
+	// requireOutage checks the answers that are given while the engine is down.
+	requireOutage(t *testing.T)
 	// audit adds up what was acknowledged and what went wrong, once the work has ended.
 	audit(t *testing.T, sum *tally)
 }
@@ -40,6 +43,7 @@ type tally struct {
 type runner struct {
 	streaks    []atomic.Int64 // for each worker of each load, the steps that have succeeded in a row
 	lastFailed atomic.Pointer[time.Time]
+	rush       atomic.Bool // the workers do not pause
 	stop       func()
 }
 
@@ -50,7 +54,10 @@ func startLoads(t *testing.T, loads []load) *runner {
 	t.Cleanup(r.stop)
 	for w := range r.streaks {
 		wg.Go(func() {
-			for ; ctx.Err() == nil; time.Sleep(pause) {
+			for ctx.Err() == nil {
+				if !r.rush.Load() {
+					time.Sleep(pause)
+				}
 				if loads[w/workers].step(w % workers) {
 					r.streaks[w].Add(1)
 				} else {
@@ -105,6 +112,7 @@ func (l *linkLoad) step(w int) bool {
 	url := fmt.Sprint("https://example.com/", l.serial.Add(1))
 	made := here.post(url)
 	if l.failed[w] = made.status != http.StatusCreated; l.failed[w] {
+		assert.Equal(here.t, http.StatusServiceUnavailable, made.status)
 		return false
 	}
 	link := &trackedLink{code: made.code, url: url}
@@ -137,15 +145,18 @@ func (l *trackedLink) allows(r reply) bool {
 	return r.status == http.StatusGone && l.revoking || r.location == l.url && !l.revoked
 }
 
+func (l *linkLoad) requireOutage(t *testing.T) {
+	posted := make(chan reply, 1) // together, since each waits for the driver's retries
+	go func() { posted <- l.sites[0].post("https://example.com/") }()
+	followed := l.sites[1].send(http.MethodGet, "/docs", "")
+	require.Equal(t, []int{http.StatusServiceUnavailable, http.StatusServiceUnavailable}, []int{(<-posted).status, followed.status})
+}
+
 func (l *linkLoad) audit(t *testing.T, sum *tally) {
 	codes := map[string]bool{}
-	deadline := time.Now().Add(patience)
 	for i, link := range slices.Concat(l.links[:]...) {
-		r := reply{status: http.StatusServiceUnavailable}
-		for r.status == http.StatusServiceUnavailable {
-			require.True(t, time.Now().Before(deadline), "the links cannot be read")
-			r = l.sites[i%2].send(http.MethodGet, "/"+link.code, "")
-		}
+		r := l.sites[i%2].insist(http.MethodGet, "/"+link.code, "")
+		require.NotEqual(t, http.StatusServiceUnavailable, r.status, "the links cannot be read")
 		switch {
 		case codes[link.code]: // the link that had this code first is gone
 			sum.lost++
@@ -178,6 +189,13 @@ func (l *leaseLoad) step(w int) bool {
 		l.starts[w] = append(l.starts[w], start)
 	}
 	return err == nil
+}
+
+func (l *leaseLoad) requireOutage(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+	defer cancel()
+	_, err := l.leasers[0].Lease(ctx, 1)
+	require.Error(t, err)
 }
 
 // A lease that the engine has lost shows as a number that is given twice.

@@ -21,11 +21,7 @@ const (
 )
 
 func (e *engines) openRedis(ctx context.Context, a address) (*redisstore.Store, error) {
-	connect := connectRedis
-	if strings.Contains(a.url, "master_name=") {
-		connect = connectSentinel
-	}
-	client, err := connect(ctx, a)
+	client, err := connectRedis(ctx, a)
 	if parse, ok := errors.AsType[*url.Error](err); ok {
 		err = parse.Err // the rest quotes the password
 	}
@@ -33,7 +29,9 @@ func (e *engines) openRedis(ctx context.Context, a address) (*redisstore.Store, 
 		return nil, err
 	}
 	e.closers = append(e.closers, func() { _ = client.Close() })
-	if err := client.Ping(ctx).Err(); err != nil {
+	if err := client.Ping(ctx).Err(); redis.HasErrorPrefix(err, "This instance has cluster support disabled") {
+		return nil, errors.New("several hosts must be nodes of a Cluster, or Sentinels with ?master_name=NAME")
+	} else if err != nil {
 		return nil, err
 	}
 	if e.redis == nil {
@@ -42,29 +40,34 @@ func (e *engines) openRedis(ctx context.Context, a address) (*redisstore.Store, 
 	return redisstore.New(client, "links:", e.options...)
 }
 
-// connectRedis asks the hosts in turn until one says whether it is part of a
-// Cluster, and returns the client that suits.
-func connectRedis(ctx context.Context, a address) (_ redis.UniversalClient, err error) {
-	urls := a.eachHost()
-	var client *redis.Client
-	var info string
-	for _, url := range urls {
-		if client, info, err = connectNode(ctx, url, engineTimeout/time.Duration(len(urls))); err == nil {
-			break
-		}
+// connectRedis returns the client that suits the URL. It asks a lone host whether
+// it is part of a Cluster.
+func connectRedis(ctx context.Context, a address) (redis.UniversalClient, error) {
+	if strings.Contains(a.url, "master_name=") {
+		return connectSentinel(a)
 	}
+	if strings.Contains(a.hosts, ",") {
+		return connectCluster(a)
+	}
+	o, err := redis.ParseURL(a.url)
 	if err != nil {
 		return nil, err
 	}
-	clustered := strings.Contains(info, "cluster_enabled:1")
-	if !clustered && len(urls) == 1 {
+	o.ContextTimeoutEnabled = true
+	limitSilence(&o.DialTimeout, &o.ReadTimeout)
+	client := redis.NewClient(o)
+	info, err := client.Info(ctx, "cluster").Result()
+	if err == nil && !strings.Contains(info, "cluster_enabled:1") {
 		return client, nil
 	}
-	_ = client.Close()
-	if !clustered {
-		return nil, errors.New("several hosts must be nodes of a Cluster, or Sentinels with ?master_name=NAME")
+	if _ = client.Close(); err != nil {
+		return nil, err
 	}
-	o, err := redis.ParseClusterURL(urls[0])
+	return connectCluster(a)
+}
+
+func connectCluster(a address) (redis.UniversalClient, error) {
+	o, err := redis.ParseClusterURL(a.firstHost())
 	if err != nil {
 		return nil, err
 	}
@@ -73,25 +76,8 @@ func connectRedis(ctx context.Context, a address) (_ redis.UniversalClient, err 
 	return redis.NewClusterClient(o), nil
 }
 
-func connectNode(ctx context.Context, url string, timeout time.Duration) (*redis.Client, string, error) {
-	o, err := redis.ParseURL(url)
-	if err != nil {
-		return nil, "", err
-	}
-	o.ContextTimeoutEnabled = true
-	limitSilence(&o.DialTimeout, &o.ReadTimeout)
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	client := redis.NewClient(o)
-	info, err := client.Info(ctx, "cluster").Result()
-	if err != nil {
-		_ = client.Close()
-	}
-	return client, info, err
-}
-
-func connectSentinel(_ context.Context, a address) (redis.UniversalClient, error) {
-	o, err := redis.ParseFailoverURL(a.eachHost()[0])
+func connectSentinel(a address) (redis.UniversalClient, error) {
+	o, err := redis.ParseFailoverURL(a.firstHost())
 	if err != nil {
 		return nil, err
 	}

@@ -79,15 +79,6 @@ func (h *host) Fatalf(format string, args ...any) {
 	log.Fatalf(format, args...)
 }
 
-func (h *host) TempDir() string {
-	dir, err := os.MkdirTemp("", "example")
-	if err != nil {
-		h.Fatalf("%v", err)
-	}
-	h.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return dir
-}
-
 func (h *host) close() {
 	for _, cleanup := range slices.Backward(h.cleanups) {
 		cleanup()

@@ -32,7 +32,7 @@ func TestSettingChangesUnderAnOpenConnection(t *testing.T) {
 }
 
 func TestWriteThatChangesNothingWaits(t *testing.T) {
-	ctx, primary := t.Context(), engine.Redis(t, append(engine.DurableRedis(), "--repl-diskless-sync-delay", "0")...)
+	ctx, primary := t.Context(), engine.Redis(t, engine.DurableRedis()...)
 	host, port, _ := strings.Cut(primary.Addr, ":")
 	replica := engine.Redis(t, "--replicaof", host, port)
 	client, w := connect(t, primary.Addr)

@@ -9,7 +9,6 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
-	"github.com/sysalgo/sysalgo/adapters/internal/crashtest"
 	"github.com/sysalgo/sysalgo/adapters/internal/exampletest"
 	"github.com/sysalgo/sysalgo/adapters/internal/redisclient"
 	"github.com/sysalgo/sysalgo/internal/testenv/engine"
@@ -42,17 +41,15 @@ func ConnectWith(t testing.TB, options redis.UniversalOptions) redis.UniversalCl
 	return client
 }
 
-// OnBoth runs a test on one server and on a Cluster, started with the arguments.
-func OnBoth(t *testing.T, test func(t *testing.T, e crashtest.Engine, addrs []string), args ...string) {
+// OnBoth runs a test on one durable server and on a durable Cluster.
+func OnBoth(t *testing.T, test func(*testing.T, *engine.Group)) {
 	t.Parallel()
 	t.Run("Single", func(t *testing.T) {
 		t.Parallel()
-		server := engine.Redis(t, args...)
-		test(t, server, []string{server.Addr})
+		test(t, engine.Redis(t, engine.DurableRedis()...).Alone())
 	})
 	t.Run("Cluster", func(t *testing.T) {
 		t.Parallel()
-		cluster := engine.RedisCluster(t, args...)
-		test(t, cluster, cluster.Addrs)
+		test(t, engine.RedisCluster(t, engine.DurableRedis()...))
 	})
 }

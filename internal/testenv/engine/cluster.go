@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -12,28 +12,20 @@ const (
 	clusterSlots = 16384
 )
 
-// A Cluster is a Redis Cluster of three primaries, each with a third of the
-// slots. Like a Server, it belongs to the test's own goroutine.
-type Cluster struct {
-	Nodes []*Server
-	Addrs []string // host:port of each node
-}
-
-// RedisCluster starts a Cluster and waits until every node serves its slots.
-// The arguments are added to each node's command line.
-func RedisCluster(t T, args ...string) *Cluster {
+// RedisCluster starts a Redis Cluster of three primaries, each with a third of
+// the slots, and waits until every node serves its slots. The arguments are added
+// to each node's command line.
+func RedisCluster(t T, args ...string) *Group {
 	t.Helper()
-	c := new(Cluster)
+	g := &Group{leads: leadsRedis, joined: func(node *Server) { node.awaitRedis("CLUSTER INFO", "cluster_state:ok") }}
 	for i := range clusterNodes {
-		node := startClusterNode(t, args, c.Nodes, func(node *Server) {
-			first, last := i*clusterSlots/clusterNodes, (i+1)*clusterSlots/clusterNodes-1
-			node.redis("CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(first), strconv.Itoa(last))
-			node.redis("CLUSTER", "SET-CONFIG-EPOCH", strconv.Itoa(i+1))
-		})
-		c.Nodes, c.Addrs = append(c.Nodes, node), append(c.Addrs, node.Addr)
+		slots := fmt.Sprintln("CLUSTER ADDSLOTSRANGE", i*clusterSlots/clusterNodes, (i+1)*clusterSlots/clusterNodes-1)
+		node := g.addClusterNode(t, args, slots, fmt.Sprintln("CLUSTER SET-CONFIG-EPOCH", i+1))
+		g.Addrs = append(g.Addrs, node.Addr)
 	}
-	c.awaitSlots()
-	return c
+	g.URL = "redis://" + hosts(g.Nodes)
+	g.Revive()
+	return g
 }
 
 // RedisClusterGroup starts a Cluster in which the first primary has two
@@ -41,71 +33,42 @@ func RedisCluster(t T, args ...string) *Cluster {
 // and its URL names them. A node is taken for dead after timeout.
 func RedisClusterGroup(t T, timeout time.Duration, args ...string) *Group {
 	t.Helper()
-	args = slices.Concat(replicatedRedis, []string{
-		"--cluster-node-timeout", millis(timeout), "--cluster-replica-validity-factor", "0",
+	args = slices.Concat([]string{
+		"--cluster-node-timeout", fmt.Sprint(timeout.Milliseconds()), "--cluster-replica-validity-factor", "0",
 		"--cluster-allow-replica-migration", "no", // or on a slow machine, the spare replica moves to a primary that has none yet
 	}, args)
-	c := RedisCluster(t, args...)
-	primaries := []*Server{c.Nodes[0], c.Nodes[0], c.Nodes[1], c.Nodes[2]}
-	for _, primary := range primaries {
-		id, replica := primary.redis("CLUSTER", "MYID"), startClusterNode(t, args, c.Nodes, func(*Server) {})
-		replica.mustAwait("the primary to be known", func() bool {
-			_, err := callRedis(replica.Addr, "CLUSTER", "REPLICATE", id)
-			return err == nil
-		})
-		c.Nodes = append(c.Nodes, replica)
+	g := RedisCluster(t, args...)
+	primaries := []*Server{g.Nodes[0], g.Nodes[0], g.Nodes[1], g.Nodes[2]}
+	for range primaries {
+		g.addClusterNode(t, args)
 	}
-	for _, replica := range c.Nodes[clusterNodes:] {
-		replica.awaitRedis("master_link_status:up", "INFO", "replication")
+	for i, primary := range primaries {
+		_, id, _ := strings.Cut(primary.ask("CLUSTER MYID\n"), "\n") // its length comes first
+		g.Nodes[clusterNodes+i].awaitRedis("CLUSTER REPLICATE "+strings.TrimSpace(id), "+OK")
 	}
-	for _, node := range c.Nodes { // a primary votes only for a replica that it knows
-		node.mustAwait("the replicas to be known", func() bool {
-			return strings.Count(node.redis("CLUSTER", "NODES"), "slave") == len(primaries)
-		})
+	for _, replica := range g.Nodes[clusterNodes:] {
+		replica.awaitRedis("INFO replication", "master_link_status:up")
 	}
-	c.awaitSlots()
-	nodes := []*Server{c.Nodes[0], c.Nodes[clusterNodes], c.Nodes[clusterNodes+1]}
-	return &Group{Nodes: nodes, URL: "redis://" + hosts(nodes), leads: leadsRedis}
+	for _, node := range g.Nodes { // a primary votes only for a replica that it knows
+		node.await("the replicas to be known", func() bool { return strings.Count(node.ask("CLUSTER NODES\n"), "slave") == len(primaries) })
+	}
+	g.Revive()
+	g.Nodes = []*Server{g.Nodes[0], g.Nodes[clusterNodes], g.Nodes[clusterNodes+1]}
+	g.URL = "redis://" + hosts(g.Nodes)
+	return g
 }
 
-// startClusterNode starts a node, calls prepare, and has the others meet it.
-func startClusterNode(t T, args []string, others []*Server, prepare func(*Server)) *Server {
+// addClusterNode starts a node, sends it the commands, and has the others meet it.
+func (g *Group) addClusterNode(t T, args []string, commands ...string) *Server {
 	t.Helper()
-	var busPort string
-	node := startRedis(t, func() []string {
-		busPort = freePort(t)
-		return append([]string{"--cluster-enabled", "yes", "--cluster-port", busPort}, args...)
-	})
-	prepare(node)
-	for _, other := range others {
-		other.redis("CLUSTER", "MEET", loopback, node.port(), busPort)
+	busPort := freePort(t)
+	node := Redis(t, append([]string{"--cluster-enabled", "yes", "--cluster-port", busPort}, args...)...)
+	for _, command := range commands {
+		node.awaitRedis(command, "+OK")
 	}
+	for _, other := range g.Nodes {
+		other.awaitRedis(fmt.Sprintln("CLUSTER MEET", loopback, node.port, busPort), "+OK")
+	}
+	g.Nodes = append(g.Nodes, node)
 	return node
-}
-
-// Kill ends every node as a crash would.
-func (c *Cluster) Kill() {
-	for _, node := range c.Nodes {
-		node.Kill()
-	}
-}
-
-// Restart restarts every node, and waits until each serves its slots.
-func (c *Cluster) Restart() {
-	c.Kill()
-	c.Revive()
-}
-
-// Revive restarts the nodes that are down, and waits until each serves its slots.
-func (c *Cluster) Revive() {
-	for _, node := range c.Nodes {
-		node.Revive()
-	}
-	c.awaitSlots()
-}
-
-func (c *Cluster) awaitSlots() {
-	for _, node := range c.Nodes {
-		node.awaitRedis("cluster_state:ok", "CLUSTER", "INFO")
-	}
 }

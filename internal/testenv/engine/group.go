@@ -1,19 +1,50 @@
 package engine
 
 import (
-	"strconv"
 	"strings"
 	"time"
 )
 
-// A Group is servers that hold the same data, of which one takes the writes.
-// Like a Server, it belongs to the test's own goroutine.
+// A Group is servers that serve one database. Like a Server, it belongs to the
+// test's own goroutine.
 type Group struct {
 	Nodes []*Server
-	URL   string // names every node, or every Sentinel
+	URL   string   // names every node, or every Sentinel
+	Addrs []string // host:port of a lone server, or of each primary of a Redis Cluster
 
 	leads   func(*Server) bool // reports whether a node takes writes
 	promote func()             // makes a new primary; nil if the engine elects one
+	joined  func(*Server)      // waits until a node that has started serves; nil if it does at once
+}
+
+// Alone returns the Group of just this server.
+func (s *Server) Alone() *Group {
+	return &Group{Nodes: []*Server{s}, URL: s.URL, Addrs: []string{s.Addr}}
+}
+
+// Kill ends every node as a crash would.
+func (g *Group) Kill() {
+	for _, node := range g.Nodes {
+		node.Kill()
+	}
+}
+
+// Restart kills every node that is up, and revives them.
+func (g *Group) Restart() {
+	g.Kill()
+	g.Revive()
+}
+
+// Revive starts the nodes that are down, and waits until they all serve.
+func (g *Group) Revive() {
+	for _, node := range g.Nodes {
+		node.Revive()
+	}
+	for _, node := range g.Nodes {
+		if g.joined != nil {
+			g.joined(node)
+		}
+	}
 }
 
 // Primary waits until a node that is neither down nor frozen takes writes, and
@@ -49,5 +80,3 @@ func hosts(servers []*Server) string {
 	}
 	return strings.Join(addrs, ",")
 }
-
-func millis(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }

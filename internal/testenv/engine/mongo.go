@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strconv"
@@ -18,13 +17,8 @@ func Mongo(t T, args ...string) *Server {
 	t.Helper()
 	s := startMember(t, args)
 	s.ready = "transition to primary complete"
-	_, err := callMongo(s.Addr, bsonDocument("replSetInitiate"))
-	if err == nil {
-		err = s.awaitLog(s.ready)
-	}
-	if err != nil {
-		t.Fatalf("engine: starting a MongoDB replica set: %v", err)
-	}
+	s.callMongo(bsonDocument("replSetInitiate"))
+	s.awaitLog(s.ready)
 	return s
 }
 
@@ -32,7 +26,9 @@ func Mongo(t T, args ...string) *Server {
 // primary has been silent for timeout.
 func MongoGroup(t T, timeout time.Duration) *Group {
 	t.Helper()
-	g := &Group{leads: func(s *Server) bool { return s.mongoIs("isWritablePrimary") }}
+	g := &Group{leads: func(s *Server) bool {
+		return bytes.Contains(s.callMongo(bsonInt("hello", 1)), bsonField(typeBool, "isWritablePrimary", []byte{1}))
+	}}
 	var members [][]byte
 	for i := range 3 {
 		s := startMember(t, nil)
@@ -42,17 +38,10 @@ func MongoGroup(t T, timeout time.Duration) *Group {
 	g.URL = "mongodb://" + hosts(g.Nodes) + "/?replicaSet=rs"
 	settings := bsonDocument("settings",
 		bsonInt("electionTimeoutMillis", timeout.Milliseconds()), bsonInt("heartbeatIntervalMillis", timeout.Milliseconds()/5))
-	config := bsonDocument("replSetInitiate", bsonString("_id", "rs"), bsonArray("members", members...), settings)
-	if _, err := callMongo(g.Nodes[0].Addr, config); err != nil {
-		t.Fatalf("engine: starting a MongoDB replica set: %v", err)
-	}
-	for _, s := range g.Nodes {
-		s.mustAwait("the replica set to form", func() bool { return g.leads(s) || s.mongoIs("secondary") })
-	}
+	g.Nodes[0].callMongo(bsonDocument("replSetInitiate", bsonString("_id", "rs"), bsonField(typeArray, "members", bsonFields(members...)), settings))
 	// A member has no vote until the primary has seen that it is filled.
-	g.Nodes[0].mustAwait("every member to have a vote", func() bool {
-		status, err := callMongo(g.Primary().Addr, bsonInt("replSetGetStatus", 1))
-		return err == nil && bytes.Contains(status, []byte("\x10votingMembersCount\x00\x03"))
+	g.Nodes[0].await("every member to have a vote", func() bool {
+		return bytes.Contains(g.Primary().callMongo(bsonInt("replSetGetStatus", 1)), bsonField(typeInt32, "votingMembersCount", []byte{3}))
 	})
 	return g
 }
@@ -68,30 +57,22 @@ func startMember(t T, args []string) *Server {
 func MongoStandalone(t T, args ...string) *Server {
 	t.Helper()
 	program := findProgram(t, "mongod", "MongoDB (conda-forge: mongodb) and put mongod on PATH")
-	s := &Server{t: t, dir: t.TempDir(), ready: "waiting for connections"}
-	s.start(func(port string) {
-		all := append([]string{
-			"--bind_ip", loopback, "--port", port, "--dbpath", s.dir,
-			"--wiredTigerCacheSizeGB", "0.25", "--setParameter", "diagnosticDataCollectionEnabled=false",
-		}, args...)
-		if runtime.GOOS != "windows" {
-			all = append(all, "--nounixsocket")
-		}
-		s.URL = "mongodb://" + s.Addr + "/"
-		s.command = func() *exec.Cmd { return exec.Command(program, all...) }
-	})
-	return s
-}
-
-// mongoIs reports whether a field of the server's reply to hello is true.
-func (s *Server) mongoIs(field string) bool {
-	reply, err := callMongo(s.Addr, bsonInt("hello", 1))
-	return err == nil && bytes.Contains(reply, bsonField(0x08, field, []byte{1}))
+	s := newServer(t, "waiting for connections")
+	s.URL = "mongodb://" + s.Addr + "/"
+	usual := []string{
+		"--bind_ip", loopback, "--port", s.port, "--dbpath", s.dir,
+		"--wiredTigerCacheSizeGB", "0.25", "--setParameter", "diagnosticDataCollectionEnabled=false",
+	}
+	if runtime.GOOS != "windows" {
+		usual = append(usual, "--nounixsocket")
+	}
+	return s.start(program, append(usual, args...)...)
 }
 
 // callMongo sends a command of one field to the admin database, as an OP_MSG,
-// and returns the bytes of the reply. This module does without the driver.
-func callMongo(addr string, command []byte) ([]byte, error) {
+// and returns the bytes of the reply. After a failure there are none. This module
+// does without the driver.
+func (s *Server) callMongo(command []byte) []byte {
 	const opMsg = 2013
 	body := bsonFields(command, bsonString("$db", "admin"))
 	var message []byte
@@ -101,20 +82,20 @@ func callMongo(addr string, command []byte) ([]byte, error) {
 	}
 	message = append(message, 0) // a section of one document
 
-	conn, err := dial(addr)
+	conn, err := s.dial()
 	if err != nil {
-		return nil, err
+		return nil
 	}
 	defer conn.Close()
-	if _, err := conn.Write(append(message, body...)); err != nil {
-		return nil, err
-	}
 	var size uint32
-	if err := binary.Read(conn, binary.LittleEndian, &size); err != nil {
-		return nil, err
-	}
-	return io.ReadAll(io.LimitReader(conn, int64(size)-4))
+	_, _ = conn.Write(append(message, body...))
+	_ = binary.Read(conn, binary.LittleEndian, &size)
+	reply, _ := io.ReadAll(io.LimitReader(conn, int64(size)-4))
+	return reply
 }
+
+// The types of BSON's fields.
+const typeString, typeDocument, typeArray, typeBool, typeInt32, typeInt64 = 0x02, 0x03, 0x04, 0x08, 0x10, 0x12
 
 func bsonField(kind byte, name string, value []byte) []byte {
 	return slices.Concat([]byte{kind}, []byte(name), []byte{0}, value)
@@ -126,17 +107,13 @@ func bsonFields(fields ...[]byte) []byte {
 }
 
 func bsonString(name, s string) []byte {
-	return bsonField(0x02, name, append(binary.LittleEndian.AppendUint32(nil, uint32(len(s)+1)), s+"\x00"...))
+	return bsonField(typeString, name, append(binary.LittleEndian.AppendUint32(nil, uint32(len(s)+1)), s+"\x00"...))
 }
 
 func bsonDocument(name string, fields ...[]byte) []byte {
-	return bsonField(0x03, name, bsonFields(fields...))
-}
-
-func bsonArray(name string, items ...[]byte) []byte {
-	return bsonField(0x04, name, bsonFields(items...))
+	return bsonField(typeDocument, name, bsonFields(fields...))
 }
 
 func bsonInt(name string, n int64) []byte {
-	return bsonField(0x12, name, binary.LittleEndian.AppendUint64(nil, uint64(n)))
+	return bsonField(typeInt64, name, binary.LittleEndian.AppendUint64(nil, uint64(n)))
 }

@@ -1,12 +1,8 @@
 package engine
 
 import (
-	"bufio"
 	"fmt"
-	"io"
-	"net"
-	"os/exec"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 )
@@ -15,7 +11,11 @@ import (
 // its command line, as in Redis(t, "--maxmemory", "2mb").
 func Redis(t T, args ...string) *Server {
 	t.Helper()
-	return startRedis(t, func() []string { return args })
+	s := newServer(t, "ready to accept connections")
+	s.URL = "redis://" + s.Addr
+	// With no delay, a replica is filled at once.
+	usual := []string{"--bind", loopback, "--port", s.port, "--dir", s.dir, "--save", "", "--repl-diskless-sync-delay", "0"}
+	return s.start(findRedis(t), append(usual, args...)...)
 }
 
 // DurableRedis returns the arguments with which Redis, or each node of a
@@ -24,17 +24,34 @@ func DurableRedis() []string {
 	return []string{"--appendonly", "yes", "--appendfsync", "always", "--maxmemory-policy", "noeviction"}
 }
 
-// startRedis calls extra for the added arguments, once for each port that it tries.
-func startRedis(t T, extra func() []string) *Server {
+// SentinelName is the name under which Sentinels know their primary.
+const SentinelName = "main"
+
+// RedisSentinelGroup starts a primary, two replicas and three Sentinels, which
+// take a server for dead after timeout. The arguments are added to the command
+// line of each server that holds data.
+func RedisSentinelGroup(t T, timeout time.Duration, args ...string) *Group {
 	t.Helper()
-	program := findRedis(t)
-	s := &Server{t: t, dir: t.TempDir(), ready: "ready to accept connections"}
-	s.start(func(port string) {
-		args := append([]string{"--bind", loopback, "--port", port, "--dir", s.dir, "--save", ""}, extra()...)
-		s.URL = "redis://" + s.Addr
-		s.command = func() *exec.Cmd { return exec.Command(program, args...) }
-	})
-	return s
+	primary := Redis(t, args...)
+	args = slices.Concat(args, []string{"--replicaof", loopback, primary.port})
+	g := &Group{Nodes: []*Server{primary, Redis(t, args...), Redis(t, args...)}, leads: leadsRedis}
+	for _, replica := range g.Nodes[1:] {
+		replica.awaitRedis("INFO replication", "master_link_status:up")
+	}
+	var sentinels []*Server
+	for range 3 {
+		s := newServer(t, "+monitor master")
+		// A vote that is split is held again after twice the failover timeout.
+		path := s.write("sentinel.conf", fmt.Sprintf("bind %s\nport %s\nsentinel monitor %s %[1]s %[4]s 2\n"+
+			"sentinel down-after-milliseconds %[3]s %[5]d\nsentinel failover-timeout %[3]s %[6]d\n",
+			loopback, s.port, SentinelName, primary.port, timeout.Milliseconds(), 2*timeout.Milliseconds()))
+		sentinels = append(sentinels, s.start(findRedis(t), path, "--sentinel"))
+	}
+	for _, s := range sentinels {
+		s.awaitRedis("INFO sentinel", "slaves=2,sentinels=3")
+	}
+	g.URL = "redis://" + hosts(sentinels) + "?master_name=" + SentinelName
+	return g
 }
 
 func findRedis(t T) string {
@@ -42,68 +59,10 @@ func findRedis(t T) string {
 	return findProgram(t, "redis-server", "Redis 7 or later (Debian: redis-server)")
 }
 
-// replicatedRedis holds the arguments with which a replica is filled at once.
-var replicatedRedis = []string{"--repl-diskless-sync-delay", "0"}
+func leadsRedis(s *Server) bool { return strings.Contains(s.ask("INFO replication\n"), "role:master") }
 
-func leadsRedis(s *Server) bool { return s.redisSays("role:master", "INFO", "replication") }
-
-// redis is callRedis that fails the test.
-func (s *Server) redis(words ...string) string {
+// awaitRedis repeats a command until its reply holds the text.
+func (s *Server) awaitRedis(command, text string) {
 	s.t.Helper()
-	reply, err := callRedis(s.Addr, words...)
-	if err != nil {
-		s.t.Fatalf("engine: %v", err)
-	}
-	return reply
-}
-
-// redisSays reports whether the reply to a command holds the text.
-func (s *Server) redisSays(text string, words ...string) bool {
-	reply, err := callRedis(s.Addr, words...)
-	return err == nil && strings.Contains(reply, text)
-}
-
-// awaitRedis waits until the reply to a command holds the text.
-func (s *Server) awaitRedis(text string, words ...string) {
-	s.t.Helper()
-	s.mustAwait(text, func() bool { return s.redisSays(text, words...) })
-}
-
-// callRedis sends one command of plain words and returns its reply, which
-// must be a status, a number or a string.
-func callRedis(addr string, words ...string) (string, error) {
-	conn, err := dial(addr)
-	if err != nil {
-		return "", err
-	}
-	defer conn.Close()
-	if _, err := io.WriteString(conn, strings.Join(words, " ")+"\r\n"); err != nil {
-		return "", err
-	}
-	r := bufio.NewReader(conn)
-	line, err := r.ReadString('\n')
-	if err != nil {
-		return "", err
-	}
-	kind, text := line[0], strings.TrimSpace(line[1:])
-	if kind == '+' || kind == ':' {
-		return text, nil
-	}
-	size, err := strconv.Atoi(text)
-	if kind != '$' || err != nil || size < 0 {
-		return "", fmt.Errorf("%s answered %q", strings.Join(words, " "), line)
-	}
-	body := make([]byte, size)
-	_, err = io.ReadFull(r, body)
-	return string(body), err
-}
-
-// dial opens a connection for one short exchange.
-func dial(addr string) (net.Conn, error) {
-	conn, err := net.DialTimeout("tcp", addr, startTimeout)
-	if err != nil {
-		return nil, err
-	}
-	_ = conn.SetDeadline(time.Now().Add(startTimeout)) // fails only on a closed connection
-	return conn, nil
+	s.await(text+" from "+command, func() bool { return strings.Contains(s.ask(command+"\n"), text) })
 }

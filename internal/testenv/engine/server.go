@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -21,15 +22,14 @@ type T interface {
 	Fatalf(format string, args ...any)
 	Skipf(format string, args ...any)
 	Cleanup(func())
-	TempDir() string
 }
 
 const (
 	loopback = "127.0.0.1"
+	logName  = "server.log"
 
 	startTimeout = 2 * time.Minute // a busy machine starts a JVM slowly
 	pollInterval = 20 * time.Millisecond
-	startTries   = 3
 
 	// Ports come from below the range that the kernel gives to outgoing
 	// connections, so that a killed server finds its port free again.
@@ -37,8 +37,6 @@ const (
 	firstPort = 17000
 	portCount = 9000
 )
-
-var errExited = errors.New("the process ended")
 
 // A Server is one server process. The zero Server does not work. Only the
 // test's own goroutine may call the methods, since they can fail the test.
@@ -48,13 +46,41 @@ type Server struct {
 
 	t       T
 	dir     string
-	ready   string           // the log holds this once the server answers
-	command func() *exec.Cmd // builds the command line, afresh for each run
-	crash   os.Signal        // ends the server with no time to save; nil means kill
+	port    string
+	ready   string               // the log holds this once the server answers
+	command []string             // the program and its arguments
+	attr    *syscall.SysProcAttr // who runs it; nil means the present user
+	crash   os.Signal            // ends the server with no time to save; nil means kill
 
 	process *os.Process   // nil while the server is down
 	exited  chan struct{} // closed when process has ended
 	thaw    func()        // lets the processes run again; nil unless they are frozen
+}
+
+// newServer returns a Server that has a folder and a port, and is not yet started.
+func newServer(t T, ready string) *Server {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "engine") // PostgreSQL's user could not enter a test's own folder
+	check(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	s := &Server{t: t, dir: dir, port: freePort(t), ready: ready}
+	s.Addr = net.JoinHostPort(loopback, s.port)
+	t.Cleanup(s.Kill)
+	return s
+}
+
+func check(t T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatalf("engine: %v", err)
+	}
+}
+
+// start runs the server for the first time.
+func (s *Server) start(program string, args ...string) *Server {
+	s.t.Helper()
+	s.command = append([]string{program}, args...)
+	s.Revive()
+	return s
 }
 
 // Kill ends the server as a crash would, and waits until it has gone.
@@ -76,12 +102,10 @@ func (s *Server) Kill() {
 func (s *Server) Freeze() {
 	s.t.Helper()
 	var err error
-	switch s.thaw, err = freeze(s.process.Pid); {
-	case errors.Is(err, errors.ErrUnsupported):
+	if s.thaw, err = freeze(s.process.Pid); errors.Is(err, errors.ErrUnsupported) {
 		s.t.Skipf("engine: a server cannot be frozen on %s", runtime.GOOS)
-	case err != nil:
-		s.t.Fatalf("engine: freezing %s: %v", s.Addr, err)
 	}
+	check(s.t, err)
 }
 
 // Thaw undoes Freeze. It does nothing to a server that is not frozen.
@@ -92,54 +116,26 @@ func (s *Server) Thaw() {
 	}
 }
 
-// Restart kills the server if it is up, starts it on the same port and
-// folder, and waits until it answers.
+// Restart kills the server if it is up, and revives it.
 func (s *Server) Restart() {
 	s.t.Helper()
 	s.Kill()
-	if err := s.run(); err != nil {
-		s.t.Fatalf("%v", err)
-	}
+	s.Revive()
 }
 
-// Revive restarts the server if it is down.
+// Revive starts a server that is down, on the same port and folder, and waits
+// until it answers.
 func (s *Server) Revive() {
 	s.t.Helper()
-	if s.process == nil {
-		s.Restart()
+	if s.process != nil {
+		return
 	}
-}
-
-// start runs the server for the first time. configure sets the addresses and
-// the command for a port. It is called again if the process ends at once,
-// as it does when another program has just taken the port.
-func (s *Server) start(configure func(port string)) {
-	s.t.Helper()
-	s.t.Cleanup(s.Kill)
-	for try := 1; ; try++ {
-		port := freePort(s.t)
-		s.Addr = net.JoinHostPort(loopback, port)
-		configure(port)
-		err := s.run()
-		if err == nil {
-			return
-		}
-		if try == startTries || !errors.Is(err, errExited) {
-			s.t.Fatalf("%v", err)
-		}
-	}
-}
-
-// run starts the process and waits until it is ready.
-func (s *Server) run() error {
-	log, err := os.Create(s.logPath())
-	if err != nil {
-		return fmt.Errorf("engine: %w", err)
-	}
+	log, err := os.Create(filepath.Join(s.dir, logName))
+	check(s.t, err)
 	defer log.Close()
 
-	cmd := s.command()
-	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, log, log
+	cmd := exec.Command(s.command[0], s.command[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = s.dir, log, log, s.attr
 	dieWithParent(cmd)
 	started, exited := make(chan error), make(chan struct{})
 	go func() {
@@ -153,64 +149,74 @@ func (s *Server) run() error {
 			_ = cmd.Wait() // the log says more than the exit status
 		}
 	}()
-	if err := <-started; err != nil {
-		return fmt.Errorf("engine: %w", err)
-	}
+	check(s.t, <-started)
 	s.process, s.exited = cmd.Process, exited
-	return s.awaitLog(s.ready)
+	s.awaitLog(s.ready)
 }
-
-func (s *Server) port() string { return strings.TrimPrefix(s.Addr, loopback+":") }
-
-func (s *Server) logPath() string { return filepath.Join(s.dir, "server.log") }
 
 // write puts a file in the server's folder, and returns its path.
 func (s *Server) write(name, content string) string {
 	s.t.Helper()
 	path := filepath.Join(s.dir, name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		s.t.Fatalf("engine: %v", err)
-	}
+	check(s.t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
-// hasLogged reports whether the latest process has logged text, in either letter case.
+// log returns what the latest process has logged.
+func (s *Server) log() string {
+	log, _ := os.ReadFile(filepath.Join(s.dir, logName)) // a log that cannot be read says nothing
+	return string(log)
+}
+
 func (s *Server) hasLogged(text string) bool {
-	log, err := os.ReadFile(s.logPath())
-	return err == nil && bytes.Contains(bytes.ToLower(log), bytes.ToLower([]byte(text)))
+	return strings.Contains(strings.ToLower(s.log()), strings.ToLower(text))
 }
 
-func (s *Server) awaitLog(text string) error {
-	return s.await(fmt.Sprintf("the log line %q", text), func() bool { return s.hasLogged(text) })
-}
-
-// mustAwait is await that fails the test.
-func (s *Server) mustAwait(what string, done func() bool) {
+func (s *Server) awaitLog(text string) {
 	s.t.Helper()
-	if err := s.await(what, done); err != nil {
-		s.t.Fatalf("%v", err)
-	}
+	s.await(fmt.Sprintf("the log line %q", text), func() bool { return s.hasLogged(text) })
 }
 
-// await polls done. If the process ends or takes too long, it is left down,
-// and the error holds the end of its log.
-func (s *Server) await(what string, done func() bool) error {
+// await polls done. If the process ends or takes too long, it fails the test
+// with the end of the log.
+func (s *Server) await(what string, done func() bool) {
+	s.t.Helper()
 	timeout := time.After(startTimeout)
 	for !done() {
-		var cause error
+		cause := "it took too long"
 		select {
 		case <-time.After(pollInterval):
 			continue
 		case <-s.exited:
-			cause = errExited
+			cause = "the process ended"
 		case <-timeout:
-			cause = os.ErrDeadlineExceeded
 		}
-		s.Kill()
-		log, _ := os.ReadFile(s.logPath()) // without a log, the cause stands alone
-		return fmt.Errorf("engine: waiting for %s on %s: %w\n%s", what, s.Addr, cause, log[max(0, len(log)-4096):])
+		log := s.log()
+		s.t.Fatalf("engine: waiting for %s on %s: %s\n%s", what, s.Addr, cause, log[max(0, len(log)-4096):])
 	}
-	return nil
+}
+
+// dial opens a connection for one short exchange.
+func (s *Server) dial() (*net.TCPConn, error) {
+	conn, err := net.DialTimeout("tcp", s.Addr, startTimeout)
+	if err != nil {
+		return nil, err
+	}
+	return conn.(*net.TCPConn), conn.SetDeadline(time.Now().Add(startTimeout))
+}
+
+// ask sends a command in plain text, as Redis and ZooKeeper take one, and returns
+// the whole reply. After a failure, that is empty.
+func (s *Server) ask(command string) string {
+	conn, err := s.dial()
+	if err != nil {
+		return ""
+	}
+	defer conn.Close()
+	_, _ = io.WriteString(conn, command)
+	_ = conn.CloseWrite() // so that the server hangs up once it has replied
+	reply, _ := io.ReadAll(conn)
+	return string(reply)
 }
 
 // freePort returns a loopback port on which nothing listens. It holds the UDP

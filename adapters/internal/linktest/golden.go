@@ -1,6 +1,4 @@
-// Package goldentest lists the records in the stores' golden files, and checks
-// a store in which such a file has been planted.
-package goldentest
+package linktest
 
 import (
 	"errors"
@@ -48,14 +46,6 @@ func V2() []shortener.Record {
 		{Link: link("owned", "https://example.com/owned", day, late), Revision: 2, KeepUntil: late, Owner: owner},
 		{Link: link("edited", "https://example.com/edited", day, late), Revision: 3, KeepUntil: late, Edited: day.Add(time.Hour), Origin: 1<<64 - 3},
 		{Link: link("both", "https://example.com/both", day, late), Revision: 1<<63 + 4, Revoked: true, KeepUntil: last, Owner: owner, Edited: last, Origin: 5},
-	}
-}
-
-// Fill creates the records.
-func Fill(t *testing.T, store shortener.Store, records []shortener.Record) {
-	t.Helper()
-	for _, r := range records {
-		require.NoError(t, store.Create(t.Context(), r))
 	}
 }
 

@@ -1,16 +1,17 @@
-package wiretest
+package linktest
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sysalgo/sysalgo/adapters/internal/wiretest"
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
 // TestLostReply checks that a write to an empty store succeeds, and is applied
 // once, when its reply is lost. The store's driver dials through w.
-func TestLostReply(t *testing.T, w *Wire, store shortener.Store) {
+func TestLostReply(t *testing.T, w *wiretest.Wire, store shortener.Store) {
 	const url = "https://example.com/lost"
 	ctx, links := t.Context(), newShortener(t, store)
 	w.LoseReply(url, nil)
@@ -33,7 +34,7 @@ func TestLostReply(t *testing.T, w *Wire, store shortener.Store) {
 
 // TestOneTrip checks that making a link and resolving it are one request each,
 // once the store's one connection, dialled through w, has been used for both.
-func TestOneTrip(t *testing.T, w *Wire, store shortener.Store) {
+func TestOneTrip(t *testing.T, w *wiretest.Wire, store shortener.Store) {
 	ctx, links := t.Context(), newShortener(t, store)
 	var link shortener.Link
 	shorten := func() {
