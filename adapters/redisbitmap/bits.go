@@ -3,7 +3,6 @@ package redisbitmap
 import (
 	"context"
 	"errors"
-	"iter"
 	"math"
 
 	"github.com/redis/go-redis/v9"
@@ -52,44 +51,24 @@ func (c *Counter) getBits(ctx context.Context, key string) (*bitmap.Bitmap, erro
 	return bitmap.FromRedis(s), nil
 }
 
+// mergeBits sends the parts of b's Redis string that are not zero, as patches.
 func (c *Counter) mergeBits(ctx context.Context, key string, b *bitmap.Bitmap) error {
 	var args []any
-	size := 0
-	for at, patch := range patches(b) {
-		if size >= maxStepBytes || len(args) >= maxStepArgs {
+	ids, size := b.Cursor(), 0
+	for id, more := ids.Next(); more; {
+		start, patch := id/8, []byte(nil)
+		for ; more && id/8-start < min(uint64(len(patch))+maxGap, maxPatch); id, more = ids.Next() {
+			for start+uint64(len(patch)) <= id/8 {
+				patch = append(patch, 0)
+			}
+			patch[id/8-start] |= 0x80 >> (id % 8)
+		}
+		if args, size = append(args, start, patch), size+len(patch); size >= maxStepBytes || len(args) >= maxStepArgs || !more {
 			if err := c.writer.Eval(ctx, patchScript, []string{key}, args...).Err(); err != nil {
 				return err
 			}
 			args, size = nil, 0
 		}
-		args, size = append(args, at, patch), size+len(patch)
 	}
-	return c.writer.Eval(ctx, patchScript, []string{key}, args...).Err()
-}
-
-// patches yields the parts of b's Redis string that are not zero, each with
-// its byte offset.
-func patches(b *bitmap.Bitmap) iter.Seq2[uint64, string] {
-	return func(yield func(uint64, string) bool) {
-		var buf [maxPatch]byte
-		var start, end uint64 // of the patch in buf
-		for id := range b.All() {
-			at := id / 8
-			if end > 0 && (at > end+maxGap || at >= start+maxPatch) {
-				if !yield(start, string(buf[:end-start])) {
-					return
-				}
-				clear(buf[:end-start])
-				end = 0
-			}
-			if end == 0 {
-				start = at
-			}
-			buf[at-start] |= 0x80 >> (id % 8)
-			end = at + 1
-		}
-		if end > 0 {
-			yield(start, string(buf[:end-start]))
-		}
-	}
+	return nil
 }

@@ -76,50 +76,43 @@ func (f *Filter) ContainsString(ctx context.Context, key string) (bool, error) {
 // once. Each key is added in one step, but the batch is not: after an error,
 // any of the keys may have been added, and dst is returned as it was.
 func (f *Filter) AddBatch(ctx context.Context, dst []bool, keys [][]byte) ([]bool, error) {
-	answers, err := f.batch(ctx, dst, keys, f.setBits, f.writer.Send)
-	for i := len(dst); i < len(answers); i++ {
-		answers[i] = !answers[i]
-	}
-	return answers, err
+	return f.batch(ctx, dst, keys, true)
 }
 
 // ContainsBatch appends to dst what [Filter.Contains] reports for each key, in
 // as many round trips as [Filter.AddBatch]. After an error, dst is returned as
 // it was.
 func (f *Filter) ContainsBatch(ctx context.Context, dst []bool, keys [][]byte) ([]bool, error) {
-	return f.batch(ctx, dst, keys, f.getBits, f.read)
+	return f.batch(ctx, dst, keys, false)
 }
 
 // A request is the keys of one shard that one command serves.
 type request struct {
 	shard   uint64
-	keys    []int    // places in the batch
-	offsets []uint64 // the bits of each key in turn
-	reply   *redis.IntSliceCmd
+	keys    []int              // places in the batch
+	offsets []uint64           // the bits of each key in turn
+	reply   *redis.IntSliceCmd // the shard's stamp, and then the value that each bit had
 }
 
-// A command makes the Redis command for a request, and sets its reply. The
-// reply is the shard's stamp, and then the value that each bit had.
-type command func(context.Context, *request) redisclient.Command
-
-// batch appends to dst whether all the bits of each key were set.
-func (f *Filter) batch(ctx context.Context, dst []bool, keys [][]byte, build command, send func(context.Context, ...redisclient.Command) error) ([]bool, error) {
+// batch appends to dst whether each key was present or, if it adds them, new.
+func (f *Filter) batch(ctx context.Context, dst []bool, keys [][]byte, add bool) ([]bool, error) {
 	if f.client == nil {
 		return dst, errZero
 	}
 	answers := append(dst, make([]bool, len(keys))...)
 	for start := 0; start < len(keys); start += keysPerTrip {
 		requests := f.group(keys[start:min(start+keysPerTrip, len(keys))])
-		commands := make([]redisclient.Command, len(requests))
-		for i, r := range requests {
-			commands[i] = build(ctx, r)
-		}
-		if err := send(ctx, commands...); err != nil {
+		if err := f.send(ctx, requests, add); err != nil {
 			return dst, f.fail(err)
 		}
 		for _, r := range requests {
-			if err := f.readReply(r, answers[len(dst)+start:]); err != nil {
-				return dst, f.fail(err)
+			reply := r.reply.Val()
+			if len(reply) != 1+len(r.offsets) || reply[0] != f.stamp(r.shard) {
+				return dst, f.fail(f.lost(r.shard))
+			}
+			for i, place := range r.keys {
+				absent := slices.Contains(reply[1+i*f.bitsPerKey():][:f.bitsPerKey()], 0)
+				answers[len(dst)+start+place] = absent == add
 			}
 		}
 	}
@@ -151,32 +144,6 @@ func (f *Filter) group(keys [][]byte) []*request {
 	return requests
 }
 
-func (f *Filter) read(ctx context.Context, commands ...redisclient.Command) error {
-	return redisclient.Plain(ctx, f.client, commands...)
-}
-
-func (f *Filter) readReply(r *request, allSet []bool) error {
-	reply := r.reply.Val()
-	if len(reply) != 1+len(r.offsets) || reply[0] != f.stamp(r.shard) {
-		return f.lost(r.shard)
-	}
-	for i, place := range r.keys {
-		allSet[place] = !slices.Contains(reply[1+i*f.bitsPerKey():][:f.bitsPerKey()], 0)
-	}
-	return nil
-}
-
-func (f *Filter) getBits(ctx context.Context, r *request) redisclient.Command {
-	args := make([]any, 0, 5+3*len(r.offsets))
-	key := f.key(r.shard)
-	args = append(args, "bitfield_ro", key, "get", "i64", 8*f.shardBytes())
-	for _, offset := range r.offsets {
-		args = append(args, "get", "u1", offset)
-	}
-	r.reply = redis.NewIntSliceCmd(ctx, args...)
-	return redisclient.Command{Key: key, Cmd: r.reply}
-}
-
 // setScript checks the stamp before it writes, because a write would bring a
 // lost shard back empty. Its arguments are the stamp's offset, the stamp, and
 // the offsets of the bits. It is short, so it is sent whole: that is one round
@@ -191,15 +158,34 @@ for i = 3, #ARGV do
 end
 return redis.call('bitfield', KEYS[1], unpack(args))`
 
-func (f *Filter) setBits(ctx context.Context, r *request) redisclient.Command {
-	args := make([]any, 0, 6+len(r.offsets))
-	args = append(args, "eval", setScript, 1, f.key(r.shard), 8*f.shardBytes(), f.stamp(r.shard))
-	for _, offset := range r.offsets {
-		args = append(args, offset)
+// send sends a command for each request, in one round trip, and sets its reply.
+func (f *Filter) send(ctx context.Context, requests []*request, add bool) error {
+	commands := make([]redisclient.Command, len(requests))
+	for i, r := range requests {
+		key := f.key(r.shard)
+		if add {
+			r.reply = redis.NewIntSliceCmd(ctx, r.words([]any{"eval", setScript, 1, key, 8 * f.shardBytes(), f.stamp(r.shard)})...)
+			r.reply.SetFirstKeyPos(3)
+			commands[i] = redisclient.Command{Key: key, Cmd: redisclient.Once{Cmder: r.reply}}
+		} else {
+			r.reply = redis.NewIntSliceCmd(ctx, r.words([]any{"bitfield_ro", key, "get", "i64", 8 * f.shardBytes()}, "get", "u1")...)
+			commands[i] = redisclient.Command{Key: key, Cmd: r.reply}
+		}
 	}
-	r.reply = redis.NewIntSliceCmd(ctx, args...)
-	r.reply.SetFirstKeyPos(3)
-	return redisclient.Command{Key: f.key(r.shard), Cmd: redisclient.Once{Cmder: r.reply}}
+	if add {
+		return f.writer.Send(ctx, commands...)
+	}
+	return redisclient.Plain(ctx, f.client, commands...)
+}
+
+// words returns the start of a command, followed by the offsets. The words in each
+// go before every offset.
+func (r *request) words(start []any, each ...any) []any {
+	words := append(make([]any, 0, len(start)+(len(each)+1)*len(r.offsets)), start...)
+	for _, offset := range r.offsets {
+		words = append(append(words, each...), offset)
+	}
+	return words
 }
 
 func (f *Filter) bitsPerKey() int { return int(f.shape.Probes) * bloomlayout.LineWords }

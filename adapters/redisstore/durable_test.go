@@ -66,7 +66,7 @@ func TestLaggingReplicaIsPromoted(t *testing.T) {
 	ctx := t.Context()
 	primary, replicas := replicated(t, 2)
 	lagging, s := replicas[0], open(t, primary, "links:")
-	_, err := New(lagging, "links:")
+	_, err := New(lagging, "links:", adapters.AcceptDataLoss)
 	require.ErrorContains(t, err, "the server is a replica")
 	a, b, both := record("a"), record("b"), waitFor(t, s, 2, 50*time.Second)
 	require.NoError(t, both.Create(ctx, a))
@@ -208,6 +208,7 @@ func TestClusterWithReplicasOnIPv6(t *testing.T) {
 		require.NoError(t, node.Do(ctx, "cluster", "setslot", from.ClusterKeySlot(ctx, "a").Val(), state, other.ClusterMyID(ctx).Val()).Err())
 	}
 
+	require.NoError(t, from.FlushAll(ctx).Err()) // it cannot give up a slot that holds keys
 	setSlot(to, "importing", from)
 	setSlot(from, "migrating", to)
 	require.NoError(t, s.Create(ctx, record("asked")))

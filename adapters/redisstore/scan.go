@@ -86,44 +86,35 @@ func (s *Store) codes(ctx context.Context, node *redis.Client, cursor uint64) (c
 	return codes, next, err
 }
 
-// primaries returns a client for each primary. Its key in the map changes when
-// the server restarts or its slots change.
+// primaries returns a client for each primary, by its identity.
 func (s *Store) primaries(ctx context.Context) (map[string]*redis.Client, error) {
-	cluster, ok := s.client.(*redis.ClusterClient)
-	if !ok {
-		node := s.client.(*redis.Client) // New admits no third kind
-		id, err := runID(ctx, node)
-		return map[string]*redis.Client{id: node}, err
-	}
 	var mu sync.Mutex
 	nodes := make(map[string]*redis.Client)
-	err := cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
-		id, err := runID(ctx, node)
-		if err != nil {
-			return err
-		}
-		slots, err := ownSlots(ctx, node)
+	add := func(ctx context.Context, node *redis.Client) error {
+		id, err := identity(ctx, node)
 		mu.Lock()
 		defer mu.Unlock()
-		nodes[id+" "+slots] = node
+		nodes[id] = node
 		return err
-	})
-	return nodes, err
+	}
+	if cluster, ok := s.client.(*redis.ClusterClient); ok {
+		return nodes, cluster.ForEachMaster(ctx, add)
+	}
+	return nodes, add(ctx, s.client.(*redis.Client)) // New admits no third kind
 }
 
-// runID returns the random name that a server takes each time it starts.
-func runID(ctx context.Context, node *redis.Client) (string, error) {
+// identity returns a name that changes when a server restarts or its slots
+// change. It fails while one of them is moving.
+func identity(ctx context.Context, node *redis.Client) (string, error) {
 	info, err := node.Info(ctx, "server").Result()
-	return redisclient.Field(info, "run_id"), err
-}
-
-// ownSlots returns the slots that a node serves, or an error if one is moving.
-func ownSlots(ctx context.Context, node *redis.Client) (string, error) {
+	id := redisclient.Field(info, "run_id")
+	if err != nil || !strings.Contains(info, "_mode:cluster") {
+		return id, err
+	}
 	table, err := node.ClusterNodes(ctx).Result()
 	self, _ := redisclient.Nodes(table)
-	slots := strings.Join(self.Slots, " ")
-	if strings.Contains(slots, "[") {
+	if id += " " + strings.Join(self.Slots, " "); strings.Contains(id, "[") {
 		return "", fmt.Errorf("slots are moving to or from %s", node.Options().Addr)
 	}
-	return slots, err
+	return id, err
 }

@@ -19,10 +19,11 @@ import (
 // the zero Store does not work. Goroutines may share it, and any number of
 // processes may use the same prefix.
 type Store struct {
-	client  redis.UniversalClient
-	writer  redisclient.Writer
-	prefix  string // of every link's key
-	counter string // the counter's key
+	client   redis.UniversalClient
+	writer   redisclient.Writer
+	prefix   string // of every link's key
+	counter  string // the counter's key
+	sentinel bool   // Sentinel chooses the client's server
 }
 
 var (
@@ -51,12 +52,14 @@ func New(client redis.UniversalClient, prefix string, options ...adapters.Option
 	if err != nil {
 		return nil, fmt.Errorf("redisstore: %w", err)
 	}
-	switch client.(type) {
-	case *redis.Client, *redis.ClusterClient:
+	s := &Store{client: client, writer: writer, prefix: prefix, counter: prefix + "#counter"}
+	switch c := client.(type) {
+	case *redis.Client:
+		s.sentinel = c.Options().Addr == "FailoverClient"
+	case *redis.ClusterClient:
 	default: // All must reach every primary
 		return nil, fmt.Errorf("redisstore: the client is a %T, not a *redis.Client or a *redis.ClusterClient", client)
 	}
-	s := &Store{client: client, writer: writer, prefix: prefix, counter: prefix + "#counter"}
 	_ = s.migrate(ctx) // List finishes it, and reports what is in the way
 	return s, nil
 }
@@ -79,7 +82,7 @@ func (s *Store) WithReplicas(n int, timeout time.Duration) (*Store, error) {
 // It takes one round trip, and under Sentinel a miss takes two.
 func (s *Store) Get(ctx context.Context, code string) (shortener.Record, error) {
 	get := s.client.Get(ctx, s.prefix+code)
-	if errors.Is(get.Err(), redis.Nil) && redisclient.UsesSentinel(s.client) {
+	if errors.Is(get.Err(), redis.Nil) && s.sentinel {
 		// The server may have been demoted. A replica refuses GETEX, as a write.
 		get = redis.NewStringResult(s.client.Do(ctx, "getex", s.prefix+code).Text())
 	}

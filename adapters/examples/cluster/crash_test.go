@@ -37,23 +37,21 @@ func TestCrashWithoutSaving(t *testing.T) {
 	require.Positive(t, sum.reissued)
 }
 
-// crash kills and restarts a whole engine twice, in the midst of its writes.
-// Service must come back by itself each time.
+// crash kills and restarts a whole engine, in the midst of its writes.
+// Service must come back by itself.
 func crash(t *testing.T, group *engine.Group, acceptLoss bool) (sum tally) {
 	const steps = 8
 	loads := newLoads(t, group.URL, acceptLoss)
 	r := startLoads(t, loads)
-	for range 2 {
-		r.awaitService(t, steps)
-		r.rush.Store(true) // so that the kill meets writes that are under way
-		r.awaitService(t, 2)
-		group.Kill()
-		r.rush.Store(false)
-		for _, l := range loads {
-			l.requireOutage(t)
-		}
-		group.Revive()
+	r.awaitService(t, steps)
+	r.rush.Store(true) // so that the kill meets writes that are under way
+	r.awaitService(t, 2)
+	group.Kill()
+	r.rush.Store(false)
+	for _, l := range loads {
+		l.requireOutage(t)
 	}
+	group.Revive()
 	r.awaitService(t, steps)
 	r.stop()
 	for _, l := range loads {

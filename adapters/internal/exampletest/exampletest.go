@@ -29,14 +29,8 @@ func Address(t testing.TB) string {
 // ParseFlags parses the test's flags. Unless told otherwise it lets eight tests
 // run at once, however few the processors, since they mostly wait for servers.
 func ParseFlags() {
-	if flag.Parse(); flag.Lookup("test.fuzz").Value.String() != "" {
-		return
-	}
-	given := false
-	flag.Visit(func(f *flag.Flag) { given = given || f.Name == "test.parallel" })
-	if !given {
-		_ = flag.Set("test.parallel", "8") // the testing package has defined it
-	}
+	_ = flag.Set("test.parallel", "8") // the testing package has defined it
+	flag.Parse()
 }
 
 // Main runs the tests with an environment variable set to the address that

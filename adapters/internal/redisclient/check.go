@@ -11,10 +11,9 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// Check returns an error if the client is nil, or is of a kind that can miss
-// a write that another client has made. It calls Redis only for a Sentinel
-// client, and accepts one that gets no answer.
-func Check(client redis.UniversalClient) error {
+// checkClient returns an error if the client is nil, or can miss a write that
+// another client has made. It accepts a client that gets no answer.
+func checkClient(ctx context.Context, client redis.UniversalClient) error {
 	if v := reflect.ValueOf(client); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
 		return errors.New("the client is nil")
 	}
@@ -22,8 +21,8 @@ func Check(client redis.UniversalClient) error {
 	case *redis.Ring:
 		return errors.New("the client is a Ring, which looks elsewhere for a dead shard's keys and finds them missing")
 	case *redis.Client:
-		if UsesSentinel(c) && leadsToReplica(c) {
-			return errors.New("the client reads from a replica, which lags: turn off ReplicaOnly")
+		if leadsToReplica(ctx, c) {
+			return errors.New("the server is a replica, which lags: connect to its primary, or turn off ReplicaOnly")
 		}
 		return checkCache(c.Options())
 	case *redis.ClusterClient:
@@ -35,17 +34,9 @@ func Check(client redis.UniversalClient) error {
 	return nil
 }
 
-// UsesSentinel reports whether Sentinel chooses the client's server.
-func UsesSentinel(client redis.UniversalClient) bool {
-	c, ok := client.(*redis.Client)
-	return ok && c.Options().Addr == "FailoverClient"
-}
-
 // leadsToReplica asks the server, since the driver keeps ReplicaOnly to itself.
 // Unlike ROLE and INFO, HELLO is open to every user.
-func leadsToReplica(client *redis.Client) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), StartTimeout)
-	defer cancel()
+func leadsToReplica(ctx context.Context, client *redis.Client) bool {
 	switch hello := client.Do(ctx, "hello").Val().(type) {
 	case map[any]any:
 		return hello["role"] == "replica"

@@ -26,7 +26,7 @@ func TestCheck(t *testing.T) {
 		{redis.NewClient(&redis.Options{Addr: addr, ClientSideCache: redis.NewLocalCache(*cache)}), "caches"},
 		{redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs, ClientSideCacheConfig: cache}), "caches"},
 	} {
-		if err := Check(c.client); c.want == "" {
+		if err := checkClient(t.Context(), c.client); c.want == "" {
 			require.NoError(t, err)
 		} else {
 			require.ErrorContains(t, err, c.want)
@@ -34,6 +34,6 @@ func TestCheck(t *testing.T) {
 		require.NoError(t, c.client.Close())
 	}
 	for _, client := range []redis.UniversalClient{nil, (*redis.Client)(nil), (*redis.ClusterClient)(nil)} {
-		require.EqualError(t, Check(client), "the client is nil")
+		require.EqualError(t, checkClient(t.Context(), client), "the client is nil")
 	}
 }

@@ -38,33 +38,31 @@ type Writer struct {
 	servers *sync.Map // the latest check of each Cluster node, by address; of any other server, under ""
 }
 
-// NewWriter returns a Writer, unless [Check] refuses the client, the client leads
-// to a replica, or a primary is set to lose data. A server that does not answer
-// within StartTimeout is checked before the first write to it.
+// NewWriter returns a Writer, unless the client can miss writes or a primary is
+// set to lose them. A server that does not answer within StartTimeout is checked
+// before the first write to it.
 func NewWriter(ctx context.Context, client redis.UniversalClient, options []adapters.Option) (Writer, error) {
-	if err := Check(client); err != nil {
-		return Writer{}, err
-	}
-	w := Writer{Timeout: replicaTimeout, client: client, lossy: slices.Contains(options, adapters.AcceptDataLoss), servers: new(sync.Map)}
 	ctx, cancel := context.WithTimeout(ctx, StartTimeout)
 	defer cancel()
-	refusal := func(err error) error {
-		if errors.Is(err, adapters.ErrNotDurable) {
+	w := Writer{Timeout: replicaTimeout, client: client, lossy: slices.Contains(options, adapters.AcceptDataLoss), servers: new(sync.Map)}
+	if err := checkClient(ctx, client); err != nil || w.lossy {
+		return w, err
+	}
+	refusal := func(node redis.Cmdable, addr string) error {
+		if _, err := w.checked(ctx, node, addr, 0); errors.Is(err, adapters.ErrNotDurable) {
 			return err
 		}
-		return nil
+		return nil // or an outage could hide another node's refusal
 	}
-	if cluster, ok := client.(*redis.ClusterClient); ok && !w.lossy {
-		return w, refusal(cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
-			_, err := w.checked(ctx, node, node.Options().Addr, 0)
-			return refusal(err) // or an outage could hide another node's refusal
-		}))
+	cluster, ok := client.(*redis.ClusterClient)
+	if !ok {
+		return w, refusal(client, "")
 	}
-	s, err := w.checked(ctx, client, "", 0)
-	if s.id != "" && !s.primary {
-		return w, errors.New("the server is a replica, which lags: connect to its primary")
+	err := cluster.ForEachMaster(ctx, func(_ context.Context, node *redis.Client) error { return refusal(node, node.Options().Addr) })
+	if !errors.Is(err, adapters.ErrNotDurable) { // the Cluster is down
+		err = nil
 	}
-	return w, refusal(err)
+	return w, err
 }
 
 // checked returns a check of the server that is recent, and was made after the
