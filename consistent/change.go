@@ -16,18 +16,20 @@ type change struct {
 // with returns the snapshot that has the given canonical nodes in place of
 // those of s. It hashes only the nodes whose points come or go.
 func (s *Snapshot) with(members []Node) *Snapshot {
-	c := change{from: s, members: members, counts: s.config.counts(members), kept: slices.Repeat([]int{-1}, len(s.nodes))}
-	for _, count := range s.counts {
-		c.removedPoints += count
-	}
-	for i, n := range members {
-		c.points += c.counts[i]
-		if old, ok := search(s.members, n.Name); ok && s.counts[s.numbers[old]] == c.counts[i] {
-			c.kept[s.numbers[old]] = i
-			c.removedPoints -= c.counts[i]
+	c := change{from: s, members: members, counts: s.config.counts(members), kept: make([]int, len(s.nodes))}
+	stays := make([]bool, len(members))
+	for number, n := range s.nodes {
+		if i, ok := search(members, n.Name); ok && c.counts[i] == s.counts[number] {
+			c.kept[number], stays[i] = i, true
 		} else {
+			c.kept[number] = -1
+			c.removedPoints += s.counts[number]
+		}
+	}
+	for i, count := range c.counts {
+		if c.points += count; !stays[i] {
 			c.added = append(c.added, i)
-			c.addedPoints += c.counts[i]
+			c.addedPoints += count
 		}
 	}
 	if next, ok := c.edit(); ok {
@@ -89,7 +91,7 @@ func (c *change) layOut() *Snapshot {
 
 // numbered returns the next snapshot, but for its circle.
 func (c *change) numbered(numbers []int, size int) *Snapshot {
-	next := &Snapshot{config: c.from.config, members: c.members, numbers: numbers, nodes: make([]Node, size), counts: make([]int, size)}
+	next := &Snapshot{config: c.from.config, members: c.members, nodes: make([]Node, size), counts: make([]int, size)}
 	for i, number := range numbers {
 		next.nodes[number], next.counts[number] = c.members[i], c.counts[i]
 	}

@@ -154,19 +154,6 @@ func (c *circle) renumbered(owners []int, size int) []point {
 	return points[:n]
 }
 
-// widths returns the number of positions that each of n owners has.
-func (c *circle) widths(n int) []int64 {
-	widths, previous := make([]int64, n), int64(-1)
-	for sector := range c.ends {
-		for slot := int(c.starts[sector]); slot < int(c.starts[sector+1]); slot++ {
-			position := int64(c.position(sector, slot))
-			widths[c.owner(slot)] += position - previous
-			previous = position
-		}
-	}
-	return widths
-}
-
 // btoi returns 1 for true, and compiles to no branch. The processor cannot
 // predict whether a slot is a gap, so a branch on that would be slow.
 func btoi(b bool) int {

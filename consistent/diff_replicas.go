@@ -79,17 +79,9 @@ func (l *replicaLists) fill(first int) {
 
 	w := startWalk(len(l.s.nodes))
 	defer w.finish(z)
-	// The replicas of the next slot and of this one, in clockwise order.
-	ahead, kept := make([]int, 0, l.n+1), make([]int, 0, l.n+1)
-	missing := l.n
-	for node := range c.clockwise(first + slots) {
-		if !w.seen[node] && w.visit(node, z) < l.n {
-			ahead = append(ahead, node)
-			if missing--; missing == 0 {
-				break
-			}
-		}
-	}
+	w.find(l.s, first+slots, l.n)
+	// Nodes in clockwise order: ahead includes the next slot's replicas, and kept gets this one's.
+	ahead, kept := slices.Clone(w.visited), make([]int, 0, l.n+1)
 	for i := slots - 1; i >= 0; i-- {
 		w.reset(z)
 		kept = kept[:0]

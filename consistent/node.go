@@ -44,10 +44,9 @@ func (n Node) check() error {
 	return nil
 }
 
-// canonical returns a checked copy of nodes in order of name, with default
-// weights filled in and repeats dropped.
+// canonical checks nodes, and in place sorts them by name, fills in default
+// weights and drops repeats.
 func canonical(nodes []Node) ([]Node, error) {
-	nodes = slices.Clone(nodes)
 	for i, n := range nodes {
 		if err := n.check(); err != nil {
 			return nil, err

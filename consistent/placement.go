@@ -31,9 +31,9 @@ const (
 	Libmemcached
 
 	// Groupcache agrees with golang/groupcache's consistenthash and its default
-	// hash, CRC-32, for nodes of weight 1. Where points of two nodes collide,
-	// groupcache picks the node that was added last. Order plays no part here, so
-	// the greater name wins, as it does in groupcache when the peers are sorted.
+	// hash, CRC-32, for nodes of weight 1. If points of two nodes collide, which is
+	// rare, groupcache picks the node that was added last. A Ring ignores order, and
+	// picks the greater name, as groupcache does when its peers are sorted.
 	Groupcache
 )
 

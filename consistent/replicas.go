@@ -82,6 +82,18 @@ func (w *walk) visit(node int, z *zones) (place int) {
 	return place
 }
 
+// find walks clockwise from a slot until it has filled the first n places.
+func (w *walk) find(s *Snapshot, slot, n int) {
+	missing := n
+	for node := range s.circle.clockwise(slot) {
+		if !w.seen[node] && w.visit(node, &s.zones) < n {
+			if missing--; missing == 0 {
+				return
+			}
+		}
+	}
+}
+
 // reset makes the walk ready to start again.
 func (w *walk) reset(z *zones) {
 	for i, node := range w.visited { // there are no more rounds than nodes met
@@ -159,21 +171,11 @@ func (s *Snapshot) AppendReplicas(dst []string, key string, n int) []string {
 		return dst
 	}
 	n = min(n, s.zones.withPoints())
-	dst = slices.Grow(dst, n)[:len(dst)+n]
-	replicas := dst[len(dst)-n:]
-
 	w := startWalk(len(s.nodes))
-	missing := n
-	for node := range s.circle.clockwise(s.circle.find(s.Position(key))) {
-		if w.seen[node] {
-			continue
-		}
-		if place := w.visit(node, &s.zones); place < n {
-			replicas[place] = s.nodes[node].Name
-			if missing--; missing == 0 {
-				break
-			}
-		}
+	w.find(s, s.circle.find(s.Position(key)), n)
+	dst = slices.Grow(dst, n)
+	for _, node := range w.byPlace[:n] {
+		dst = append(dst, s.nodes[node].Name)
 	}
 	w.finish(&s.zones)
 	return dst

@@ -44,58 +44,41 @@ func New(c Config, nodes ...Node) (*Ring, error) {
 // Set replaces all the nodes in one step. A name may be repeated only with the
 // same weight and zone. After an error the ring is as it was.
 func (r *Ring) Set(nodes ...Node) error {
-	nodes, err := canonical(nodes)
-	if err != nil {
-		return err
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if err := r.Snapshot().config.checkSize(nodes); err != nil {
-		return err
-	}
-	r.publish(nodes)
-	return nil
+	return r.update(func(Node) bool { return true }, nodes)
 }
 
 // Add adds nodes in one step, replacing any of the same name. It checks them as
 // [Ring.Set] does. After an error the ring is as it was.
 func (r *Ring) Add(nodes ...Node) error {
-	added, err := canonical(nodes)
-	if err != nil {
-		return err
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	s := r.Snapshot()
-	all := slices.DeleteFunc(s.Nodes(), func(n Node) bool {
-		_, replaced := search(added, n.Name)
+	nodes = slices.SortedFunc(slices.Values(nodes), byName)
+	return r.update(func(n Node) bool {
+		_, replaced := search(nodes, n.Name)
 		return replaced
-	})
-	all = append(all, added...)
-	slices.SortFunc(all, byName)
-	if err := s.config.checkSize(all); err != nil {
-		return err
-	}
-	r.publish(all)
-	return nil
+	}, nodes)
 }
 
 // Remove removes nodes in one step. It ignores names that are not on the ring.
 func (r *Ring) Remove(names ...string) {
 	names = slices.Sorted(slices.Values(names))
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.publish(slices.DeleteFunc(r.Snapshot().Nodes(), func(n Node) bool {
+	_ = r.update(func(n Node) bool { // only added nodes can be refused
 		_, removed := slices.BinarySearch(names, n.Name)
 		return removed
-	}))
+	}, nil)
 }
 
-// publish makes canonical nodes the membership. The caller holds r.mu.
-func (r *Ring) publish(nodes []Node) {
-	if s := r.Snapshot(); !slices.Equal(s.members, nodes) {
+// update takes out the nodes that leave, and puts in the added ones.
+func (r *Ring) update(leaves func(Node) bool, added []Node) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.Snapshot()
+	nodes, err := canonical(append(slices.DeleteFunc(s.Nodes(), leaves), added...))
+	if err == nil && len(added) > 0 {
+		err = s.config.checkSize(nodes)
+	}
+	if err == nil && !slices.Equal(s.members, nodes) {
 		r.current.Store(s.with(nodes))
 	}
+	return err
 }
 
 // Snapshot returns the present state, in constant time.

@@ -18,10 +18,9 @@ type Snapshot struct {
 	config Config
 
 	members []Node // in order of name
-	numbers []int  // each member's number on the circle
 
-	// By number. A node keeps its number while the circle is edited, so some
-	// numbers may be free. Those have the zero Node, and no points.
+	// By number on the circle. A node keeps its number while the circle is edited,
+	// so some numbers may be free. Those have the zero Node, and no points.
 	nodes  []Node
 	counts []int // of points
 	zones  zones
@@ -60,10 +59,12 @@ func (s *Snapshot) Nodes() []Node { return slices.Clone(s.members) }
 // Shares returns the exact fraction of the circle that each node owns, by name.
 // It takes time in proportion to the number of points.
 func (s *Snapshot) Shares() map[string]float64 {
-	widths := s.circle.widths(len(s.nodes))
 	shares := make(map[string]float64, s.Len())
-	for i, n := range s.members {
-		shares[n.Name] = float64(widths[s.numbers[i]]) / (1 << 32)
+	for _, n := range s.members {
+		shares[n.Name] = 0
+	}
+	for m := range Diff(s, nil) {
+		shares[m.From] += float64((m.Last-m.First)>>32+1) / (1 << 32)
 	}
 	return shares
 }

@@ -3,7 +3,6 @@ package bloomlayout
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
@@ -15,18 +14,16 @@ var Format = frame.Format{Name: "bloom", Magic: "SABF", Version: 1}
 // ShapeBytes is the size of a saved Shape.
 const ShapeBytes = 5 * 8
 
-// Encode returns the saved form of s.
+// Encode returns the saved form of s: its fields in order.
 func (s *Shape) Encode() (b [ShapeBytes]byte) {
-	for i, v := range [...]uint64{s.Capacity, math.Float64bits(s.Rate), s.Segments, s.Rows, s.Probes} {
-		binary.LittleEndian.PutUint64(b[8*i:], v)
-	}
+	_, _ = binary.Encode(b[:], binary.LittleEndian, s) // b is the size of the fields
 	return b
 }
 
 // DecodeShape reverses [Shape.Encode], and refuses a shape outside the limits.
 func DecodeShape(b [ShapeBytes]byte) (Shape, error) {
-	field := func(i int) uint64 { return binary.LittleEndian.Uint64(b[8*i:]) }
-	s := Shape{field(0), math.Float64frombits(field(1)), field(2), field(3), field(4)}
+	var s Shape
+	_, _ = binary.Decode(b[:], binary.LittleEndian, &s)
 	if !s.valid() {
 		return Shape{}, fmt.Errorf("no filter has the shape %+v", s)
 	}
