@@ -54,27 +54,3 @@ func readFilter(r io.Reader) (filter, error) {
 	}
 	return bloom.Read(in, math.MaxInt64)
 }
-
-// A gauge tells when a filter has come to drop more new lines than it should.
-type gauge struct {
-	seen filter
-	left uint64 // new lines until the next look
-}
-
-func newGauge(seen filter) *gauge {
-	stats := seen.Stats()
-	return &gauge{seen, stats.Capacity + 1 - min(stats.EstimatedKeys, stats.Capacity)}
-}
-
-// count notes a new line, and reports whether the filter has turned out to be
-// full. It does so at most once.
-func (g *gauge) count() (full bool) {
-	if g.left--; g.left != 0 {
-		return false
-	}
-	stats := g.seen.Stats()
-	if !stats.Full {
-		g.left = stats.Bits/256 + 1 // a look reads every bit, so this keeps it cheap for each line
-	}
-	return stats.Full
-}

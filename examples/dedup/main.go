@@ -12,6 +12,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"syscall"
@@ -100,8 +101,7 @@ func copyNew(seen filter, stdin io.Reader, stdout, stderr io.Writer) error {
 	lines := bufio.NewScanner(textfile.NewReader(bufio.NewReaderSize(flushFirst{stdin, out}, 64<<10)))
 	lines.Buffer(nil, maxLineBytes)
 	lines.Split(splitLines())
-	var read, kept uint64
-	fill := newGauge(seen)
+	var read, kept, nextLook uint64
 	for lines.Scan() && lines.Err() == nil { // a failed read leaves half a line
 		if read++; read%progressLines == 0 {
 			fmt.Fprintf(stderr, "dedup: %d lines read, %d kept\n", read, kept)
@@ -109,9 +109,13 @@ func copyNew(seen filter, stdin io.Reader, stdout, stderr io.Writer) error {
 		if line := lines.Bytes(); len(bytes.TrimSpace(line)) > 0 && seen.Add(line) {
 			_, _ = out.Write(line) // Flush reports any error
 			_ = out.WriteByte('\n')
-			kept++
-			if fill.count() {
-				fmt.Fprintf(stderr, "dedup: line %d: the filter is full, and will drop more and more new lines; start a new one with a larger -n\n", read)
+			if kept++; kept > nextLook {
+				stats := seen.Stats()
+				nextLook = kept + stats.Bits/256 // Stats reads every bit, so this keeps it cheap for each line
+				if stats.Full {
+					nextLook = math.MaxUint64
+					fmt.Fprintf(stderr, "dedup: line %d: the filter is full, and will drop more and more new lines; start a new one with a larger -n\n", read)
+				}
 			}
 		}
 	}

@@ -89,7 +89,7 @@ type tally struct {
 }
 
 // plan starts a fleet, adds a node, and removes the first one.
-func plan(size, points int) ([]*step, error) {
+func plan(size, points int) (steps []*step, err error) {
 	nodes := make([]consistent.Node, size+1)
 	for i := range nodes {
 		nodes[i].Name = fmt.Sprint("node-", i+1)
@@ -98,19 +98,16 @@ func plan(size, points int) ([]*step, error) {
 	if err != nil {
 		return nil, err
 	}
-	steps := []*step{{name: "start", snapshot: ring.Snapshot(), nodes: nodes[:size]}}
-
+	record := func(name string, nodes []consistent.Node) {
+		steps = append(steps, &step{name, ring.Snapshot(), nodes, tally{load: map[string]int{}}, tally{load: map[string]int{}}})
+	}
+	record("start", nodes[:size])
 	if err := ring.Add(nodes[size]); err != nil {
 		return nil, err
 	}
-	steps = append(steps, &step{name: "add " + nodes[size].Name, snapshot: ring.Snapshot(), nodes: nodes})
-
+	record("add "+nodes[size].Name, nodes)
 	ring.Remove(nodes[0].Name)
-	steps = append(steps, &step{name: "remove " + nodes[0].Name, snapshot: ring.Snapshot(), nodes: nodes[1:]})
-
-	for _, s := range steps {
-		s.ring.load, s.modN.load = map[string]int{}, map[string]int{}
-	}
+	record("remove "+nodes[0].Name, nodes[1:])
 	return steps, nil
 }
 
