@@ -5,13 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/FastFilter/xorfilter"
-	classic "github.com/bits-and-blooms/bloom/v3"
 	parquet "github.com/parquet-go/parquet-go/bloom"
 	"github.com/parquet-go/parquet-go/bloom/xxhash"
-	cuckoo "github.com/seiflotfy/cuckoofilter"
 
-	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
 	"github.com/sysalgo/sysalgo/bloom"
 )
@@ -39,18 +35,13 @@ func newFilters(f *bloom.Filter, p parquet.SplitBlockFilter) (ours, peer filter)
 // keyByKey races single calls on a filter that fits in the processor's cache.
 func keyByKey(s *measure.Session) {
 	n := s.Size(1_000_000, 2000)
-	for _, kind := range []struct {
-		name string
-		keys func(first, n int) [][]byte
-	}{{"16B", ids}, {"URL", urls}} {
-		present, absent, row := kind.keys(0, n), kind.keys(n, n), "/n=1M/key="+kind.name
-		ours, peer := newFilters(newPair(n))
+	ours, peer := newFilters(newPair(n))
+	race := func(row string, present, absent [][]byte) {
 		s.Race("Add"+row, ours.adding(1, present).NoAlloc(), peer.adding(1, present))
-		ours.fill(present)
-		peer.fill(present)
-		s.Race("Contains"+row+"/present", ours.present(1, present).NoAlloc(), peer.present(1, present))
-		s.Race("Contains"+row+"/absent", ours.absent(absent).NoAlloc(), peer.absent(absent))
+		raceLookups(s, "Contains"+row, ours, peer, present, absent)
 	}
+	race("/n=1M/key=16B", ids(0, n), ids(n, n))
+	race("/n=1M/key=URL", urls(0, n), urls(n, n))
 }
 
 // batches races filters that are larger than the processor's cache. The peer adds
@@ -132,35 +123,4 @@ func shared(s *measure.Session) {
 	ours.fill(keys)
 	peer.fill(keys)
 	s.Race("SyncFilter/Contains/goroutines=2", ours.present(2, keys), peer.present(2, keys))
-}
-
-// kinds sets the size and the error rate of a Filter beside those of other designs.
-func kinds(s *measure.Session) {
-	n := s.Size(950_000, 1900) // the cuckoo filter's size is a power of two, which this nearly fills
-	present, absent := urls(0, n), urls(n, n)
-	f, p := newPair(n)
-	ours, blocked := newFilters(f, p)
-	plain, deletable := classic.NewWithEstimates(uint(n), rate), cuckoo.NewFilter(uint(n))
-	fuse := measure.Must(xorfilter.PopulateBinaryFuse8(input.Convert(present, xxhash.Sum64)))
-	for _, key := range present {
-		ours.add(key)
-		blocked.add(key)
-		plain.Add(key)
-		deletable.Insert(key)
-	}
-	sizes, errors := measure.Others{}, measure.Others{}
-	for _, other := range []struct {
-		name     string
-		bits     int
-		contains func([]byte) bool
-	}{
-		{parquetName, 8 * len(p.Bytes()), blocked.contains},
-		{"bits-and-blooms/bloom", int(plain.Cap()), plain.Test},
-		{"seiflotfy/cuckoofilter", 8 * len(deletable.Encode()), deletable.Lookup},
-		{"FastFilter's binary fuse", 8 * len(fuse.Fingerprints), func(key []byte) bool { return fuse.Contains(xxhash.Sum64(key)) }},
-	} {
-		sizes[other.name], errors[other.name] = float64(other.bits)/float64(n), filter{contains: other.contains}.percent(absent)
-	}
-	s.Figure("Filter/size", "bits a key", float64(f.Stats().Bits)/float64(n), sizes)
-	s.Figure("Filter/false-positives", "%", ours.percent(absent), errors)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
+	"github.com/sysalgo/sysalgo/bloom"
 )
 
 // Suite holds the races.
@@ -16,9 +17,8 @@ var Suite = measure.Suite{Name: "bloom", Groups: []measure.Group{
 	{Name: "keys", Run: keyByKey},
 	{Name: "batches", Run: batches},
 	{Name: "shared", Run: shared},
-	{Name: "kinds", Run: kinds},
+	{Name: "sizes", Run: sizes},
 	{Name: "growing", Run: growing},
-	{Name: "window", Run: window},
 	{Name: "deletable", Run: deletable},
 }}
 
@@ -57,6 +57,35 @@ type filter struct {
 	contains func(key []byte) bool
 }
 
+// raceLookups fills both filters, and races lookups of those keys and of others.
+func raceLookups(s *measure.Session, name string, ours, peer filter, present, absent [][]byte) {
+	ours.fill(present)
+	peer.fill(present)
+	s.Race(name+"/present", ours.present(1, present).NoAlloc(), peer.present(1, present))
+	s.Race(name+"/absent", ours.absent(absent).NoAlloc(), peer.absent(absent))
+}
+
+// A sized is a filled filter, and the bits that it takes.
+type sized struct {
+	name     string
+	bits     int
+	contains func(key []byte) bool
+}
+
+// weigh reports the sizes and error rates of filters that hold as many keys as are absent.
+func weigh(s *measure.Session, kind, row string, absent [][]byte, ours bloom.Stats, contains func([]byte) bool, others ...sized) {
+	n := float64(len(absent))
+	percent := func(contains func([]byte) bool) float64 {
+		return 100 * float64(measure.Count("", absent, contains).Answer()) / n
+	}
+	sizes, rates := measure.Others{}, measure.Others{}
+	for _, other := range others {
+		sizes[other.name], rates[other.name] = float64(other.bits)/n, percent(other.contains)
+	}
+	s.Figure(kind+"size"+row, "bits a key", float64(ours.Bits)/n, sizes)
+	s.Figure(kind+"false-positives"+row, "%", percent(contains), rates)
+}
+
 // adding starts each run on an empty filter. Its answer counts the keys that are then present.
 func (f filter) adding(goroutines int, keys [][]byte) measure.Entrant {
 	return f.calling(goroutines, keys, f.add).Before(f.clear).Then(f.present(1, keys).Answer).WantAll()
@@ -84,9 +113,4 @@ func (f filter) fill(keys [][]byte) {
 	for _, key := range keys {
 		f.add(key)
 	}
-}
-
-// percent returns the share of the keys that f reports present.
-func (f filter) percent(keys [][]byte) float64 {
-	return 100 * float64(f.present(1, keys).Answer()) / float64(len(keys))
 }

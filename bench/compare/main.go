@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"golang.org/x/sys/cpu"
@@ -101,27 +100,16 @@ func compare(text string, rounds int, write bool) error {
 	return nil
 }
 
-// machine describes the hardware and the toolchain.
+// machine describes the hardware and the toolchain. The packages' assembly needs AVX2.
 func machine() string {
-	text := fmt.Sprintf("%d cores, %s/%s, %s, %s", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version(), vectorPaths())
+	text := fmt.Sprintf("%d cores, %s/%s, %s", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	if cpu.X86.HasAVX2 {
+		text += ", with AVX2"
+	}
 	info, _ := os.ReadFile("/proc/cpuinfo") // only Linux names the processor
 	if _, rest, ok := strings.Cut(string(info), "model name\t: "); ok {
 		model, _, _ := strings.Cut(rest, "\n")
 		return model + ", " + text
 	}
 	return text
-}
-
-// vectorPaths names the instructions that the packages' assembly can use.
-func vectorPaths() string {
-	info, ok := debug.ReadBuildInfo()
-	switch x := cpu.X86; {
-	case ok && strings.Contains(info.String(), "purego"):
-		return "without assembly"
-	case !x.HasAVX2 || !x.HasBMI2:
-		return "without AVX2 and BMI2"
-	case x.HasAVX512F && x.HasAVX512VPOPCNTDQ:
-		return "with AVX2, BMI2 and AVX-512"
-	}
-	return "with AVX2 and BMI2, without AVX-512"
 }

@@ -66,16 +66,6 @@ func get(s *measure.Session) {
 	}
 }
 
-// groupcachePlacement races two rings that must give every key the same owner.
-func groupcachePlacement(s *measure.Session) {
-	names, keys := slices.Sorted(slices.Values(fleet(0, s.Size(100, 10)))), userKeys(input.Indexes(s.Size(1<<17, 1000)))
-	ring := measure.Must(consistent.New(consistent.Config{Placement: consistent.Groupcache, Points: 160}, newRing(names).Snapshot().Nodes()...))
-	entrant := func(name string, get owner) measure.Entrant {
-		return measure.Each(name, keys, func(key string) uint64 { return xxhash.Sum64String(get(key)) })
-	}
-	s.Race("Get/placement=Groupcache/nodes=100", entrant(measure.Ours, ringOwner(ring)), entrant(groupcacheName, newGroupcache(names).Get))
-}
-
 func replicas(s *measure.Session) {
 	nodes, keys := fleet(0, s.Size(100, 10)), userKeys(input.Indexes(s.Size(1<<16, 1000)))
 	ring, peer, found := newRing(nodes), stathat.New(), make([]string, 0, 3)

@@ -18,7 +18,6 @@ import (
 // Suite holds the races.
 var Suite = measure.Suite{Name: "consistent", Groups: []measure.Group{
 	{Name: "get", Run: get},
-	{Name: "groupcache", Run: groupcachePlacement},
 	{Name: "replicas", Run: replicas},
 	{Name: "change", Run: change},
 	{Name: "balance", Run: balance},

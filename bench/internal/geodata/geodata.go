@@ -8,8 +8,7 @@ import (
 
 	"github.com/golang/geo/s2"
 	"github.com/paulmach/orb"
-	"github.com/tidwall/geojson"
-	"github.com/tidwall/geojson/geometry"
+	"github.com/paulmach/orb/geojson"
 
 	"github.com/sysalgo/sysalgo/bench/internal/input"
 	"github.com/sysalgo/sysalgo/bench/internal/measure"
@@ -48,30 +47,14 @@ func Map(s *measure.Session, name string) (areas []orb.MultiPolygon) {
 		}
 		return areas
 	}
-	collection, err := geojson.Parse(data, &geojson.ParseOptions{})
-	s.Check(err)
-	for _, feature := range collection.(*geojson.FeatureCollection).Base() {
-		var area orb.MultiPolygon
-		feature.(*geojson.Feature).Base().ForEach(func(part geojson.Object) bool {
-			poly := part.(*geojson.Polygon).Base()
-			rings := orb.Polygon{ringOf(poly.Exterior)}
-			for _, hole := range poly.Holes {
-				rings = append(rings, ringOf(hole))
-			}
-			area = append(area, rings)
-			return true
-		})
+	for _, feature := range measure.Must(geojson.UnmarshalFeatureCollection([]byte(data))).Features {
+		area, ok := feature.Geometry.(orb.MultiPolygon)
+		if !ok {
+			area = orb.MultiPolygon{feature.Geometry.(orb.Polygon)}
+		}
 		areas = append(areas, area)
 	}
 	return areas[:s.Size(len(areas), 4)]
-}
-
-func ringOf(r geometry.Ring) orb.Ring {
-	ring := make(orb.Ring, r.NumPoints())
-	for i := range ring {
-		ring[i] = orb.Point{r.PointAt(i).X, r.PointAt(i).Y}
-	}
-	return ring
 }
 
 // Coast returns a closed ring of n vertices around a centre. Like a real coast it

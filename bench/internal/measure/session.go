@@ -5,7 +5,11 @@
 // input. The module's README shows how to write a race.
 package measure
 
-import "runtime"
+import (
+	"runtime"
+
+	"github.com/sysalgo/sysalgo/internal/testenv/engine"
+)
 
 // A Suite holds the races of one package.
 type Suite struct {
@@ -22,13 +26,7 @@ type Group struct {
 }
 
 // A host is what a session runs in: a test, a benchmark or the command.
-type host interface {
-	Helper()
-	Fatalf(format string, args ...any)
-	Skipf(format string, args ...any)
-	Cleanup(func())
-	TempDir() string
-}
+type host = engine.T
 
 // A Session takes a group's races and figures. Its Fatalf, Skipf, Cleanup and
 // TempDir are like those of a test.
