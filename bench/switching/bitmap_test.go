@@ -60,6 +60,16 @@ func TestRoaringEdits(t *testing.T) {
 	theirs.RunOptimize()
 	ours.Compact()
 	requireSameIDs(t, theirs, ours)
+
+	theirs.AddRange(700_000, 700_000) // an empty range
+	require.NoError(t, ours.AddRange(700_000, 700_000-1))
+	theirs.RemoveRange(50, 50)
+	ours.RemoveRange(50, 50-1)
+	theirs.Flip(9, 9)
+	require.NoError(t, ours.FlipRange(9, 9-1))
+	require.Error(t, ours.AddRange(0, 1<<36))
+	require.Error(t, ours.FlipRange(0, 1<<36))
+	requireSameIDs(t, theirs, ours)
 }
 
 func TestRoaringSetOperations(t *testing.T) {
@@ -71,6 +81,7 @@ func TestRoaringSetOperations(t *testing.T) {
 	requireSameIDs(t, roaring.Or(x, y), bitmap.Or(a, b))
 	requireSameIDs(t, roaring.FastOr(x, y, z), bitmap.Or(a, b, c))
 	requireSameIDs(t, roaring.AndNot(x, y), bitmap.AndNot(a, b))
+	requireSameIDs(t, roaring.AndNot(roaring.AndNot(x, y), z), bitmap.AndNot(a, b, c))
 	xor := a.Clone()
 	xor.Xor(b)
 	requireSameIDs(t, roaring.Xor(x, y), xor)
@@ -146,6 +157,14 @@ func TestRoaringBytes(t *testing.T) {
 		requireSameIDs(t, theirs, must(bitmap.ReadRoaring(stream, 1<<20)))
 		require.Equal(t, len("rest"), stream.Len())
 		require.ErrorIs(t, new(bitmap.Bitmap).UnmarshalBinary(data), bitmap.ErrCorrupt)
+		for _, open := range []func([]byte) (*bitmap.Bitmap, error){bitmap.FromRoaring, bitmap.ViewRoaring} {
+			_, err = open(append(slices.Clone(data), 0))
+			require.Error(t, err, "a byte follows the set")
+		}
+		var written bytes.Buffer
+		_, err = theirs.WriteTo(&written)
+		require.NoError(t, err)
+		requireSameIDs(t, theirs, must(bitmap.FromRoaring(written.Bytes())))
 
 		view := must(bitmap.ViewRoaring(data))
 		requireSameIDs(t, theirs, view)
@@ -160,11 +179,18 @@ func TestRoaringBytes(t *testing.T) {
 	data, err := ours.AppendRoaring(nil)
 	require.NoError(t, err)
 	require.Len(t, data, ours.RoaringBytes())
-	copied, inPlace := roaring.New(), roaring.New()
+	copied, inPlace, unsafely, streamed := roaring.New(), roaring.New(), roaring.New(), roaring.New()
 	require.NoError(t, copied.UnmarshalBinary(data))
 	_, err = inPlace.FromBuffer(data)
 	require.NoError(t, err)
-	require.True(t, theirs.Equals(copied) && theirs.Equals(inPlace))
+	_, err = unsafely.FromUnsafeBytes(data)
+	require.NoError(t, err)
+	stream := bytes.NewReader(append(slices.Clone(data), "rest"...))
+	_, err = streamed.ReadFrom(stream)
+	require.NoError(t, err)
+	require.Equal(t, len("rest"), stream.Len())
+	require.True(t, theirs.Equals(copied) && theirs.Equals(inPlace) && theirs.Equals(unsafely) && theirs.Equals(streamed))
+	require.EqualValues(t, copied.GetSerializedSizeInBytes(), ours.RoaringBytes())
 }
 
 func TestRoaring64Bytes(t *testing.T) {

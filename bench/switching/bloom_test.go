@@ -180,3 +180,11 @@ func TestCuckooFilters(t *testing.T) {
 		require.EqualValues(t, theirs.Count(), ours.Len())
 	}
 }
+
+func TestBloomRefusesTheOtherLibrarysBytes(t *testing.T) {
+	theirs, _ := bloomPair(t, 0, 300)
+	data, err := theirs.MarshalBinary()
+	require.NoError(t, err)
+	require.ErrorIs(t, new(bloom.Filter).UnmarshalBinary(data), bloom.ErrCorrupt)
+	require.ErrorIs(t, new(bloom.Deletable).UnmarshalBinary(panmari.NewFilter(100).Encode()), bloom.ErrCorrupt)
+}

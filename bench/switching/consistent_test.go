@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/adler32"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -55,6 +56,24 @@ func TestGroupcacheOwners(t *testing.T) {
 			same(names[3:])
 			require.NoError(t, ours.Set(ringNodes(names[:20])...))
 			same(names[:20])
+		}
+	}
+}
+
+// The order of the peers counts only where points collide, as those of these peers do not.
+func TestGroupcachePeersInAnyOrder(t *testing.T) {
+	var names []string
+	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(200) {
+		names = append(names, fmt.Sprintf("http://10.0.0.%d:8000", i))
+	}
+	theirs := consistenthash.New(50, nil)
+	theirs.Add(names...)
+	ours, err := consistent.New(consistent.Config{Placement: consistent.Groupcache}, ringNodes(names)...)
+	require.NoError(t, err)
+	for _, name := range names {
+		for point := range 50 { // a key that is a point's label lands on that point
+			got, _ := ours.Get(fmt.Sprint(point, name))
+			require.Equal(t, theirs.Get(fmt.Sprint(point, name)), got)
 		}
 	}
 }

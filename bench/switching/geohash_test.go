@@ -72,9 +72,8 @@ func TestGeohashNeighbors(t *testing.T) {
 		b, ours := h.Box(), h.AppendNeighbors(nil)
 		if b.South == -90 || b.North == 90 {
 			require.Len(t, ours, 5)
-			return
-		}
-		if b.West == -180 || b.East == 180 { // there the peer encodes a point that is off the globe
+			_, hasNorth := h.Neighbor(geohash.North)
+			require.Equal(t, b.North < 90, hasNorth)
 			return
 		}
 		require.Len(t, ours, 8)

@@ -146,3 +146,23 @@ func TestWeReadWhatOrbWrites(t *testing.T) {
 		requireSameArea(t, rng, area, p, 500)
 	}
 }
+
+func TestOrbsSingleFeaturesAndGeometries(t *testing.T) {
+	text, err := json.Marshal(geojson.NewFeature(orbWorld.ToPolygon()))
+	require.NoError(t, err)
+	theirs, err := geojson.UnmarshalFeature(text)
+	require.NoError(t, err)
+	features := 0
+	for f, err := range quadtree.ReadGeoJSON(bytes.NewReader(text)) {
+		require.NoError(t, err)
+		requireSameArea(t, rand.New(rand.NewPCG(9, 9)), asMultiPolygon(theirs.Geometry), f.Area, 100)
+		features++
+	}
+	require.Equal(t, 1, features)
+
+	for _, g := range []orb.Geometry{orb.Point{1, 1}, orb.LineString{{0, 0}, {1, 1}}} {
+		text, err := json.Marshal(geojson.NewGeometry(g))
+		require.NoError(t, err)
+		require.Error(t, json.Unmarshal(text, new(quadtree.Polygon)))
+	}
+}

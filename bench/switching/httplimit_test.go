@@ -41,6 +41,9 @@ func TestHTTPRate(t *testing.T) {
 			return statuses(limit)
 		}
 		require.Equal(t, statuses(httprate.LimitBy(100, time.Minute, byAddress)), ours(httplimit.Config{IPv6Bits: 64}))
+		require.Equal(t, statuses(httprate.LimitBy(100, time.Minute, byAddress)),
+			ours(httplimit.Config{IPv6Bits: 64, Key: func(*http.Request) string { return "" }}))
+		require.NotEqual(t, statuses(httprate.LimitBy(100, time.Minute, byAddress)), ours(httplimit.Config{}), "a /56 holds both networks")
 		require.Equal(t, statuses(httprate.LimitBy(100, time.Minute, byPath, httprate.WithLimitHandler(refused))),
 			ours(httplimit.Config{Key: func(r *http.Request) string { return r.URL.Path }, Refused: refused}))
 	})

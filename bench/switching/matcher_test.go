@@ -1,6 +1,7 @@
 package switching
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -11,6 +12,18 @@ import (
 
 	"github.com/sysalgo/sysalgo/trie"
 )
+
+// leftmostLongest picks from overlapping matches those that All yields.
+func leftmostLongest(matches []trie.Match) (picked []trie.Match) {
+	slices.SortFunc(matches, func(a, b trie.Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	end := 0
+	for _, m := range matches {
+		if m.Start >= end {
+			picked, end = append(picked, m), m.End
+		}
+	}
+	return picked
+}
 
 func TestAhoCorasick(t *testing.T) {
 	fromCoregx := func(found ...ahocorasick.Match) (matches []trie.Match) {
@@ -51,11 +64,11 @@ func TestAhoCorasick(t *testing.T) {
 				return true
 			})
 			require.ElementsMatch(t, walked, overlapping)
+			all := slices.Collect(ours.All(string(text)))
 			if nested {
+				require.Equal(t, leftmostLongest(fromCoregx(coregx.FindAllOverlapping(text)...)), all)
 				continue
 			}
-
-			all := slices.Collect(ours.All(string(text)))
 			require.Equal(t, fromCoregx(coregx.FindAll(text, -1)...), all)
 			first, found := coregx.Find(text, 0)
 			if require.Equal(t, len(all) > 0, found); found {

@@ -1,6 +1,8 @@
 package switching
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -90,6 +92,30 @@ func TestOrbTree(t *testing.T) {
 	}
 }
 
+func TestOrbTreeOnTheGlobe(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	theirs, places := orbtree.New(orb.Bound{Min: orb.Point{-180, -90}, Max: orb.Point{180, 90}}), map[quadtree.LatLon]int{}
+	for id := range 500 {
+		item := orbItem{orbPointIn(rng, theirs.Bound()), id}
+		require.NoError(t, theirs.Add(item))
+		places[latLonOf(item.at)] = id
+	}
+	var ours quadtree.Globe[int]
+	require.NoError(t, ours.Load(maps.All(places)))
+
+	east, west := orb.Bound{Min: orb.Point{150, 0}, Max: orb.Point{180, 60}}, orb.Bound{Min: orb.Point{-180, 0}, Max: orb.Point{-150, 60}}
+	across := append(theirs.InBound(nil, east), theirs.InBound(nil, west)...)
+	require.ElementsMatch(t, orbIDs(across), yieldedIDs(ours.InBox(quadtree.Box{South: 0, West: 150, North: 60, East: -150})))
+
+	north, all := orb.Point{179, 80}, theirs.InBound(nil, theirs.Bound())
+	slices.SortFunc(all, func(a, b orb.Pointer) int {
+		return cmp.Compare(geo.DistanceHaversine(north, a.Point()), geo.DistanceHaversine(north, b.Point()))
+	})
+	nearest := hitIDs[quadtree.LatLon](t)(ours.Nearest(latLonOf(north), 10))
+	require.Equal(t, orbIDs(all[:10]), nearest)
+	require.NotEqual(t, orbIDs(theirs.KNearest(nil, north, 10)), nearest)
+}
+
 func TestOrbMovingObjects(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	theirs, items := orbtree.New(orbWorld), map[int]orbItem{}
@@ -135,11 +161,13 @@ func TestOrbPolygons(t *testing.T) {
 		b := shape.Bound()
 		require.Equal(t, quadtree.Box{South: b.Bottom(), West: b.Left(), North: b.Top(), East: b.Right()}, fromOrb(t, shape...).Bounds())
 	}
-	holed := fromOrb(t, shapes[0]...)
+	holed, holeFirst, outline := fromOrb(t, shapes[0]...), fromOrb(t, shapes[0][1], shapes[0][0]), fromOrb(t, shapes[0][0])
 	for range 2000 {
 		p := orbPointIn(rng, orbWorld)
 		want := slices.DeleteFunc([]int{0, 1}, func(id int) bool { return !planar.PolygonContains(shapes[id], p) })
 		require.Equal(t, slices.Contains(want, 0), holed.Contains(latLonOf(p)))
+		require.Equal(t, slices.Contains(want, 0), holeFirst.Contains(latLonOf(p)))
+		require.Equal(t, planar.RingContains(shapes[0][0], p), outline.Contains(latLonOf(p)))
 		require.ElementsMatch(t, want, zones.AppendAt(nil, latLonOf(p)))
 	}
 	onHole := orb.Point{4, 3}

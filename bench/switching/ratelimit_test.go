@@ -226,3 +226,36 @@ func TestRateSometimes(t *testing.T) {
 		})
 	}
 }
+
+func TestRateRequestsThatCannotPass(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		theirs, ours := rate.NewLimiter(1, 5), tokenBucket(t, ratelimit.Limit{Count: 1, Per: time.Second, Burst: 5})
+		require.False(t, theirs.AllowN(time.Now(), 6) || theirs.ReserveN(time.Now(), 6).OK())
+		_, err := ours.Take(6)
+		require.ErrorIs(t, err, ratelimit.ErrTooLarge)
+		_, err = ours.Reserve(6, ratelimit.Never)
+		require.ErrorIs(t, err, ratelimit.ErrTooLarge)
+
+		require.Equal(t, theirs.ReserveN(time.Now(), 5).OK(), reserveTokens(t, ours, 5).OK())
+		soon, cancel := context.WithTimeout(t.Context(), time.Second/2)
+		defer cancel()
+		require.Error(t, theirs.Wait(soon))
+		require.ErrorIs(t, ours.Wait(soon, 1), context.DeadlineExceeded)
+		require.NoError(t, soon.Err(), "neither waits for a deadline that it cannot meet")
+
+		cancelled, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, cancel)
+		want := make(chan error)
+		go func() { want <- theirs.WaitN(cancelled, 5) }()
+		require.ErrorIs(t, ours.Wait(cancelled, 5), context.Canceled)
+		require.ErrorIs(t, <-want, context.Canceled)
+		require.Equal(t, theirs.ReserveN(time.Now(), 3).Delay(), reserveTokens(t, ours, 3).Delay(), "the tokens came back")
+	})
+}
+
+func TestRateBurstOfZero(t *testing.T) {
+	require.False(t, rate.NewLimiter(10, 0).Allow())
+	d, err := tokenBucket(t, ratelimit.Limit{Count: 10, Per: time.Second}).Take(10)
+	require.NoError(t, err)
+	require.True(t, d.OK)
+}

@@ -31,4 +31,9 @@ func TestRedisRate(t *testing.T) {
 		require.NoError(t, theirs.Reset(ctx, "k"))
 		require.NoError(t, ours.Reset(ctx, "k"))
 	}
+	want, err := theirs.AllowN(ctx, "k", redis_rate.Limit{Rate: 1, Period: time.Hour, Burst: 10}, 11)
+	require.NoError(t, err)
+	require.Zero(t, want.Allowed)
+	_, err = ours.Take(ctx, "k", 11)
+	require.ErrorIs(t, err, ratelimit.ErrTooLarge)
 }
