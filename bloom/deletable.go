@@ -125,8 +125,8 @@ func (d *Deletable) ContainsString(key string) bool { return d.Contains(murmur.B
 
 // Remove undoes one earlier Add of key, and reports whether it found the key.
 //
-// Remove only keys that you added. The filter keeps no keys, so at its error rate it
-// mistakes a stranger for one of them, and would remove that one.
+// Remove only keys that you added. At its error rate, the filter mistakes any other
+// key for one that it holds, and would remove that one.
 func (d *Deletable) Remove(key []byte) bool {
 	if d.len == 0 {
 		return false
