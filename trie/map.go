@@ -75,11 +75,11 @@ func (m *Map[V]) Snapshot() *Map[V] { return &Map[V]{tree: m.tree.Snapshot()} }
 // All yields every key and value in increasing key order.
 // Like the other iterators, it takes amortised constant time for each key and
 // allocates nothing. See [Map] for loops that change the Map.
-func (m *Map[V]) All() iter.Seq2[string, V] { return m.tree.All() }
+func (m *Map[V]) All() iter.Seq2[string, V] { return m.tree.Ascend("", "") }
 
 // Prefix yields the keys that start with p, and their values, in increasing
 // order. Each takes at most O(len(p)) time.
-func (m *Map[V]) Prefix(p string) iter.Seq2[string, V] { return m.tree.Prefix(p) }
+func (m *Map[V]) Prefix(p string) iter.Seq2[string, V] { return m.tree.Ascend(p, p) }
 
 // Prefixes yields the keys that s starts with, and their values, shortest first.
 // The whole loop takes O(len(s)) time.
@@ -87,14 +87,14 @@ func (m *Map[V]) Prefixes(s string) iter.Seq2[string, V] { return m.tree.Prefixe
 
 // From yields the keys that are not less than key, and their values, in
 // increasing order. The key need not be in the Map.
-func (m *Map[V]) From(key string) iter.Seq2[string, V] { return m.tree.From(key) }
+func (m *Map[V]) From(key string) iter.Seq2[string, V] { return m.tree.Ascend(key, "") }
 
 // Backward yields every key and value in decreasing key order.
-func (m *Map[V]) Backward() iter.Seq2[string, V] { return m.tree.Backward() }
+func (m *Map[V]) Backward() iter.Seq2[string, V] { return m.tree.Descend("", false) }
 
 // BackwardFrom yields the keys that are not greater than key, and their
 // values, in decreasing order. The key need not be in the Map.
-func (m *Map[V]) BackwardFrom(key string) iter.Seq2[string, V] { return m.tree.BackwardFrom(key) }
+func (m *Map[V]) BackwardFrom(key string) iter.Seq2[string, V] { return m.tree.Descend(key, true) }
 
 // A Cursor steps through the keys of a [Map] in increasing order, for code that
 // cannot be one loop, such as a merge of several maps. The zero Cursor has no

@@ -13,7 +13,7 @@ type Cursor[V any] struct {
 
 // Cursor returns a cursor before the first key that is not less than from.
 func (t *Tree[V]) Cursor(from string) Cursor[V] {
-	return Cursor[V]{tree: t, from: keyBound{key: from, set: true}}
+	return Cursor[V]{tree: t, from: keyBound{key: from, step: +1, set: true}}
 }
 
 // Next moves past the next key, and returns it with its value.
@@ -31,7 +31,7 @@ func (c *Cursor[V]) Next() (key string, v V, ok bool) {
 func (c *Cursor[V]) seek() bool {
 	c.leaf, c.lo, c.hi = nil, 0, 0
 	if c.tree != nil && c.tree.root != nil {
-		c.tree.root.ascend(c.from, func(l *leaf[V], lo, hi int) bool {
+		c.tree.root.leaves(c.from, func(l *leaf[V], lo, hi int) bool {
 			c.version, c.leaf, c.lo, c.hi = c.tree.version, l, lo, hi
 			return lo == hi
 		})

@@ -43,7 +43,7 @@ func TestGoroutinesShareASnapshotWhileTheTreeChanges(t *testing.T) {
 	for i := range 1000 {
 		m.Set(fmt.Sprint(i), i)
 	}
-	want, shared := maps.Collect(m.All()), m.Snapshot()
+	want, shared := maps.Collect(m.Ascend("", "")), m.Snapshot()
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {

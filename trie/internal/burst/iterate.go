@@ -2,36 +2,17 @@ package burst
 
 import (
 	"iter"
-	"slices"
 	"strings"
 )
 
-// All yields every key and value in increasing key order.
-func (t *Tree[V]) All() iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { t.forward("", "", yield) }
+// Ascend yields the keys from start onwards, for as long as they have the prefix.
+func (t *Tree[V]) Ascend(start, prefix string) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { t.walk(keyBound{key: start, step: +1, set: true}, prefix, yield) }
 }
 
-// Prefix yields the keys that start with p, and their values, in increasing
-// order.
-func (t *Tree[V]) Prefix(p string) iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { t.forward(p, p, yield) }
-}
-
-// From yields the keys that are not less than key, and their values, in
-// increasing order.
-func (t *Tree[V]) From(key string) iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { t.forward(key, "", yield) }
-}
-
-// Backward yields every key and value in decreasing key order.
-func (t *Tree[V]) Backward() iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { t.backward(keyBound{}, yield) }
-}
-
-// BackwardFrom yields the keys that are not greater than key, and their
-// values, in decreasing order.
-func (t *Tree[V]) BackwardFrom(key string) iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { t.backward(keyBound{key: key, set: true}, yield) }
+// Descend yields the keys in decreasing order: from start if bounded is set, and otherwise all.
+func (t *Tree[V]) Descend(start string, bounded bool) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) { t.walk(keyBound{key: start, step: -1, set: bounded}, "", yield) }
 }
 
 // Prefixes yields the keys that s starts with, and their values, shortest first.
@@ -39,11 +20,11 @@ func (t *Tree[V]) Prefixes(s string) iter.Seq2[string, V] {
 	return func(yield func(string, V) bool) { t.prefixes(s, yield) }
 }
 
-// A keyBound is a point between keys, where a walk starts. The zero keyBound
-// leaves no key out.
+// A keyBound is a point between keys where a walk starts, and the way that it goes.
 type keyBound struct {
 	key     string
-	set     bool
+	step    int  // +1 for increasing order, -1 for decreasing
+	set     bool // if not, the walk leaves no key out
 	exclude bool // whether the walk leaves out key itself
 }
 
@@ -60,23 +41,26 @@ func (k keyBound) within(prefix string, depth int) (keyBound, int) {
 	return k, side
 }
 
-// forward yields the keys from start onwards for as long as they have the
-// prefix. When yield adds or deletes a key, the nodes in hand may be stale, so
-// the walk starts again from the root, just past the key that it yielded.
-func (t *Tree[V]) forward(start, prefix string, yield func(string, V) bool) {
-	from := keyBound{key: start, set: true}
+// walk yields the keys past from, for as long as they have the prefix. When yield
+// adds or deletes a key, the nodes in hand may be stale, so the walk starts again
+// from the root, just past the key that it yielded.
+func (t *Tree[V]) walk(from keyBound, prefix string, yield func(string, V) bool) {
 	for again := true; again && t.root != nil; {
 		again = false
-		version := t.version
-		t.root.ascend(from, func(l *leaf[V], lo, hi int) bool {
-			end := l.prefixEnd(lo, prefix)
-			for i := lo; i < end; i++ {
+		version, step := t.version, from.step
+		t.root.leaves(from, func(l *leaf[V], lo, hi int) bool {
+			end := l.prefixEnd(lo, hi, prefix)
+			i, stop := lo, end
+			if step < 0 {
+				i, stop = end-1, lo-1
+			}
+			for ; i != stop; i += step {
 				key := l.key(i)
 				if !yield(key, l.value(i)) {
 					return false
 				}
 				if t.version != version {
-					from, again = keyBound{key: key, set: true, exclude: true}, true
+					from, again = keyBound{key: key, step: step, set: true, exclude: true}, true
 					return false
 				}
 			}
@@ -85,28 +69,7 @@ func (t *Tree[V]) forward(start, prefix string, yield func(string, V) bool) {
 	}
 }
 
-// backward is the mirror of forward.
-func (t *Tree[V]) backward(from keyBound, yield func(string, V) bool) {
-	for again := true; again && t.root != nil; {
-		again = false
-		version := t.version
-		t.root.descend(from, func(l *leaf[V], lo, hi int) bool {
-			for i := hi - 1; i >= lo; i-- {
-				key := l.key(i)
-				if !yield(key, l.value(i)) {
-					return false
-				}
-				if t.version != version {
-					from, again = keyBound{key: key, set: true, exclude: true}, true
-					return false
-				}
-			}
-			return true
-		})
-	}
-}
-
-// prefixes is like forward, for the keys that s starts with.
+// prefixes is like walk, for the keys that s starts with.
 func (t *Tree[V]) prefixes(s string, yield func(string, V) bool) {
 	yielded := -1 // the length of the last key
 	for again := true; again && t.root != nil; {
@@ -146,55 +109,32 @@ func (b *branch[V]) prefixes(s string, visit func(string, V) bool) {
 	}
 }
 
-// ascend visits the keys after from, a leaf at a time, until visit returns
-// false. It reports whether it reached the end.
-func (b *branch[V]) ascend(from keyBound, visit func(l *leaf[V], lo, hi int) bool) bool {
-	children, depth := b.children, len(b.prefix)
+// leaves visits the keys past from, a leaf at a time, until visit returns false.
+// It reports whether it reached the end.
+func (b *branch[V]) leaves(from keyBound, visit func(l *leaf[V], lo, hi int) bool) bool {
+	i := 0
 	if from.set {
-		children = children[b.index(from.key):]
+		i = b.index(from.key)
+	} else if from.step < 0 {
+		i = len(b.children) - 1
 	}
-	for _, c := range children {
-		switch {
+	for ; 0 <= i && i < len(b.children); i, from.set = i+from.step, false {
+		switch c := b.children[i]; {
 		case c.leaf != nil:
-			lo := 0
-			if from.set {
+			lo, hi := 0, c.leaf.len()
+			if from.set && from.step > 0 {
 				lo = c.leaf.boundary(from.key, from.exclude)
-			}
-			if !visit(c.leaf, lo, c.leaf.len()) {
-				return false
-			}
-		case c.branch != nil:
-			if sub, side := from.within(c.branch.prefix, depth+1); side <= 0 && !c.branch.ascend(sub, visit) {
-				return false
-			}
-		}
-		from.set = false
-	}
-	return true
-}
-
-// descend is the mirror of ascend.
-func (b *branch[V]) descend(from keyBound, visit func(l *leaf[V], lo, hi int) bool) bool {
-	children, depth := b.children, len(b.prefix)
-	if from.set {
-		children = children[:b.index(from.key)+1]
-	}
-	for _, c := range slices.Backward(children) {
-		switch {
-		case c.leaf != nil:
-			hi := c.leaf.len()
-			if from.set {
+			} else if from.set {
 				hi = c.leaf.boundary(from.key, !from.exclude)
 			}
-			if !visit(c.leaf, 0, hi) {
+			if !visit(c.leaf, lo, hi) {
 				return false
 			}
 		case c.branch != nil:
-			if sub, side := from.within(c.branch.prefix, depth+1); side >= 0 && !c.branch.descend(sub, visit) {
+			if sub, side := from.within(c.branch.prefix, len(b.prefix)+1); side != from.step && !c.branch.leaves(sub, visit) {
 				return false
 			}
 		}
-		from.set = false
 	}
 	return true
 }

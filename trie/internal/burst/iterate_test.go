@@ -28,12 +28,12 @@ func TestChangedInsideLoop(t *testing.T) {
 		covers   func(string) bool
 		backward bool
 	}{
-		"All":          {(*Tree[int]).All, func(string) bool { return true }, false},
-		"Backward":     {(*Tree[int]).Backward, func(string) bool { return true }, true},
-		"Prefix":       {func(m *Tree[int]) iter.Seq2[string, int] { return m.Prefix("ab") }, func(k string) bool { return strings.HasPrefix(k, "ab") }, false},
-		"From":         {func(m *Tree[int]) iter.Seq2[string, int] { return m.From("abb") }, func(k string) bool { return k >= "abb" }, false},
+		"All":          {func(m *Tree[int]) iter.Seq2[string, int] { return m.Ascend("", "") }, func(string) bool { return true }, false},
+		"Backward":     {func(m *Tree[int]) iter.Seq2[string, int] { return m.Descend("", false) }, func(string) bool { return true }, true},
+		"Prefix":       {func(m *Tree[int]) iter.Seq2[string, int] { return m.Ascend("ab", "ab") }, func(k string) bool { return strings.HasPrefix(k, "ab") }, false},
+		"From":         {func(m *Tree[int]) iter.Seq2[string, int] { return m.Ascend("abb", "") }, func(k string) bool { return k >= "abb" }, false},
 		"Cursor":       {func(m *Tree[int]) iter.Seq2[string, int] { return stepping(m.Cursor("abb")) }, func(k string) bool { return k >= "abb" }, false},
-		"BackwardFrom": {func(m *Tree[int]) iter.Seq2[string, int] { return m.BackwardFrom("baa") }, func(k string) bool { return k <= "baa" }, true},
+		"BackwardFrom": {func(m *Tree[int]) iter.Seq2[string, int] { return m.Descend("baa", true) }, func(k string) bool { return k <= "baa" }, true},
 	}
 	newKey := keyShapes["two letters"]
 	for name, loop := range loops {

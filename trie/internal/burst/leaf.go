@@ -145,12 +145,11 @@ func (l *leaf[V]) boundary(key string, past bool) int {
 	return i
 }
 
-// prefixEnd returns the first place from lo onwards whose key does not start
-// with p. None of those keys may be less than p.
-func (l *leaf[V]) prefixEnd(lo int, p string) int {
-	n := l.len()
-	if lo == n || p == "" || strings.HasPrefix(l.key(n-1), p) {
-		return n
+// prefixEnd returns the first place from lo whose key does not start with p, or hi
+// if there is none before that. None of those keys may be less than p.
+func (l *leaf[V]) prefixEnd(lo, hi int, p string) int {
+	if lo == hi || p == "" || strings.HasPrefix(l.key(hi-1), p) {
+		return hi
 	}
 	for strings.HasPrefix(l.key(lo), p) { // unlike a bisection's, these misses overlap
 		lo++

@@ -113,13 +113,13 @@ func (p *mapPair) query(key string) {
 	p.same("Get", key, v, ok)
 
 	under := p.model.where(func(k string) bool { return strings.HasPrefix(k, key) })
-	p.yields("Prefix", key, p.m.Prefix(key), under)
+	p.yields("Prefix", key, p.m.Ascend(key, key), under)
 	require.Equal(p.t, len(under), p.m.CountPrefix(key), "CountPrefix(%q)", key)
-	p.yields("From", key, p.m.From(key), p.model.where(func(k string) bool { return k >= key }))
+	p.yields("From", key, p.m.Ascend(key, ""), p.model.where(func(k string) bool { return k >= key }))
 	p.yields("Cursor", key, stepping(p.m.Cursor(key)), p.model.where(func(k string) bool { return k >= key }))
 	below := p.model.where(func(k string) bool { return k <= key })
 	slices.Reverse(below)
-	p.yields("BackwardFrom", key, p.m.BackwardFrom(key), below)
+	p.yields("BackwardFrom", key, p.m.Descend(key, true), below)
 
 	prefixes := p.model.where(func(k string) bool { return strings.HasPrefix(key, k) })
 	p.yields("Prefixes", key, p.m.Prefixes(key), prefixes)
@@ -133,10 +133,10 @@ func (p *mapPair) query(key string) {
 
 func (p *mapPair) check() {
 	require.Equal(p.t, len(p.model.keys), p.m.Len())
-	p.yields("All", "", p.m.All(), p.model.keys)
+	p.yields("All", "", p.m.Ascend("", ""), p.model.keys)
 	reversed := slices.Clone(p.model.keys)
 	slices.Reverse(reversed)
-	p.yields("Backward", "", p.m.Backward(), reversed)
+	p.yields("Backward", "", p.m.Descend("", false), reversed)
 	if p.m.root != nil {
 		checkBranch(p.t, p.m.root)
 	}

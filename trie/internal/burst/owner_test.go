@@ -67,7 +67,7 @@ func TestSnapshotsInOtherGoroutines(t *testing.T) {
 		snapshot := m.Snapshot()
 		wg.Go(func() {
 			seen := 0
-			for key, v := range snapshot.All() {
+			for key, v := range snapshot.Ascend("", "") {
 				if v == round {
 					seen++
 				}

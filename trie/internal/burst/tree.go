@@ -143,7 +143,7 @@ func (t *Tree[V]) span(p string) keySpan[V] {
 		return keySpan[V]{}
 	}
 	lo := c.leaf.boundary(p, false)
-	return keySpan[V]{c, lo, c.leaf.prefixEnd(lo, p)}
+	return keySpan[V]{c, lo, c.leaf.prefixEnd(lo, c.leaf.len(), p)}
 }
 
 // remove deletes the keys of s, which lies on the path to key.

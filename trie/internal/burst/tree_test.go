@@ -49,7 +49,7 @@ func TestDeleteLeavesSibling(t *testing.T) {
 	m.Set("a", 1)
 	m.Set("b", 2)
 	m.Delete("a")
-	require.Equal(t, map[string]int{"b": 2}, maps.Collect(m.All()))
+	require.Equal(t, map[string]int{"b": 2}, maps.Collect(m.Ascend("", "")))
 }
 
 func TestClone(t *testing.T) {
@@ -100,7 +100,7 @@ func TestChainOfPrefixes(t *testing.T) {
 		m.Set(text[:i], i)
 	}
 	want := 1
-	for key, v := range m.All() {
+	for key, v := range m.Ascend("", "") {
 		if len(key) != want || v != want {
 			t.Fatalf("key %d has length %d and value %d", want, len(key), v)
 		}
@@ -123,13 +123,13 @@ func TestGivesMemoryBack(t *testing.T) {
 		m.Set(fmt.Sprint("key", i), i)
 	}
 	full := testkit.HeapInUse() - base
-	for key, v := range m.All() {
+	for key, v := range m.Ascend("", "") {
 		if v%100 != 0 {
 			m.Delete(key)
 		}
 	}
 	require.Less(t, testkit.HeapInUse()-base, full/20)
-	for key := range m.Backward() {
+	for key := range m.Descend("", false) {
 		m.Delete(key)
 	}
 	require.Nil(t, m.root)
@@ -158,10 +158,10 @@ func TestReadsDoNotAllocate(t *testing.T) {
 		m.Set("123", 0)
 		m.LongestPrefix("12345")
 		m.CountPrefix("12")
-		for range m.Prefix("1") {
+		for range m.Ascend("1", "1") {
 			keys++
 		}
-		for range m.Backward() {
+		for range m.Descend("", false) {
 			keys++
 		}
 		for range m.Prefixes("12345") {
