@@ -54,7 +54,7 @@ func completing(name string, words []trie.Suggestion) (ours, walk measure.Entran
 			top.offer(trie.Suggestion{Word: word, Weight: weight.(uint64)})
 			return false
 		})
-		return top.sorted()
+		return top.best
 	})
 	return asking(name, letters, func(q string) []trie.Suggestion { return d.Complete(q, shown) }).Want(walk.Answer()), walk
 }

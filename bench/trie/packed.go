@@ -45,7 +45,7 @@ func vellumCorrects(s *measure.Session, fst *vellum.FST, k int) func(string) []t
 				s.Check(err)
 			}
 		}
-		return top.sorted()
+		return top.best
 	}
 }
 

@@ -6,16 +6,16 @@ import (
 	"github.com/sysalgo/sysalgo/trie"
 )
 
-// A topList keeps the best k suggestions that it is offered. It is a heap with
-// the worst on top, so most offers cost one comparison.
+// A topList keeps the best k suggestions that it is offered, in order. Once it is
+// full, most offers cost one comparison with the last.
 type topList struct {
 	k    int
-	heap []trie.Suggestion
+	best []trie.Suggestion
 }
 
-func (t *topList) reset(k int) { t.k, t.heap = k, t.heap[:0] }
+func (t *topList) reset(k int) { t.k, t.best = k, t.best[:0] }
 
-func (t *topList) full() bool { return len(t.heap) == t.k }
+func (t *topList) full() bool { return len(t.best) == t.k }
 
 func before(a, b trie.Suggestion) bool {
 	switch {
@@ -28,38 +28,13 @@ func before(a, b trie.Suggestion) bool {
 }
 
 func (t *topList) offer(s trie.Suggestion) {
-	h := t.heap
-	if !t.full() {
-		h = append(h, s)
-		for i := len(h) - 1; i > 0 && before(h[(i-1)/2], h[i]); i = (i - 1) / 2 {
-			h[i], h[(i-1)/2] = h[(i-1)/2], h[i]
-		}
-		t.heap = h
-		return
+	i := len(t.best)
+	for i > 0 && before(s, t.best[i-1]) {
+		i--
 	}
-	if !before(s, h[0]) {
-		return
+	if i < t.k {
+		t.best = slices.Insert(t.best[:min(len(t.best), t.k-1)], i, s)
 	}
-	h[0] = s
-	for i, c := 0, 1; c < len(h); i, c = c, 2*c+1 {
-		if c+1 < len(h) && before(h[c], h[c+1]) {
-			c++
-		}
-		if before(h[c], h[i]) {
-			return
-		}
-		h[i], h[c] = h[c], h[i]
-	}
-}
-
-func (t *topList) sorted() []trie.Suggestion {
-	slices.SortFunc(t.heap, func(a, b trie.Suggestion) int {
-		if before(a, b) {
-			return -1
-		}
-		return 1
-	})
-	return t.heap
 }
 
 // A ruler measures the distance between two strings of bytes.

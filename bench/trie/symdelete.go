@@ -77,7 +77,7 @@ func (x *deleteIndex) correct(query string, k int) []trie.Suggestion {
 		for _, s := range x.stems[from:] {
 			for _, id := range x.lists[s] {
 				w, allowed := &x.words[id], limit
-				if x.top.full() && w.weight < x.top.heap[0].Weight {
+				if x.top.full() && w.weight < x.top.best[k-1].Weight {
 					allowed-- // it must be nearer than the worst, to displace it
 				}
 				gap := max(len(w.text)-len(query), len(query)-len(w.text))
@@ -87,16 +87,16 @@ func (x *deleteIndex) correct(query string, k int) []trie.Suggestion {
 				w.search = x.search
 				if edits := x.distance(w.text, query, allowed); edits <= allowed {
 					if x.top.offer(trie.Suggestion{Word: w.text, Weight: w.weight, Edits: edits}); x.top.full() {
-						limit = x.top.heap[0].Edits
+						limit = x.top.best[k-1].Edits
 					}
 					if limit == 0 {
-						return x.top.sorted()
+						return x.top.best
 					}
 				}
 			}
 		}
 		if deleted >= limit {
-			return x.top.sorted()
+			return x.top.best
 		}
 		from, x.stems = len(x.stems), appendShorter(x.stems, from)
 	}
