@@ -12,6 +12,8 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"github.com/sysalgo/sysalgo/trie"
 )
 
 const usage = `usage: autocomplete [flags] [FILE]
@@ -50,6 +52,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		flags.PrintDefaults()
 	}
 	k := flags.Int("n", 5, "the most suggestions of each kind")
+	edits := flags.Int("edits", trie.MaxEdits, "the most typing mistakes to forgive; a short word is forgiven fewer")
 	packTo := flags.String("pack", "", "write the list to this `file`, packed, and stop")
 	packed := flags.String("packed", "", "use this `file` from -pack in the place of FILE")
 	if err := flags.Parse(args); err != nil {
@@ -58,6 +61,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	switch {
 	case *k < 1:
 		return fmt.Errorf("-n is %d, and must be at least 1", *k)
+	case *edits < 0 || *edits > trie.MaxEdits:
+		return fmt.Errorf("-edits is %d, and must be from 0 to %d", *edits, trie.MaxEdits)
 	case flags.NArg() > 1:
 		return fmt.Errorf("unexpected argument %q: give the flags, then one file", flags.Arg(1))
 	case *packed != "" && (*packTo != "" || flags.NArg() > 0):
@@ -87,7 +92,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	lines := bufio.NewScanner(stdin)
 	for lines.Scan() {
 		if query := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff")); query != "" {
-			if _, err := fmt.Fprintf(stdout, "%s\n%s", query, box.answer(query, *k)); err != nil {
+			if _, err := fmt.Fprintf(stdout, "%s\n%s", query, box.answer(query, *edits, *k)); err != nil {
 				return err
 			}
 		}

@@ -36,6 +36,14 @@ qqqqqqqq
 `, out.String())
 }
 
+func TestEditsLimitWhatIsForgiven(t *testing.T) {
+	for edits, want := range map[string]string{"0": "  nothing found\n", "1": "  matches: receive\n  did you mean: receive\n"} {
+		var out strings.Builder
+		require.NoError(t, run([]string{"-edits", edits}, strings.NewReader("recieve"), &out, io.Discard))
+		require.Equal(t, "recieve\n"+want, out.String())
+	}
+}
+
 func TestFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "words.txt")
 	require.NoError(t, os.WriteFile(path, []byte("car 1\ncart 5\n"), 0o600))
@@ -77,7 +85,7 @@ func TestArguments(t *testing.T) {
 	var help strings.Builder
 	require.ErrorIs(t, run([]string{"-h"}, nil, io.Discard, &help), flag.ErrHelp)
 	require.Contains(t, help.String(), "-n int")
-	for args, want := range map[string]string{"-n 0": "-n is 0", "a b": `"b"`, "absent.txt": "absent.txt"} {
+	for args, want := range map[string]string{"-n 0": "-n is 0", "-edits 9": "-edits is 9", "a b": `"b"`, "absent.txt": "absent.txt"} {
 		require.ErrorContains(t, run(strings.Fields(args), nil, io.Discard, io.Discard), want)
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sysalgo/sysalgo/trie"
@@ -38,14 +39,15 @@ func newSearchBox(words *trie.Dict) searchBox {
 }
 
 // answer returns a line for each kind of suggestion that there is for query.
-func (b searchBox) answer(query string, k int) string {
-	found := b.matches(query, k)
+func (b searchBox) answer(query string, maxEdits, k int) string {
+	tooFar := func(s trie.Suggestion) bool { return s.Edits > maxEdits }
+	found := slices.DeleteFunc(b.matches(query, k), tooFar)
 	text := line("matches", found)
 	switch {
 	case strings.Trim(query, "0123456789") == "":
 		text += line("keypad", b.words.T9(query, k))
 	case len(found) == 0 || found[0].Edits > 0:
-		text += line("did you mean", b.words.Suggest(query, k))
+		text += line("did you mean", slices.DeleteFunc(b.words.Suggest(query, k), tooFar))
 	}
 	if text == "" {
 		return "  nothing found\n"
