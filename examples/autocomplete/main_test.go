@@ -154,7 +154,7 @@ func FuzzLoad(f *testing.F) {
 		for word := range dict.All() {
 			require.NotEmpty(t, word)
 			if len(word) <= 64 { // well within the limits on a query
-				require.Contains(t, box.answer(word, dict.Len()), word)
+				require.Contains(t, box.answer(word, 2, dict.Len()), word)
 			}
 		}
 	})
