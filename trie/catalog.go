@@ -191,7 +191,8 @@ func (c *Catalog[K]) Complete(prefix string, maxEdits, k int) []Result[K] {
 	v := c.titles.Read()
 	defer v.Done()
 	return preferTyped(prefix, k, func(k int) []Result[K] {
-		hits := v.Complete(make([]ranked.Hit[*item[K]], 0, usualResults), form, maxEdits, k)
+		q := ranked.Query{Form: form, Completes: true, MaxEdits: maxEdits, K: k}
+		hits := v.Search(make([]ranked.Hit[*item[K]], 0, usualResults), q)
 		found := slices.Grow([]Result[K](nil), len(hits))
 		for _, hit := range hits {
 			found = append(found, result(hit.Entry, hit.Edits))

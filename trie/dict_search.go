@@ -28,7 +28,7 @@ func (d *Dict) Complete(prefix string, k int) []Suggestion {
 func (d *Dict) CompleteFuzzy(prefix string, maxEdits, k int) []Suggestion {
 	v := d.words.Read()
 	defer v.Done()
-	return d.list(v).complete(prefix, maxEdits, k)
+	return d.list(v).search(prefix, asPrefix, maxEdits, k)
 }
 
 // Correct returns the best k words that are within maxEdits edits of word.
@@ -46,7 +46,7 @@ func (d *Dict) CompleteFuzzy(prefix string, maxEdits, k int) []Suggestion {
 func (d *Dict) Correct(word string, maxEdits, k int) []Suggestion {
 	v := d.words.Read()
 	defer d.doneCorrecting(v, maxEdits > 0)
-	return d.list(v).correct(word, maxEdits, k)
+	return d.list(v).search(word, asWhole, maxEdits, k)
 }
 
 // doneCorrecting ends a read, and builds more of the second tree if the search
@@ -69,22 +69,14 @@ type wordList[V any] struct {
 	fold wordFold
 }
 
-func (l wordList[V]) complete(prefix string, maxEdits, k int) []Suggestion {
-	return l.search(prefix, true, maxEdits, k)
-}
-
-func (l wordList[V]) correct(word string, maxEdits, k int) []Suggestion {
-	return l.search(word, false, maxEdits, k)
-}
+// How a word may fit a query.
+const asPrefix, asWhole = true, false
 
 func (l wordList[V]) search(query string, completes bool, maxEdits, k int) []Suggestion {
 	form := l.fold.form(query)
 	best := func(k int) []Suggestion {
-		room := make([]ranked.Hit[V], 0, usualResults)
-		if completes {
-			return l.suggestions(l.tree.Complete(room, form, maxEdits, k))
-		}
-		return l.suggestions(l.tree.Correct(room, form, maxEdits, k))
+		q := ranked.Query{Form: form, Completes: completes, MaxEdits: maxEdits, K: k}
+		return l.suggestions(l.tree.Search(make([]ranked.Hit[V], 0, usualResults), q))
 	}
 	if l.fold == nil || form == query { // the fold hides nothing that was typed
 		return best(k)

@@ -70,12 +70,12 @@ func (l wordList[V]) suggest(word string, k int) []Suggestion {
 // the cost of the search, so it is allowed only while it may change the winner:
 // three cheap slips can be likelier than two others, but four seldom beat three.
 func (l wordList[V]) candidates(word string, maxEdits, n int) []Suggestion {
-	found := l.correct(word, min(2, maxEdits), n)
+	found := l.search(word, asWhole, min(2, maxEdits), n)
 	if maxEdits >= 3 && len(found) < n && (found == nil || found[0].Edits == 2) {
-		found = l.correct(word, 3, n)
+		found = l.search(word, asWhole, 3, n)
 	}
 	if maxEdits >= 4 && found == nil {
-		found = l.correct(word, 4, n)
+		found = l.search(word, asWhole, 4, n)
 	}
 	return found
 }

@@ -1,6 +1,7 @@
 package trie
 
 import (
+	"strings"
 	"sync"
 	"unicode"
 
@@ -57,22 +58,14 @@ func findKey(r rune) byte {
 		return ranked.NoPress
 	}
 	for _, plain := range folded {
-		if key, ok := printedKeys[plain]; ok {
-			return key
+		for digit, runes := range printedKeys {
+			if strings.ContainsRune(runes, plain) {
+				return byte('0' + digit)
+			}
 		}
 	}
 	return ranked.NoKey
 }
 
-// printedKeys holds the key of each rune that Fold leaves as it is.
-var printedKeys = func() map[rune]byte {
-	keys := map[rune]byte{}
-	for digit, runes := range []string{
-		"0 ", "1", "2abcабвг", "3defдежз", "4ghiикл", "5jklĸмноп", "6mnoŋрсту", "7pqrsфхцч", "8tuvшщъы", "9wxyzьэюя",
-	} {
-		for _, r := range runes {
-			keys[r] = byte('0' + digit)
-		}
-	}
-	return keys
-}()
+// printedKeys holds the runes on each key, as Fold leaves them.
+var printedKeys = [...]string{"0 ", "1", "2abcабвг", "3defдежз", "4ghiикл", "5jklмноп", "6mnoрсту", "7pqrsфхцч", "8tuvшщъы", "9wxyzьэюя"}

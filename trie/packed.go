@@ -133,13 +133,13 @@ func (p *Packed) Complete(prefix string, k int) []Suggestion { return p.Complete
 // CompleteFuzzy returns the best k words that start with something within
 // maxEdits edits of prefix, as [Dict.CompleteFuzzy] does.
 func (p *Packed) CompleteFuzzy(prefix string, maxEdits, k int) []Suggestion {
-	return p.search(func(l packedList) []Suggestion { return l.complete(prefix, maxEdits, k) })
+	return p.search(func(l packedList) []Suggestion { return l.search(prefix, asPrefix, maxEdits, k) })
 }
 
 // Correct returns the best k words within maxEdits edits of word, as
 // [Dict.Correct] does. The second tree is packed too, so the first call is as fast as any.
 func (p *Packed) Correct(word string, maxEdits, k int) []Suggestion {
-	return p.search(func(l packedList) []Suggestion { return l.correct(word, maxEdits, k) })
+	return p.search(func(l packedList) []Suggestion { return l.search(word, asWhole, maxEdits, k) })
 }
 
 // Suggest returns up to k words that someone who typed word may have meant, as

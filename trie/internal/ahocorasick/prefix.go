@@ -2,6 +2,7 @@ package ahocorasick
 
 import (
 	"iter"
+	"strings"
 	"sync"
 )
 
@@ -19,14 +20,7 @@ type prefixMachine struct {
 // lazyPrefixes keeps a copy of the patterns, and builds their machine when it is
 // first wanted.
 func (a *Automaton) lazyPrefixes(patterns []string, c Config) func() *prefixMachine {
-	total := 0
-	for _, p := range patterns {
-		total += len(p)
-	}
-	joined := make([]byte, 0, total)
-	for _, p := range patterns {
-		joined = append(joined, p...)
-	}
+	joined := []byte(strings.Join(patterns, ""))
 	c.TableBytes = min(c.TableBytes, prefixTableBytes)
 	return sync.OnceValue(func() *prefixMachine {
 		keys := make([]key, len(a.Patterns)-1)

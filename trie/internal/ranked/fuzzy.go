@@ -12,44 +12,33 @@ type Hit[V any] struct {
 	Edits int
 }
 
-// Correct returns the best k words within maxEdits edits of a form. It is many
-// times faster once the Tree is [Tree.Prepared].
-func (t *Tree[V]) Correct(room []Hit[V], form string, maxEdits, k int) []Hit[V] {
-	return t.find(room, request{form, false, maxEdits, k})
+// A Query is what [Tree.Search] looks for: the best K words within MaxEdits edits of Form.
+type Query struct {
+	Form      string
+	Completes bool // whether a prefix of a word may match
+	MaxEdits  int
+	K         int
 }
 
-// Complete is like Correct, for the nearest prefix of each word.
-func (t *Tree[V]) Complete(room []Hit[V], form string, maxEdits, k int) []Hit[V] {
-	return t.find(room, request{form, true, maxEdits, k})
-}
-
-// A request is what a search looks for.
-type request struct {
-	query     string
-	completes bool // whether a prefix of a word may match
-	maxEdits  int
-	k         int
-}
-
-// find takes the words that need no edit, and searches for more
-// only if those are too few.
-func (t *Tree[V]) find(hits []Hit[V], r request) []Hit[V] {
-	if r.k = min(r.k, t.count); r.k <= 0 || r.maxEdits < 0 {
+// Search takes the words that need no edit, and looks for more only if those are
+// too few. For whole words it is many times faster once the Tree is [Tree.Prepared].
+func (t *Tree[V]) Search(hits []Hit[V], q Query) []Hit[V] {
+	if q.K = min(q.K, t.count); q.K <= 0 || q.MaxEdits < 0 {
 		return hits
 	}
-	if exact := t.exact(r.query, !r.completes); exact != nil {
-		hits = append(make(frontier[V], 0, stackFrontier), exact).best(t.source, hits, r.k)
+	if exact := t.exact(q.Form, !q.Completes); exact != nil {
+		hits = append(make(frontier[V], 0, stackFrontier), exact).best(t.source, hits, q.K)
 	}
-	if len(hits) == r.k || r.maxEdits == 0 {
+	if len(hits) == q.K || q.MaxEdits == 0 {
 		return hits
 	}
 	s, ok := idleSearches.Get().(*search[V])
 	if !ok {
 		s = new(search[V])
 	}
-	s.request, s.source = r, t.source
+	s.Query, s.source = q, t.source
 	hits = s.deepen(t, hits)
-	if len(r.query) <= StackKey && r.k <= StackKey { // else its buffers are too large to keep
+	if len(q.Form) <= StackKey && q.K <= StackKey { // else its buffers are too large to keep
 		s.best.reset()
 		s.source = nil
 		idleSearches.Put(s)
@@ -61,7 +50,7 @@ var idleSearches sync.Pool
 
 // A search walks a Tree and an automaton together.
 type search[V any] struct {
-	request
+	Query
 	source    source[V] // that of the Tree
 	automaton automaton
 	best      topK[V]
@@ -75,9 +64,9 @@ type search[V any] struct {
 
 // deepen adds to the exact hits, allowing one more edit at a time.
 func (s *search[V]) deepen(t *Tree[V], hits []Hit[V]) []Hit[V] {
-	s.automaton.load(s.query)
-	for edits := 1; edits <= min(s.maxEdits, MaxEdits) && len(hits) < s.k; edits++ {
-		s.best.start(s.k-len(hits), hits)
+	s.automaton.load(s.Form)
+	for edits := 1; edits <= min(s.MaxEdits, MaxEdits) && len(hits) < s.K; edits++ {
+		s.best.start(s.K-len(hits), hits)
 		s.round(t, edits)
 		for _, e := range s.best.trim() {
 			hits = append(hits, Hit[V]{e, edits})
@@ -94,7 +83,7 @@ func (s *search[V]) deepen(t *Tree[V], hits []Hit[V]) []Hit[V] {
 // is strict about the tail.
 func (s *search[V]) round(t *Tree[V], edits int) {
 	a := &s.automaton
-	if s.completes || !t.Prepared() || a.runes <= edits {
+	if s.Completes || !t.Prepared() || a.runes <= edits {
 		s.walk(t, budget{edits: edits})
 		return
 	}
@@ -109,7 +98,7 @@ func (s *search[V]) round(t *Tree[V], edits int) {
 }
 
 func (s *search[V]) walk(t *Tree[V], b budget) {
-	if start := s.automaton.start(b); s.completes && s.automaton.accepts(start) {
+	if start := s.automaton.start(b); s.Completes && s.automaton.accepts(start) {
 		s.best.offer(s.source, t.root[:])
 	} else {
 		s.branch(&t.root[0], start, partRune{})
@@ -127,7 +116,7 @@ func (s *search[V]) branch(n *node[V], st state, part partRune) {
 		return
 	}
 	needs := s.automaton.requirement(st)
-	if s.completes || s.forTerm {
+	if s.Completes || s.forTerm {
 		needs.lengths = everyLength
 	}
 	children, offers := n.children, s.best.offers
@@ -166,7 +155,7 @@ func (s *search[V]) visit(at []node[V], from uint32, st state, part partRune) {
 			if st, part = a.step(st, part.symbol), (partRune{}); st.dead() {
 				return
 			}
-			if s.completes && a.accepts(st) {
+			if s.Completes && a.accepts(st) {
 				break
 			}
 		}

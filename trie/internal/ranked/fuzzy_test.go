@@ -10,8 +10,8 @@ import (
 
 // correct returns the words that a search with some edits finds, and its cost.
 func correct(t *testTree, query string, maxEdits, k int) (words []string, visits int) {
-	s := search[none]{request: request{query, false, maxEdits, k}}
-	for _, hit := range s.deepen(t, t.Correct(nil, query, 0, k)) {
+	s := search[none]{Query: Query{query, false, maxEdits, k}}
+	for _, hit := range s.deepen(t, t.Search(nil, Query{Form: query, K: k})) {
 		words = append(words, hit.Word())
 	}
 	return words, s.visits

@@ -48,7 +48,7 @@ func (t *Tree[V]) AppendPacked(dst []byte) ([]byte, error) {
 	dst = append(dst, make([]byte, headerLen)...)
 	records := len(dst)
 	var forward, reverse []Entry[Span]
-	for _, hit := range t.Complete(nil, "", 0, t.count) {
+	for _, hit := range t.Search(nil, Query{Completes: true, K: t.count}) {
 		weight := weightAt(len(dst) - records)
 		forward = append(forward, Entry[Span]{Key: hit.Key, Weight: weight})
 		reverse = append(reverse, Entry[Span]{Key: string(appendReverseKey(nil, hit.Key)), Weight: weight})

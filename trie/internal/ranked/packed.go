@@ -292,7 +292,7 @@ func (r *Reader) exact(form string, whole bool) []node[Span] {
 
 // Weight returns the weight of the word with the given form, and whether it is present.
 func (r *Reader) Weight(form, word string) (uint64, bool) {
-	for _, hit := range r.Correct(make([]Hit[Span], 0, 4), form, 0, math.MaxInt) {
+	for _, hit := range r.Search(make([]Hit[Span], 0, 4), Query{Form: form, K: math.MaxInt}) {
 		if other, weight := r.word(hit.Weight); other == word {
 			return weight, true
 		}

@@ -23,12 +23,12 @@ func (m *reverseTree[V]) delete(e *Entry[V]) {
 	Delete(&m.Tree, appendReverseKey(make([]byte, 0, StackKey), e.Key))
 }
 
-// Prepared reports whether the reverse tree is whole, so that Correct can use it.
+// Prepared reports whether the reverse tree is whole, so that Search can use it.
 func (t *Tree[V]) Prepared() bool {
 	return t.reverse != nil && len(t.reverse.pending) == 0
 }
 
-// Prepare does a share of the work that makes Correct fast, for a tree of about
+// Prepare does a share of the work that makes corrections fast, for a tree of about
 // the given size. Sixty-four calls do it all.
 func (s *Shared[V]) Prepare(size int) {
 	const calls, wordsInWrite = 64, 64

@@ -66,7 +66,7 @@ func (t *Term) Distance(form string) int {
 // matching returns the keys whose first word the term matches.
 func (t *Tree[V]) matching(term *Term) frontier[V] {
 	if term.edits > 0 {
-		s := search[V]{request: request{completes: term.Completes}, automaton: *term.automaton, forTerm: true}
+		s := search[V]{Query: Query{Completes: term.Completes}, automaton: *term.automaton, forTerm: true}
 		s.branch(&t.root[0], term.start, partRune{})
 		return s.matches
 	}
@@ -86,9 +86,13 @@ func (t *Tree[V]) matching(term *Term) frontier[V] {
 // It would be enough to read the titles of the rarest term, but the Tree does not
 // know which that is. So the terms take turns, until one has no more. All give
 // their titles in the same order, so a title that comes before the last one yielded
-// has been yielded already, or lacks a term.
+// has been yielded already, or lacks a term. A term that is behind in that order is
+// probably not the rarest, so its turns are shorter.
 func (t *Tree[V]) Candidates(terms []Term) iter.Seq[*Entry[V]] {
-	const turn = 32 // titles; most searches end before a second term is looked up
+	const (
+		turn       = 32 // titles; most searches end before a second term is looked up
+		costBehind = 4  // a title that is passed over counts as this many
+	)
 	return func(yield func(*Entry[V]) bool) {
 		// Fewer edits are cheaper to look up, and a longer word is likely to be rarer.
 		slices.SortFunc(terms, func(a, b Term) int { return cmp.Or(a.edits-b.edits, len(b.Form)-len(a.Form)) })
@@ -99,11 +103,12 @@ func (t *Tree[V]) Candidates(terms []Term) iter.Seq[*Entry[V]] {
 			if f == nil {
 				f = t.matching(&terms[i])
 			}
-			for n := 0; n < turn && len(f) > 0; n, f = n+1, f.pop(nil, nil) {
-				if e := &f[0][0].Entry; last == nil || last.outranks(e) {
-					if last = e; !yield(e) {
-						return
-					}
+			for left := turn; left > 0 && len(f) > 0; f = f.pop(nil, nil) {
+				e := &f[0][0].Entry
+				if last != nil && !last.outranks(e) {
+					left -= costBehind
+				} else if last, left = e, left-1; !yield(e) {
+					return
 				}
 			}
 			if frontiers[i] = f; len(f) == 0 {
