@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 )
 
 // A Reader reads one frame, and nothing after it. After a failure it returns
@@ -22,6 +23,7 @@ type Reader struct {
 	sum        uint32
 	buf        *buffer
 	unread     []byte // the rest of the current chunk
+	joined     []byte // for bytes that lie across chunks
 	last       bool   // the current chunk ends the frame
 	err        error
 }
@@ -35,7 +37,7 @@ func (f Format) NewReader(src io.Reader, maxBytes int64) *Reader {
 }
 
 func (r *Reader) start(f Format, src io.Reader, maxBytes int64) {
-	*r = Reader{name: append(r.name[:0], f.Name...), newest: f.Version, src: src, limit: maxBytes, buf: r.buf}
+	*r = Reader{name: append(r.name[:0], f.Name...), newest: f.Version, src: src, limit: maxBytes, buf: r.buf, joined: r.joined}
 	copy(r.magic[:], f.Magic)
 }
 
@@ -89,12 +91,12 @@ func (r *Reader) fill(p []byte) (rest []byte) {
 }
 
 // Next returns the next n bytes of the body, mostly without copying them. They are
-// valid until r is next used. After a failure they mean nothing.
+// valid until r is next used. After a failure they are zeros.
 func (r *Reader) Next(n int) (p []byte) {
 	if n > len(r.unread) {
-		p = make([]byte, n)
-		r.fill(p)
-		return p
+		r.joined = slices.Grow(r.joined[:0], n)[:n]
+		r.Bytes(r.joined)
+		return r.joined
 	}
 	p, r.unread = r.unread[:n], r.unread[n:]
 	return p
