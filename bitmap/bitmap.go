@@ -95,8 +95,8 @@ func (b *Bitmap) Add(id uint64) (isNew bool) {
 	return isNew
 }
 
-// AddMany adds the IDs, and returns how many were absent. It takes them as [Of]
-// does, and then costs a [Bitmap.Or].
+// AddMany adds the IDs, and returns how many were absent. They may come in any
+// order, and may repeat. It costs a call of [Of] and one of [Bitmap.Or].
 func (b *Bitmap) AddMany(ids []uint64) (added uint64) {
 	before, more := b.count, build(ids)
 	if before == 0 {
@@ -174,9 +174,9 @@ func (b *Bitmap) Max() (id uint64, ok bool) {
 	return id, true
 }
 
-// Select returns the member that has i members before it, or false if the set
-// has no more than i. So the member at i has the rank CountRange(0, id) = i+1,
-// and Select costs what that call does.
+// Select returns the member at index i in increasing order, counting from 0, or
+// false if the set has too few. It takes a step for each page before that member,
+// and for every few dozen other IDs. For an ID's rank, use CountRange(0, id).
 func (b *Bitmap) Select(i uint64) (uint64, bool) {
 	if i >= b.Count() {
 		return 0, false

@@ -44,3 +44,33 @@ func TestCounterWithKeysThatCannotBeSaved(t *testing.T) {
 	_, err := c.MarshalBinary()
 	require.ErrorContains(t, err, "[2]int")
 }
+
+// Loaded sets share allocations, so a change of one must stay within its part.
+func TestLoadedSetsChangeIndependently(t *testing.T) {
+	const keys = 100
+	var c Counter[int]
+	r, want := newRand(1), make([][]uint64, keys)
+	for key := range keys {
+		want[key] = sortedSet(generate(1+key%12, func(int) uint64 { return r.Uint64() }))
+		c.Merge(key, Of(want[key]...))
+	}
+	data, err := c.MarshalBinary()
+	require.NoError(t, err)
+	require.NoError(t, c.UnmarshalBinary(data))
+	for key := range keys {
+		switch key % 3 {
+		case 0:
+			c.Add(key, 0)
+			want[key] = slices.Insert(want[key], 0, 0)
+		case 1:
+			c.Remove(key, want[key][0])
+			want[key] = want[key][1:]
+		default:
+			c.Delete(key)
+			want[key] = nil
+		}
+	}
+	for key := range keys {
+		requireHolds(t, c.Get(key), want[key])
+	}
+}

@@ -20,7 +20,8 @@ func FromRoaring64(data []byte) (*Bitmap, error) { return (&roaringReader{rest: 
 
 // ViewRoaring is like [FromRoaring], but uses data in place, so its time follows
 // the number of blocks and not their size. data may be a read-only mapped file,
-// at any alignment. It must stay there, unchanged, while the set is in use.
+// at any alignment. It must stay there, unchanged, while the set is in use. A small
+// set opens with two or three small allocations.
 //
 // The result is an ordinary Bitmap, and never writes to data: a change copies
 // the block first. A clone, and any other set made from it, owns its memory.
