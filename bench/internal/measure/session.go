@@ -26,7 +26,10 @@ type Group struct {
 }
 
 // A host is what a session runs in: a test, a benchmark or the command.
-type host = engine.T
+type host interface {
+	engine.T
+	TempDir() string
+}
 
 // A Session takes a group's races and figures. Its Fatalf, Skipf, Cleanup and
 // TempDir are like those of a test.
