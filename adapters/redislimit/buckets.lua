@@ -20,24 +20,21 @@ local micros = clock[1] * 1000000 + clock[2]
 local request, mode, old = ARGV[2], ARGV[3], redis.call('GET', KEYS[1])
 local damaged = 'the key does not hold the state of token buckets'
 
-local function now(b)
-  return b.period == 0 and 0 or micros
-end
-
 -- owe raises the debt of b so that it is full no sooner than a stored time.
 local function owe(b, time, part)
   assert(time >= 0 and time < 2 ^ 53 and part >= 0 and part < b.parts, damaged)
-  if time - now(b) >= b.debt then
-    b.debt, b.part = time - now(b), part
+  if time - b.now >= b.debt then
+    b.debt, b.part = time - b.now, part
   end
 end
 
 local function bucket(text, at)
   local period, parts, token = struct.unpack('>ddd', text, at)
-  return {period = period, parts = parts, token = token, debt = 0, part = 0}
+  local now = period > 0 and micros or 0
+  return {period = period, parts = parts, token = token, now = now, debt = 0, part = 0, newDebt = false, newPart = 0}
 end
 
-local buckets, stored, keepUntil = {}, {}, -1
+local buckets, paired, stored, keepUntil = {}, {}, {}, -1
 local backlog, reserved, padded = 0, 0, 0 -- the first is the time until the last turn
 for i = 1, #request / 72 do
   buckets[i] = bucket(request, 72 * i - 71)
@@ -53,7 +50,7 @@ if old then
     local b = buckets[i]
     local period, parts, token, time, part = struct.unpack('>ddddd', old, 40 * i - 31)
     if b and b.period == period and b.parts == parts and b.token == token then
-      b.paired = true
+      paired[i] = true
     else
       b = bucket(old, 40 * i - 31)
       stored[#stored + 1] = b
@@ -62,65 +59,69 @@ if old then
   end
 end
 
--- distance is 0 between equal limits, and otherwise the ratio of their periods.
-local function distance(a, b)
-  if a.period == b.period then
-    return (a.parts == b.parts and a.token == b.token) and 0 or 1
-  end
-  local p, q = a.period > 0 and a.period or 2 ^ 64, b.period > 0 and b.period or 2 ^ 64
-  return math.max(p / q, q / p)
-end
-
--- convert returns the debt in b, rounded up, of the tokens that from lacks after a wait.
-local function convert(from, b, wait)
-  local owed = math.max(0, (from.debt - (from.period > 0 and wait or 0)) * from.parts + from.part)
-  local rest = math.fmod(owed, from.token)
-  owed = math.ceil((owed - rest) / from.token * b.token + math.ceil(rest * b.token / from.token))
-  owed = math.min(owed, (b.period == 0 and 2 ^ 52 or 100 * 365 * 86400e6) * b.parts)
-  local part = math.fmod(owed, b.parts)
-  return math.ceil((owed - part) / b.parts), part
-end
-
--- carry gives b the debt of from. At the last turn, b lacks no less than from would.
-local converted, wasPadded = false, padded == 1
-local function carry(from, b)
-  converted, b.debt, b.part = true, convert(from, b, 0)
-  local held, part = convert(from, b, backlog)
-  held = held + (b.period > 0 and backlog or 0)
-  if backlog > 0 and (wasPadded or held > b.debt) then
-    b.debt, b.part, padded = held, part, 1
-  end
-end
-
--- Where the limits have changed, each bucket continues the nearest stored one, as
--- in Keyed.SetLimits.
-for pass = 1, #stored > 0 and 3 or 0 do
-  for i = 1, #buckets do
-    local b, nearest, least = buckets[i], nil, pass < 3 and pass - 1 or math.huge
-    for j = b.paired and 0 or #stored, 1, -1 do
-      local d = distance(stored[j], b)
-      if d <= least then
-        nearest, least = j, d
-      end
+-- The limits may have changed. Lua builds these functions anew for each call that
+-- reaches them, so the usual one does not.
+local converted = false
+if #stored > 0 or backlog > 0 then
+  -- distance is 0 between equal limits, and otherwise the ratio of their periods.
+  local function distance(a, b)
+    if a.period == b.period then
+      return (a.parts == b.parts and a.token == b.token) and 0 or 1
     end
-    if nearest then
-      local from = table.remove(stored, nearest)
-      b.paired, b.debt, b.part = true, from.debt, from.part
-      if least > 0 then
-        carry(from, b)
-      end
+    local p, q = a.period > 0 and a.period or 2 ^ 64, b.period > 0 and b.period or 2 ^ 64
+    return math.max(p / q, q / p)
+  end
+
+  -- convert returns the debt in b, rounded up, of the tokens that from lacks after a wait.
+  local function convert(from, b, wait)
+    local owed = math.max(0, (from.debt - (from.period > 0 and wait or 0)) * from.parts + from.part)
+    local rest = math.fmod(owed, from.token)
+    owed = math.ceil((owed - rest) / from.token * b.token + math.ceil(rest * b.token / from.token))
+    owed = math.min(owed, (b.period == 0 and 2 ^ 52 or 100 * 365 * 86400e6) * b.parts)
+    local part = math.fmod(owed, b.parts)
+    return math.ceil((owed - part) / b.parts), part
+  end
+
+  -- carry gives b the debt of from. At the last turn, b lacks no less than from would.
+  local wasPadded = padded == 1
+  local function carry(from, b)
+    converted, b.debt, b.part = true, convert(from, b, 0)
+    local held, part = convert(from, b, backlog)
+    held = held + (b.period > 0 and backlog or 0)
+    if backlog > 0 and (wasPadded or held > b.debt) then
+      b.debt, b.part, padded = held, part, 1
     end
   end
-end
 
-for i = 1, backlog > 0 and #buckets or 0 do
-  if not buckets[i].paired then -- a new limit starts full at the last turn
-    carry({period = 0, parts = 1, token = 1, debt = 0, part = 0}, buckets[i])
+  -- Each bucket continues the nearest stored one, as in Keyed.SetLimits.
+  for pass = 1, 3 do
+    for i = 1, #buckets do
+      local b, nearest, least = buckets[i], nil, pass < 3 and pass - 1 or math.huge
+      for j = paired[i] and 0 or #stored, 1, -1 do
+        local d = distance(stored[j], b)
+        if d <= least then
+          nearest, least = j, d
+        end
+      end
+      if nearest then
+        local from = table.remove(stored, nearest)
+        paired[i], b.debt, b.part = true, from.debt, from.part
+        if least > 0 then
+          carry(from, b)
+        end
+      end
+    end
+  end
+
+  for i = 1, backlog > 0 and #buckets or 0 do
+    if not paired[i] then -- a new limit starts full at the last turn
+      carry({period = 0, parts = 1, token = 1, debt = 0, part = 0}, buckets[i])
+    end
   end
 end
 
 local function fullAt(b)
-  return b.period == 0 and b.debt > 0 and math.huge or now(b) + b.debt
+  return b.period == 0 and b.debt > 0 and math.huge or b.now + b.debt
 end
 
 -- The key takes over the debts of version 1, and outlives them so as to do it once.
@@ -154,18 +155,22 @@ for i = 1, #buckets do
   elseif part < 0 then
     debt, part = debt - 1, part + b.parts
   end
-  -- A refund frees none of the reserved tokens: at the last turn, the bucket still
-  -- lacks them or is empty.
-  local least = math.ceil(math.min(reserved * b.token / b.parts, size + sizePart / b.parts))
-  least = least + (b.period > 0 and backlog or 0)
-  if tokens < 0 and debt < least then
-    debt, part = math.min(least, b.debt), b.debt < least and b.part or 0
+  if tokens < 0 then
+    -- A refund frees none of the reserved tokens: at the last turn, the bucket still
+    -- lacks them or is empty.
+    local least = math.ceil(math.min(reserved * b.token / b.parts, size + sizePart / b.parts))
+    least = least + (b.period > 0 and backlog or 0)
+    if debt < least then
+      debt, part = math.min(least, b.debt), b.debt < least and b.part or 0
+    end
   elseif debt > most or debt == most and part > mostPart then
     debt, part, charge = most, mostPart, charge and mode ~= 'take'
   end
-  b.newDebt, b.newPart, b.cost, b.costPart = debt, part, cost, costPart
-  b.wait = debt - size - (part < sizePart and 1 or 0) -- rounded down
-  wait, later = math.max(wait, b.wait), later or debt > size or debt == size and part > sizePart
+  b.newDebt, b.newPart = debt, part
+  if charge and (debt > size or debt == size and part > sizePart) then
+    b.wait = debt - size - (part < sizePart and 1 or 0) -- rounded down
+    wait, later = math.max(wait, b.wait), true
+  end
 end
 if tokens == 0 or not (charge or converted) then
   return reply
@@ -176,8 +181,9 @@ end
 local booked = charge and mode == 'take' and later
 for i = 1, booked and #buckets or 0 do
   local b = buckets[i]
-  if b.period > 0 and b.debt < wait and b.wait < wait then
-    b.newDebt, b.newPart, padded = wait + b.cost, b.costPart, 1
+  if b.period > 0 and b.debt < wait and b.wait ~= wait then
+    local cost, costPart = struct.unpack('>dd', request, 72 * i - 47)
+    b.newDebt, b.newPart, padded = wait + cost, costPart, 1
   end
 end
 if booked then
@@ -197,7 +203,7 @@ for i = 1, #buckets do
   if charge and b.newDebt then
     b.debt, b.part = b.newDebt, b.newPart
   end
-  new = new .. struct.pack('>ddddd', b.period, b.parts, b.token, now(b) + b.debt, b.part)
+  new = new .. struct.pack('>ddddd', b.period, b.parts, b.token, b.now + b.debt, b.part)
   last, needed = math.max(last, fullAt(b)), needed or b.debt + b.part > 0
 end
 if backlog > 0 or booked then
