@@ -89,6 +89,7 @@ func TestALostReplyIsChargedOnce(t *testing.T) {
 	}
 
 	var r ratelimit.Reservation
+	require.NoError(t, cancelScript.Load(ctx, direct).Err()) // or the reply that is lost would be NOSCRIPT
 	take(t, l, "r", 1000)
 	losing(func() (err error) { r, err = l.Reserve(ctx, "r", 1, ratelimit.Never); return err }, func() {})
 	require.Equal(t, day, r.Delay().Round(day))
