@@ -31,7 +31,7 @@ func redisLinks(s *measure.Session) {
 		return field("used_memory") - field("mem_clients_normal") - field("mem_aof_buffer")
 	}
 	empty := used()
-	raceStore(s, "Redis", measure.Must(redisstore.New(client, "links:")), func() float64 { return used() - empty }, links.Bare(bareName,
+	raceStore(s, "Redis", measure.Must(redisstore.New(client, "links:")), 100_000, func() float64 { return used() - empty }, links.Bare(bareName,
 		func(code, url string) error { return client.SetNX(ctx, code, url, time.Hour).Err() },
 		func(code string) (string, error) { return client.Get(ctx, code).Result() }))
 }
@@ -43,7 +43,7 @@ func postgresLinks(s *measure.Session) {
 	pool := measure.Must(pgxpool.NewWithConfig(ctx, config))
 	s.Cleanup(pool.Close)
 	measure.Must(pool.Exec(ctx, "CREATE TABLE bare (code text PRIMARY KEY, url text)"))
-	raceStore(s, "PostgreSQL", measure.Must(pgstore.New(ctx, pool, "links")), func() (size float64) {
+	raceStore(s, "PostgreSQL", measure.Must(pgstore.New(ctx, pool, "links")), 100_000, func() (size float64) {
 		s.Check(pool.QueryRow(ctx, "SELECT pg_total_relation_size('links')").Scan(&size))
 		return size
 	}, links.Bare(bareName, func(code, url string) error {
@@ -56,11 +56,12 @@ func postgresLinks(s *measure.Session) {
 }
 
 // mongoLinks counts the documents and their indexes on disk, compressed, after a checkpoint.
+// It has fewer links than the others, because it takes several times as long to fill.
 func mongoLinks(s *measure.Session) {
 	client := measure.Must(mongo.Connect(options.Client().ApplyURI(engine.Mongo(s).URL + "&w=majority&readConcernLevel=majority")))
 	s.Cleanup(func() { _ = client.Disconnect(ctx) })
 	db, plain := client.Database("ours"), client.Database("bare").Collection("links")
-	raceStore(s, "MongoDB", measure.Must(mongostore.New(ctx, db.Collection("links"))), func() float64 {
+	raceStore(s, "MongoDB", measure.Must(mongostore.New(ctx, db.Collection("links"))), 20_000, func() float64 {
 		s.Check(client.Database("admin").RunCommand(ctx, bson.M{"fsync": 1}).Err())
 		var stats struct {
 			Total float64 `bson:"totalSize"`
@@ -82,7 +83,7 @@ func mongoLinks(s *measure.Session) {
 func boltLinks(s *measure.Session) {
 	path := filepath.Join(s.TempDir(), "links.db")
 	store := measure.Must(boltstore.Open(path))
-	fill(s, "bbolt", store, 2000, func() (size float64) {
+	fill(s, "bbolt", store, 100_000, 2000, func() (size float64) {
 		s.Check(store.Close())
 		db := measure.Must(bolt.Open(path, 0, &bolt.Options{ReadOnly: true}))
 		defer db.Close()
