@@ -11,12 +11,14 @@ import (
 	"github.com/sysalgo/sysalgo/quadtree"
 )
 
+// The size of a map, in pixels.
 const (
-	// Width and Height are the size of a map, in pixels.
-	Width, Height = 800, 500
-	// Degree is one degree in radians.
-	Degree = math.Pi / 180
+	Width  = 800
+	Height = 500
 )
+
+// Degree is one degree in radians.
+const Degree = math.Pi / 180
 
 // A Map is a picture in which latitude and longitude run straight.
 type Map struct {
