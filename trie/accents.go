@@ -30,9 +30,13 @@ func lowerNFC(s string) string { return norm.NFC.String(strings.ToLower(s)) }
 
 // missedBy returns 1 if text lacks any of the words, and otherwise 0.
 func (words typedAccents) missedBy(text string) int {
-	if len(words) > 0 {
-		text = lowerNFC(text)
+	if len(words) == 0 {
+		return 0
 	}
+	if fold.IsASCII(text) { // as most are, in a long run of ties
+		return 1
+	}
+	text = lowerNFC(text)
 	for _, word := range words {
 		if !strings.Contains(text, word) {
 			return 1

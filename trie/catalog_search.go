@@ -29,8 +29,9 @@ const maxQueryBytes = 4096
 // words or 4,096 bytes matches none.
 //
 // If keep is not nil, Search returns only the items for which it returns true.
-// It is called at most once for each item that matches. It holds up no other
-// call, and may use the Catalog or change it; Search does not see the changes.
+// It calls keep at most once for each item that matches. However long keep takes,
+// no other call waits for it. It may use the Catalog or change it, and Search
+// does not see the changes.
 //
 // Search reads the titles that have the query's rarest word, best first, until
 // it has k. It allows a further edit only while it has fewer.
