@@ -17,12 +17,12 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-const (
-	engineTimeout = 10 * time.Second
-	// silenceTimeout is how long one host may say nothing. It leaves a request,
-	// which has five seconds, the time to try another.
-	silenceTimeout = 2 * time.Second
-)
+// engineTimeout is how long an engine has to open. Only tests change it.
+var engineTimeout = 10 * time.Second
+
+// silenceTimeout is how long one host may say nothing. It leaves a request,
+// which has five seconds, the time to try another.
+const silenceTimeout = 2 * time.Second
 
 // engines holds the connections that have been opened.
 type engines struct {

@@ -26,6 +26,7 @@ const (
 	killed  fault = "killed"
 	frozen  fault = "frozen"
 	lagging fault = "killed while its replicas lag"
+	uneven  fault = "killed while one replica lags" // so the engine must promote the other
 )
 
 // A setup is an engine that can fail over.
@@ -126,6 +127,9 @@ func TestFailoverTable(t *testing.T) {
 		for _, f := range []fault{killed, frozen, lagging} {
 			add(s, f)
 		}
+		if strings.HasPrefix(s.name, "Redis") { // PostgreSQL has one standby, and the others elect by majority
+			add(s, uneven)
+		}
 	}
 	control := sentinel // it shows that the test can see a loss
 	control.name, control.acceptLoss = "Redis Sentinel, with `-accept-data-loss`", true
@@ -153,7 +157,10 @@ func (s setup) run(t *testing.T, f fault, p pace) (o outcome) {
 
 	old := group.Primary()
 	replicas := slices.DeleteFunc(slices.Clone(group.Nodes), func(node *engine.Server) bool { return node == old })
-	if f == lagging {
+	if f == uneven {
+		replicas = replicas[:1]
+	}
+	if f == lagging || f == uneven {
 		for _, replica := range replicas {
 			replica.Freeze()
 		}
@@ -213,6 +220,8 @@ func newLoads(t *testing.T, url string, acceptLoss bool) (loads []load) {
 			l.leasers[i], err = e.openLeaser(t.Context(), a)
 			require.NoError(t, err)
 		}
+		// It takes the number 0 before the servers can, to see if the counter starts again.
+		require.Eventually(t, func() bool { return l.step(0) }, patience, pause)
 		loads, args = append(loads, &l), append(args, "-leaser", url)
 	}
 	if a.scheme != "zk" {

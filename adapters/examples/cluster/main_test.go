@@ -35,6 +35,7 @@ const token = "a-token-for-these-tests-alone"
 func TestMain(m *testing.M) {
 	exampletest.ParseFlags()
 	logging.Disable()
+	engineTimeout = patience
 	_ = os.Setenv("SHORTENER_TOKEN", token)
 	_ = os.Setenv(keyVariable, "a key for these tests alone")
 	m.Run()
@@ -62,7 +63,7 @@ func start(t *testing.T, args ...string) instance {
 	s.stop = sync.OnceFunc(func() {
 		s.transport.CloseIdleConnections()
 		cancel()
-		require.NoError(t, <-done)
+		assert.NoError(t, <-done)
 	})
 	t.Cleanup(s.stop)
 	line, err := bufio.NewReader(r).ReadString('\n')
