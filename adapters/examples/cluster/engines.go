@@ -26,10 +26,11 @@ const silenceTimeout = 2 * time.Second
 
 // engines holds the connections that have been opened.
 type engines struct {
-	stderr  io.Writer
-	options []adapters.Option // for every store
-	closers []func()
-	redis   redis.UniversalClient // the first Redis, if there is one
+	stderr   io.Writer
+	options  []adapters.Option // for every store
+	replicas int               // that each write to Redis waits for; 0 leaves it to the store
+	closers  []func()
+	redis    redis.UniversalClient // the first Redis, if there is one
 }
 
 func (e *engines) close() {

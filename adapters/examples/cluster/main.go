@@ -45,6 +45,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	rebalance := flags.Bool("rebalance", false, "move links to suit the -store flags, and exit; stop the servers first")
 	leaser := flags.String("leaser", "", "`URL` of a counter to make codes from, under the key $"+keyVariable+": zk://, redis:// or postgres://")
 	acceptLoss := flags.Bool("accept-data-loss", false, "use engines that may lose links in a crash, in a failover or when memory runs short")
+	e := engines{stderr: stderr}
+	flags.IntVar(&e.replicas, "replicas", 0, "`number` of replicas that must confirm each write to Redis (default: one, if it has any)")
 	var config shortener.Config
 	flags.IntVar(&config.CacheSize, "cache", 0, "`links` to keep in memory; a revocation elsewhere then lags by up to 10 seconds")
 	var options site.Options
@@ -57,7 +59,6 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return errors.New("-drain needs -rebalance")
 	}
 
-	e := engines{stderr: stderr}
 	if *acceptLoss {
 		e.options = []adapters.Option{adapters.AcceptDataLoss}
 	}

@@ -278,6 +278,13 @@ func TestEngineThatLosesDataNeedsTheFlag(t *testing.T) {
 	}
 }
 
+func TestAWriteWaitsForTheReplicasThatAreAskedFor(t *testing.T) {
+	t.Parallel()
+	alone := durableRedis(t).URL
+	start(t, "-store", alone).shorten(1)
+	require.Equal(t, http.StatusServiceUnavailable, start(t, "-store", alone, "-replicas", "1").post("https://example.com/").status)
+}
+
 func TestPasswordsStayOutOfErrors(t *testing.T) {
 	t.Parallel()
 	down := engine.Redis(t)

@@ -18,6 +18,8 @@ const (
 	// The driver looks for a Cluster's new primaries once a minute, and a node
 	// that hangs gives it no cause to look sooner.
 	reloadInterval = time.Second
+
+	replicaTimeout = time.Second // of -replicas; it must be below silenceTimeout
 )
 
 func (e *engines) openRedis(ctx context.Context, a address) (*redisstore.Store, error) {
@@ -37,7 +39,11 @@ func (e *engines) openRedis(ctx context.Context, a address) (*redisstore.Store, 
 	if e.redis == nil {
 		e.redis = client
 	}
-	return redisstore.New(client, "links:", e.options...)
+	store, err := redisstore.New(client, "links:", e.options...)
+	if err != nil || e.replicas == 0 {
+		return store, err
+	}
+	return store.WithReplicas(e.replicas, replicaTimeout)
 }
 
 // connectRedis returns the client that suits the URL. It asks a lone host whether
