@@ -168,6 +168,38 @@ func TestSetLimitKeepsReservations(t *testing.T) {
 	})
 }
 
+func TestCancelDoesNotBackdateAHigherRate(t *testing.T) {
+	// raised returns a bucket that was drained an hour ago, and has only now become fast.
+	raised := func(t *testing.T) (*TokenBucket, *Reservation) {
+		b := newBucket(t, Limit{Count: 1, Per: 24 * time.Hour, Burst: 3})
+		mustTake(t, b, 3)
+		r := mustReserve(t, b, 1, Never)
+		time.Sleep(time.Hour)
+		require.NoError(t, b.SetLimit(Limit{Count: 1, Per: time.Second, Burst: 3}))
+		return b, r
+	}
+	synctest.Test(t, func(t *testing.T) {
+		b, r := raised(t)
+		time.Sleep(2 * time.Second)
+		r.Cancel()
+		require.EqualValues(t, 2, mustTake(t, b, 0).Remaining)
+	})
+	synctest.Test(t, func(t *testing.T) {
+		b, r := raised(t)
+		served := make(chan error, 10)
+		for range cap(served) {
+			go func() { served <- b.Wait(t.Context(), 1) }()
+		}
+		time.Sleep(time.Minute)
+		r.Cancel()
+		synctest.Wait()
+		require.Len(t, served, 3, "no more than Burst go at once")
+		for range cap(served) {
+			require.NoError(t, <-served)
+		}
+	})
+}
+
 // A use is some tokens and the moment at which their holder went ahead.
 type use struct {
 	at time.Time

@@ -28,6 +28,7 @@ type TokenBucket struct {
 	now       time.Duration // since start, as of lock
 	limit     Limit
 	rate      *rate.Rate
+	rateSince time.Duration // when the limit was last set
 	full      rate.Ticks    // when the bucket will be full, with all that has a fixed turn
 	promised  rate.Ticks    // to the waiters whose turns can still move
 	lastTurn  time.Duration // the latest turn that is fixed

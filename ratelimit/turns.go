@@ -157,10 +157,11 @@ func (b *TokenBucket) unbook(booked booking) {
 	}
 	b.lastTurn = booked.previous
 	if booked.turn > b.now && booked.turn <= b.heldUntil {
-		b.holdUntil(booked.previous)
-	} else {
-		b.refund(booked.tokens)
+		// Refill from the turn before, but do not apply this rate to time before it was set.
+		b.holdUntil(max(booked.previous, b.rateSince))
+		booked.tokens = 0
 	}
+	b.refund(booked.tokens) // this also spills what is above Burst, before waiters get it
 }
 
 func (b *TokenBucket) refund(n int64) {
@@ -190,7 +191,7 @@ func (b *TokenBucket) setRate(l Limit, r *rate.Rate) {
 		tokens = r.Size
 	}
 	b.fast.Store(nil) // it has the old rate
-	b.limit, b.rate, b.promised, b.heldUntil = l, r, rate.Ticks{}, 0
+	b.limit, b.rate, b.rateSince, b.promised, b.heldUntil = l, r, b.now, rate.Ticks{}, 0
 	b.full = r.At(b.now).Plus(r.Size.Minus(tokens)).Plus(owed)
 	b.keepOrder()
 	for next := b.queue.first; next != nil; {
