@@ -2,6 +2,7 @@ package trie
 
 import (
 	"iter"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -59,7 +60,8 @@ func isSeparator(r rune) bool { return classOf(r) == separatorRune }
 // separator after some word.
 func appendForm(dst []byte, text string) []byte {
 	if !fold.IsASCII(text) { // else only case matters, and that needs no copy
-		text = Fold(text)
+		// Fold spells these signs out, which would join their letters to the word before.
+		text = Fold(strings.ReplaceAll(strings.ReplaceAll(text, "™", " "), "℠", " "))
 	}
 	before := separatorRune
 	for _, r := range text {
