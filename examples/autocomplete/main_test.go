@@ -115,6 +115,7 @@ func TestTitlesThatEndInNumbers(t *testing.T) {
 	}{
 		{"Apollo 13\nApollo 11\nAlien\n", "part of its title", map[string]uint64{"Apollo 13": 1, "Apollo 11": 1, "Alien": 1}},
 		{"Jaws 3D\r\nThe Matrix\r\nAlien", "part of its title", map[string]uint64{"Jaws 3D": 1, "The Matrix": 1, "Alien": 1}},
+		{"Galaxy S24\nAudi A4\nPixel 8", "part of its title", map[string]uint64{"Galaxy S24": 1, "Audi A4": 1, "Pixel 8": 1}},
 		{"Apollo 13\nApollo 11\n", "as a count", map[string]uint64{"Apollo": 24}},
 		{"Apollo 13\t5\nApollo 11\t2\nAlien\n", "", map[string]uint64{"Apollo 13": 5, "Apollo 11": 2, "Alien": 1}},
 		{"car,5\ncat\ncow\n", "", map[string]uint64{"car": 5, "cat": 1, "cow": 1}},

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/sysalgo/sysalgo/examples/internal/table"
 	"github.com/sysalgo/sysalgo/trie"
@@ -97,7 +98,8 @@ func hasNumber(row table.Row) bool { return row.Cells[1] != "" }
 
 // numbersAreInTitles tells a list that has Apollo 13 from one that counts Apollo
 // 13 times. Only a number after a space is in doubt. A line with no number speaks
-// for titles, and so do two lines that differ only in theirs.
+// for titles. So does one that ends in a name such as S24, and so do two lines that
+// differ only in their numbers.
 func numbersAreInTitles(rows []table.Row, notes io.Writer) bool {
 	bare, numbered, last := 0, map[string]bool{}, table.Row{}
 	for _, row := range rows {
@@ -106,6 +108,8 @@ func numbersAreInTitles(rows []table.Row, notes io.Writer) bool {
 			bare++
 		case !row.Loose || strings.Contains(row.Text, "\t") || !strings.HasSuffix(strings.Trim(row.Text, `",;`), " "+row.Cells[1]):
 			return false
+		case strings.IndexFunc(row.Cells[1], unicode.IsLetter) == 0:
+			bare, last = bare+1, row
 		default:
 			numbered[row.Cells[0]], last = true, row
 		}
