@@ -34,7 +34,7 @@ func TestLoadOfManyChunks(t *testing.T) {
 				model = append(model, fresh...)
 				verify(t, &tree.index, bounds)
 				require.Equal(t, len(model), tree.Len())
-				sameTallies(t, tallies(pairs(model), nil), tallies(tree.All(), nil))
+				sameCounts(t, occurrences(pairs(model), nil), occurrences(tree.All(), nil))
 			}
 		})
 	}

@@ -57,7 +57,7 @@ func TestGlobeAgainstScan(t *testing.T) {
 					a, b := pick(), pick()
 					box := Box{min(a.Lat, b.Lat), a.Lon, max(a.Lat, b.Lat), b.Lon}
 					count := 0
-					want := tallies(pairs(model), func(p LatLon) bool {
+					want := occurrences(pairs(model), func(p LatLon) bool {
 						in := p.Lon >= a.Lon && p.Lon <= b.Lon
 						if a.Lon > b.Lon {
 							in = p.Lon >= a.Lon || p.Lon <= b.Lon
@@ -66,7 +66,7 @@ func TestGlobeAgainstScan(t *testing.T) {
 						count += bit(in)
 						return in
 					})
-					sameTallies(t, want, tallies(g.InBox(box), nil), "%v", box)
+					sameCounts(t, want, occurrences(g.InBox(box), nil), "%v", box)
 					require.Equal(t, count, g.Count(box), "%v", box)
 				}
 			})

@@ -80,7 +80,7 @@ func pairs[P comparable](entries []entry[P]) iter.Seq2[P, int] {
 	}
 }
 
-func tallies[P comparable](items iter.Seq2[P, int], keep func(P) bool) map[entry[P]]int {
+func occurrences[P comparable](items iter.Seq2[P, int], keep func(P) bool) map[entry[P]]int {
 	counts := map[entry[P]]int{}
 	for p, v := range items {
 		if keep == nil || keep(p) {
@@ -90,8 +90,8 @@ func tallies[P comparable](items iter.Seq2[P, int], keep func(P) bool) map[entry
 	return counts
 }
 
-// sameTallies calls testify, which is slow on large maps, only to show a difference.
-func sameTallies[P comparable](t *testing.T, want, got map[entry[P]]int, message ...any) {
+// sameCounts calls testify, which is slow on large maps, only to show a difference.
+func sameCounts[P comparable](t *testing.T, want, got map[entry[P]]int, message ...any) {
 	t.Helper()
 	if !maps.Equal(want, got) {
 		require.Equal(t, want, got, message...)
@@ -140,7 +140,7 @@ func exercise[P comparable](t *testing.T, rng *rand.Rand, tree mutable[P], pick 
 			}
 		}
 		require.Equal(t, len(model), tree.Len())
-		sameTallies(t, tallies(pairs(model), nil), tallies(tree.All(), nil))
+		sameCounts(t, occurrences(pairs(model), nil), occurrences(tree.All(), nil))
 		check(model)
 	}
 	for _, e := range model {

@@ -148,7 +148,7 @@ func TestPolygonCases(t *testing.T) {
 				require.Equal(t, i < len(c.in), p.Contains(at), "%s: %v", name, at)
 				require.Len(t, zones.AppendAt(nil, at), bit(i < len(c.in)), "%s: %v", name, at)
 				if g := new(Globe[int]); g.Insert(at, 1) == nil {
-					require.Len(t, tallies(g.InPolygon(p), nil), bit(i < len(c.in)), "%s: %v", name, at)
+					require.Len(t, occurrences(g.InPolygon(p), nil), bit(i < len(c.in)), "%s: %v", name, at)
 				}
 			}
 		}
@@ -200,7 +200,7 @@ func TestEmptyPolygon(t *testing.T) {
 	for _, p := range []*Polygon{nil, {}} {
 		require.False(t, p.Contains(LatLon{}))
 		require.Zero(t, g.Count(p.Bounds()))
-		require.Empty(t, tallies(g.InPolygon(p), nil))
+		require.Empty(t, occurrences(g.InPolygon(p), nil))
 		var zones Zones[int]
 		zones.Set(1, p)
 		require.Empty(t, zones.AppendAt(nil, LatLon{}))
@@ -226,9 +226,9 @@ func TestInPolygonAgainstScan(t *testing.T) {
 				blob(rng, crowd(rng), 100*math.Pow(rng.Float64(), 4), 60),
 			}[i%3]
 			p := newPolygon(t, ring)
-			want := tallies(pairs(model), p.Contains)
-			sameTallies(t, want, tallies(g.InPolygon(p), nil), name)
-			sameTallies(t, want, tallies(tracker.InPolygon(p), nil), name)
+			want := occurrences(pairs(model), p.Contains)
+			sameCounts(t, want, occurrences(g.InPolygon(p), nil), name)
+			sameCounts(t, want, occurrences(tracker.InPolygon(p), nil), name)
 			for range g.InPolygon(p) {
 				break // the runtime panics if the loop is resumed
 			}

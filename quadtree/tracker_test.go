@@ -44,7 +44,7 @@ func TestTrackerAgainstMap(t *testing.T) {
 				}
 				verify(t, &tracker.globe.index, world)
 				require.Equal(t, len(model), tracker.Len())
-				sameTallies(t, tallies(pairs(model), nil), tallies(tracker.All(), nil))
+				sameCounts(t, occurrences(pairs(model), nil), occurrences(tracker.All(), nil))
 				checkNearest(t, rng, tracker.AppendNearest, model, crowd(rng), groundDistance, 1e-7)
 			}
 		})
@@ -160,7 +160,7 @@ func TestTrackerLoadIsManySets(t *testing.T) {
 		require.NoError(t, loaded.Load(loaded.All()))
 		require.ErrorContains(t, loaded.Load(pairs([]entry[LatLon]{{LatLon{}, 1}, {LatLon{91, 0}, 2}})), "item 1: latitude 91")
 		verify(t, &loaded.globe.index, world)
-		sameTallies(t, tallies(set.All(), nil), tallies(loaded.All(), nil))
+		sameCounts(t, occurrences(set.All(), nil), occurrences(loaded.All(), nil))
 		require.True(t, maps.Equal(set.positions, loaded.positions))
 	}
 }

@@ -66,12 +66,12 @@ func TestTreeAgainstScan(t *testing.T) {
 
 func checkRect(t *testing.T, tree *Tree[int], model []entry[Point], r Rect) {
 	count := 0
-	want := tallies(pairs(model), func(p Point) bool {
+	want := occurrences(pairs(model), func(p Point) bool {
 		in := p.X >= r.Min.X && p.X <= r.Max.X && p.Y >= r.Min.Y && p.Y <= r.Max.Y
 		count += bit(in)
 		return in
 	})
-	sameTallies(t, want, tallies(tree.InRect(r), nil), "%v", r)
+	sameCounts(t, want, occurrences(tree.InRect(r), nil), "%v", r)
 	require.Equal(t, count, tree.Count(r), "%v", r)
 }
 

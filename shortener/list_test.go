@@ -98,20 +98,20 @@ func TestPagesHoldWhileLinksComeAndGo(t *testing.T) {
 	})
 }
 
-// A tallyingStore counts the records that it gives.
-type tallyingStore struct {
+// A listCounter counts the records that it gives.
+type listCounter struct {
 	*MemoryStore
 	listed int
 }
 
-func (s *tallyingStore) List(ctx context.Context, owner string, after Link, n int) ([]Record, error) {
+func (s *listCounter) List(ctx context.Context, owner string, after Link, n int) ([]Record, error) {
 	page, err := s.MemoryStore.List(ctx, owner, after, n)
 	s.listed += len(page)
 	return page, err
 }
 
 func TestPageReadsOneRecordMoreThanItGives(t *testing.T) {
-	store := &tallyingStore{MemoryStore: NewMemoryStore()}
+	store := &listCounter{MemoryStore: NewMemoryStore()}
 	s := newShortener(t, store, Config{})
 	shortenMany(t, s, maxPage+5)
 	require.Len(t, listAll(t, s, "", 1<<30, func() {}), maxPage+5)

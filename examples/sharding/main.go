@@ -80,10 +80,11 @@ type step struct {
 	name       string
 	snapshot   *consistent.Snapshot
 	nodes      []consistent.Node
-	ring, modN tally
+	ring, modN spread
 }
 
-type tally struct {
+// A spread is the keys that one scheme gave each node, and how many of them moved.
+type spread struct {
 	load  map[string]int
 	moved int
 }
@@ -99,7 +100,7 @@ func plan(size, points int) (steps []*step, err error) {
 		return nil, err
 	}
 	record := func(name string, nodes []consistent.Node) {
-		steps = append(steps, &step{name, ring.Snapshot(), nodes, tally{load: map[string]int{}}, tally{load: map[string]int{}}})
+		steps = append(steps, &step{name, ring.Snapshot(), nodes, spread{load: map[string]int{}}, spread{load: map[string]int{}}})
 	}
 	record("start", nodes[:size])
 	if err := ring.Add(nodes[size]); err != nil {
@@ -126,10 +127,10 @@ func place(key string, steps []*step) {
 	}
 }
 
-func (t *tally) count(from, to string) {
-	t.load[to]++
+func (s *spread) count(from, to string) {
+	s.load[to]++
 	if from != "" && from != to {
-		t.moved++
+		s.moved++
 	}
 }
 
@@ -147,14 +148,14 @@ func report(w io.Writer, steps []*step, keys int) error {
 	return table.Flush()
 }
 
-func (t *tally) summary(nodes, keys int) string {
-	loads := slices.Collect(maps.Values(t.load))
+func (s *spread) summary(nodes, keys int) string {
+	loads := slices.Collect(maps.Values(s.load))
 	if len(loads) < nodes {
 		loads = append(loads, 0)
 	}
 	mean := float64(keys) / float64(nodes)
 	return fmt.Sprintf("%.2f\t%.2f\t%.1f%%",
-		float64(slices.Max(loads))/mean, float64(slices.Min(loads))/mean, 100*float64(t.moved)/float64(keys))
+		float64(slices.Max(loads))/mean, float64(slices.Min(loads))/mean, 100*float64(s.moved)/float64(keys))
 }
 
 // percentMoving measures a change from the rings alone, without any key.

@@ -144,9 +144,6 @@ func (r *Reader) Uvarint() uint64 {
 	return v
 }
 
-// Uint16s fills words from the body. After a failure they mean nothing.
-func (r *Reader) Uint16s(words []uint16) { readWords(r, words) }
-
 // Uint64s fills words from the body. After a failure they mean nothing.
 func (r *Reader) Uint64s(words []uint64) { readWords(r, words) }
 

@@ -8,7 +8,7 @@ import (
 )
 
 func TestWordsMatchTheirPlainTwins(t *testing.T) {
-	t.Run("uint16", func(t *testing.T) { testWords(t, (*Writer).Uint16s, (*Reader).Uint16s) })
+	t.Run("uint16", func(t *testing.T) { testWords(t, (*Writer).Uint16s, readWords[uint16]) })
 	t.Run("uint64", func(t *testing.T) { testWords(t, (*Writer).Uint64s, (*Reader).Uint64s) })
 }
 

@@ -24,7 +24,7 @@ func TestCrash(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			sum := crash(t, start(t), false)
-			require.Equal(t, tally{made: sum.made, revoked: sum.revoked, leased: sum.leased}, sum)
+			require.Equal(t, totals{made: sum.made, revoked: sum.revoked, leased: sum.leased}, sum)
 		})
 	}
 }
@@ -39,7 +39,7 @@ func TestCrashWithoutSaving(t *testing.T) {
 
 // crash kills and restarts a whole engine, in the midst of its writes.
 // Service must come back by itself.
-func crash(t *testing.T, group *engine.Group, acceptLoss bool) (sum tally) {
+func crash(t *testing.T, group *engine.Group, acceptLoss bool) (sum totals) {
 	const steps = 8
 	loads := newLoads(t, group.URL, acceptLoss)
 	r := startLoads(t, loads)

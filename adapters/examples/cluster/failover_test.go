@@ -91,7 +91,7 @@ type pace struct {
 
 // An outcome is what one failover cost. The times count from the primary's fault.
 type outcome struct {
-	tally
+	totals
 	promoted, failing time.Duration
 }
 
@@ -194,13 +194,13 @@ func (s setup) run(t *testing.T, f fault, p pace) (o outcome) {
 	r.stop()
 
 	for _, l := range loads {
-		l.audit(t, &o.tally)
+		l.audit(t, &o.totals)
 	}
-	t.Logf("%+v, new primary after %v, calls failed for %v", o.tally, o.promoted, o.failing)
+	t.Logf("%+v, new primary after %v, calls failed for %v", o.totals, o.promoted, o.failing)
 	if s.acceptLoss {
 		require.Positive(t, o.lost, "the replicas did not lag")
 	} else {
-		require.Equal(t, tally{made: o.made, revoked: o.revoked, leased: o.leased}, o.tally)
+		require.Equal(t, totals{made: o.made, revoked: o.revoked, leased: o.leased}, o.totals)
 	}
 	return o
 }

@@ -30,10 +30,10 @@ type load interface {
 	// requireOutage checks the answers that are given while the engine is down.
 	requireOutage(t *testing.T)
 	// audit adds up what was acknowledged and what went wrong, once the work has ended.
-	audit(t *testing.T, sum *tally)
+	audit(t *testing.T, sum *totals)
 }
 
-type tally struct {
+type totals struct {
 	made, revoked, leased   int // acknowledged links, revocations and leases
 	lost, revived, reissued int // of those
 	misread                 int // wrong answers for a link that was not lost
@@ -152,7 +152,7 @@ func (l *linkLoad) requireOutage(t *testing.T) {
 	require.Equal(t, []int{http.StatusServiceUnavailable, http.StatusServiceUnavailable}, []int{(<-posted).status, followed.status})
 }
 
-func (l *linkLoad) audit(t *testing.T, sum *tally) {
+func (l *linkLoad) audit(t *testing.T, sum *totals) {
 	codes := map[string]bool{}
 	for i, link := range slices.Concat(l.links[:]...) {
 		r := l.sites[i%2].insist(http.MethodGet, "/"+link.code, "")
@@ -199,7 +199,7 @@ func (l *leaseLoad) requireOutage(t *testing.T) {
 }
 
 // A lease that the engine has lost shows as a number that is given twice.
-func (l *leaseLoad) audit(_ *testing.T, sum *tally) {
+func (l *leaseLoad) audit(_ *testing.T, sum *totals) {
 	all := slices.Concat(l.starts[:]...)
 	slices.Sort(all)
 	sum.leased, sum.reissued = len(all), len(all)-len(slices.Compact(all))
