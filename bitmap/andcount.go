@@ -13,8 +13,8 @@ import (
 // nothing.
 func (b *Bitmap) AndCount(o *Bitmap) uint64 { return countShared(b, o, math.MaxUint64) }
 
-// Intersects reports whether b and o share an ID. It is an AndCount that stops
-// at the first.
+// Intersects reports whether b and o share an ID. It works as AndCount does, but stops
+// at the first shared ID.
 func (b *Bitmap) Intersects(o *Bitmap) bool { return countShared(b, o, 1) > 0 }
 
 // Equal reports whether b and o hold the same IDs. It costs at most what

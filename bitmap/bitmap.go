@@ -43,8 +43,8 @@ func (b *Bitmap) orEmpty() *Bitmap {
 	return b
 }
 
-// Of returns the set of the IDs, which may come in any order and may repeat.
-// It takes O(n) time, and least if they are sorted. It only reads ids.
+// Of returns the set of the IDs, which may come in any order and may repeat. It takes
+// O(n) time, and is fastest if they are sorted. It only reads ids.
 func Of(ids ...uint64) *Bitmap {
 	b := build(ids)
 	return &b
@@ -209,10 +209,10 @@ func (b *Bitmap) Clone() *Bitmap {
 	return clone
 }
 
-// Compact moves the set to the least memory, in time that follows its size.
-// Single Adds and Removes leave spare room, and favour forms that are quick to
-// edit, so call it when they are over. The bulk calls and loading do not need
-// it. A view no longer uses its bytes afterwards.
+// Compact shrinks the set to the least memory, in time that follows its size. Single
+// Adds and Removes leave spare room, and favour forms that are quick to edit, so call
+// it when they are over. The bulk calls and loading do not need it. A view no longer
+// uses its bytes afterwards.
 func (b *Bitmap) Compact() {
 	w := newBuilder()
 	sc := b.scan(0)

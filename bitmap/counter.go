@@ -64,9 +64,9 @@ func (s *shard[K]) delete(key K) {
 	}
 }
 
-// Add records id under key and reports whether it was absent. Of several
-// goroutines that add the same pair, just one is told so. It costs a map
-// lookup and a [Bitmap.Add].
+// Add records id under key and reports whether it was absent. Of several goroutines
+// that add the same pair, just one is told that it is new. It costs a map lookup and a
+// [Bitmap.Add].
 func (c *Counter[K]) Add(key K, id uint64) (isNew bool) {
 	s := c.shard(key)
 	s.mu.Lock()

@@ -20,16 +20,15 @@ func (c *Counter[K]) codec() frame.Codec {
 	return frame.Codec{Format: counterFormat, Encode: c.encode, Decode: c.decode}
 }
 
-// WriteTo writes every key and its IDs to w, with a version and checksums, and
-// returns the number of bytes written. K must be a string, an integer, or a type
+// WriteTo saves every key and its IDs to w. K must be a string, an integer, or a type
 // with MarshalText and UnmarshalText.
 //
-// It copies one set at a time, and holds no lock while it writes. So other
-// goroutines may go on changing c, and each key is saved as it was at one instant.
+// Goroutines may go on using c, however slow w is. It copies one set at a time, so each
+// key is saved as it was at one moment.
 func (c *Counter[K]) WriteTo(w io.Writer) (int64, error) { return c.codec().WriteTo(w) }
 
-// ReadFrom replaces the contents of c with what [Counter.WriteTo] wrote, and
-// reads nothing after that. On an error, c is as it was.
+// ReadFrom replaces the contents of c with what [Counter.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], c is as it was.
 func (c *Counter[K]) ReadFrom(r io.Reader) (int64, error) { return c.codec().ReadFrom(r) }
 
 // MarshalBinary returns the bytes that [Counter.WriteTo] writes.

@@ -14,8 +14,8 @@ type Cursor struct {
 	rest scanner
 }
 
-// Cursor returns a cursor that stands before the least member. The set must not
-// change while the cursor is in use; [Bitmap.All] allows that.
+// Cursor returns a cursor that stands before the least member. The set must not change
+// while the cursor is in use. To change it as you go, loop over [Bitmap.All].
 func (b *Bitmap) Cursor() (c Cursor) {
 	c.rest.start(b, 0)
 	return c

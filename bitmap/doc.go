@@ -15,8 +15,8 @@
 // So memory follows the number of IDs, or of runs, and not their size. Row
 // numbers, snowflake IDs and 64-bit hashes all work.
 //
-// The methods [Bitmap.And], [Bitmap.Or] and the like change their receiver.
-// The functions [And], [Or] and [AndNot] make a new set from any number.
+// The methods [Bitmap.And], [Bitmap.Or] and the like change their receiver. The
+// functions [And], [Or] and [AndNot] make a new set from any number of others.
 //
 // A [Counter] keeps one Bitmap for each key, such as a post, and goroutines
 // may share it. [FromRoaring] and [Bitmap.AppendRoaring] exchange sets with the

@@ -30,18 +30,17 @@ func (b *Bitmap) codec() frame.Codec {
 	}}
 }
 
-// WriteTo writes the set to w, with a version and checksums, and returns the
-// number of bytes written. Equal sets give equal bytes on every machine. It
-// streams, so it needs no second copy of the set.
+// WriteTo saves the set to w. Equal sets give equal bytes on every machine. It makes no
+// second copy of the set.
 func (b *Bitmap) WriteTo(w io.Writer) (int64, error) { return b.codec().WriteTo(w) }
 
-// ReadFrom replaces the set with one that [Bitmap.WriteTo] wrote. It reads nothing
-// after that, so several can share a stream. On an error, b is as it was. If r is
-// already at its end, the error matches both [io.EOF] and [ErrCorrupt].
+// ReadFrom replaces the contents of b with what [Bitmap.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], b is as it was. If r is
+// already at its end, the error also matches [io.EOF].
 func (b *Bitmap) ReadFrom(r io.Reader) (int64, error) { return b.codec().ReadFrom(r) }
 
-// Read is like [Bitmap.ReadFrom], but returns a new set, and fails if it is longer
-// than maxBytes. Memory grows with the bytes that arrive, whatever they claim.
+// Read is like [Bitmap.ReadFrom], but returns a new set, and fails if the saved one is
+// longer than maxBytes. Memory grows only as bytes arrive, whatever lengths they claim.
 func Read(r io.Reader, maxBytes int64) (*Bitmap, error) {
 	b := new(Bitmap)
 	if err := b.codec().ReadAtMost(r, maxBytes); err != nil {
@@ -56,11 +55,8 @@ func (b *Bitmap) MarshalBinary() ([]byte, error) { return b.codec().MarshalBinar
 // UnmarshalBinary is like [Bitmap.ReadFrom], but data must hold nothing else.
 func (b *Bitmap) UnmarshalBinary(data []byte) error { return b.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns the bytes that [Bitmap.WriteTo] writes, as a base64 string.
-// A list of numbers would be huge for a range, and JavaScript would round them.
-//
-// A struct that embeds a Bitmap inherits this method, and would be written
-// without its other fields. Give the field a name.
+// MarshalJSON returns the bytes that [Bitmap.WriteTo] writes, as a base64 string. A
+// list of numbers would be huge for a range, and JavaScript would round them.
 func (b Bitmap) MarshalJSON() ([]byte, error) { return b.codec().MarshalJSON() }
 
 // UnmarshalJSON reverses [Bitmap.MarshalJSON]. For null and {} it does nothing.

@@ -7,10 +7,9 @@ import (
 	"github.com/sysalgo/sysalgo/bitmap/internal/sorted"
 )
 
-// And returns a new set of the IDs that are in all the sets, or an empty one if
-// there are no sets. It starts from the smallest, and its time follows the size
-// of that. Like [Or] and [AndNot] it only reads its sets, keeps none of their
-// memory, and takes nil as empty.
+// And returns a new set of the IDs that are in all the sets, or an empty one if there
+// are no sets. Its time follows the size of the smallest set. Like [Or] and [AndNot] it
+// only reads its sets, keeps none of their memory, and takes nil as empty.
 func And(sets ...*Bitmap) *Bitmap {
 	switch len(sets) {
 	case 0:
@@ -59,8 +58,8 @@ func AndCount(sets ...*Bitmap) uint64 {
 	return And(sets[:len(sets)-1]...).AndCount(sets[len(sets)-1])
 }
 
-// AndNot returns a new set of the IDs that are in a and in none of the others.
-// Its time follows the size of a, for each of them.
+// AndNot returns a new set of the IDs that are in a and in none of the others. Its time
+// follows the size of a, times the number of others.
 func AndNot(a *Bitmap, others ...*Bitmap) *Bitmap {
 	if len(others) == 0 {
 		return a.Clone()
@@ -84,8 +83,8 @@ func Or(sets ...*Bitmap) *Bitmap {
 	return &b
 }
 
-// OrCount returns the number of IDs in [Or] of the sets, without building that.
-// For two sets it allocates nothing.
+// OrCount returns the number of IDs in [Or] of the sets, without building that set. For
+// two sets it allocates nothing.
 func OrCount(sets ...*Bitmap) uint64 {
 	switch len(sets) {
 	case 1:

@@ -14,8 +14,8 @@ var ErrFull = errors.New("bloom: the filter is full")
 // it stores a short fingerprint of each key, so one key can leave without
 // disturbing the others.
 //
-// It counts. A key that is added twice takes the room of two, and is present until
-// it has been removed twice.
+// A key that is added twice takes the room of two, and is present until it has been
+// removed twice.
 //
 // Make one with [NewDeletable], or load into the zero Deletable, which is empty and
 // has no room. Goroutines may read a Deletable together, but a writer needs it to itself.
@@ -125,8 +125,8 @@ func (d *Deletable) ContainsString(key string) bool { return d.Contains(murmur.B
 
 // Remove undoes one earlier Add of key, and reports whether it found the key.
 //
-// Remove only keys that you added. At its error rate, the filter mistakes any other
-// key for one that it holds, and would remove that one.
+// Remove only keys that you added. At its error rate, the filter mistakes a key that
+// was never added for one that it holds, and would remove the wrong key.
 func (d *Deletable) Remove(key []byte) bool {
 	if d.len == 0 {
 		return false

@@ -64,20 +64,21 @@ func (d *Deletable) decode(in *frame.Reader) (keep func()) {
 	return func() { *d = read }
 }
 
-// WriteTo is like [Filter.WriteTo].
+// WriteTo saves the filter to w.
 func (d *Deletable) WriteTo(w io.Writer) (int64, error) { return d.codec().WriteTo(w) }
 
-// ReadFrom is like [Filter.ReadFrom].
+// ReadFrom replaces the contents of d with what [Deletable.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], d is as it was.
 func (d *Deletable) ReadFrom(r io.Reader) (int64, error) { return d.codec().ReadFrom(r) }
 
-// MarshalBinary is like [Filter.MarshalBinary].
+// MarshalBinary returns the bytes that [Deletable.WriteTo] writes.
 func (d *Deletable) MarshalBinary() ([]byte, error) { return d.codec().MarshalBinary() }
 
-// UnmarshalBinary is like [Filter.UnmarshalBinary].
+// UnmarshalBinary is like [Deletable.ReadFrom], but data must hold nothing else.
 func (d *Deletable) UnmarshalBinary(data []byte) error { return d.codec().UnmarshalBinary(data) }
 
-// MarshalJSON is like [Filter.MarshalJSON].
+// MarshalJSON returns the bytes that [Deletable.WriteTo] writes, as a base64 string.
 func (d Deletable) MarshalJSON() ([]byte, error) { return d.codec().MarshalJSON() }
 
-// UnmarshalJSON is like [Filter.UnmarshalJSON].
-func (d *Deletable) UnmarshalJSON(data []byte) error { return d.codec().UnmarshalJSON(data) }
+// UnmarshalJSON reverses [Deletable.MarshalJSON]. For null and {} it does nothing.
+func (d *Deletable) UnmarshalJSON(text []byte) error { return d.codec().UnmarshalJSON(text) }

@@ -6,11 +6,10 @@
 // is always right, and "yes" is wrong at a rate that you choose. An error rate
 // of 1% costs about 10 bits a key, however long the keys are.
 //
-// A classic filter scatters a key's bits, and pays a cache miss for each. This
-// one puts eight of them in one 64-byte cache line, one in each word. A key
-// touches one line at rates down to 1e-3, two down to 1e-6, and so on. The size
-// comes from this layout's own formula, so the rate asked for is the rate
-// delivered.
+// A classic filter scatters a key's bits, and pays a cache miss for each. This one puts
+// eight of them in one 64-byte cache line, one in each word. A key touches one line at
+// rates down to 1e-3, two down to 1e-6, and so on. The filter is sized by a formula for
+// this layout, so it has the error rate that you ask for.
 //
 // If you know how many keys there will be, use a [Filter] in one goroutine or a
 // [SyncFilter] in many. If not, a [Growing] keeps its error rate at any size,

@@ -8,7 +8,7 @@ import (
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
-// ErrCorrupt means that saved bytes are damaged, cut short or not a filter.
+// ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
 
 type byPointer = frame.ByPointer
@@ -82,51 +82,52 @@ func readNew[T any](codec func(*T) frame.Codec, r io.Reader, maxBytes int64) (*T
 // one is longer than maxBytes.
 func Read(r io.Reader, maxBytes int64) (*Filter, error) { return readNew((*Filter).codec, r, maxBytes) }
 
-// WriteTo saves the filter to w through a small buffer, and returns the number
-// of bytes written. They are the same on every machine, and every later release
-// reads them.
+// WriteTo saves the filter to w. It makes no second copy of the filter.
 func (f *Filter) WriteTo(w io.Writer) (int64, error) { return f.codec().WriteTo(w) }
 
-// ReadFrom replaces f with a filter that [Filter.WriteTo] saved, and reads nothing
-// past its end. After an error, f is as it was. Damage is [ErrCorrupt], and if r
-// is already at its end, the error also matches [io.EOF].
+// ReadFrom replaces the contents of f with what [Filter.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], f is as it was. If r is
+// already at its end, the error also matches [io.EOF].
 //
-// It makes no second copy of the filter. Nor does it trust the stated size: it
-// takes the filter's memory only after a 32nd of the bits have arrived.
+// It does not trust the size that the bytes state: it takes the filter's memory only
+// after a 32nd of the bits have arrived.
 func (f *Filter) ReadFrom(r io.Reader) (int64, error) { return f.codec().ReadFrom(r) }
 
 // MarshalBinary returns the bytes that [Filter.WriteTo] writes.
 func (f *Filter) MarshalBinary() ([]byte, error) { return f.codec().MarshalBinary() }
 
-// UnmarshalBinary is like [Filter.ReadFrom], for data that holds exactly one filter.
+// UnmarshalBinary is like [Filter.ReadFrom], but data must hold nothing else.
 func (f *Filter) UnmarshalBinary(data []byte) error { return f.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns what [Filter.WriteTo] writes, in base64. The zero Filter is {}.
+// MarshalJSON returns the bytes that [Filter.WriteTo] writes, as a base64 string. The
+// zero Filter is {}.
 func (f Filter) MarshalJSON() ([]byte, error) { return f.codec().MarshalJSON() }
 
-// UnmarshalJSON reverses [Filter.MarshalJSON]. After an error, {} or null, f is as it was.
-func (f *Filter) UnmarshalJSON(data []byte) error { return f.codec().UnmarshalJSON(data) }
+// UnmarshalJSON reverses [Filter.MarshalJSON]. For null and {} it does nothing.
+func (f *Filter) UnmarshalJSON(text []byte) error { return f.codec().UnmarshalJSON(text) }
 
 // ReadSync is [Read] for a SyncFilter.
 func ReadSync(r io.Reader, maxBytes int64) (*SyncFilter, error) {
 	return readNew((*SyncFilter).codec, r, maxBytes)
 }
 
-// WriteTo is like [Filter.WriteTo]. Adds go on meanwhile.
+// WriteTo saves the filter to w. Goroutines may go on using s.
 func (s *SyncFilter) WriteTo(w io.Writer) (int64, error) { return s.codec().WriteTo(w) }
 
-// ReadFrom is like [Filter.ReadFrom]. The filter may be in use: it changes in one
-// step, and keys added before that step are dropped.
+// ReadFrom replaces the contents of s with what [SyncFilter.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], s is as it was.
+// Goroutines may go on using s: it changes in one step, and keys added before that step
+// are dropped.
 func (s *SyncFilter) ReadFrom(r io.Reader) (int64, error) { return s.codec().ReadFrom(r) }
 
-// MarshalBinary is like [Filter.MarshalBinary].
+// MarshalBinary returns the bytes that [SyncFilter.WriteTo] writes.
 func (s *SyncFilter) MarshalBinary() ([]byte, error) { return s.codec().MarshalBinary() }
 
-// UnmarshalBinary is like [Filter.UnmarshalBinary].
+// UnmarshalBinary is like [SyncFilter.ReadFrom], but data must hold nothing else.
 func (s *SyncFilter) UnmarshalBinary(data []byte) error { return s.codec().UnmarshalBinary(data) }
 
-// MarshalJSON is like [Filter.MarshalJSON].
+// MarshalJSON returns the bytes that [SyncFilter.WriteTo] writes, as a base64 string.
 func (s *SyncFilter) MarshalJSON() ([]byte, error) { return s.codec().MarshalJSON() }
 
-// UnmarshalJSON is like [Filter.UnmarshalJSON].
-func (s *SyncFilter) UnmarshalJSON(data []byte) error { return s.codec().UnmarshalJSON(data) }
+// UnmarshalJSON reverses [SyncFilter.MarshalJSON]. For null and {} it does nothing.
+func (s *SyncFilter) UnmarshalJSON(text []byte) error { return s.codec().UnmarshalJSON(text) }

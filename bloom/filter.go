@@ -42,8 +42,8 @@ func newFilter(shape bloomlayout.Shape, words []uint64) *Filter {
 // if p is not in [MinRate, 1), or if the filter exceeds [MaxBytes]. On Unix it
 // also fails if the system refuses that much memory.
 //
-// The rate of a small filter depends on how its keys fall. At the worst sizes, a
-// few in a thousand end above p, and [Filter.Stats] shows which.
+// The rate of a small filter depends on how its keys fall. At the worst sizes, a few
+// filters in a thousand end above p, and [Filter.Stats] reports those as Full.
 func New(n uint64, p float64) (*Filter, error) {
 	shape, err := bloomlayout.Size(max(n, 1), p)
 	if err != nil {

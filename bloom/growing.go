@@ -138,20 +138,23 @@ func ReadGrowing(r io.Reader, maxBytes int64) (*Growing, error) {
 	return readNew((*Growing).codec, r, maxBytes)
 }
 
-// WriteTo is like [SyncFilter.WriteTo].
+// WriteTo saves the filter to w. Goroutines may go on using g.
 func (g *Growing) WriteTo(w io.Writer) (int64, error) { return g.codec().WriteTo(w) }
 
-// ReadFrom is like [SyncFilter.ReadFrom].
+// ReadFrom replaces the contents of g with what [Growing.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], g is as it was.
+// Goroutines may go on using g: it changes in one step, and keys added before that step
+// are dropped.
 func (g *Growing) ReadFrom(r io.Reader) (int64, error) { return g.codec().ReadFrom(r) }
 
-// MarshalBinary is like [Filter.MarshalBinary].
+// MarshalBinary returns the bytes that [Growing.WriteTo] writes.
 func (g *Growing) MarshalBinary() ([]byte, error) { return g.codec().MarshalBinary() }
 
-// UnmarshalBinary is like [Filter.UnmarshalBinary].
+// UnmarshalBinary is like [Growing.ReadFrom], but data must hold nothing else.
 func (g *Growing) UnmarshalBinary(data []byte) error { return g.codec().UnmarshalBinary(data) }
 
-// MarshalJSON is like [Filter.MarshalJSON].
+// MarshalJSON returns the bytes that [Growing.WriteTo] writes, as a base64 string.
 func (g *Growing) MarshalJSON() ([]byte, error) { return g.codec().MarshalJSON() }
 
-// UnmarshalJSON is like [Filter.UnmarshalJSON].
-func (g *Growing) UnmarshalJSON(data []byte) error { return g.codec().UnmarshalJSON(data) }
+// UnmarshalJSON reverses [Growing.MarshalJSON]. For null and {} it does nothing.
+func (g *Growing) UnmarshalJSON(text []byte) error { return g.codec().UnmarshalJSON(text) }

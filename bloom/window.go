@@ -154,9 +154,9 @@ func (s windowState) next() windowState {
 // AddString is [Window.Add] for a string.
 func (w *Window) AddString(key string) (isNew bool) { return w.Add(murmur.Bytes(key)) }
 
-// Contains reports whether key was probably added within the window. False is
-// always right. It costs one hash and a cache miss for each layer, of which even
-// traffic makes five. It reads the clock only if it finds the key, and allocates nothing.
+// Contains reports whether key was probably added within the window. False is always
+// right. It costs one hash and a cache miss for each layer. Steady traffic makes five
+// layers. It reads the clock only if it finds the key, and allocates nothing.
 func (w *Window) Contains(key []byte) bool {
 	h := hashOf(key)
 	s := w.load()

@@ -74,21 +74,26 @@ func ReadWindow(r io.Reader, maxBytes int64) (*Window, error) {
 	return readNew((*Window).codec, r, maxBytes)
 }
 
-// WriteTo is like [SyncFilter.WriteTo]. It also saves the time.
+// WriteTo saves the filter to dst, with the present time. Goroutines may go on using w.
 func (w *Window) WriteTo(dst io.Writer) (int64, error) { return w.load().codec().WriteTo(dst) }
 
-// ReadFrom is like [SyncFilter.ReadFrom]. The time since the window was saved
-// counts, by the wall clock. If that clock has gone back, none has passed.
+// ReadFrom replaces the contents of w with what [Window.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], w is as it was.
+// Goroutines may go on using w: it changes in one step, and keys added before that step
+// are dropped.
+//
+// The keys age by the time since the save, on the wall clock. If that clock has gone
+// back, they do not age.
 func (w *Window) ReadFrom(r io.Reader) (int64, error) { return w.codec().ReadFrom(r) }
 
-// MarshalBinary is like [Filter.MarshalBinary].
+// MarshalBinary returns the bytes that [Window.WriteTo] writes.
 func (w *Window) MarshalBinary() ([]byte, error) { return w.load().codec().MarshalBinary() }
 
-// UnmarshalBinary is like [Filter.UnmarshalBinary].
+// UnmarshalBinary is like [Window.ReadFrom], but data must hold nothing else.
 func (w *Window) UnmarshalBinary(data []byte) error { return w.codec().UnmarshalBinary(data) }
 
-// MarshalJSON is like [Filter.MarshalJSON].
+// MarshalJSON returns the bytes that [Window.WriteTo] writes, as a base64 string.
 func (w *Window) MarshalJSON() ([]byte, error) { return w.load().codec().MarshalJSON() }
 
-// UnmarshalJSON is like [Filter.UnmarshalJSON].
-func (w *Window) UnmarshalJSON(data []byte) error { return w.codec().UnmarshalJSON(data) }
+// UnmarshalJSON reverses [Window.MarshalJSON]. For null and {} it does nothing.
+func (w *Window) UnmarshalJSON(text []byte) error { return w.codec().UnmarshalJSON(text) }

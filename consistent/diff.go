@@ -20,8 +20,8 @@ type Move struct {
 // of both.
 //
 // If the two snapshots hash keys differently, any key may go to any node, so Diff
-// yields all the ranges of before, with an empty To. That is so for any two
-// placements except Ketama and Libmemcached.
+// yields all the ranges of before, with an empty To. Of different placements, only
+// Ketama and Libmemcached hash keys alike.
 func Diff(before, after *Snapshot) iter.Seq[Move] {
 	before, after = sides(before, after)
 	return func(yield func(Move) bool) {

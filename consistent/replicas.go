@@ -160,9 +160,9 @@ func (s *Snapshot) candidates(position uint64, yield func(string) bool) {
 // have points if there are fewer. The first is the owner, and a smaller n gives
 // a prefix of the same list.
 //
-// Without zones the nodes come in clockwise order. So under Murmur3 and Groupcache
-// each becomes the key's owner once those before it are removed. With zones, every
-// zone gives its first node clockwise before any zone gives its second, and so on.
+// Without zones the nodes come in clockwise order, so under Murmur3 and Groupcache each
+// becomes the key's owner once those before it are removed. With zones, every zone
+// gives its first node clockwise before any zone gives its second, and so on.
 //
 // It walks clockwise until it has met those nodes. That takes about n steps when
 // n is small, and about w more if it needs a node or zone with 1/w of the weight.

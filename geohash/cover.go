@@ -26,9 +26,9 @@ const (
 // filter what a search finds; more cells fit more closely. The radius may be
 // infinite. It takes O(maxCells log maxCells) time.
 //
-// A maxCells of 8 or more always succeeds. With fewer, a small circle may lie
-// across more one-character cells than that. It then gets an error, since the
-// only cover would be the whole world.
+// A maxCells of 8 or more always succeeds. With fewer, even a small circle may touch
+// more than maxCells of the one-character cells. That is an error, since the only cover
+// would be the whole world.
 func CoverCircle(center LatLon, meters float64, maxCells int) ([]Hash, error) {
 	if err := checkPoint(center); err != nil {
 		return nil, err
@@ -56,7 +56,8 @@ func CoverBox(b Box, maxCells int) ([]Hash, error) {
 // An edge is straight in latitude and longitude. Longitudes wrap, up to ±1080, so a
 // ring from 170 to 190 crosses the antimeridian. Latitudes may reach ±90.01.
 //
-// It adds O(n log n) time for n points, and refuses more than 8,388,608.
+// It takes O(n log n) more time than CoverCircle for n points, and refuses more than
+// 8,388,608 points.
 func CoverPolygon(rings [][]LatLon, maxCells int) ([]Hash, error) {
 	return CoverMultiPolygon([][][]LatLon{rings}, maxCells)
 }

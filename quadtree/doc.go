@@ -2,11 +2,11 @@
 // radius, or all in a rectangle or a polygon. It also finds the polygons that
 // hold a point.
 //
-// A quadtree starts as one cell that holds a short list of points. When the
-// list is full the cell splits into four quarters, so cells end up small where
-// points are dense and large where they are sparse. A search starts in the cell
-// of the query and works outwards. It skips every cell that is too far away to
-// improve the answer, so it reads a few lists however many the tree has.
+// A quadtree starts as one cell that holds a short list of points. When the list is
+// full the cell splits into four quarters, so cells end up small where points are dense
+// and large where they are sparse. A search starts in the cell of the query and works
+// outwards. It skips every cell that is too far away to improve the answer, so it reads
+// a few lists however many points the tree has.
 //
 // [Tree] holds points on a plane. [Globe] holds latitudes and longitudes and
 // ranks them by distance on the ground, across the antimeridian and over the

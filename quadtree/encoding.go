@@ -13,8 +13,7 @@ import (
 	"github.com/sysalgo/sysalgo/internal/frame"
 )
 
-// ErrCorrupt is what the error matches when saved data is damaged, cut short or of
-// another kind.
+// ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
 
 type (
@@ -28,25 +27,25 @@ var (
 	fencesFormat  = frame.Format{Name: "quadtree", Magic: "SAQF", Version: 1}
 )
 
-// WriteTo saves the objects. K must be a string, an integer, or a type with MarshalText
-// and UnmarshalText. Other goroutines may go on changing t: each object is saved at a
-// position that it had during the call.
+// WriteTo saves the objects to w. K must be a string, an integer, or a type with
+// MarshalText and UnmarshalText. Goroutines may go on using t: each object is saved at
+// a position that it had during the call.
 func (t *Tracker[K]) WriteTo(w io.Writer) (int64, error) { return t.codec().WriteTo(w) }
 
-// ReadFrom replaces the objects with those that WriteTo saved, and reads nothing after
-// them. After an error, t is as it was.
+// ReadFrom replaces the contents of t with what [Tracker.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], t is as it was.
 func (t *Tracker[K]) ReadFrom(r io.Reader) (int64, error) { return t.codec().ReadFrom(r) }
 
-// MarshalBinary returns the bytes that WriteTo writes.
+// MarshalBinary returns the bytes that [Tracker.WriteTo] writes.
 func (t *Tracker[K]) MarshalBinary() ([]byte, error) { return t.codec().MarshalBinary() }
 
-// UnmarshalBinary is like ReadFrom, for data that holds exactly one value.
+// UnmarshalBinary is like [Tracker.ReadFrom], but data must hold nothing else.
 func (t *Tracker[K]) UnmarshalBinary(data []byte) error { return t.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns the bytes that WriteTo writes, as a string in base64.
+// MarshalJSON returns the bytes that [Tracker.WriteTo] writes, as a base64 string.
 func (t *Tracker[K]) MarshalJSON() ([]byte, error) { return t.codec().MarshalJSON() }
 
-// UnmarshalJSON reverses MarshalJSON.
+// UnmarshalJSON reverses [Tracker.MarshalJSON]. For null and {} it does nothing.
 func (t *Tracker[K]) UnmarshalJSON(text []byte) error { return t.codec().UnmarshalJSON(text) }
 
 func (t *Tracker[K]) codec() frame.Codec {
@@ -72,24 +71,25 @@ func (t *Tracker[K]) decode(r *frame.Reader) (keep func()) {
 	}
 }
 
-// WriteTo saves the zones as they are when it starts, with their rings exactly as they
-// were given. K must be a type that [Tracker.WriteTo] accepts.
+// WriteTo saves the zones to w, with their rings exactly as they were given. K must be
+// a string, an integer, or a type with MarshalText and UnmarshalText. Goroutines may go
+// on using z: the zones are saved as they were when the call began.
 func (z *Zones[K]) WriteTo(w io.Writer) (int64, error) { return z.codec().WriteTo(w) }
 
-// ReadFrom replaces the zones with those that WriteTo saved, and reads nothing after
-// them. After an error, z is as it was.
+// ReadFrom replaces the contents of z with what [Zones.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], z is as it was.
 func (z *Zones[K]) ReadFrom(r io.Reader) (int64, error) { return z.codec().ReadFrom(r) }
 
-// MarshalBinary returns the bytes that WriteTo writes.
+// MarshalBinary returns the bytes that [Zones.WriteTo] writes.
 func (z *Zones[K]) MarshalBinary() ([]byte, error) { return z.codec().MarshalBinary() }
 
-// UnmarshalBinary is like ReadFrom, for data that holds exactly one value.
+// UnmarshalBinary is like [Zones.ReadFrom], but data must hold nothing else.
 func (z *Zones[K]) UnmarshalBinary(data []byte) error { return z.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns the bytes that WriteTo writes, as a string in base64.
+// MarshalJSON returns the bytes that [Zones.WriteTo] writes, as a base64 string.
 func (z *Zones[K]) MarshalJSON() ([]byte, error) { return z.codec().MarshalJSON() }
 
-// UnmarshalJSON reverses MarshalJSON.
+// UnmarshalJSON reverses [Zones.MarshalJSON]. For null and {} it does nothing.
 func (z *Zones[K]) UnmarshalJSON(text []byte) error { return z.codec().UnmarshalJSON(text) }
 
 func (z *Zones[K]) codec() frame.Codec {
@@ -118,26 +118,27 @@ func decodeZones[K comparable](r *frame.Reader) (z zoneIndex[K]) {
 	return z
 }
 
-// WriteTo saves the zones, the objects, and when each last moved. K and Z must be types
-// that [Tracker.WriteTo] accepts. Other goroutines may go on changing f, and what they
-// change during the call may or may not be saved.
+// WriteTo saves the zones and the objects to w, with the time of each object's last
+// move. K and Z must be types that [Tracker.WriteTo] accepts. Goroutines may go on
+// using f: what they change during the call may or may not be saved.
 func (f *Fences[K, Z]) WriteTo(w io.Writer) (int64, error) { return f.codec().WriteTo(w) }
 
-// ReadFrom replaces the zones and objects with those that WriteTo saved, and reads
-// nothing after them. Crossings carry on from where the saved Fences left off, and the
-// time since it was saved adds to every age. After an error, f is as it was.
+// ReadFrom replaces the contents of f with what [Fences.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], f is as it was. Crossings
+// carry on from where they left off, and the time since the save adds to every object's
+// age.
 func (f *Fences[K, Z]) ReadFrom(r io.Reader) (int64, error) { return f.codec().ReadFrom(r) }
 
-// MarshalBinary returns the bytes that WriteTo writes.
+// MarshalBinary returns the bytes that [Fences.WriteTo] writes.
 func (f *Fences[K, Z]) MarshalBinary() ([]byte, error) { return f.codec().MarshalBinary() }
 
-// UnmarshalBinary is like ReadFrom, for data that holds exactly one value.
+// UnmarshalBinary is like [Fences.ReadFrom], but data must hold nothing else.
 func (f *Fences[K, Z]) UnmarshalBinary(data []byte) error { return f.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns the bytes that WriteTo writes, as a string in base64.
+// MarshalJSON returns the bytes that [Fences.WriteTo] writes, as a base64 string.
 func (f *Fences[K, Z]) MarshalJSON() ([]byte, error) { return f.codec().MarshalJSON() }
 
-// UnmarshalJSON reverses MarshalJSON.
+// UnmarshalJSON reverses [Fences.MarshalJSON]. For null and {} it does nothing.
 func (f *Fences[K, Z]) UnmarshalJSON(text []byte) error { return f.codec().UnmarshalJSON(text) }
 
 func (f *Fences[K, Z]) codec() frame.Codec {

@@ -19,7 +19,7 @@ import (
 // goroutines make changes, and their crossings must reach one log or queue in order,
 // hold a mutex from each call until its result has been sent.
 //
-// If K or Z is an interface type, its values must be fit to be map keys.
+// If K or Z is an interface type, its values must be valid map keys.
 type Fences[K, Z comparable] struct {
 	byPointer
 	lockedGlobe[K]
@@ -87,7 +87,7 @@ func (f *Fences[K, Z]) Get(id K) (LatLon, bool) {
 }
 
 // Delete removes an object, which leaves every zone that it was in. It takes amortised
-// O(depth) time. Memory follows the number of objects down.
+// O(depth) time. Memory is given back as objects are deleted.
 func (f *Fences[K, Z]) Delete(id K) []Crossing[K, Z] {
 	f.mu.Lock()
 	defer f.mu.Unlock()

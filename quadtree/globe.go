@@ -20,7 +20,7 @@ import (
 // goes on after its body has changed the Globe. To delete as you go, loop over a
 // [Globe.Clone].
 //
-// If T is an interface type, its values must be fit to be map keys.
+// If T is an interface type, its values must be valid map keys.
 type Globe[T comparable] struct {
 	noJSON
 	index index[T]
@@ -36,10 +36,10 @@ func (g *Globe[T]) Insert(p LatLon, v T) error {
 	return nil
 }
 
-// Load adds many items, in O(depth) time for each. If they outnumber those
-// already held, it is faster than Insert and leaves a smaller tree. If any
-// position is off the globe it adds none, and the error counts items from 0.
-// While it runs it needs two to three times the memory of the items.
+// Load adds many items, in O(depth) time for each. If they outnumber those already
+// held, it is faster than Insert and leaves a smaller tree. If any position is off the
+// globe it adds none, and the error gives that item's index. While it runs it needs two
+// to three times the memory of the items.
 func (g *Globe[T]) Load(items iter.Seq2[LatLon, T]) error {
 	return load(&g.index, &world, items, checkLatLon)
 }

@@ -56,10 +56,11 @@ func (p *Polygon) region() *region.Polygon {
 // worst, among many long edges that lie close together, it takes O(n).
 func (p *Polygon) Contains(at LatLon) bool { return p.region().Contains(at) }
 
-// Bounds returns the smallest box around the rings, in constant time. Its
-// longitudes are within ±180, so West > East if it runs across the antimeridian.
-// A box that only ends there has a West of -180 or an East of 180. Unlike p, a
-// [Box] keeps those two apart, so search for p's points with [Globe.InPolygon].
+// Bounds returns the smallest box around the rings, in constant time. Its longitudes
+// are within ±180, so West > East if it runs across the antimeridian. A box that only
+// touches the antimeridian has a West of -180 or an East of 180. A [Box] treats those
+// as different longitudes and p does not, so use [Globe.InPolygon] to search for the
+// points in p.
 func (p *Polygon) Bounds() Box {
 	b := Box(p.region().Bounds())
 	if b.West == 180 {

@@ -14,7 +14,7 @@ import (
 // Goroutines may share it: searches run together, and a change waits for them.
 // Each search sees the objects as they were at one moment.
 //
-// If K is an interface type, its values must be fit to be map keys.
+// If K is an interface type, its values must be valid map keys.
 type Tracker[K comparable] struct {
 	byPointer
 	lockedGlobe[K]
@@ -30,9 +30,8 @@ func (t *Tracker[K]) Set(id K, p LatLon) error {
 	return err
 }
 
-// Swap is [Tracker.Set], and also returns where the object was. Moved is true if
-// the object was already there to be moved, even by no distance, and false if it
-// is new.
+// Swap is [Tracker.Set], and also returns where the object was. Moved is false if the
+// object is new, and otherwise true, even if its position is the same.
 func (t *Tracker[K]) Swap(id K, p LatLon) (old LatLon, moved bool, err error) {
 	if err := checkObject(id, p); err != nil {
 		return LatLon{}, false, fmt.Errorf("quadtree: %w", err)
@@ -67,10 +66,10 @@ func (t *Tracker[K]) put(id K, p LatLon) (old LatLon, moved bool) {
 	return old, moved
 }
 
-// Load sets many objects at one moment, in O(depth) time for each. The last
-// position of an ID counts. If they outnumber those already held, it is faster
-// than Set. If Set would refuse any it changes nothing, and the error counts items
-// from 0. It reads all the items before it locks t, so they may come from t.
+// Load sets many objects at one moment, in O(depth) time for each. The last position of
+// an ID counts. If they outnumber those already held, it is faster than Set. If Set
+// would refuse any item, Load changes nothing, and the error gives that item's index.
+// It reads all the items before it locks t, so they may come from t.
 func (t *Tracker[K]) Load(items iter.Seq2[LatLon, K]) error {
 	var objects []item[K]
 	for p, id := range items {
@@ -109,8 +108,8 @@ func (t *Tracker[K]) Get(id K) (LatLon, bool) {
 	return p, ok
 }
 
-// Delete removes an object and reports whether it was there, in amortised
-// O(depth) time. Memory follows the number of objects down.
+// Delete removes an object and reports whether it was there, in amortised O(depth)
+// time. Memory is given back as objects are deleted.
 func (t *Tracker[K]) Delete(id K) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

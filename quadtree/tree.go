@@ -14,15 +14,16 @@ import (
 // over a Tree panics if it goes on after its body has changed the Tree. To delete
 // as you go, loop over a [Tree.Clone].
 //
-// If T is an interface type, its values must be fit to be map keys.
+// If T is an interface type, its values must be valid map keys.
 type Tree[T comparable] struct {
 	noJSON
 	bounds Rect
 	index  index[T]
 }
 
-// New returns an empty tree for points within bounds, edges included. The
-// bounds must be finite. Generous ones cost no memory and do not slow searches.
+// New returns an empty tree for points within bounds, edges included. The bounds must
+// be finite. Bounds that are larger than you need cost no memory and do not slow
+// searches.
 func New[T comparable](bounds Rect) (*Tree[T], error) {
 	if !bounds.Min.finite() || !bounds.Max.finite() {
 		return nil, fmt.Errorf("quadtree: bounds %v are not finite", bounds)
@@ -50,10 +51,10 @@ func (t *Tree[T]) Insert(p Point, v T) error {
 	return nil
 }
 
-// Load adds many items, in O(depth) time for each. If they outnumber those
-// already held, it is faster than Insert and leaves a smaller tree. If any point
-// is outside the bounds it adds none, and the error counts items from 0.
-// While it runs it needs two to three times the memory of the items.
+// Load adds many items, in O(depth) time for each. If they outnumber those already
+// held, it is faster than Insert and leaves a smaller tree. If any point is outside the
+// bounds it adds none, and the error gives that item's index. While it runs it needs
+// two to three times the memory of the items.
 func (t *Tree[T]) Load(items iter.Seq2[Point, T]) error {
 	return load(&t.index, &t.bounds, items, t.check)
 }

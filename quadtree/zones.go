@@ -17,7 +17,7 @@ import (
 // Goroutines may share it: searches run together, and a change waits for them.
 // Each search sees the zones as they were at one moment.
 //
-// If K is an interface type, its values must be fit to be map keys.
+// If K is an interface type, its values must be valid map keys.
 type Zones[K comparable] struct {
 	byPointer
 	mu sync.RWMutex
@@ -126,8 +126,8 @@ func (z *Zones[K]) Get(id K) (*Polygon, bool) {
 	return found.polygon, ok
 }
 
-// Delete removes a zone and reports whether it was there. It takes amortised
-// constant time. Memory follows the number of zones down.
+// Delete removes a zone and reports whether it was there. It takes amortised constant
+// time. Memory is given back as zones are deleted.
 func (z *Zones[K]) Delete(id K) bool {
 	z.mu.Lock()
 	defer z.mu.Unlock()

@@ -13,8 +13,8 @@
 //   - [KeyedLeaky] has a queue for each client.
 //   - [Quota] has a count for each client, which resets on the calendar.
 //
-// On the side of a client, [Wait] blocks until a limiter admits, and [NewReader]
-// and [NewWriter] pace a stream of bytes.
+// For a program that calls another service, [Wait] blocks until a limiter admits, and
+// [NewReader] and [NewWriter] pace a stream of bytes.
 //
 // Goroutines may share any of them. They read the clock themselves, so test
 // code that uses them with [testing/synctest].

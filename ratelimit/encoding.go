@@ -22,34 +22,34 @@ var (
 // ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
 
-// WriteTo saves what each key has used and reserved. Other calls go on meanwhile:
-// it locks a 64th of the keys at a time, only while it copies them. So it saves
-// every call that ended before it began, and perhaps some later ones. Only
-// SetLimits, and other calls that save or load, wait for it.
+// WriteTo saves to w what each key has used and reserved. The bytes hold no key's text,
+// but they do hold the secret seed of the hashes.
 //
-// The bytes hold no key's text, but they do hold the secret seed of the hashes.
+// Goroutines may go on using k: it locks a 64th of the keys at a time, and only to copy
+// them. So it saves every call that ended before it began, and perhaps some later ones.
+// Only SetLimits, and other calls that save or load, wait for it.
 func (k *Keyed) WriteTo(w io.Writer) (int64, error) { return k.codec().WriteTo(w) }
 
-// ReadFrom replaces all that k knows of its keys with what [Keyed.WriteTo]
-// saved, and reads nothing past that. The buckets have refilled for the time in
-// between, by the wall clock, or not at all if that has gone back.
+// ReadFrom replaces the contents of k with what [Keyed.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], k is as it was. It costs
+// O(keys).
 //
-// k must come from [NewKeyed]. It keeps its own limits, as if by [Keyed.SetLimits],
-// and its own maxKeys: if more keys than that are still in debt, it keeps those
-// that take longest to refill. An error, such as [ErrCorrupt], leaves k as it was.
-// It costs O(keys).
+// k must come from [NewKeyed]. It keeps its own limits, as if by [Keyed.SetLimits], and
+// its own maxKeys: if more keys than that are still in debt, it keeps those that take
+// longest to refill. The buckets refill for the time since the save, on the wall clock,
+// or not at all if that clock has gone back.
 func (k *Keyed) ReadFrom(r io.Reader) (int64, error) { return k.codec().ReadFrom(r) }
 
-// MarshalBinary returns the bytes that WriteTo writes.
+// MarshalBinary returns the bytes that [Keyed.WriteTo] writes.
 func (k *Keyed) MarshalBinary() ([]byte, error) { return k.codec().MarshalBinary() }
 
-// UnmarshalBinary is like ReadFrom, but data must hold one saved Keyed and no more.
+// UnmarshalBinary is like [Keyed.ReadFrom], but data must hold nothing else.
 func (k *Keyed) UnmarshalBinary(data []byte) error { return k.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns the bytes that WriteTo writes, as a string in base64.
+// MarshalJSON returns the bytes that [Keyed.WriteTo] writes, as a base64 string.
 func (k *Keyed) MarshalJSON() ([]byte, error) { return k.codec().MarshalJSON() }
 
-// UnmarshalJSON loads what MarshalJSON returned, as ReadFrom does.
+// UnmarshalJSON reverses [Keyed.MarshalJSON]. For null and {} it does nothing.
 func (k *Keyed) UnmarshalJSON(text []byte) error { return k.codec().UnmarshalJSON(text) }
 
 func (k *Keyed) codec() frame.Codec {
@@ -86,29 +86,30 @@ func (k *Keyed) replace(t *keytable.Table) {
 	k.table.Store(t)
 }
 
-// WriteTo saves what each key has used in this period, as [Keyed.WriteTo] does.
+// WriteTo saves to w what each key has used in this period. In all else it is like
+// [Keyed.WriteTo].
 func (q *Quota) WriteTo(w io.Writer) (int64, error) { return q.codec().WriteTo(w) }
 
-// ReadFrom replaces all that q knows of its keys with what [Quota.WriteTo]
-// saved, and reads nothing past that. If the saved period has ended, no key has
-// used anything. Otherwise what was used stays used, under the count of q, until
-// the present period ends in the zone of q.
+// ReadFrom replaces the contents of q with what [Quota.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], q is as it was. It costs
+// O(keys).
 //
-// q must come from [NewQuota], with the Period that was saved. If there are more
-// than maxKeys keys, it keeps those that have used the most. An error, such as
-// [ErrCorrupt], leaves q as it was. It costs O(keys).
+// q must come from [NewQuota], with the Period that was saved. If the saved period has
+// ended, every key starts afresh. Otherwise what was used counts against q's own count,
+// until the present period ends in q's zone. If there are more than maxKeys keys, q
+// keeps those that have used the most.
 func (q *Quota) ReadFrom(r io.Reader) (int64, error) { return q.codec().ReadFrom(r) }
 
-// MarshalBinary returns the bytes that WriteTo writes.
+// MarshalBinary returns the bytes that [Quota.WriteTo] writes.
 func (q *Quota) MarshalBinary() ([]byte, error) { return q.codec().MarshalBinary() }
 
-// UnmarshalBinary is like ReadFrom, but data must hold one saved Quota and no more.
+// UnmarshalBinary is like [Quota.ReadFrom], but data must hold nothing else.
 func (q *Quota) UnmarshalBinary(data []byte) error { return q.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns the bytes that WriteTo writes, as a string in base64.
+// MarshalJSON returns the bytes that [Quota.WriteTo] writes, as a base64 string.
 func (q *Quota) MarshalJSON() ([]byte, error) { return q.codec().MarshalJSON() }
 
-// UnmarshalJSON loads what MarshalJSON returned, as ReadFrom does.
+// UnmarshalJSON reverses [Quota.MarshalJSON]. For null and {} it does nothing.
 func (q *Quota) UnmarshalJSON(text []byte) error { return q.codec().UnmarshalJSON(text) }
 
 func (q *Quota) codec() frame.Codec {

@@ -13,17 +13,16 @@ import (
 // A Keyed is a [Limiter] and a [Reserver] in memory. Each key has one token bucket
 // for each limit, and a request is charged to all of them or to none.
 //
-// A key whose buckets are full needs no entry, and gives up its place when
-// another key wants it. A key in debt is never forgotten. So when maxKeys keys
-// are all in debt, any other key is refused until one of them has refilled:
-// a flood of new keys cannot forgive a throttled one, but it can keep
-// newcomers out. Set maxKeys well above the number of clients active at once,
-// and watch [Keyed.KeptOut].
+// A key is in debt while any of its buckets is not full. Only such a key needs one of
+// the maxKeys places, and it is never forgotten. So when maxKeys keys are all in debt,
+// any other key is refused until one of them has refilled: a flood of new keys cannot
+// forgive a throttled one, but it can keep newcomers out. Set maxKeys well above the
+// number of clients active at once, and watch [Keyed.KeptOut].
 //
-// Keys are held as 64-bit hashes under a secret seed, so a long key takes no
-// more memory than a short one. A new key shares the buckets of another with a
-// chance of Len in 2^64. Memory follows the keys in debt: a timer gives back
-// the rest, so there is nothing to sweep or to close.
+// Keys are held as 64-bit hashes under a secret seed, so a long key takes no more
+// memory than a short one. A new key shares the buckets of another with a chance of Len
+// in 2^64. Memory follows the number of keys in debt: a timer drops the others, so
+// there is nothing to sweep or to close.
 //
 // No method waits, so none uses its context.
 //
@@ -65,8 +64,8 @@ func newLimits(limits []Limit) (*keytable.Limits, error) {
 // 0 reads the buckets and changes nothing. It is an error if n is negative, or
 // above any Burst ([ErrTooLarge]).
 //
-// A key that is refused for want of a place has a Remaining of 0, and a
-// RetryAfter of the soonest that a place could come free.
+// A key that is refused because there is no place has a Remaining of 0, and its
+// RetryAfter is the time until a place could come free.
 //
 // Take costs O(1) for a key that is held, and amortised O(log maxKeys) for a
 // new one. It allocates only to grow the table.
@@ -139,11 +138,11 @@ func (k *Keyed) Reset(_ context.Context, key string) error {
 // before the last of a key's reservations, and a higher rate starts from that
 // turn, unless every new limit is [Unlimited].
 //
-// Each limit continues the old one with the same Per, in whatever order they are
-// given. If there is none, it continues the one with the nearest Per that has no
-// such match. If there is none of those either, it starts full.
+// Each new limit takes over what was used under the old limit with the same Per, in
+// whatever order they are given. If there is none, it takes over from the unmatched old
+// limit whose Per is nearest. If none is left, it starts full.
 //
-// It costs O(keys), and holds up a 64th of them at a time.
+// It costs O(keys), and locks a 64th of the keys at a time.
 func (k *Keyed) SetLimits(limits ...Limit) error {
 	if k.isZero() {
 		return errZero
@@ -167,8 +166,8 @@ func (k *Keyed) Len() int {
 	return k.table.Load().Len()
 }
 
-// KeptOut returns how many calls have been refused for want of a place, and
-// not for being over a limit. If it grows, maxKeys is too low.
+// KeptOut returns how many calls have been refused because all maxKeys places were
+// taken, and not for being over a limit. If it grows, maxKeys is too low.
 func (k *Keyed) KeptOut() uint64 {
 	if k.isZero() {
 		return 0

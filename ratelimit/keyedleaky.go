@@ -14,10 +14,10 @@ const leakyShards = 64
 // A KeyedLeaky is a [Waiter] in memory: a [LeakyBucket] for each key. One key's
 // backlog never delays another.
 //
-// A key is active while it has waiters, and for one gap after a request last
-// went. An idle key holds no memory, and a few timers serve all the others. While
-// maxKeys keys are active, any other is refused with [ErrFull]. Keys are held as
-// hashes, as in a [Keyed].
+// A key is active while it has waiters, and until its next request could go at once. An
+// idle key holds no memory, and a few timers serve all the others. While maxKeys keys
+// are active, any other is refused with [ErrFull]. Keys are held as hashes, as in a
+// [Keyed].
 //
 // Use [NewKeyedLeaky] to make one: the zero KeyedLeaky refuses everything.
 // Goroutines may share it.
@@ -93,8 +93,8 @@ func (k *KeyedLeaky) Len() int {
 	return int(k.active.Load())
 }
 
-// KeptOut returns how many calls have been refused for want of a place, and
-// not for a full queue. If it grows, maxKeys is too low.
+// KeptOut returns how many calls have been refused because all maxKeys places were
+// taken, and not for a full queue. If it grows, maxKeys is too low.
 func (k *KeyedLeaky) KeptOut() uint64 { return k.keptOut.Load() }
 
 // join takes a turn or queues for one. The queue is nil if there is no place for

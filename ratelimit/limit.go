@@ -35,8 +35,8 @@ type Limit struct {
 }
 
 // Unlimited is the Limit that admits everything, and is valid wherever a Limit is.
-// Under it, a [Decision] has a Limit and a Remaining of [math.MaxInt64]. Nothing
-// is counted, so a bucket is full when it next gets another limit.
+// Under it, a [Decision] has a Limit and a Remaining of [math.MaxInt64]. Nothing is
+// counted, so a bucket starts full if it is later given another limit.
 var Unlimited = Limit(rate.Unlimited)
 
 // Validate reports why l cannot be used, or nil if it can.

@@ -23,8 +23,8 @@ import (
 // A count with a fraction is kept exactly, and without a size the bucket holds
 // that count rounded up. So "2.5/s" is 5 in every 2 s, with a Burst of 3.
 //
-// The duration is one of [time.ParseDuration], or one of its units alone. So the
-// longest unit is "h": for a day of the calendar, see [Quota].
+// The duration is one of [time.ParseDuration], or one of its units alone. The longest
+// unit is "h". For a day of the calendar, see [Quota].
 func ParseLimit(s string) (Limit, error) {
 	l, err := parseLimit(s)
 	if err != nil {

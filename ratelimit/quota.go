@@ -104,8 +104,8 @@ func (q *Quota) Len() int {
 	return q.used.Len()
 }
 
-// KeptOut returns how many calls have been refused for want of a place, and
-// not for being over the quota. If it grows, maxKeys is too low.
+// KeptOut returns how many calls have been refused because all maxKeys places were
+// taken, and not for being over the quota. If it grows, maxKeys is too low.
 func (q *Quota) KeptOut() uint64 { return q.used.KeptOut() }
 
 func (q *Quota) isZero() bool { return q == nil || q.used == nil }

@@ -60,8 +60,8 @@ func NewReservation(ok bool, delay time.Duration, cancel func()) Reservation {
 // OK reports whether the tokens were booked.
 func (r *Reservation) OK() bool { return r.limiter != nil }
 
-// Delay returns the time from now until the turn, or 0 if that has come. If r is
-// not OK, it returns the wait that r would have needed, or [Never] if there is none.
+// Delay returns the time from now until the turn, or 0 if that has come. If r is not
+// OK, it returns the wait that r would have needed, or [Never] if no wait would do.
 func (r *Reservation) Delay() time.Duration {
 	if !r.OK() {
 		return cmp.Or(r.turn, Never)
@@ -69,11 +69,11 @@ func (r *Reservation) Delay() time.Duration {
 	return max(0, r.turn-r.limiter.clock())
 }
 
-// Cancel says that the holder will not act, and gives back what it can without
-// breaking the limit. That is every token, unless the turn has passed or a later
-// reservation stands. A later one cannot move up, and the next request would be
-// given the same turn as it, so then the tokens go unused. A [Keyed] also keeps
-// them if the key has been adjusted, or its limits have changed, in the meantime.
+// Cancel says that the holder will not act, and gives back what it can without breaking
+// the limit. That is every token, unless the turn has passed or a later reservation has
+// been made. The later one cannot move up, so giving the tokens back would let a new
+// request share its turn. A [Keyed] also gives nothing back if the key has been
+// adjusted, or its limits have changed, in the meantime.
 //
 // Cancel does nothing if r is not OK, or if it or a copy has been cancelled before.
 func (r *Reservation) Cancel() {

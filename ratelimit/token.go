@@ -111,9 +111,9 @@ func (b *TokenBucket) Reserve(n int64, maxWait time.Duration) (r Reservation, er
 // the deadline of ctx ([context.DeadlineExceeded]), if n is negative, or if
 // the tokens would never come ([ErrTooLarge]). It does O(1) work.
 //
-// On an error it has taken nothing, and the waiters behind it move up. But once
-// a reservation is made behind a waiter, the waiter's turn is as fixed as that of
-// the reservation, and it gives back what [Reservation.Cancel] would.
+// On an error it has taken nothing, and the waiters behind it move up. But once a
+// reservation is made behind a waiter, the waiter's turn is fixed too, and it gives
+// back only what [Reservation.Cancel] would.
 func (b *TokenBucket) Wait(ctx context.Context, n int64) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -157,8 +157,8 @@ func (b *TokenBucket) Limit() Limit {
 // the new rate, but one whose tokens would never come fails with [ErrTooLarge].
 // It costs O(waiters).
 //
-// Reservations keep their turns. Since they would come on top of the new rate,
-// no other request goes before the last of them, unless l is [Unlimited].
+// Reservations keep their turns. No other request goes before the last of them, since
+// together they could exceed the new limit. The exception is when l is [Unlimited].
 func (b *TokenBucket) SetLimit(l Limit) error {
 	if b.start.IsZero() {
 		return errZero

@@ -19,9 +19,10 @@ const maxPage = 1000
 // 1,000. It includes expired and revoked links. Links with no owner are listed
 // under "". It takes one call to the store.
 //
-// For the first page, after is "". For each later page, pass the next that the
-// last call returned; at the end, next is "". It is safe in a URL, works on any
-// server and never expires. A link that exists all the while is listed once.
+// For the first page, after is "". For each later page, pass the next that the last
+// call returned; at the end, next is "". That value is safe in a URL, works on any
+// server and never expires. A link that exists from the first page to the last is
+// listed exactly once.
 func (s *Shortener) List(ctx context.Context, owner, after string, n int) (page []Record, next string, err error) {
 	if s.store == nil {
 		return nil, "", errZeroShortener

@@ -49,8 +49,8 @@ func newItem[K comparable](id K, title string, serial uint64) *item[K] {
 func isWhole[K comparable](e *ranked.Entry[*item[K]]) bool { return len(e.Key) == len(e.Value.key) }
 
 // A Result is an item of a [Catalog]. Results come by fewest edits, then greatest
-// weight, then titles that have the accents that were typed, then title in byte
-// order, and then in the order in which they were given that title.
+// weight, then titles that have the accents that were typed, then title in byte order.
+// Of two IDs with one title, the first to get it comes first.
 type Result[K comparable] struct {
 	ID     K
 	Title  string // as it was given, not folded

@@ -16,27 +16,26 @@ func (c *Catalog[K]) codec() frame.Codec {
 	return frame.Codec{Format: catalogFormat, Encode: c.encode, Decode: c.decode}
 }
 
-// WriteTo saves the items that c holds when it is called, and returns the number
-// of bytes written. Searches and changes go on meanwhile, however slow w is.
-// K must be a string, an integer, or a type with MarshalText and UnmarshalText.
+// WriteTo saves the items to w. K must be a string, an integer, or a type with
+// MarshalText and UnmarshalText. Goroutines may go on using c, however slow w is: the
+// items are saved as they were when the call began.
 func (c *Catalog[K]) WriteTo(w io.Writer) (int64, error) { return c.codec().WriteTo(w) }
 
-// ReadFrom replaces the items of c with those that [Catalog.WriteTo] saved, and
-// returns the number of bytes read. It reads nothing past their end. Searches
-// see the old items until the new ones are whole, and after an error c is as it
-// was. Damage gives an error that matches [ErrCorrupt].
+// ReadFrom replaces the contents of c with what [Catalog.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], c is as it was. Searches
+// see the old items until the new ones are whole.
 func (c *Catalog[K]) ReadFrom(r io.Reader) (int64, error) { return c.codec().ReadFrom(r) }
 
 // MarshalBinary returns the bytes that [Catalog.WriteTo] writes.
 func (c *Catalog[K]) MarshalBinary() ([]byte, error) { return c.codec().MarshalBinary() }
 
-// UnmarshalBinary is like [Catalog.ReadFrom], for data that holds one Catalog and no more.
+// UnmarshalBinary is like [Catalog.ReadFrom], but data must hold nothing else.
 func (c *Catalog[K]) UnmarshalBinary(data []byte) error { return c.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns the bytes that [Catalog.WriteTo] writes, as a string in base64.
+// MarshalJSON returns the bytes that [Catalog.WriteTo] writes, as a base64 string.
 func (c *Catalog[K]) MarshalJSON() ([]byte, error) { return c.codec().MarshalJSON() }
 
-// UnmarshalJSON reverses [Catalog.MarshalJSON].
+// UnmarshalJSON reverses [Catalog.MarshalJSON]. For null and {} it does nothing.
 func (c *Catalog[K]) UnmarshalJSON(text []byte) error { return c.codec().UnmarshalJSON(text) }
 
 func (c *Catalog[K]) encode(out *frame.Writer) {

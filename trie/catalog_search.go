@@ -33,8 +33,8 @@ const maxQueryBytes = 4096
 // no other call waits for it. It may use the Catalog or change it, and Search
 // does not see the changes.
 //
-// Search reads the titles that have the query's rarest word, best first, until
-// it has k. It allows a further edit only while it has fewer.
+// Search reads the titles that have the query's rarest word, best first, until it has
+// k. It allows a further edit only while it has fewer than k.
 func (c *Catalog[K]) Search(query string, k int, keep func(K) bool) []Result[K] {
 	if len(query) > maxQueryBytes {
 		return nil

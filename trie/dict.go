@@ -32,9 +32,10 @@ type (
 	wordEntry = ranked.Entry[noValue]
 )
 
-// A Suggestion is a word that fits a query. Every search but Suggest returns
-// them by fewest edits, then greatest weight, then word in byte order. Where a
-// fold hides accents that were typed, a word that has them wins a tie of weights.
+// A Suggestion is a word that fits a query. Every search but Suggest returns them by
+// fewest edits, then greatest weight, then word in byte order. If the fold ignores
+// accents, then at equal weights a word that has the accents that were typed comes
+// first.
 type Suggestion struct {
 	Word   string // as it was given, not folded
 	Weight uint64

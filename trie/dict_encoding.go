@@ -45,29 +45,26 @@ func (d *Dict) decode(in *frame.Reader) (keep func()) {
 	return func() { d.words.Replace(words) }
 }
 
-// WriteTo saves the words and weights that d holds when it is called, and
-// returns the number of bytes written. Searches and changes go on meanwhile,
-// however slow w is. The fold is not saved.
+// WriteTo saves the words and their weights to w. Goroutines may go on using d, however
+// slow w is: the words are saved as they were when the call began.
 func (d *Dict) WriteTo(w io.Writer) (int64, error) { return d.codec().WriteTo(w) }
 
-// ReadFrom replaces the words of d with those that [Dict.WriteTo] saved, and
-// returns the number of bytes read. It reads nothing past their end. Searches
-// see the old words until the new ones are whole, and after an error d is as it
-// was. Damage gives an error that matches [ErrCorrupt].
+// ReadFrom replaces the contents of d with what [Dict.WriteTo] saved, and reads nothing
+// past its end. After an error, such as [ErrCorrupt], d is as it was. Searches see the
+// old words until the new ones are whole.
 //
-// The words are filed under the fold of d, so make d with [NewDict] first if it
+// The fold is not saved, and d keeps its own, so make d with [NewDict] first if it
 // needs one. Loading is several times faster than calling Set for each word.
-// Memory grows only as bytes arrive, so [io.LimitReader] bounds it.
 func (d *Dict) ReadFrom(r io.Reader) (int64, error) { return d.codec().ReadFrom(r) }
 
 // MarshalBinary returns the bytes that [Dict.WriteTo] writes.
 func (d *Dict) MarshalBinary() ([]byte, error) { return d.codec().MarshalBinary() }
 
-// UnmarshalBinary is like [Dict.ReadFrom], for data that holds one Dict and no more.
+// UnmarshalBinary is like [Dict.ReadFrom], but data must hold nothing else.
 func (d *Dict) UnmarshalBinary(data []byte) error { return d.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns the bytes that [Dict.WriteTo] writes, as a string in base64.
+// MarshalJSON returns the bytes that [Dict.WriteTo] writes, as a base64 string.
 func (d *Dict) MarshalJSON() ([]byte, error) { return d.codec().MarshalJSON() }
 
-// UnmarshalJSON reverses [Dict.MarshalJSON]. The fold of d stays.
+// UnmarshalJSON reverses [Dict.MarshalJSON]. For null and {} it does nothing.
 func (d *Dict) UnmarshalJSON(text []byte) error { return d.codec().UnmarshalJSON(text) }

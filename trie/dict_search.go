@@ -38,11 +38,11 @@ func (d *Dict) CompleteFuzzy(prefix string, maxEdits, k int) []Suggestion {
 // rune is edited twice: this is the optimal string alignment distance.
 // maxEdits is capped at [MaxEdits]. If it is negative there are no results.
 //
-// Correct searches from both ends of the word, which is many times faster than
-// from one. That needs a second tree, of reversed words, which doubles the
-// Dict's memory and the cost of a change. So that a Dict which never corrects
-// does not pay for it, each of the first 64 calls builds a part, taking turns
-// with writers. A Dict that is cloned, loaded or emptied starts without it.
+// Correct searches from both ends of the word, which is many times faster than from
+// one. That needs a second tree, of reversed words, which doubles the Dict's memory and
+// the cost of a change. The first 64 calls each build a part of that tree, taking turns
+// with writers, so a Dict that never corrects does not pay for it. A Dict that is
+// cloned, loaded or emptied starts without it.
 func (d *Dict) Correct(word string, maxEdits, k int) []Suggestion {
 	v := d.words.Read()
 	defer d.doneCorrecting(v, maxEdits > 0)

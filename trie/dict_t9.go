@@ -16,10 +16,10 @@ import (
 //	7 pqrs фхцч       8 tuv  шщъы     9 wxyz ьэюя
 //	                  0 space
 //
-// A digit is on its own key. Whatever the Dict's fold, a rune is on the key of
-// the first letter that [Fold] gives for it, so case and accents do not matter,
-// and an accent on its own takes no press. Words with other letters are never
-// found, and nor is anything if digits holds more than 0 to 9.
+// A digit is on its own key. Whatever the Dict's fold, a rune is on the key of the
+// first letter that [Fold] gives for it, so case and accents do not matter, and an
+// accent on its own takes no press. Words with other letters are never found. If digits
+// has any character but 0 to 9, there are no results.
 //
 // The search visits only the prefixes that the digits spell.
 func (d *Dict) T9(digits string, k int) []Suggestion {

@@ -27,13 +27,13 @@ type MatcherConfig struct {
 	// to the character before it, and invisible characters are passed over. An
 	// apostrophe ends a word, and so does a zero-width space.
 	WholeWords bool
-	// Fold compares as [Fold] does, which takes in IgnoreCase. Offsets are still
-	// the text's own. A match includes the accents on its last letter, and never
-	// splits a character: "s" is not found in "ß".
+	// Fold compares as [Fold] does, which includes IgnoreCase. Offsets are still the
+	// text's own. A match includes the accents on its last letter, and never splits a
+	// character: "s" is not found in "ß".
 	Fold bool
-	// Unspaced changes WholeWords for emoji, and for the scripts that are written
-	// without spaces, such as Chinese, Japanese and Thai. Their characters need no
-	// boundary beside them, and forbid no neighbour. Alone, it does nothing.
+	// Unspaced changes WholeWords for emoji, and for the scripts that are written without
+	// spaces, such as Chinese, Japanese and Thai. A match may then start or end at any of
+	// their characters, or right beside one. Without WholeWords it does nothing.
 	Unspaced bool
 }
 
@@ -41,11 +41,11 @@ func (c MatcherConfig) ignoresCase() bool { return c.IgnoreCase || c.Fold }
 
 func (c MatcherConfig) readsRunes() bool { return c.ignoresCase() || c.WholeWords }
 
-// A Matcher finds many patterns in a text at once, by the Aho-Corasick
-// algorithm. A search takes time linear in the text plus the matches that it
-// reports, whatever the patterns are. With Fold, add the matches that it drops for
-// ending inside a word or a character. It borrows its working memory from a pool,
-// so a run of searches allocates nothing.
+// A Matcher finds many patterns in a text at once, by the Aho-Corasick algorithm. A
+// search takes time linear in the text plus the matches that it reports, whatever the
+// patterns are. With Fold, it also pays for each match that it drops for ending inside
+// a word or a character. It borrows its working memory from a pool, so a run of
+// searches allocates nothing.
 //
 // The zero Matcher has no patterns. A Matcher never changes, and goroutines may
 // share it. It has no saved form, and is an error in JSON: save its patterns.
@@ -61,9 +61,9 @@ type Matcher struct {
 // matchTableBytes is the budget for the automaton's table.
 const matchTableBytes = 32 << 20
 
-// NewMatcher returns a Matcher for the patterns, and keeps no reference to them.
-// It returns an error if one is empty, or if together they exceed
-// [MaxMatcherBytes]. With Fold, that holds for their folds too.
+// NewMatcher returns a Matcher for the patterns, and keeps no reference to them. It
+// returns an error if one is empty, or if together they exceed [MaxMatcherBytes]. With
+// Fold, the same limits apply to the folded patterns.
 //
 // It takes the time to sort the patterns, plus time linear in their bytes. The
 // Matcher needs at most 14 bytes for each of those bytes, 16 for each pattern,
@@ -118,8 +118,8 @@ func (m *Matcher) Len() int {
 	return len(m.automaton.Patterns) - 1
 }
 
-// All yields matches that do not overlap, from left to right. Each is the
-// longest of those that start first after the one before. Of equal patterns it
+// All yields matches that do not overlap, from left to right. After each match, the
+// next is the one that starts first, and the longest of those. Of equal patterns it
 // reports the first.
 func (m *Matcher) All(text string) iter.Seq[Match] {
 	return func(yield func(Match) bool) { m.search(text, leftmostLongest, yield) }

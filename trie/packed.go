@@ -74,9 +74,9 @@ func Pack(words iter.Seq2[string, uint64], c PackConfig) ([]byte, error) {
 // Packed is in use. Opening takes only the time to compute a checksum. Damage
 // gives an error that matches [ErrCorrupt].
 //
-// Words that are not ASCII may fold otherwise under another release of Go or of
-// this library. If data has such words and was packed under another Fold,
-// OpenPacked packs it again in memory, which takes as long as Pack.
+// Words that are not ASCII may fold differently under another release of Go or of this
+// library. If data has such words and was packed under another Fold, OpenPacked packs
+// it again in memory, which takes as long as Pack.
 func OpenPacked(data []byte) (*Packed, error) {
 	end := len(data) - crc32.Size
 	switch {

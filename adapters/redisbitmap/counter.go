@@ -27,9 +27,9 @@ type Counter struct {
 	sparse bool // a key is a set of decimal IDs, and not a string of bits
 }
 
-// New returns a Counter that keeps each key as a string of bits, under prefix
-// and the key. The client stays the caller's to close. A Ring, or a client that
-// reads from replicas or caches replies, is refused.
+// New returns a Counter that keeps each key as a string of bits, under prefix and the
+// key. The client stays the caller's to close. A redis.Ring, or a client that reads
+// from replicas or caches replies, is refused.
 //
 // A Redis that is set to lose data is refused with [adapters.ErrNotDurable]. New
 // waits up to five seconds for Redis. If it is down, New succeeds and the first
@@ -66,9 +66,8 @@ func (c *Counter) check(id uint64) error {
 	return nil
 }
 
-// Add records id under key and reports whether it was absent. Of several
-// callers that add the same pair, at most one is told so. It is one SETBIT or
-// SADD.
+// Add records id under key and reports whether it was absent. Of several callers that
+// add the same pair, at most one is told that it is new. It is one SETBIT or SADD.
 func (c *Counter) Add(ctx context.Context, key string, id uint64) (isNew bool, err error) {
 	key = c.prefix + key
 	switch err = c.check(id); {

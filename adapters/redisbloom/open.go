@@ -24,9 +24,9 @@ import (
 // crashed. If all of them are gone, New cannot tell, and makes an empty filter.
 // Use [Open] where that would do harm.
 //
-// The client stays the caller's to close. A Ring, or a client that reads from
-// replicas or caches replies, is refused. So is a Redis that is set to lose
-// data, with [adapters.ErrNotDurable].
+// The client stays the caller's to close. A redis.Ring, or a client that reads from
+// replicas or caches replies, is refused. So is a Redis that is set to lose data, with
+// [adapters.ErrNotDurable].
 func New(ctx context.Context, client redis.UniversalClient, name string, n uint64, p float64, options ...adapters.Option) (*Filter, error) {
 	shape, err := bloomlayout.Size(n, p)
 	if err != nil {

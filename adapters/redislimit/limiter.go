@@ -98,18 +98,18 @@ func (l *Limiter) Reserve(ctx context.Context, key string, n int64, maxWait time
 	}), err
 }
 
-// Peek describes the buckets of key, and takes nothing. OK and RetryAfter are
-// those that a request for one token would get. It costs and fails as Take
-// does, and asks the Outage for no tokens. So if a fallback's bucket is empty,
-// RetryAfter is the time until it is full.
+// Peek describes the buckets of key, and takes nothing. OK and RetryAfter are those
+// that a request for one token would get. It costs and fails as Take does. While Redis
+// is away it asks the Outage for 0 tokens, so if a fallback's bucket is empty,
+// RetryAfter is the time until that bucket is full.
 func (l *Limiter) Peek(ctx context.Context, key string) (ratelimit.Decision, error) {
 	return l.backend.peek(ctx, key, func() (ratelimit.Decision, error) { return l.buckets.Load().take(ctx, key, 1, 0) })
 }
 
-// Adjust charges n tokens to every bucket of key, and overdraws a bucket if need
-// be, by as much as takes 100 years to refill. A negative n refunds, but never
-// above Burst. It costs one round trip. Any failure is an error: it does not go
-// to the Outage, and the charge may or may not have been made.
+// Adjust charges n tokens to every bucket of key, and overdraws a bucket if need be, up
+// to what 100 years would refill. A negative n refunds, but never above Burst. It costs
+// one round trip. Any failure is an error: it does not go to the Outage, and the charge
+// may or may not have been made.
 func (l *Limiter) Adjust(ctx context.Context, key string, n int64) error {
 	return l.backend.do(ctx, func() error { return l.buckets.Load().adjust(ctx, key, "adjust", n) })
 }

@@ -40,8 +40,8 @@ type calendar struct {
 // the calendar of zone. The count may be up to 2^52. The other arguments are
 // those of [New].
 //
-// The clock of Redis decides the period. If ours is over an hour from it, the
-// first call takes a second round trip to learn the difference.
+// The clock of Redis decides the period. If this machine's clock is over an hour from
+// it, the first call takes a second round trip to learn the difference.
 func NewQuota(client redis.Scripter, prefix string, outage Outage, count int64, p ratelimit.Period, zone *time.Location) (*Quota, error) {
 	backend, err := newBackend(client, prefix, outage)
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 // key's next turn. A request books that turn in one round trip, and then sleeps
 // on its own server.
 //
-// It gives the turns that a [ratelimit.KeyedLeaky] would. But a sleeper cannot
-// be reached from another server, so none is dropped or moved up.
+// It gives the turns that a [ratelimit.KeyedLeaky] would. But a request that sleeps on
+// one server cannot be reached from another, so none is dropped or moved up.
 //
 // Use [NewWaiter] to make one: the zero Waiter fails. Goroutines may share it.
 type Waiter struct {

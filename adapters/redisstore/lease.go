@@ -8,8 +8,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// Lease reserves the n numbers from start. It takes one round trip. If the
-// driver sends it twice, the first range is a gap.
+// Lease reserves the n numbers from start. It takes one round trip. If the driver sends
+// it twice, the first range is never used.
 func (s *Store) Lease(ctx context.Context, n uint64) (start uint64, err error) {
 	if n == 0 || n > math.MaxInt64 {
 		return 0, fmt.Errorf("redisstore: cannot lease %d numbers", n)

@@ -26,9 +26,9 @@ var globQuoter = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`,
 // All yields the records in any order, some perhaps twice. It scans every key
 // of every primary, a page at a time. It reports damaged values after the rest.
 //
-// A scan can miss keys if a server restarts or fails over, or if slots move.
-// All then ends with an error, and should be run again. It tells from INFO and
-// CLUSTER NODES, which the client's user must be allowed to call.
+// A scan can miss keys if a server restarts or fails over, or if slots move. All then
+// ends with an error, and should be run again. It detects this with INFO and CLUSTER
+// NODES, which the client's user must be allowed to call.
 func (s *Store) All(ctx context.Context) iter.Seq2[shortener.Record, error] {
 	return records.All(func(yield func(shortener.Record, error) bool) {
 		err := s.scan(ctx, nil, func(_ string, _ uint64, codes []string) error {

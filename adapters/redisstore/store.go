@@ -64,11 +64,11 @@ func New(client redis.UniversalClient, prefix string, options ...adapters.Option
 	return s, nil
 }
 
-// WithReplicas returns a store of the same links whose writes and leases wait
-// for n replicas, in place of one. With all of them, it does not matter which is
-// promoted, but writes fail while any is down. If too few have answered within
-// timeout, the write is an error, though it may last. Keep timeout below the
-// client's ReadTimeout.
+// WithReplicas returns a store of the same links whose writes and leases wait for n
+// replicas, in place of one. With all of them, it does not matter which is promoted,
+// but writes fail while any is down. If too few have answered within timeout, the write
+// is an error, though it may have taken effect. Keep timeout below the client's
+// ReadTimeout.
 func (s *Store) WithReplicas(n int, timeout time.Duration) (*Store, error) {
 	if n < 1 || timeout < time.Millisecond {
 		return nil, fmt.Errorf("redisstore: cannot wait %v for %d replicas: the least is 1ms for 1", timeout, n)

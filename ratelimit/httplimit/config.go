@@ -36,18 +36,19 @@ type Config struct {
 	// Nil means a plain 503 Service Unavailable, which does not show the error.
 	Failed func(http.ResponseWriter, *http.Request, error)
 
-	// Choose picks the limiter for a request, such as that of the client's plan,
-	// in place of the one given to Middleware. If it returns nil, the request is
-	// exempt. A Queue heeds only that.
+	// Choose picks the limiter for a request, such as that of the client's plan, in place
+	// of the one given to Middleware. If it returns nil, the request is exempt. A Queue
+	// uses Choose only to exempt requests.
 	Choose func(*http.Request) ratelimit.Limiter
 
 	// TrustUnixSocket believes the X-Forwarded-For of a peer that has no IP
 	// address, such as a proxy on a Unix socket.
 	TrustUnixSocket bool
 
-	// MaxWait is how long Middleware may delay a request before it refuses it. If it
-	// is not 0, the limiter must be a [ratelimit.Reserver]. One from Choose that is
-	// not, such as a quota, delays nothing. A Queue has its waiter's bounds instead.
+	// MaxWait is how long Middleware may delay a request before it refuses it. If it is
+	// not 0, the limiter must be a [ratelimit.Reserver]. If Choose returns one that is
+	// not, such as a quota, its requests are never delayed. A Queue ignores MaxWait: its
+	// Waiter has bounds of its own.
 	MaxWait time.Duration
 
 	// IPv6Bits is the length of the prefix that counts as one client, up to 128.

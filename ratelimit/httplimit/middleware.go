@@ -16,11 +16,11 @@ var errNilLimiter = errors.New("httplimit: the limiter is nil")
 // admitted by l reach it. All the handlers that it wraps share the buckets of l,
 // which may be nil if c has Choose.
 //
-// Each decision is described with [SetHeaders], and [DecisionFrom] gives it to
-// the handler. Where middlewares are nested, both tell of the tightest limit:
-// the one that refused, or else the one with the fewest tokens left. A request that an
-// inner one turns away is refunded to each outer limiter that has an Adjust method,
-// as [ratelimit.Keyed] and [ratelimit.Quota] do.
+// Each decision is described with [SetHeaders], and [DecisionFrom] gives it to the
+// handler. Where middlewares are nested, the headers and DecisionFrom describe the
+// tightest limit: the one that refused, or else the one with the fewest tokens left. A
+// request that an inner one turns away is refunded to each outer limiter that has an
+// Adjust method, as [ratelimit.Keyed] and [ratelimit.Quota] do.
 //
 // With [Config.MaxWait], a request over the limit books a turn and waits for it. If
 // its context ends first, it cancels the turn and goes to [Config.Failed].

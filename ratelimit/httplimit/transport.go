@@ -28,9 +28,10 @@ const maxPause = 24 * time.Hour
 // to that host wait until then, or for a day if that is sooner. The response
 // itself goes to the caller: Transport sends nothing twice.
 //
-// A request fails as [ratelimit.Wait] does, and is then not sent. Only the first
-// in line can foresee that its token would come after its deadline. The wait
-// counts towards the client's Timeout, and [os.IsTimeout] knows such a failure.
+// A request fails as [ratelimit.Wait] does, and is then not sent. The first in line
+// fails at once if its token would come after its deadline; the others cannot know that
+// yet. The wait counts towards the client's Timeout, and [os.IsTimeout] is true of the
+// error.
 func Transport(l ratelimit.Limiter, next http.RoundTripper) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport

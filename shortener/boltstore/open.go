@@ -26,11 +26,11 @@ var errInUse = errors.New("the file is in use by another process")
 // Open opens the store at path. If there is no file, it makes one that only its
 // owner can read, whole or not at all.
 //
-// It fails at once if another process has the file, and with [ErrCorrupt] if
-// the file is empty, its structure is damaged or it is a torn copy. To find that
-// out it reads the whole file. A file of an earlier version is migrated, and the
-// release that wrote it then refuses it. If damage has put a key out of order,
-// Open copies the records to a new file, and keeps the old one as path+".damaged".
+// It fails at once if another process has the file, and with [ErrCorrupt] if the file
+// is empty, its structure is damaged or it is a torn copy. To find that out it reads
+// the whole file. A file in an older format is migrated to the current one, in place.
+// If damage has put a key out of order, Open copies the records to a new file, and
+// keeps the old one as path+".damaged".
 func Open(path string) (*Store, error) {
 	if path == "" {
 		return nil, errors.New("boltstore: the path is empty; name a file")

@@ -15,9 +15,9 @@ import (
 	"github.com/sysalgo/sysalgo/shortener"
 )
 
-// A Store is a [shortener.Store], [shortener.Sweeper] and [shortener.Leaser] in a
-// file. Make one with [Open]; the zero Store gives only errors. Goroutines may
-// share it, and it starts none. Get, Create and Swap take time logarithmic in the
+// A Store is a [shortener.Store], [shortener.Sweeper] and [shortener.Leaser] in a file.
+// Make one with [Open]; the zero Store gives only errors. Goroutines may share it, and
+// it starts no goroutine of its own. Get, Create and Swap take time logarithmic in the
 // number of records.
 type Store struct {
 	db       *bolt.DB

@@ -22,25 +22,26 @@ type byPointer = frame.ByPointer
 // ErrCorrupt means that saved bytes are damaged, cut short or of another kind.
 var ErrCorrupt = frame.ErrCorrupt
 
-// WriteTo saves s with its Config. It copies one link at a time, so it needs
-// little memory, and a slow w holds up nothing else. It saves the links that s
-// held when it began, each with its figures of one moment during the call.
+// WriteTo saves the figures and the Config to w. Goroutines may go on using s, however
+// slow w is. It copies one link at a time, so each link that s held when the call began
+// is saved as it was at one moment.
 func (s *Stats) WriteTo(w io.Writer) (int64, error) { return s.codec().WriteTo(w) }
 
-// ReadFrom replaces s, and its Config, with what [Stats.WriteTo] saved, and reads
-// nothing past that. Goroutines may use s meanwhile. After an error, s is as it was.
+// ReadFrom replaces the contents of s with what [Stats.WriteTo] saved, and reads
+// nothing past its end. After an error, such as [ErrCorrupt], s is as it was.
+// Goroutines may go on using s.
 func (s *Stats) ReadFrom(r io.Reader) (int64, error) { return s.codec().ReadFrom(r) }
 
 // MarshalBinary returns the bytes that [Stats.WriteTo] writes.
 func (s *Stats) MarshalBinary() ([]byte, error) { return s.codec().MarshalBinary() }
 
-// UnmarshalBinary is [Stats.ReadFrom] for the bytes of one Stats.
+// UnmarshalBinary is like [Stats.ReadFrom], but data must hold nothing else.
 func (s *Stats) UnmarshalBinary(data []byte) error { return s.codec().UnmarshalBinary(data) }
 
-// MarshalJSON returns the bytes that [Stats.WriteTo] writes, as a string in base64.
+// MarshalJSON returns the bytes that [Stats.WriteTo] writes, as a base64 string.
 func (s *Stats) MarshalJSON() ([]byte, error) { return s.codec().MarshalJSON() }
 
-// UnmarshalJSON reverses [Stats.MarshalJSON].
+// UnmarshalJSON reverses [Stats.MarshalJSON]. For null and {} it does nothing.
 func (s *Stats) UnmarshalJSON(text []byte) error { return s.codec().UnmarshalJSON(text) }
 
 // Read restores what [Stats.WriteTo] saved, reading at most maxBytes. To change
@@ -66,10 +67,9 @@ func (s *Stats) codec() frame.Codec {
 	}}
 }
 
-// ReadLog adds up a file that holds a saved Stats, followed by any number of
-// others that each hold the visits since the one before. The first gives the
-// Config. If a crash tore the last of the others, that one is left out. Damage
-// anywhere else is an error.
+// ReadLog adds up a file that holds a saved Stats, followed by any number of others
+// that each hold the visits since the one before. The first gives the Config. If a
+// crash cut the last addition short, it is left out. Damage anywhere else is an error.
 func ReadLog(data []byte) (*Stats, error) {
 	r := bytes.NewReader(data)
 	s, err := Read(r, math.MaxInt64)

@@ -20,8 +20,8 @@ type Summary struct {
 	AtLeast  AtLeast
 }
 
-// AtLeast says which figures of a [Summary] may be too low, because a bound was
-// met or a visitor was unknown. The others are exact.
+// AtLeast says which figures of a [Summary] may be too low, because a bound was reached
+// or a visitor was unknown. The others are exact.
 type AtLeast struct{ Visits, Visitors, Cells bool }
 
 func (a AtLeast) or(b AtLeast) AtLeast {

@@ -24,8 +24,8 @@ type Config struct {
 	// Chars is the length of a cell's geohash, from 1 to 7. The default, 5,
 	// gives cells about 5 km across; see [geohash.CharsFor].
 	Chars int
-	// MaxLinks bounds the links held; by default there is no bound. One more
-	// displaces the link that was visited longest ago, whose counts are lost.
+	// MaxLinks bounds the links held; by default there is no bound. At the bound, a new
+	// link displaces the link that was visited longest ago, whose counts are lost.
 	MaxLinks int
 	// MaxVisitors bounds the pairs of link and visitor, 10 million by default.
 	// At the bound a visit is counted, but a new visitor is not.
@@ -166,10 +166,10 @@ func (s *Stats) Delete(code string) bool {
 }
 
 // Sweep forgets the links that the store has dropped. Call it after
-// [shortener.Shortener.Sweep]. It reads the store once for each link that has
-// expired, or whose visits gave no Expires. It keeps the others, so starting on
-// the wrong store or backup does not erase them. If a read fails, it keeps that
-// link, goes on, and returns the first error.
+// [shortener.Shortener.Sweep]. It reads the store once for each link that has expired,
+// or whose visits gave no Expires. It keeps the links that have not expired without
+// asking, so a start on the wrong store or backup does not erase them. If a read fails,
+// it keeps that link, goes on, and returns the first error.
 func (s *Stats) Sweep(ctx context.Context, links *shortener.Shortener) error {
 	now := millisOf(time.Now())
 	isLive := func(l *link) bool { return l.expires > now }
