@@ -50,11 +50,12 @@ type Blocklist struct {
 	size int
 }
 
-// ReadBlocklist reads one URL from each line of r, and holds only a line at a
-// time. The text is UTF-8, or UTF-16 with a byte-order mark. It skips blank
-// lines, comments that start with '#', and URLs that no [Shortener] accepts. It
-// is an error if r has no http or https URL, or is a table with other columns.
-// A file in which every URL has a comma counts as a table, unless they are quoted.
+// ReadBlocklist reads one URL from each line of r, and holds only a line at a time. The
+// text is UTF-8, or UTF-16 with a byte-order mark. It skips blank lines, comments that
+// start with '#', and URLs that no [Shortener] accepts. It is an error if r has no http
+// or https URL, or is a table with other columns. A file counts as a table if every URL
+// has the same separator in it, such as a comma. If that character belongs to the URLs,
+// put each in double quotes.
 func ReadBlocklist(r io.Reader) (*Blocklist, error) {
 	urls, err := bloom.NewGrowing(blocklistGuess, blocklistErrorRate)
 	if err != nil {
