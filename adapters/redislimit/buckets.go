@@ -46,7 +46,10 @@ func newBuckets(backend *backend, prefix, v1Prefix string, limits ...ratelimit.L
 // apply makes every charge, refund and reading, in a mode of buckets.lua. A charge
 // may overdraw each bucket by as much as overdraft says. It returns what it found.
 func (b *buckets) apply(ctx context.Context, key, mode string, n int64, overdraft func(*rate) span) (_ state, err error) {
-	if len(b.rates) == 0 {
+	var longest span
+	if len(b.rates) > 0 {
+		longest = overdraft(&b.rates[0])
+	} else if mode != "reset" { // which must also clear what earlier limits left
 		return state{}, nil
 	}
 	const bytesPerLimit = 72
@@ -58,7 +61,7 @@ func (b *buckets) apply(ctx context.Context, key, mode string, n int64, overdraf
 		}
 		request = r.appendRequest(request, n, depth)
 	}
-	tokensAndWait := pack(make([]byte, 0, 16), float64(n), float64(overdraft(&b.rates[0]).micros))
+	tokensAndWait := pack(make([]byte, 0, 16), float64(n), float64(longest.micros))
 	run := func(v1 string, keys ...string) (string, error) {
 		return b.backend.run(ctx, bucketsScript, keys, request, mode, tokensAndWait, v1)
 	}

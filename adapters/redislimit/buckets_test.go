@@ -116,4 +116,7 @@ func (d deployment) testRollingDeploy(t *testing.T) {
 	require.Zero(t, clock.calls)
 	require.NoError(t, before.SetLimits(hourly(101)))
 	require.EqualValues(t, 1, take(t, before, "k", 0).Remaining)
+
+	require.NoError(t, newLimiter(t, clock, "roll:", ratelimit.Unlimited).Reset(t.Context(), "k"))
+	require.EqualValues(t, 101, take(t, before, "k", 0).Remaining)
 }

@@ -44,7 +44,7 @@ func New(client redis.Scripter, prefix string, outage Outage, limits ...ratelimi
 // SetLimits changes the limits of l, and sends nothing to Redis. What each key has
 // used stays used, by the rules of [ratelimit.Keyed.SetLimits]. It comes back at
 // the new rate from the key's next request on. While every limit is
-// [ratelimit.Unlimited], no call goes to Redis, and the buckets there refill.
+// [ratelimit.Unlimited], only Reset goes to Redis, and the buckets there refill.
 func (l *Limiter) SetLimits(limits ...ratelimit.Limit) error {
 	if l.backend == nil {
 		return errZero
