@@ -24,7 +24,7 @@ func TestBoundedMatchesIntegerArithmetic(t *testing.T) {
 		r := mustNew(t, Config{Points: points})
 		b, m, loads := mustBound(t, r, float64(percent)/100), model(nil), map[string]int{}
 		var held []string
-		for range 5000 {
+		for range rounds(5000) {
 			switch op := rng.IntN(100); {
 			case op < 3:
 				if n := (Node{Name: fmt.Sprint(rng.IntN(8)), Weight: float64(1 + rng.IntN(4))}); op == 0 {

@@ -50,7 +50,7 @@ func TestARingDoesNotDependOnItsHistory(t *testing.T) {
 	for _, run := range []struct {
 		c       Config
 		changes int
-	}{{Config{Points: 20}, 150}, {Config{Placement: Ketama}, 10}} {
+	}{{Config{Points: 20}, 150}, {Config{Placement: Ketama}, max(rounds(10), 3)}} {
 		c := run.c
 		all := fleet(40)
 		r := mustNew(t, c, all[:25]...)

@@ -14,7 +14,7 @@ func TestFindOnACrowdedCircle(t *testing.T) {
 		spread := uint32(2) << rng.IntN(1+rng.IntN(30))
 		return [...]uint32{0, 1 << 31, rng.Uint32()}[rng.IntN(spots)] + rng.Uint32N(spread) - spread/2
 	}
-	for range 3000 {
+	for range rounds(3000) {
 		var halves [2][]point
 		spots, nodes := 1+rng.IntN(3), [...]int{1, 2, 5, 1000}[rng.IntN(4)]
 		for range 1 + rng.IntN(1<<rng.IntN(8)) {

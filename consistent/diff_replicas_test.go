@@ -12,7 +12,7 @@ func TestDiffReplicasListsExactlyTheKeysWhoseListsChange(t *testing.T) {
 	rng, sample := newRand(), keys(200)
 	for _, c := range []Config{{Points: 2}, {Points: 30}, {Placement: Libmemcached}} {
 		r := mustNew(t, c)
-		for range 80 {
+		for range rounds(80) {
 			before, changed := r.Snapshot(), randomNode(rng)
 			if rng.IntN(3) == 0 {
 				r.Remove(changed.Name)

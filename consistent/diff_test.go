@@ -12,7 +12,7 @@ func TestDiffListsExactlyTheKeysThatMove(t *testing.T) {
 	rng, sample := newRand(), keys(300)
 	for _, c := range []Config{{Points: 2}, {Points: 30}, {Placement: Libmemcached}} {
 		r := mustNew(t, c)
-		for range 150 {
+		for range rounds(150) {
 			before := r.Snapshot()
 			changed := randomNode(rng)
 			if rng.IntN(2) == 0 {

@@ -13,7 +13,7 @@ import (
 // names collide all the time. The keys are labels too, and so land on the ties.
 func TestGroupcacheGivesTiesToTheGreaterName(t *testing.T) {
 	rng, r := newRand(), mustNew(t, Config{Placement: Groupcache})
-	for range 100 {
+	for range max(rounds(100), 40) { // ties need a fair number of nodes
 		if name := fmt.Sprint(rng.IntN(30)); rng.IntN(3) == 0 {
 			r.Remove(name)
 		} else {

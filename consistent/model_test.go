@@ -67,6 +67,14 @@ func (m model) replicas(key string) (names []string) {
 	return names
 }
 
+// rounds returns n, or an eighth of it under -short.
+func rounds(n int) int {
+	if testing.Short() {
+		return n / 8
+	}
+	return n
+}
+
 func newRand() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
 func randomNode(rng *rand.Rand) Node {

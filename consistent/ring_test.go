@@ -17,7 +17,7 @@ func TestRingMatchesTheModel(t *testing.T) {
 	rng := newRand()
 	for _, points := range []int{1, 3, 20} {
 		r, members := mustNew(t, Config{Points: points}), map[string]Node{}
-		for range 300 {
+		for range rounds(300) {
 			a, b := randomNode(rng), randomNode(rng)
 			switch op := rng.IntN(20); {
 			case op == 0:

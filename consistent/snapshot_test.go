@@ -10,11 +10,12 @@ import (
 )
 
 func TestSharesPredictTheKeys(t *testing.T) {
+	const n = 100_000
+	sample := keys(n)
 	for _, c := range []Config{{Points: 2}, {}, {Placement: Ketama}} {
 		s := mustNew(t, c, Node{Name: "a"}, Node{Name: "b", Weight: 2}, Node{Name: "c", Weight: 5}).Snapshot()
-		const n = 100_000
 		counted := map[string]float64{}
-		for _, key := range keys(n) {
+		for _, key := range sample {
 			counted[owner(s, key)] += 1.0 / n
 		}
 		shares := s.Shares()
@@ -27,6 +28,9 @@ func TestSharesPredictTheKeys(t *testing.T) {
 }
 
 func TestDefaultsAreBalanced(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds 2,000 nodes")
+	}
 	const fleets, size = 20, 100
 	peak := 0.0
 	for f := range fleets {

@@ -13,7 +13,7 @@ import (
 
 func TestCoverPolygonMissesNothing(t *testing.T) {
 	rng := newRand()
-	for i := range 500 {
+	for i := range rounds(500) {
 		center, size := awkwardPoint(rng), 60*math.Pow(rng.Float64(), 8)
 		rings := make([][]LatLon, 1+i%2)
 		for r := range rings {

@@ -37,7 +37,7 @@ func area(cells []Hash) (sum float64) {
 
 func TestCoverCircleMissesNothing(t *testing.T) {
 	rng := newRand()
-	for i := range 3000 {
+	for i := range rounds(3000) {
 		center := awkwardPoint(rng)
 		scale := math.Pow(10, -10*rng.Float64())
 		toPole := Distance(center, LatLon{90 * sign(rng), 0})
@@ -63,7 +63,7 @@ func TestCoverCircleMissesNothing(t *testing.T) {
 // A gap is bordered by the cover, so this finds even a sliver that sampling misses.
 func TestCoverCircleAgreesWithDistanceRange(t *testing.T) {
 	rng := newRand()
-	for range 300 {
+	for range rounds(300) {
 		dot := mustEncode(t, awkwardPoint(rng), MaxChars)
 		meters := halfway * math.Pow(rng.Float64(), 6)
 		cells, err := CoverCircle(dot.Center(), meters, 100)
@@ -89,7 +89,7 @@ func TestCoverCircleIsClose(t *testing.T) {
 	rng := newRand()
 	for maxCells, limit := range map[int]float64{64: 2, 2000: 1.1} {
 		var ratios []float64
-		for range 101 {
+		for range rounds(101) {
 			center, meters := LatLon{130*rng.Float64() - 65, randomPoint(rng).Lon}, 1000+24_000*rng.Float64()
 			cells, err := CoverCircle(center, meters, maxCells)
 			require.NoError(t, err)
@@ -130,7 +130,9 @@ func TestCoverExtremes(t *testing.T) {
 		require.Equal(t, []Hash{{}}, must(CoverCircle(p, math.Inf(1), maxCells)))
 		require.Equal(t, []Hash{{}}, must(CoverBox(Box{-90, -200, 90, 200}, maxCells)))
 	}
-	checkShape(t, must(CoverCircle(p, 1e6, math.MaxInt)), MaxCells)
+	if !testing.Short() {
+		checkShape(t, must(CoverCircle(p, 1e6, math.MaxInt)), MaxCells)
+	}
 
 	b := mustParse(t, "u4pr").Box()
 	b.North, b.East = math.Nextafter(b.North, 0), math.Nextafter(b.East, 0)
@@ -139,7 +141,7 @@ func TestCoverExtremes(t *testing.T) {
 
 func TestCoverBoxMissesNothing(t *testing.T) {
 	rng := newRand()
-	for i := range 3000 {
+	for i := range rounds(3000) {
 		from, scale := borderPoint(rng), math.Pow(rng.Float64(), 8)
 		if i%2 == 0 {
 			from = awkwardPoint(rng)

@@ -36,7 +36,7 @@ func lattice(b Box, n float64) (points []LatLon) {
 
 func TestDistanceRangeIsTrueAndTight(t *testing.T) {
 	rng := newRand()
-	for i := range 900 {
+	for i := range rounds(900) {
 		p := awkwardPoint(rng)
 		a := mustEncode(t, p, 1+rng.IntN(1+rng.IntN(MaxChars)))
 		size := (a.Box().East - a.Box().West) * sphere.Degree * sphere.Radius

@@ -35,7 +35,7 @@ func TestEncodeMatchesBisection(t *testing.T) {
 		func() LatLon { return awkwardPoint(rng) },
 		func() LatLon { return borderPoint(rng) },
 	} {
-		for i := range 60_000 {
+		for i := range rounds(60_000) {
 			chars := MaxChars
 			if i%3 == 0 {
 				chars = 1 + rng.IntN(MaxChars)
@@ -59,7 +59,7 @@ func checkAgainstBisection(t *testing.T, p LatLon, chars int) {
 
 func TestAppendEncodedMatchesBisection(t *testing.T) {
 	rng := newRand()
-	for range 4000 {
+	for range rounds(4000) {
 		points := make([]LatLon, rng.IntN(40))
 		for i := range points {
 			if points[i] = randomPoint(rng); rng.IntN(5) == 0 {

@@ -20,7 +20,7 @@ func TestHashesBehaveAsTheirStrings(t *testing.T) {
 		return h, string(text)
 	}
 	pad := func(s string) string { return s + strings.Repeat("0", MaxChars-len(s)) }
-	for range 10_000 {
+	for range rounds(10_000) {
 		a, as := draw()
 		b, bs := draw()
 		require.Equal(t, len(as), a.Len())

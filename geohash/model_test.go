@@ -36,6 +36,14 @@ func bisect(p LatLon, chars int) (string, Box) {
 	return string(text), b
 }
 
+// rounds returns n, or an eighth of it under -short.
+func rounds(n int) int {
+	if testing.Short() {
+		return n / 8
+	}
+	return n
+}
+
 func newRand() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
 func randomPoint(rng *rand.Rand) LatLon {

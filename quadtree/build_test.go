@@ -23,6 +23,9 @@ func TestLoadOfManyChunks(t *testing.T) {
 		{"on one spot", func() Point { return Point{0.3, 0.3} }},
 	} {
 		t.Run(shape.name, func(t *testing.T) {
+			if testing.Short() && shape.name != "on the borders of cells" {
+				t.Skip("one shape is enough")
+			}
 			tree := Tree[int]{bounds: bounds}
 			var model []entry[Point]
 			for _, pick := range []func() Point{shape.pick, scattered} { // the second load rebuilds

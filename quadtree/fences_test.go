@@ -66,7 +66,7 @@ func exerciseFences(t *testing.T, crowd func(*rand.Rand) LatLon) {
 	rng := rand.New(rand.NewPCG(18, 0))
 	f, in, entries := new(Fences[int, int]), presence{}, 0
 	positions, moved, zones := map[int]LatLon{}, map[int]time.Time{}, map[int]*Polygon{}
-	for step := range 2000 {
+	for step := range max(rounds(2000), 600) {
 		time.Sleep(time.Duration(rng.IntN(3)) * time.Second)
 		var crossings []crossing
 		switch id, zone, op := rng.IntN(250), rng.IntN(6), rng.IntN(100); {

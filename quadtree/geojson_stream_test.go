@@ -166,7 +166,9 @@ func TestReadGeoJSONReadsLittleAhead(t *testing.T) {
 }
 
 func TestReadGeoJSONRefusesEndlessInput(t *testing.T) {
-	require.Equal(t, []string{"feature 1: more than 1 MiB of it is blank"}, describe(&endless{text: strings.Repeat(" \n", 2048)}))
+	if !testing.Short() {
+		require.Equal(t, []string{"feature 1: more than 1 MiB of it is blank"}, describe(&endless{text: strings.Repeat(" \n", 2048)}))
+	}
 
 	// The stream's count starts near the limit, so that the test need not fill the memory.
 	text := limitedText{r: &endless{text: "abc"}, read: maxFeatureBytes + 100 - 10, start: 100}

@@ -117,8 +117,10 @@ func TestGeoJSONRefusesBadInput(t *testing.T) {
 		require.ErrorContains(t, json.Unmarshal([]byte(text), p), want, text)
 		require.Equal(t, Box{5, 5, 6, 6}, p.Bounds())
 	}
-	huge := []byte(`{"type":"Polygon","coordinates":[[` + strings.Repeat("[],", 1<<23) + `[]]]}`)
-	require.ErrorContains(t, new(Polygon).UnmarshalJSON(huge), "more than 8388608 vertices")
+	if !testing.Short() {
+		huge := []byte(`{"type":"Polygon","coordinates":[[` + strings.Repeat("[],", 1<<23) + `[]]]}`)
+		require.ErrorContains(t, new(Polygon).UnmarshalJSON(huge), "more than 8388608 vertices")
+	}
 	require.Equal(t, 10, countPositions([]byte("[["+unitSquare+" ],["+farSquare+"]]")))
 }
 

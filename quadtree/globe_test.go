@@ -220,6 +220,9 @@ func TestSearchesAllocateNothing(t *testing.T) {
 var parsedPlaces []entry[LatLon]
 
 func realPlaces(t *testing.T) []entry[LatLon] {
+	if testing.Short() {
+		t.Skip("reads the whole data set")
+	}
 	if parsedPlaces != nil {
 		return parsedPlaces
 	}

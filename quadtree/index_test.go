@@ -109,7 +109,7 @@ type mutable[P comparable] interface {
 // exercise grows and shrinks a tree beside the model, and calls check on the way.
 func exercise[P comparable](t *testing.T, rng *rand.Rand, tree mutable[P], pick func() P, check func([]entry[P])) {
 	var model []entry[P]
-	for round := range 12 {
+	for round := range max(rounds(12), 3) { // the second round is the first to load
 		var fresh []entry[P]
 		for range rng.IntN(500) {
 			fresh = append(fresh, entry[P]{pick(), rng.IntN(40)})
@@ -285,4 +285,12 @@ func TestClosePointsNeedFewBranches(t *testing.T) {
 	for _, child := range tree.index.root.branch.children {
 		require.Nil(t, child.branch)
 	}
+}
+
+// rounds returns n, or an eighth of it under -short.
+func rounds(n int) int {
+	if testing.Short() {
+		return n / 8
+	}
+	return n
 }

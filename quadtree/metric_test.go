@@ -22,7 +22,7 @@ func TestHypotMatchesMath(t *testing.T) {
 func TestBoundsNeverPruneAHit(t *testing.T) {
 	for name, crowd := range crowds {
 		rng := rand.New(rand.NewPCG(8, uint64(len(name))))
-		for i := range 30_000 {
+		for i := range rounds(30_000) {
 			from := [...]LatLon{crowd(rng), antipode(crowd(rng)), anywhere(rng)}[i%3]
 			p := toPoint(crowd(rng))
 			box := Rect{p, p}

@@ -16,7 +16,7 @@ func TestTrackerAgainstMap(t *testing.T) {
 			rng := rand.New(rand.NewPCG(9, uint64(len(name))))
 			var tracker Tracker[int]
 			positions := map[int]LatLon{}
-			for step := range 8000 {
+			for step := range rounds(8000) {
 				id := rng.IntN(900)
 				want, known := positions[id]
 				if got, ok := tracker.Get(id); got != want || ok != known {

@@ -37,7 +37,7 @@ func TestZonesAgainstScan(t *testing.T) {
 		rng := rand.New(rand.NewPCG(14, uint64(len(name))))
 		var zones Zones[int]
 		model := map[int]*Polygon{}
-		for range 150 {
+		for range max(rounds(150), ids) {
 			id := rng.IntN(ids)
 			ring := blob(rng, crowd(rng), 250*math.Pow(rng.Float64(), 12), 4+rng.IntN(1<<rng.IntN(8)))
 			if rng.IntN(4) == 0 {

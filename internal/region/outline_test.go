@@ -57,6 +57,9 @@ func TestOutlinesKeepTheArea(t *testing.T) {
 	for name, shape := range shapes {
 		rng := rand.New(rand.NewPCG(5, uint64(len(name))))
 		for round := range 24 {
+			if testing.Short() && round%5 != 0 {
+				continue
+			}
 			rings := make([][]Point, 1+round%3)
 			for i := range rings {
 				rings[i] = shape(rng, 4+rng.IntN(2+round/2))
@@ -151,6 +154,9 @@ func TestOutlinesSettleCrossingsThatCrowdTogether(t *testing.T) {
 			fan = append(fan, []Point{{1.1 - slope*reach, 2.3 - reach}, {1.1 + slope*reach, 2.3 + reach}, {5, 5}})
 		}
 		outlines(t, fan)
+		if testing.Short() {
+			break
+		}
 	}
 }
 

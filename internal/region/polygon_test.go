@@ -104,6 +104,9 @@ func TestPolygonAgainstScan(t *testing.T) {
 	for name, shape := range shapes {
 		rng := rand.New(rand.NewPCG(2, uint64(len(name))))
 		for round := range 16 {
+			if testing.Short() && round%5 != 0 {
+				continue
+			}
 			parts := make([][][]Point, 1+round%3)
 			for i := range parts {
 				for range 1 + round/3%2 {
