@@ -52,7 +52,7 @@ func TestAgainstMap(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r, b, model := newRand(1), new(Bitmap), map[uint64]bool{}
 			for _, addChance := range []float64{0.9, 0.1, 0.6} {
-				for range c.steps {
+				for range rounds(c.steps) {
 					id := c.id(r)
 					had := model[id]
 					if b.Contains(id) != had {
@@ -166,6 +166,9 @@ func TestCloneAndClear(t *testing.T) {
 }
 
 func TestMemoryFollowsCountNotSize(t *testing.T) {
+	if testing.Short() {
+		t.Skip("measures large sets")
+	}
 	r := newRand(5)
 	const n = 50000
 	for name, id := range map[string]func(int) uint64{
@@ -189,9 +192,10 @@ func TestMemoryFollowsCountNotSize(t *testing.T) {
 }
 
 func TestMemoryComesBack(t *testing.T) {
+	n := 1000 * rounds(100)
 	for _, stride := range []uint64{1, 100, 3000, 1 << 30} {
 		b, size := heapOf(func() *Bitmap {
-			ids := generate(100000, func(i int) uint64 { return uint64(i) * stride })
+			ids := generate(n, func(i int) uint64 { return uint64(i) * stride })
 			b := of(ids...)
 			for i, id := range ids {
 				if i%1000 != 0 {
@@ -200,7 +204,7 @@ func TestMemoryComesBack(t *testing.T) {
 			}
 			return b
 		})
-		require.EqualValues(t, 100, b.Count())
+		require.EqualValues(t, n/1000, b.Count())
 		require.Less(t, size, 10000, "stride %d", stride)
 	}
 }
@@ -210,6 +214,9 @@ func TestNoThrashingAtAThreshold(t *testing.T) {
 	for _, stride := range []uint64{1, 2, page.BlockSize} {
 		b := new(Bitmap)
 		hover := func(id uint64) {
+			if skipped(int(id / stride)) {
+				return
+			}
 			allocs := testing.AllocsPerRun(3, func() { b.Remove(id); b.Add(id) })
 			if allocs > 0 {
 				t.Fatalf("hovering at %d IDs, %d apart, allocates", b.Count(), stride)
@@ -245,6 +252,9 @@ func TestHotPathsDoNotAllocate(t *testing.T) {
 
 // The tree of pages gets three levels, from single inserts and from a builder.
 func TestManyPages(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds a large set")
+	}
 	const blocks = maxChildren * maxLeafPages * 9 / 8
 	var b Bitmap
 	require.NoError(t, b.AddRange(0, blocks*page.BlockSize-1))
@@ -300,6 +310,9 @@ func FuzzOperations(f *testing.F) {
 }
 
 func TestMemoryBytesAgainstHeap(t *testing.T) {
+	if testing.Short() {
+		t.Skip("measures large sets")
+	}
 	r := newRand(8)
 	for _, users := range []uint64{1 << 22, 1 << 28, math.MaxUint64} {
 		ids := generate(1<<19, func(int) uint64 { return r.Uint64N(users) })

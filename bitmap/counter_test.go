@@ -25,7 +25,7 @@ func TestCounterAgainstMap(t *testing.T) {
 		}
 		return sortedSet(ids)
 	}
-	for range 5000 {
+	for range rounds(5000) {
 		p := pair{r.IntN(30), r.Uint64N(6) << 15}
 		require.Equal(t, model[p], c.Contains(p.key, p.id))
 		switch r.IntN(10) {

@@ -51,9 +51,13 @@ func TestUnionOfLooseSets(t *testing.T) {
 }
 
 func TestUnionOfManyDenseSets(t *testing.T) {
+	n := uint64(20)
+	if testing.Short() {
+		n = 9
+	}
 	var sets []*Bitmap
 	var want []uint64
-	for i := range uint64(20) {
+	for i := range n {
 		ids := every(13, i*5000, i*5000+12*page.BlockSize)
 		sets, want = append(sets, Of(ids...)), modelOp(want, ids, setOps[0].keep)
 		if i%6 == 2 {

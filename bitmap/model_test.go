@@ -5,9 +5,21 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"testing"
 
 	"github.com/sysalgo/sysalgo/bitmap/internal/page"
 )
+
+// rounds returns n, or an eighth of it under -short.
+func rounds(n int) int {
+	if testing.Short() {
+		return n / 8
+	}
+	return n
+}
+
+// skipped reports whether a sweep leaves out its case i: under -short, four in five.
+func skipped(i int) bool { return testing.Short() && i%5 != 0 }
 
 // The model of a set is a sorted slice.
 

@@ -78,9 +78,11 @@ func TestSetOpsOnEveryPairOfForms(t *testing.T) {
 		require.True(t, b.Equal(of(ids[:c[1]]...)))
 		sets = append(sets, b)
 	}
-	for _, b := range sets {
-		for _, o := range sets {
-			requireSetOps(t, b, o)
+	for i, b := range sets {
+		for j, o := range sets {
+			if !skipped(i - j) {
+				requireSetOps(t, b, o)
+			}
 		}
 	}
 }

@@ -70,11 +70,11 @@ func damage(r *rand.Rand, data []byte) []byte {
 
 func TestDamagedViews(t *testing.T) {
 	r, seeds, left, right := newRand(2), viewSeeds(t), newGuarded(t), newGuarded(t)
-	rounds, opened := 3, 0
+	passes, opened := 3, 0
 	if testing.Short() {
-		rounds = 1
+		passes = 1
 	}
-	for range rounds {
+	for range passes {
 		for _, a := range seeds {
 			for _, b := range seeds {
 				if r.IntN(3) > 0 {
@@ -84,7 +84,7 @@ func TestDamagedViews(t *testing.T) {
 			}
 		}
 	}
-	require.Greater(t, opened, rounds*len(seeds)*len(seeds)/2)
+	require.Greater(t, opened, passes*len(seeds)*len(seeds)/2)
 }
 
 func FuzzDamagedViews(f *testing.F) {

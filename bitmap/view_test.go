@@ -65,6 +65,9 @@ func TestViewsAgreeWithOwnedSets(t *testing.T) {
 			requireID(t, ids[len(ids)-1])(v.Max())
 
 			for j := i % 3; j < len(sets); j += 3 {
+				if skipped(i + j) {
+					continue
+				}
 				other := viewOf(t, Of(sets[j]...))
 				requireSetOps(t, v, other)
 				for _, op := range setOps {

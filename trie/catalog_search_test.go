@@ -101,7 +101,7 @@ func TestSearchAmongCommonWords(t *testing.T) {
 	for id := range 400 {
 		p.set(id, joinRandom(r, words, 5), r.Uint64N(20))
 	}
-	for range 150 {
+	for range rounds(150) {
 		p.set(r.IntN(400), joinRandom(r, words, 5), r.Uint64N(20))
 		p.search(joinRandom(r, typed, 4), 1+r.IntN(30), func(id int) bool { return id%2 == 0 })
 	}

@@ -108,7 +108,7 @@ func TestCatalogAgainstModel(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, p := rand.New(rand.NewPCG(11, 12)), &catalogPair{t: t}
-			for range 1500 {
+			for range rounds(1500) {
 				switch id, op := r.IntN(80), r.IntN(100); {
 				case op < 12:
 					p.query(joinRandom(r, parts, 4), []int{1, 3, 10, math.MaxInt}[r.IntN(4)])
@@ -171,6 +171,9 @@ func TestCatalogLimits(t *testing.T) {
 }
 
 func TestCatalogGivesMemoryBack(t *testing.T) {
+	if testing.Short() {
+		t.Skip("measures a large catalog")
+	}
 	const n = 30_000
 	var c Catalog[int]
 	base := heapInUse()

@@ -14,6 +14,17 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// rounds returns n, or an eighth of it under -short.
+func rounds(n int) int {
+	if testing.Short() {
+		return n / 8
+	}
+	return n
+}
+
+// skipped reports whether a sweep leaves out its case i: under -short, four in five.
+func skipped(i int) bool { return testing.Short() && i%5 != 0 }
+
 // splitRunes is like []rune(s), but keeps invalid bytes distinct.
 func splitRunes(s string) []rune {
 	runes := make([]rune, 0, len(s))
@@ -153,9 +164,10 @@ func TestDictAgainstModel(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, p := rand.New(rand.NewPCG(5, 6)), newDictPair(t, c.fold)
-			for step := range 1200 {
+			steps := rounds(1200)
+			for step := range steps {
 				word := joinRandom(r, c.parts, 7)
-				growing := step/300%2 == 0
+				growing := step/(steps/4)%2 == 0
 				switch op := r.IntN(100); {
 				case op < 15:
 					p.query(word, []int{1, 3, 10, math.MaxInt}[r.IntN(4)])

@@ -19,8 +19,10 @@ func TestFuzzyOnEveryShortString(t *testing.T) {
 	for i, word := range all {
 		p.set(word, uint64(i%5))
 	}
-	for _, query := range all {
-		p.query(query, math.MaxInt)
+	for i, query := range all {
+		if !skipped(i) {
+			p.query(query, math.MaxInt)
+		}
 	}
 }
 
@@ -47,7 +49,7 @@ func TestFuzzyOnLongWords(t *testing.T) {
 	for i := range 40 {
 		p.set(mistype(), uint64(i))
 	}
-	for range 40 {
+	for range rounds(40) {
 		p.query(mistype(), math.MaxInt)
 	}
 }

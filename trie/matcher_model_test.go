@@ -180,7 +180,7 @@ var matcherConfigs = []MatcherConfig{
 
 func TestMatcherAgainstNaive(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for _, alphabet := range [][]string{
+	for i, alphabet := range [][]string{
 		{"a", "b"},
 		{"a", "A", "b", " ", "-"},
 		{"k", "K", "\u212a", "ſ", "s", " "},
@@ -201,6 +201,9 @@ func TestMatcherAgainstNaive(t *testing.T) {
 		}
 		damaged := append(slices.Repeat(alphabet, 8), "\xff", "\x84", "\xe2")
 		for round := range 32 {
+			if skipped(i + round) {
+				continue
+			}
 			var patterns []string
 			for most := 1 + rng.IntN(10); len(patterns) < most; {
 				if p := random(alphabet, 1+rng.IntN(1+round%6)); Fold(p) != "" {
@@ -224,14 +227,17 @@ func TestMatcherAgainstNaive(t *testing.T) {
 func TestMatcherAcrossLanes(t *testing.T) {
 	const tileLane = lastMatchBlock / 8
 	rng := rand.New(rand.NewPCG(3, 3))
-	for _, longest := range []int{1, 2, 7, 60, tileLane - 1, tileLane, tileLane + 1} {
+	for i, longest := range []int{1, 2, 7, 60, tileLane - 1, tileLane, tileLane + 1} {
 		period := strings.Repeat("a", longest-1) + "b"
 		var patterns []string
 		for range 4 {
 			turn := rng.IntN(longest)
 			patterns = append(patterns, period[turn:]+period[:turn], period[turn:])
 		}
-		for _, size := range []int{8 * longest, 2*lastMatchBlock - firstMatchBlock + longest - 1, 3*lastMatchBlock + longest} {
+		for j, size := range []int{8 * longest, 2*lastMatchBlock - firstMatchBlock + longest - 1, 3*lastMatchBlock + longest} {
+			if j > 0 && skipped(i+j) {
+				continue
+			}
 			text := strings.Repeat(period, size/longest+1)[:size]
 			checkMatcher(t, patterns, MatcherConfig{}, text)
 			if longest < 10 {
@@ -261,7 +267,7 @@ func TestMatcherSkipsToEveryBorder(t *testing.T) {
 }
 
 func TestMatcherOnProse(t *testing.T) {
-	text := string(dataset.Read(t, "words/sherlock.txt"))[:5000]
+	text := string(dataset.Read(t, "words/sherlock.txt"))[:rounds(5000)]
 	patterns := []string{"Sherlock Holmes", "Sherlock", "Irene Adler"}
 	for _, w := range englishWords(t)[:100] {
 		patterns = append(patterns, w.Word)

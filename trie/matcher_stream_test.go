@@ -176,6 +176,9 @@ func TestStreamOffsetsDoNotWrap(t *testing.T) {
 }
 
 func TestStreamCostOnHostileInput(t *testing.T) {
+	if testing.Short() {
+		t.Skip("streams megabytes")
+	}
 	const size = 1 << 20
 	for _, test := range []struct {
 		config        MatcherConfig

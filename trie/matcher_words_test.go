@@ -70,7 +70,7 @@ func TestMatcherIgnoresEveryInvisibleCharacter(t *testing.T) {
 	var all strings.Builder
 	for _, table := range []*unicode.RangeTable{unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point} {
 		rangetable.Visit(table, func(r rune) {
-			if unicode.Is(unicode.Prepended_Concatenation_Mark, r) {
+			if unicode.Is(unicode.Prepended_Concatenation_Mark, r) || skipped(int(r)) {
 				return
 			}
 			pad := string(r)
@@ -89,6 +89,9 @@ func TestMatcherIgnoresEveryInvisibleCharacter(t *testing.T) {
 }
 
 func TestMatcherLimitsPadding(t *testing.T) {
+	if testing.Short() {
+		t.Skip("searches the longest runs of padding")
+	}
 	const softHyphen = "\u00ad"
 	full := strings.Repeat(softHyphen, maxPadding/len(softHyphen))
 	for text, want := range map[string]int{

@@ -70,7 +70,7 @@ func TestPackedAnswersAsADictDoes(t *testing.T) {
 		{"\xff", "\xfe", "\xd0", "\xb4", "\x00", "1"},
 		{"s", "ß", "é", "e", "E", "\u0301", "\u200b", "서", "울"},
 	} {
-		for i, size := range []int{0, 0, 1, 1, 2, 3, 20, 20, 900, 900} {
+		for i, size := range []int{0, 0, 1, 1, 2, 3, 20, 20, rounds(900), rounds(900)} {
 			words, folds := map[string]uint64{}, i%2 == 0
 			for range size {
 				words[joinRandom(r, parts, 6)] = r.Uint64N(4) << (31 * r.IntN(3))
@@ -95,7 +95,7 @@ func listed(all func(func(string, uint64) bool)) (words []Suggestion) {
 
 // These need the widest numbers, the longest edges and the most children.
 func TestPackedExtremes(t *testing.T) {
-	huge := strings.Repeat("ab", 1<<15)
+	huge := strings.Repeat("ab", rounds(1<<15))
 	words := map[string]uint64{huge: 1, huge + "c": 2, "c" + huge: math.MaxUint64}
 	for i := range 300 {
 		words[string([]byte{byte(i)})] = uint64(i % 3)
@@ -242,6 +242,9 @@ func forgeable(t testing.TB, folds bool) []byte {
 func TestPackedWithForgedChecksums(t *testing.T) {
 	r, good := rand.New(rand.NewPCG(3, 4)), forgeable(t, false)
 	for i := range 4 * len(good) {
+		if skipped(i) {
+			continue
+		}
 		body := slices.Clone(good)
 		body[i/4] = []byte{0, 0xff, body[i/4] ^ 1, byte(r.Uint32())}[i%4]
 		body[r.IntN(len(body))] += byte(i % 3)

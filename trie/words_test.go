@@ -24,6 +24,9 @@ func englishWords(t *testing.T) []Suggestion {
 }
 
 func TestEnglishWordsByPrefix(t *testing.T) {
+	if testing.Short() {
+		t.Skip("loads every English word")
+	}
 	var m Map[uint64]
 	var d Dict
 	under := map[string][]Suggestion{}
@@ -52,6 +55,9 @@ func TestEnglishWordsByPrefix(t *testing.T) {
 // A full scan is slow, so it checks a sample of the typos. For all of them, the
 // word that was meant must be found, at the distance that the table gives.
 func TestEnglishTypos(t *testing.T) {
+	if testing.Short() {
+		t.Skip("loads every English word")
+	}
 	words := englishWords(t)
 	var d Dict
 	for _, w := range words {

@@ -206,9 +206,13 @@ func TestAgainstModel(t *testing.T) {
 	for name, newKey := range keyShapes {
 		t.Run(name, func(t *testing.T) {
 			r, p := rand.New(rand.NewPCG(1, 2)), newMapPair(t)
-			for step := range 8000 {
+			steps := 8000
+			if testing.Short() {
+				steps = 2000
+			}
+			for step := range steps {
 				key := newKey(r)
-				growing := step/2000%2 == 0
+				growing := step/(steps/4)%2 == 0
 				switch op := r.IntN(1000); {
 				case op < 1:
 					p.deletePrefix(key[:r.IntN(len(key)+1)])

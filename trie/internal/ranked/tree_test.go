@@ -87,7 +87,11 @@ func TestVersionsKeepTheirWords(t *testing.T) {
 	var s Shared[none]
 	var readings []reading
 	r, words := rand.New(rand.NewPCG(1, 2)), map[string]uint64{}
-	for step := range 8000 {
+	steps := 8000
+	if testing.Short() {
+		steps = 2000
+	}
+	for step := range steps {
 		word := randomWord(r, "abAд", 5)
 		switch op := r.IntN(100); {
 		case op < 3:
@@ -97,9 +101,9 @@ func TestVersionsKeepTheirWords(t *testing.T) {
 			checkTree(t, &readings[i].version.Tree, readings[i].words)
 			readings[i].version.Done()
 			readings = slices.Delete(readings, i, i+1)
-		case op < 12 && step > 1000:
+		case op < 12 && step > steps/8:
 			s.Write(func(t *testTree) { t.fillReverse(3) })
-		case (op < 75) == (step/2000%2 == 0):
+		case (op < 75) == (step/(steps/4)%2 == 0):
 			words[word] = r.Uint64N(4)
 			s.Write(func(t *testTree) { Set(t, keyOf(word), words[word], none{}) })
 		default:
@@ -165,7 +169,10 @@ func TestKeyTooLong(t *testing.T) {
 // A tie takes as long to break as its keys are, so one at each node on the path
 // would make a change cost the square of its length.
 func TestNestedKeysAtEqualWeights(t *testing.T) {
-	const n = 400
+	n := 400
+	if testing.Short() {
+		n = 150
+	}
 	ties, real := 0, breakTie
 	breakTie = func(a, b string) int {
 		ties++
