@@ -30,7 +30,7 @@ func TestDeletableMatchesAList(t *testing.T) {
 			n := 1 + random.IntN(60)
 			d := mustDeletable(t, n, max(7.3/math.Exp2(float64(width)), minDeletableRate))
 			var held []string
-			for step := range 300 {
+			for step := range max(101, rounds(300)) {
 				if len(held) > 0 && random.IntN(3) == 0 {
 					i := random.IntN(len(held))
 					require.True(t, d.RemoveString(held[i]))

@@ -68,7 +68,11 @@ func TestDamageLeavesTheReceiverAsItWas(t *testing.T) {
 	for n := range good {
 		damaged = append(damaged, good[:n])
 	}
-	for bit := range 8 * len(good) {
+	stride := 1
+	if testing.Short() {
+		stride = 7
+	}
+	for bit := 0; bit < 8*len(good); bit += stride {
 		flipped := slices.Clone(good)
 		flipped[bit/8] ^= 1 << (bit % 8)
 		damaged = append(damaged, flipped)

@@ -18,11 +18,14 @@ func TestMatchesModel(t *testing.T) {
 		n uint64
 		p float64
 	}{{1, 0.5}, {300, 0.01}, {300, 1e-5}, {200, 1e-9}, {100, MinRate}, {14_000_000, 0.01}, {5_000_000, 1e-9}} {
+		if testing.Short() && c.n == 5_000_000 {
+			continue // one large filter will do
+		}
 		bothTypes(t, c.n, c.p, func(t *testing.T, f filter, plain *Filter) {
 			m := newModel(plain)
 			random := rand.New(rand.NewPCG(c.n, 1))
 			newKey := func() []byte { return []byte(strconv.Itoa(random.IntN(3000)))[1:] } // some are empty
-			for range 30 {
+			for range max(10, rounds(30)) {
 				keys := make([][]byte, random.IntN(20)*random.IntN(20))
 				for i := range keys {
 					keys[i] = newKey()
@@ -166,4 +169,12 @@ func TestHotPathsDoNotAllocate(t *testing.T) {
 			s.ContainsBatch(answers[:0], keys)
 		}))
 	}
+}
+
+// rounds returns n, or an eighth of it under -short.
+func rounds(n int) int {
+	if testing.Short() {
+		return n / 8
+	}
+	return n
 }

@@ -36,6 +36,9 @@ func (kind keyKind) count(first, n uint64, call func([]byte) bool) (count float6
 // The false positives that occur agree with the rate that Stats computes from
 // the bits. The tests below rely on that for rates too low to count.
 func TestCountedErrorRate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("counts errors over millions of keys")
+	}
 	const trials = 100_000
 	for name, kind := range keyKinds {
 		for _, c := range []struct {
@@ -59,6 +62,9 @@ func TestPromisedRateIsDelivered(t *testing.T) {
 	for name, kind := range keyKinds {
 		for _, p := range []float64{0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-7, 1e-9, 1e-15} {
 			for _, n := range []uint64{1, 2, 3, 5, 10, 30, 100, 1000, 30_000} {
+				if testing.Short() && n > 1000 {
+					continue
+				}
 				f := mustNew(t, n, p)
 				kind.count(0, n, f.Add)
 				rate := f.Stats().ErrorRate
@@ -90,6 +96,9 @@ func TestFewSmallFiltersAreUnlucky(t *testing.T) {
 }
 
 func TestBitsAKey(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes many large filters")
+	}
 	for _, n := range []uint64{100_000, 1_000_000} {
 		for p := 1e-2; p > 1e-6; p *= 0.8 {
 			classic := -math.Log(p) / (math.Ln2 * math.Ln2)
@@ -99,6 +108,9 @@ func TestBitsAKey(t *testing.T) {
 }
 
 func TestMoreThan2To32Bits(t *testing.T) {
+	if testing.Short() && strconv.IntSize == 64 {
+		t.Skip("makes a filter of 600 MB")
+	}
 	f, err := New(500_000_000, 0.01)
 	if strconv.IntSize == 32 {
 		require.ErrorContains(t, err, "32-bit")

@@ -218,7 +218,11 @@ func (s saved[T, P]) load(t *testing.T, body []byte) {
 // The test does not know where a format keeps its lengths, so it puts a huge number at every place.
 func (s saved[T, P]) testHugeLengths(t *testing.T) {
 	body := s.body(t)
-	for i := range min(len(body), 100) {
+	stride := 1
+	if testing.Short() {
+		stride = 7
+	}
+	for i := 0; i < min(len(body), 100); i += stride {
 		for _, n := range []uint64{1 << 28, math.MaxInt64} {
 			s.load(t, slices.Concat(body[:i], binary.AppendUvarint(nil, n), body[i+1:]))
 			s.load(t, slices.Concat(body[:i], binary.LittleEndian.AppendUint64(nil, n), body[min(i+8, len(body)):]))

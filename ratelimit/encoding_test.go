@@ -167,7 +167,7 @@ func TestSaveOfAFullKeyedWhoseKeysChangeLoads(t *testing.T) {
 		}
 	}
 	turnOver()
-	for range 5 { // about half the files hold more than maxKeys
+	for range max(2, rounds(5)) { // about half the files hold more than maxKeys
 		var data []byte
 		_, err := k.WriteTo(writerFunc(func(p []byte) (int, error) {
 			turnOver()

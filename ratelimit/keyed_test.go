@@ -75,7 +75,7 @@ func TestKeyedMatchesExactFractions(t *testing.T) {
 			k := newKeyed(t, len(models), limits...)
 			smallest := takeKey(t, k, "", 0).Limit
 			var last Decision
-			for step := range 1000 {
+			for step := range rounds(1000) {
 				pause(rng, last)
 				i, n := rng.IntN(len(models)), anyScale(rng, smallest)
 				key, ctx := strconv.Itoa(i), t.Context()

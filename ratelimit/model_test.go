@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"testing"
 	"time"
 )
 
@@ -127,4 +128,12 @@ func pause(rng *rand.Rand, last Decision) {
 	if d <= 3*day {
 		time.Sleep(d - time.Duration(rng.IntN(2)))
 	}
+}
+
+// rounds returns n, or an eighth of it under -short.
+func rounds(n int) int {
+	if testing.Short() {
+		return n / 8
+	}
+	return n
 }

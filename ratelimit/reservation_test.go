@@ -53,7 +53,7 @@ func TestReserveMatchesExactFractions(t *testing.T) {
 			rng, m := rand.New(rand.NewPCG(12, 0)), newModel(l)
 			var booked []standing // since the last Take
 			var last Decision
-			for step := range 600 {
+			for step := range rounds(600) {
 				if rng.IntN(3) == 0 {
 					pause(rng, last)
 				}
@@ -296,7 +296,7 @@ func TestNoMixOfCallsExceedsTheBound(t *testing.T) {
 // A refund is of tokens that were taken just before, and so never used.
 func TestNoMixOfCallsExceedsTheBoundOfAKey(t *testing.T) {
 	all := []Limit{{5, time.Second, 3}, {10, 10 * time.Second, 10}, {10, 5 * time.Second, 5}}
-	for seed := range uint64(120) {
+	for seed := range uint64(rounds(120)) {
 		bubble(t, seed, func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 14))
 			changing, kept := seed%4 > 0, all[seed%3]

@@ -82,7 +82,7 @@ func checkAgainstModel(t *testing.T, l Limit, seed uint64, steps int) {
 
 func TestTokenBucketMatchesExactFractions(t *testing.T) {
 	for _, l := range testLimits {
-		bubble(t, l, func(t *testing.T) { checkAgainstModel(t, l, 1, 2000) })
+		bubble(t, l, func(t *testing.T) { checkAgainstModel(t, l, 1, rounds(2000)) })
 	}
 }
 
@@ -160,7 +160,7 @@ func TestConcurrentCallsMatchLockedModel(t *testing.T) {
 			rng := rand.New(rand.NewPCG(4, 0))
 			var mu sync.Mutex
 			var got, want atomic.Int64
-			for range 12 {
+			for range max(4, rounds(12)) {
 				var wg sync.WaitGroup
 				wg.Go(func() {
 					for range 200 {

@@ -128,6 +128,9 @@ func (f *feed) Read(p []byte) (int, error) {
 }
 
 func TestBlocklistGrows(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads a very long list")
+	}
 	const n = blocklistGuess + 1000
 	list := must(ReadBlocklist(&feed{end: n}))
 	require.Equal(t, n, list.Len())

@@ -38,7 +38,11 @@ func TestRebalanceMovesOnlyWhatItMust(t *testing.T) {
 }
 
 func TestRebalanceCanStopAnywhere(t *testing.T) {
-	for limit, finished := int64(0), false; !finished; limit++ {
+	stride := 1
+	if testing.Short() {
+		stride = 3
+	}
+	for limit, finished := int64(0), false; !finished; limit += int64(stride) {
 		for _, undo := range []bool{false, true} {
 			ctx, f := t.Context(), fleet{}
 			s := f.open(t, "ab")

@@ -227,6 +227,9 @@ func TestOutputFollowsInput(t *testing.T) {
 }
 
 func TestProgress(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads five million lines")
+	}
 	_, log, err := dedup("a"+strings.Repeat("\n", progressLines), "-n", "10")
 	require.NoError(t, err)
 	require.Equal(t, "dedup: 5000000 lines read, 1 kept\n", log)

@@ -46,7 +46,7 @@ func countRecords(t *testing.T, s *Store) (n int) {
 
 func TestBackupAmongWrites(t *testing.T) {
 	t.Parallel()
-	const n = 60
+	n := max(20, rounds(60))
 	path := tempPath(t)
 	s := open(t, path)
 	var written atomic.Int64

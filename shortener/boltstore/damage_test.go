@@ -89,7 +89,7 @@ func TestFlippedBits(t *testing.T) {
 	require.False(t, survive(t, path, data, true))
 	rng := rand.New(rand.NewPCG(1, 2))
 	noticed := 0
-	for i := range 600 {
+	for i := range rounds(600) {
 		// Pages start with their structure, so aim most flips there.
 		at := rng.IntN(len(data)/pageSize)*pageSize + rng.IntN([]int{32, 400, pageSize}[i%3])
 		damaged := slices.Clone(data)
@@ -98,7 +98,7 @@ func TestFlippedBits(t *testing.T) {
 			noticed++
 		}
 	}
-	require.Greater(t, noticed, 200)
+	require.Greater(t, noticed, rounds(200))
 }
 
 func TestLostPages(t *testing.T) {
@@ -121,7 +121,7 @@ func TestFlippedBitsInABackup(t *testing.T) {
 	fill(t, s, sampleRecords)
 	data, rng := backup(t, s), rand.New(rand.NewPCG(3, 4))
 	require.False(t, survive(t, path, data, true))
-	for range 100 {
+	for range rounds(100) {
 		damaged := slices.Clone(data)
 		damaged[rng.IntN(len(data))] ^= 1 << rng.IntN(8)
 		survive(t, path, damaged, true)

@@ -26,7 +26,7 @@ func tornCopies(t *testing.T, path string, commit func([]shortener.Record)) {
 	var headers [][]byte
 	var counts []int
 	n, refused := first, 0
-	for now := range commits {
+	for now := range max(20, rounds(commits)) {
 		more := 1 + rng.IntN(most)
 		commit(all[n:][:more])
 		n += more

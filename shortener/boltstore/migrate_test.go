@@ -140,6 +140,9 @@ func TestMigrationKilledAtAnyPoint(t *testing.T) {
 					continue
 				}
 				copy(killed[at:], after[at:][:n])
+				if testing.Short() && at > 0 && id%4 > 0 {
+					continue
+				}
 				s := openFast(t, fileOf(t, killed))
 				checkStore(t, s, want)
 				requireCounter(t, s, 1_000_000)

@@ -196,3 +196,11 @@ func collect(t *testing.T, s *Store) (rs []shortener.Record, last error) {
 	}
 	return rs, last
 }
+
+// rounds returns n, or an eighth of it under -short.
+func rounds(n int) int {
+	if testing.Short() {
+		return n / 8
+	}
+	return n
+}

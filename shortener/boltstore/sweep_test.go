@@ -23,6 +23,9 @@ func pagesOfACreate(t *testing.T, s *Store, i int) (changed int) {
 }
 
 func TestFreePagesCostACreateNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs thousands of free pages")
+	}
 	t.Parallel()
 	const n = 1000 // of two pages each
 	s := openFast(t, tempPath(t))

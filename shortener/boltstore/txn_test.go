@@ -82,7 +82,7 @@ func TestAgainstAMap(t *testing.T) {
 	t.Parallel()
 	ctx, rng, model := t.Context(), rand.New(rand.NewPCG(1, 2)), make(map[string]shortener.Record)
 	s := openFast(t, tempPath(t))
-	for step := range 1500 {
+	for step := range max(500, rounds(1500)) {
 		r := owned(rng.IntN(1000))
 		r.Code, r.Revision, r.Created = record(rng.IntN(80)).Code, rng.Uint64(), record(rng.IntN(4)).Created
 		if old, ok := model[r.Code]; !ok {
