@@ -25,9 +25,6 @@ func TestGoldenShapes(t *testing.T) {
 		require.Equal(t, want, got)
 	}
 
-	if testing.Short() {
-		return // the digest needs every one of some 600 shapes
-	}
 	digest := sha256.New()
 	for n := uint64(1); n < 1e10; n = 3*n + 1 {
 		for p := 0.99; p >= MinRate; p /= 7 {
