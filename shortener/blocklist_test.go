@@ -158,6 +158,9 @@ func FuzzReadBlocklist(f *testing.F) {
 func BenchmarkReadBlocklist(b *testing.B) {
 	for _, n := range []int{1_000_000, 10_000_000} {
 		b.Run(fmt.Sprintf("n=%d/impl=sysalgo", n), func(b *testing.B) {
+			if testing.Short() && n > 1_000_000 {
+				b.Skip("it takes many seconds")
+			}
 			var list *Blocklist
 			for b.Loop() {
 				list = must(ReadBlocklist(&feed{end: n}))
